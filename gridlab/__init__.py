@@ -1,0 +1,28 @@
+"""Paint a gridworld, choose a reinforcement-learning algorithm, and step through it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gridlab.errors import InputError
+    from gridlab.worlds.loading import load
+    from gridlab.worlds.world import World
+
+__all__ = ["InputError", "World", "load"]
+
+# Each name loads on first use, so that the window can show before numba and scipy do.
+_HOMES = {
+    "InputError": "errors",
+    "World": "worlds.world",
+    "load": "worlds.loading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gridlab' has no attribute {name!r}")
+    return getattr(import_module(f"gridlab.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

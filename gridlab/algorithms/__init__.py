@@ -1,0 +1,1 @@
+"""The algorithms, and the catalogue that names them."""

@@ -1,0 +1,49 @@
+"""The arithmetic behind one update, ready to be shown."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gridlab.numerals import number
+
+
+class Term(NamedTuple):
+    """One line of a sum, such as 'to (2, 4)', '⅓ × (0 + 0.99 × 0.3948)', 0.1303."""
+
+    label: str
+    arithmetic: str
+    value: float
+
+
+class Working(NamedTuple):
+    """A quantity and the terms behind it, such as '↑ up', 'π = 1', 'q', 0.4691."""
+
+    title: str
+    remark: str
+    symbol: str
+    value: float
+    terms: tuple[Term, ...] = ()
+    used: bool = True
+    """Whether it went into the result: an action that the policy takes, or that won."""
+    successors: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Explanation:
+    equation: str
+    workings: tuple[Working, ...]
+    conclusion: str
+    """What came of it, such as 'This sweep: 0.4688 → 0.4691'."""
+    result: float | None = None
+    """The number that the update stored, worked out again from what it read."""
+
+    @property
+    def successors(self) -> set[int]:
+        return {state for working in self.workings if working.used for state in working.successors}
+
+    def __str__(self) -> str:
+        lines = [self.equation]
+        for working in self.workings:
+            heading = [working.title, working.remark, f"{working.symbol} = {number(working.value, 6)}"]
+            lines.append("  ".join(filter(None, heading)))
+            lines += [f"    {label}: {sum_} = {number(value, 6)}" for label, sum_, value in working.terms]
+        return "\n".join(filter(None, [*lines, self.conclusion]))

@@ -1,0 +1,1 @@
+"""Dynamic programming: chapter 4 of Sutton & Barto."""

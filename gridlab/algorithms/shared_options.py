@@ -1,0 +1,16 @@
+"""Options that planners and learners both take."""
+
+from gridlab.options import Option
+
+SEED = Option("seed", "Seed", "integer", 0, "The same seed gives the same run.", 0, 2**32 - 1)
+POLICY = Option(
+    "policy",
+    "First policy",
+    "text",
+    "uniform",
+    "uniform, random (deterministic, seeded), painted, an action's name, or a file.",
+    choices=("uniform", "random", "painted"),
+)
+EPISODES = Option(
+    "episodes", "Episodes", "integer", None, "Stop after this many episodes.", 0, unset="automatic"
+)

@@ -1,0 +1,26 @@
+"""Errors that are the user's to mend, and the words for them."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the place, and is shown as it is."""
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not one of `known`, with the likely one if it is a typo."""
+    names = list(known)
+    close = get_close_matches(str(name), names, n=1)
+    hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(names)}"
+    return InputError(f"unknown {what} {name!r}; {hint}")
+
+
+@contextmanager
+def within(place: object) -> Iterator[None]:
+    """Put the name of a file or table in front of any input error raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

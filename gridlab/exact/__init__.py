@@ -1,0 +1,1 @@
+"""The yardstick: exact answers that the algorithms are measured against."""

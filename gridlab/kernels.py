@@ -1,0 +1,149 @@
+"""What every compiled kernel shares: the decorators, the Bellman look-ahead, ties and random numbers."""
+
+import zlib
+from collections.abc import Callable, Sized
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from gridlab.mdp import MDP, Bools, Floats, Model, States
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Random = NDArray[np.uint64]
+
+TIE = 1e-9
+"""Actions tie when their q differ by less than this share of the terms that were summed."""
+
+
+@cache
+def _cache_folder(source_folder: Path) -> str:
+    """numba misses a change to a callee in another file, so the cache is named by all possible callees."""
+    sources = [Path(__file__), *sorted(source_folder.glob("*.py"))]
+    stamp = zlib.crc32(b"".join(text for path in sources if b"@inline" in (text := path.read_bytes())))
+    return str(user_cache_path("gridlab") / "kernels" / f"{stamp:08x}")
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use and keep the result on disk. A kernel frees the GIL, and allocates nothing."""
+    usual, numba.config.CACHE_DIR = (
+        numba.config.CACHE_DIR,
+        _cache_folder(Path(function.__code__.co_filename).parent),
+    )
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+def inline(function: Function) -> Function:
+    """A part of a kernel, which only kernels can call. It lives in their folder, or in this file."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
+    return cast(Function, numba.njit(forceinline=True, **options)(function))
+
+
+@inline
+def action_value(model: Model, values: Floats, state: int, action: int, outcomes: Sized) -> float:
+    """q(s, a) = Σ p(s′ | s, a) [r + γ v(s′)]; -inf if the action is barred."""
+    table = model.table[state]
+    ahead = 0.0
+    for outcome in range(len(outcomes)):
+        chance = model.chance[table, action, outcome]
+        value = values[model.successor[state, outcome]]
+        ahead += chance * value if chance > 0 else 0.0  # 0 × ∞ is not a number
+    q: float = model.reward[table, action] + model.gamma * ahead
+    return q
+
+
+@inline
+def size_of_terms(model: Model, values: Floats, state: int, action: int) -> float:
+    """The sum behind q(s, a) with every term made positive: the scale of its rounding error."""
+    table = model.table[state]
+    size: float = abs(model.action_reward[table, action])
+    for outcome in range(model.chance.shape[2]):
+        chance = model.chance[table, action, outcome]
+        if chance > 0:
+            value = values[model.successor[state, outcome]]
+            size += chance * (abs(model.outcome_reward[table, outcome]) + model.gamma * abs(value))
+    return size
+
+
+@inline
+def best_actions(model: Model, values: Floats, state: int, tolerance: float) -> int:
+    """The actions tied for best, as the bits of a number."""
+    actions, outcomes = model.chance.shape[1], model.successor[state]
+    top, leader = -np.inf, 0
+    for action in range(actions):
+        q = action_value(model, values, state, action, outcomes)
+        if q > top:
+            top, leader = q, action
+    top_size = size_of_terms(model, values, state, leader)
+    tied = 0
+    for action in range(actions):
+        if model.reward[model.table[state], action] > -np.inf:
+            q = action_value(model, values, state, action, outcomes)
+            margin = tolerance * max(top_size, size_of_terms(model, values, state, action))
+            if q == top or top == -np.inf or top - q < margin:
+                tied |= 1 << action
+    return tied
+
+
+@kernel
+def _fill_q(model: Model, values: Floats, states: States, q: Floats) -> None:
+    for row in range(len(states)):
+        for action in range(q.shape[1]):
+            q[row, action] = action_value(model, values, states[row], action, model.successor[0])
+
+
+@kernel
+def _fill_best(model: Model, values: Floats, states: States, tolerance: float, best: Bools) -> None:
+    for row in range(len(states)):
+        tied = best_actions(model, values, states[row], tolerance)
+        for action in range(best.shape[1]):
+            best[row, action] = (tied >> action) & 1 == 1
+
+
+def q_table(mdp: MDP, values: Floats, states: States) -> Floats:
+    """[state, action] for the given states."""
+    q = np.empty((len(states), len(mdp.actions)))
+    _fill_q(mdp.model, values, states, q)
+    return q
+
+
+def best_table(mdp: MDP, values: Floats, states: States, tolerance: float = TIE) -> Bools:
+    """[state, action] for the given states: whether the action is tied for best."""
+    best = np.empty((len(states), len(mdp.actions)), np.bool_)
+    _fill_best(mdp.model, values, states, tolerance, best)
+    return best
+
+
+def seeded(seed: int) -> Random:
+    """The state of a random stream, as an array that a checkpoint can copy."""
+    return np.random.SeedSequence(seed).generate_state(1, np.uint64).astype(np.uint64)
+
+
+@inline
+def uniform(random: Random) -> float:
+    """The next number in [0, 1), by Steele, Lea and Flood's SplitMix64."""
+    random[0] += np.uint64(0x9E3779B97F4A7C15)
+    bits = random[0]
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return float((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
+
+
+@inline
+def draw(random: Random, chances: Floats) -> int:
+    """An index, drawn by its chance. Rounding never picks one whose chance is 0."""
+    left, last = uniform(random), 0
+    for index in range(len(chances)):
+        if chances[index] > 0:
+            left -= chances[index]
+            last = index
+            if left < 0:
+                break
+    return last

@@ -1,0 +1,167 @@
+"""A finite MDP as immutable arrays.
+
+An action picks an outcome by a small table of chances, and each outcome has one next state. States that
+behave alike share a table, so a million cells cost little more than their successors.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+States = NDArray[np.int64]
+Cell = tuple[int, int]
+Scalar = TypeVar("Scalar", bound=np.generic)
+
+# A state's role. Those up to EXIT are live: they have transitions, and are backed up.
+ACTING = 0
+EXIT = 1  # a goal or hole that pays on leaving: every action is the same last step
+GOAL = 2
+HOLE = 3
+VOID = 4  # a wall or cliff, where the agent never stands
+
+DIRECTIONS = ("left", "down", "right", "up")
+MOVES = ((0, -1), (1, 0), (0, 1), (-1, 0))
+ARROWS = dict(zip(DIRECTIONS, "←↓→↑", strict=True))
+
+
+class Model(NamedTuple):
+    """The arrays that kernels read."""
+
+    successor: NDArray[np.uint32]  # [state, outcome]; a state that is not live leads to itself
+    table: NDArray[np.uint32]  # [state]
+    chance: Floats  # [table, action, outcome]
+    action_reward: Floats  # [table, action]
+    outcome_reward: Floats  # [table, outcome]; a step pays the sum of the two parts
+    reward: Floats  # [table, action]: a step's expected reward; -inf where the action is barred
+    role: NDArray[np.uint8]  # [state]
+    gamma: float
+
+
+class Transition(NamedTuple):
+    """One way that an action can turn out, in the order of Gymnasium's tuples."""
+
+    chance: float
+    successor: int
+    reward: float
+    ends: bool
+
+
+def make_model(
+    successor: NDArray[Any],
+    table: NDArray[Any],
+    chance: Floats,
+    action_reward: Floats,
+    outcome_reward: Floats,
+    role: NDArray[Any],
+    gamma: float,
+    allowed: Bools | bool = True,
+) -> Model:
+    """Give the arrays the types that kernels are compiled for, and add the expected rewards."""
+    expected = action_reward + np.einsum("tao,to->ta", chance, outcome_reward)
+    return Model(
+        _frozen(successor, np.uint32),
+        _frozen(table, np.uint32),
+        _frozen(chance, np.float64),
+        _frozen(action_reward, np.float64),
+        _frozen(outcome_reward, np.float64),
+        _frozen(np.where(allowed, expected, -np.inf), np.float64),
+        _frozen(role, np.uint8),
+        float(gamma),
+    )
+
+
+def _frozen(array: NDArray[Any], dtype: type[Scalar]) -> NDArray[Scalar]:
+    view = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+@dataclass(frozen=True, eq=False)
+class MDP:
+    """State `row * columns + column` is a cell. Exits lead to further states, which are not drawn."""
+
+    model: Model
+    shape: tuple[int, int]
+    actions: tuple[str, ...]
+    starts: States
+    """Episodes begin on one of these, uniformly."""
+    time_limit: int = 0
+    alias: NDArray[np.int16] | None = None
+    """For each state, the number of the look that it shares with others, or -1."""
+
+    @property
+    def gamma(self) -> float:
+        return self.model.gamma
+
+    @property
+    def states(self) -> int:
+        return len(self.model.role)
+
+    @property
+    def cells(self) -> int:
+        return self.shape[0] * self.shape[1]
+
+    @cached_property
+    def live(self) -> States:
+        """The states that are backed up, row by row."""
+        return np.flatnonzero(self.model.role <= EXIT)
+
+    @cached_property
+    def observation(self) -> States:
+        """What a learner sees of each state, numbered from 0. Aliased states share a number."""
+        seen = np.arange(self.states)
+        if self.alias is None:
+            return seen
+        shared = (self.alias >= 0) & (self.model.role == ACTING)
+        return np.unique(np.where(shared, -1 - self.alias, seen), return_inverse=True)[1]
+
+    @cached_property
+    def sizes(self) -> tuple[Any, Any]:
+        """Sequences as long as the actions and the outcomes, for kernels to loop over.
+
+        A tuple's length is part of its type, so loops over a grid's four by four are unrolled.
+        """
+        _, actions, outcomes = self.model.chance.shape
+        if actions == outcomes == 4:
+            return (0, 1, 2, 3), (0, 1, 2, 3)
+        return np.arange(actions), np.arange(outcomes)
+
+    def allowed(self, states: States | slice = slice(None)) -> Bools:
+        """[state, action]: which actions can be taken."""
+        return np.isfinite(self.model.reward)[self.model.table[states]]
+
+    def cell(self, state: int) -> Cell:
+        return divmod(int(state), self.shape[1])
+
+    def state(self, cell: Cell) -> int:
+        return cell[0] * self.shape[1] + cell[1]
+
+    def value_grid(self, values: Floats) -> Floats:
+        """[row, column], with nan on walls and cliffs."""
+        return np.where(self.model.role == VOID, np.nan, values)[: self.cells].reshape(self.shape)
+
+    def action_grid(self, table: NDArray[Any], blank: float | bool = np.nan) -> NDArray[Any]:
+        """[row, column, action], with `blank` where no action is taken."""
+        filled = np.where((self.model.role == ACTING)[:, None], table, blank)
+        return filled[: self.cells].reshape(*self.shape, -1)
+
+    def transitions(self, state: int, action: int) -> list[Transition]:
+        """How an action can turn out. Outcomes with the same successor and reward are merged."""
+        model = self.model
+        if model.role[state] > EXIT:
+            return [Transition(1.0, int(state), 0.0, True)]
+        table = model.table[state]
+        merged: dict[tuple[int, float], float] = {}
+        for outcome in np.flatnonzero(model.chance[table, action]):
+            reward = float(model.action_reward[table, action] + model.outcome_reward[table, outcome])
+            key = int(model.successor[state, outcome]), reward
+            merged[key] = merged.get(key, 0.0) + float(model.chance[table, action, outcome])
+        return [
+            Transition(chance, successor, reward, bool(model.role[successor] > EXIT))
+            for (successor, reward), chance in merged.items()
+        ]

@@ -1,0 +1,1 @@
+"""Running an algorithm forward and back."""

@@ -1,0 +1,43 @@
+"""A moment of a run, frozen so that another thread can draw it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gridlab.algorithms.protocol import Algorithm, Entry, Rows
+from gridlab.mdp import MDP, Floats
+from gridlab.worlds.base import BaseWorld
+
+
+class Place(NamedTuple):
+    """A place on the timeline that means the same on another world."""
+
+    unit: str
+    count: float  # type: ignore[assignment]
+
+
+END = Place("end", 0)
+"""Wherever the run finishes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    world: BaseWorld
+    entry: Entry
+    algorithm: Algorithm
+    """A copy that nothing advances: values, arrows, Q, explanations and the ending are read from it."""
+    history: Rows
+    """All that the run has reached, which after a rewind goes beyond `position`."""
+    position: int
+    reached: int
+    """The furthest position so far."""
+    place: Place
+    seconds: float
+    """The time spent reaching the furthest position."""
+    truth: Floats | None
+    """[state]: what the values should come to, if the run is measured."""
+    value_range: tuple[float, float]
+    """The ends of a colour scale that holds still during the run."""
+
+    @property
+    def mdp(self) -> MDP:
+        return self.algorithm.mdp

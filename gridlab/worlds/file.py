@@ -1,0 +1,24 @@
+"""The .gridlab file."""
+
+import tomllib
+from dataclasses import replace
+from os import PathLike
+
+from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.world import World
+
+
+def parse_world(text: str) -> BaseWorld:
+    table = tomllib.loads(text)
+    world = World.from_map(table["map"], table.get("tiles"), **table.get("rules", {}))
+    return replace(
+        world,
+        title=table.get("title", ""),
+        notes=table.get("notes", ""),
+        run=table.get("run", {}),
+        source=text,
+    )
+
+
+def save_world(world: BaseWorld, path: str | PathLike[str]) -> None:
+    raise NotImplementedError

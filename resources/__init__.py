@@ -1,0 +1,1 @@
+"""Bundled worlds, lessons and icons."""
