@@ -17,6 +17,9 @@ class BaseWorld(ABC):
     """Immutable: an edit makes a new world, so threads and undo steps can share one."""
 
     rule_options: ClassVar[tuple[Option, ...]] = (GAMMA, TIME_LIMIT)
+    parameter_options: ClassVar[tuple[Option, ...]] = ()
+    """The numbers of a world that is not painted. Each is also an attribute."""
+    axis_labels: ClassVar[tuple[str, str]] = ("row", "column")
 
     title: str = ""
     notes: str = ""
@@ -46,6 +49,13 @@ class BaseWorld(ABC):
 
     def with_rules(self, **rules: object) -> Self:
         return replace(self, rules=replace(self.rules, **parse_options(self.rule_options, rules, "rule")))
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {option.name: getattr(self, option.name) for option in self.parameter_options}
+
+    def with_parameters(self, **parameters: object) -> Self:
+        return replace(self, **parse_options(self.parameter_options, parameters, "parameter"))
 
     def save(self, path: str | PathLike[str]) -> None:
         from gridlab.worlds.file import save_world

@@ -18,6 +18,8 @@ BUNDLED = (
     "dyna-maze",
     "short-corridor",
     "aliased-gridworld",
+    "jacks-car-rental",
+    "rock-paper-scissors",
 )
 
 
