@@ -20,7 +20,7 @@ def exact(number):
 
 
 def transitions(world, cell, action):
-    """(chance, next cell, reward) for each way that an action can turn out. An exit leads to "goal" or "hole"."""
+    """(chance, next cell, reward) for each outcome of an action. An exit leads to "goal" or "hole"."""
     rules, tile = world.rules, world.tile_at(cell)
     if tile.kind in ("goal", "hole"):
         return [(Fraction(1), tile.kind, _pay(world, tile))] if rules.terminal_reward == "exit" else []
