@@ -1,0 +1,1 @@
+"""The picture of the world, and the tools that paint on it."""

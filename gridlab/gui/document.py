@@ -1,0 +1,94 @@
+"""The open world, where it came from, and its undo stack."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoStack
+
+from gridlab.gui.history import Edit, differences
+from gridlab.worlds.base import BaseWorld
+
+
+class Document(QObject):
+    """Each change of `world` sends exactly one of `changed`, `opened` and `run_changed`."""
+
+    changed = Signal()
+    """The world was edited, perhaps in the middle of a drag, or an edit was undone. `run` may differ too."""
+    opened = Signal()
+    """Another world took its place."""
+    run_changed = Signal()
+    """Only `world.run` changed."""
+    status_changed = Signal()
+    """The path changed, or whether there is unsaved work."""
+
+    def __init__(self, world: BaseWorld, path: Path | None = None) -> None:
+        super().__init__()
+        self.world = world
+        self.path = path
+        self.stack = QUndoStack(self)
+        self.stack.cleanChanged.connect(self.status_changed)
+        self._before_gesture: BaseWorld | None = None
+
+    @property
+    def name(self) -> str:
+        return self.world.title or (self.path.stem if self.path else "Untitled")
+
+    @property
+    def modified(self) -> bool:
+        return not self.stack.isClean()
+
+    def open(self, world: BaseWorld, path: Path | None = None, *, unsaved: bool = False) -> None:
+        self.world, self.path, self._before_gesture = world, path, None
+        self.stack.clear()
+        if unsaved:
+            self.stack.resetClean()
+        self.opened.emit()
+        self.status_changed.emit()
+
+    def mark_saved(self, path: Path) -> None:
+        self.path = path
+        self.stack.setClean()
+        self.status_changed.emit()
+
+    def edit(self, world: BaseWorld, text: str) -> None:
+        """Change the world as one undo step, which the Edit menu calls `text`."""
+        self.preview(world)
+        self.commit(text)
+
+    def preview(self, world: BaseWorld) -> None:
+        """Change the world during a drag. `commit` makes all of the drag one undo step."""
+        if world is not self.world:
+            self._before_gesture = self._before_gesture or self.world
+            self._show(world)
+
+    def commit(self, text: str = "Edit") -> None:
+        before, self._before_gesture = self._before_gesture, None
+        if before and (changes := differences(before, self.world)):
+            self.stack.push(Edit(text, changes, lambda: self.world, self._show))
+
+    def abandon(self) -> None:
+        """Take back a drag that is under way."""
+        before, self._before_gesture = self._before_gesture, None
+        if before:
+            self._show(replace(before, run=self.world.run))
+
+    def undo(self) -> None:
+        self.commit()
+        self.stack.undo()
+
+    def redo(self) -> None:
+        self.commit()
+        self.stack.redo()
+
+    def set_run(self, run: Mapping[str, Any]) -> None:
+        """Choose the algorithm and its options. They are saved with the world, but are not unsaved work."""
+        if run != self.world.run:
+            self.world = replace(self.world, run=dict(run))
+            self.run_changed.emit()
+
+    def _show(self, world: BaseWorld) -> None:
+        self.world = world
+        self.changed.emit()

@@ -1,0 +1,1 @@
+"""The panels that edit the world."""

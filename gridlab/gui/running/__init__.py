@@ -1,0 +1,1 @@
+"""The running side of the window: transport, algorithm, inspector and plots."""

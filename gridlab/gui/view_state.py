@@ -1,0 +1,64 @@
+"""What the user is looking at and holding: all that is neither the world nor the run."""
+
+from typing import Literal, NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from gridlab.mdp import Cell
+from gridlab.runs.frame import Frame
+
+View = Literal["values", "q", "error", "visits"]
+
+
+class Agent(NamedTuple):
+    """The agent of an episode that is being watched or driven."""
+
+    state: int
+    trail: tuple[int, ...] = ()
+    """The states that it has been in, oldest first."""
+    intended: int | None = None
+    """If the last move slipped, the direction that was meant, as an index into DIRECTIONS."""
+
+
+class Beside(NamedTuple):
+    """Another run's frame, shown to the right of the current one on the same colour scale."""
+
+    frame: Frame
+    label: str
+
+
+class ViewState(QObject):
+    """Assign to an attribute, and `changed` is sent with its name if the value is new."""
+
+    changed = Signal(str)
+
+    selected: Cell | None = None
+    view: View = "values"
+    greedy_arrows: bool = True
+    """While a fixed policy is evaluated: the greedy arrows of the values, or else the policy's own."""
+    show_numbers: bool = True
+    show_arrows: bool = True
+    tool: str = "inspect"
+    tile: str = "#"
+    """The symbol of the tile to paint with, or the name of a direction to paint the policy's arrows."""
+    targeting: str | None = None
+    """The symbol of the portal or cliff whose target the next click sets."""
+    highlighted: frozenset[int] = frozenset()
+    """States to outline, such as the successors of the selected cell."""
+    marked: frozenset[int] = frozenset()
+    """States to flag as wrong."""
+    agent: Agent | None = None
+    beside: Beside | None = None
+    notice: str = ""
+    """A line to show over the canvas until it is dismissed or replaced."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        is_news = name in ViewState.__annotations__ and getattr(self, name) != value
+        super().__setattr__(name, value)
+        if is_news:
+            self.changed.emit(name)
+
+    def forget_places(self) -> None:
+        """Drop all that points at cells, which mean something else in another world."""
+        self.selected = self.agent = self.beside = self.targeting = None
+        self.highlighted = self.marked = frozenset()

@@ -1,0 +1,197 @@
+"""A control for each kind of Option."""
+
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLineEdit, QToolTip, QWidget
+
+from gridlab.errors import InputError
+from gridlab.gui.widgets.basics import button, described, styled, tooltip
+from gridlab.mdp import ARROWS
+from gridlab.options import Option
+
+
+def typed(value: object) -> str:
+    """A value as a person would type it: 1/3, and not 0.3333333333333333."""
+    if value is None:
+        return ""
+    if isinstance(value, tuple | list):
+        return ", ".join(map(typed, value))
+    if not isinstance(value, float):
+        return str(value)
+    short = f"{value + 0.0:.10g}".replace("e-0", "e-")
+    fraction = Fraction(value).limit_denominator(100)
+    return str(fraction) if float(short) != value == float(fraction) else short
+
+
+class Field(QWidget):
+    edited = Signal(object)
+    """The user gave a new, checked value. `set_value` sends nothing."""
+
+    def __init__(self, option: Option, *controls: QWidget) -> None:
+        super().__init__()
+        self.option = option
+        self.value: Any = option.default
+        self.control = controls[0]
+        self.setFocusProxy(self.control)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(3)
+        for control in controls:
+            row.addWidget(control)
+        if len(controls) == 1:
+            described(self.control, option.label, option.help)
+
+    def set_value(self, value: Any) -> None:
+        self.value = value
+
+    def _offer(self, value: Any) -> None:
+        is_news = value != self.value
+        self.set_value(value)
+        if is_news:
+            self.edited.emit(value)
+
+
+class _Box(QLineEdit):
+    """Enter and Esc hand the keys back to the window."""
+
+    escaped = Signal()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.escaped.emit()
+        super().keyPressEvent(event)
+        leaves = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
+        if self.property("refused") and leaves:
+            event.accept()  # keeps a dialog open
+        elif leaves and self.window().inherits("QMainWindow"):
+            self.window().setFocus()
+
+
+class TypedField(Field):
+    """A number, a pair or text. What is refused stays in the box, in red, with the reason beside it."""
+
+    def __init__(self, option: Option) -> None:
+        self.box = _Box()
+        super().__init__(option, self.box)
+        self.problem = ""
+        if option.default is None:
+            self.box.setPlaceholderText(option.unset)
+        self.box.editingFinished.connect(self.read)
+        self.box.escaped.connect(self._revert)
+
+    def set_value(self, value: Any) -> None:
+        if value != self.value or not self.box.isModified():
+            self.box.setText(typed(value))
+            self.box.setCursorPosition(0)
+            self._flag("")
+        self.value = value
+
+    def read(self) -> None:
+        """Take what has been typed."""
+        text = self.box.text().strip()
+        try:
+            if text == typed(self.value):
+                value = self.value
+            else:
+                value = self.option.parse(text) if text else self.option.default
+        except InputError as error:
+            self._flag(str(error))
+            QToolTip.showText(self.box.mapToGlobal(QPoint(0, 12)), tooltip(self.problem), self.box)
+        else:
+            self.box.setModified(False)
+            self._offer(value)
+
+    def _revert(self) -> None:
+        self.box.setModified(False)
+        self.set_value(self.value)
+
+    def _flag(self, problem: str) -> None:
+        if problem != self.problem:
+            self.problem = problem
+            self.box.setProperty("refused", bool(problem))
+            self.box.setToolTip(tooltip(problem or self.option.help))
+            styled(self.box, "")
+
+
+class Dropdown(QComboBox):
+    """Shrinks with its panel, and lets the wheel scroll the panel."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(4)
+        self.setMaxVisibleItems(24)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class ChoiceField(Field):
+    """One of the choices. A value from elsewhere, such as a file's name, joins the list."""
+
+    def __init__(self, option: Option) -> None:
+        self.list = Dropdown()
+        super().__init__(option, self.list)
+        if option.default is None:
+            self.list.addItem(option.unset.capitalize(), None)
+        for choice in option.choices:
+            self.list.addItem(choice.replace("-", " ").capitalize(), choice)
+        self.list.activated.connect(self._read)
+
+    def set_value(self, value: Any) -> None:
+        self.value = value
+        if value is not None and self.list.findData(value) < 0:
+            self.list.addItem(str(value), value)
+        self.list.setCurrentIndex(max(0, self.list.findData(value)))
+
+    def _read(self) -> None:
+        self._offer(self.list.currentData())
+
+
+class SwitchField(Field):
+    def __init__(self, option: Option) -> None:
+        self.box = QCheckBox()
+        super().__init__(option, self.box)
+        self.box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.box.clicked.connect(self._offer)
+
+    def set_value(self, value: Any) -> None:
+        self.value = value
+        self.box.setChecked(bool(value))
+
+
+class SubsetField(Field):
+    """A button for each choice. The last one that is down stays down."""
+
+    def __init__(self, option: Option) -> None:
+        self.buttons = {
+            choice: button(
+                ARROWS.get(choice, choice), f"{option.label}: {choice}", partial(self._flip, choice)
+            )
+            for choice in option.choices
+        }
+        super().__init__(option, *self.buttons.values())
+        for each in self.buttons.values():
+            each.setCheckable(True)
+            each.setStyleSheet("padding: 0; min-width: 18px")
+
+    def set_value(self, value: Any) -> None:
+        self.value = value
+        for choice, each in self.buttons.items():
+            each.setChecked(choice in value)
+
+    def _flip(self, flipped: str) -> None:
+        chosen = tuple(choice for choice in self.buttons if (choice in self.value) != (choice == flipped))
+        self._offer(chosen or self.value)
+
+
+def make_field(option: Option) -> Field:
+    kinds: dict[str, Any] = {"switch": SwitchField, "subset": SubsetField}
+    field: Field = kinds.get(option.kind, ChoiceField if option.choices else TypedField)(option)
+    field.set_value(option.default)
+    return field

@@ -1,0 +1,59 @@
+"""A form made from declared options."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+
+from gridlab.gui.widgets.basics import label, tooltip
+from gridlab.gui.widgets.fields import Field, TypedField, make_field
+from gridlab.options import Option
+
+
+class OptionForm(QWidget):
+    edited = Signal(str, object)
+    """The user gave the named option a new, checked value."""
+
+    def __init__(self, options: Iterable[Option], field_width: int | None = None) -> None:
+        """Labels and fields share the width evenly, unless the fields are given one."""
+        super().__init__()
+        self.fields: dict[str, Field] = {}
+        self._labels: dict[str, QLabel] = {}
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(5)
+        grid.setColumnStretch(0, 1)
+        grid.setColumnStretch(1, 0 if field_width else 1)
+        for row, option in enumerate(options):
+            self.fields[option.name] = field = make_field(option)
+            self._labels[option.name] = name = label(option.label)
+            name.setToolTip(tooltip(option.help))
+            if field_width:
+                field.setFixedWidth(field_width)
+            field.edited.connect(partial(self.edited.emit, option.name))
+            grid.addWidget(name, row, 0)
+            grid.addWidget(field, row, 1)
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {name: field.value for name, field in self.fields.items()}
+
+    def set_values(self, values: Mapping[str, Any]) -> None:
+        """Options that aren't given show their defaults."""
+        for name, field in self.fields.items():
+            field.set_value(values.get(name, field.option.default))
+
+    def set_shown(self, name: str, shown: bool) -> None:
+        self.fields[name].setVisible(shown)
+        self._labels[name].setVisible(shown)
+
+    def read(self) -> str:
+        """Take what is still being typed. Returns the first refusal, if there is one."""
+        boxes = [
+            each for each in self.fields.values() if isinstance(each, TypedField) and not each.isHidden()
+        ]
+        for box in boxes:
+            box.read()
+        return next((box.problem for box in boxes if box.problem), "")

@@ -1,0 +1,46 @@
+"""The real window, offscreen, with settings of its own. pytest-qt fails a test on any exception in a slot."""
+
+import os
+import threading
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+import pytest
+from PySide6.QtCore import QEvent, QSettings
+
+from gridlab.gui.app import open_window
+
+
+@pytest.fixture(autouse=True)
+def private_settings(tmp_path):
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+
+
+@pytest.fixture
+def launch(qtbot, qapp, private_settings):
+    """Opens windows as the app does. At the end they are closed, and must leave no thread behind."""
+    threads = set(threading.enumerate())
+    windows = []
+
+    def launch(world=None, path=None):
+        window = open_window(world, path)
+        windows.append(window)
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+        return window
+
+    yield launch
+    for window in windows:
+        window.workspace.document.commit()
+        window.workspace.document.stack.setClean()
+        window.close()
+        window.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    for thread in set(threading.enumerate()) - threads:
+        thread.join(30)  # it may be compiling a kernel
+        assert not thread.is_alive(), f"{thread.name} outlived the window"
+
+
+@pytest.fixture
+def window(launch):
+    return launch()
