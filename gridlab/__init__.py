@@ -5,16 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gridlab.errors import InputError
+    from gridlab.runs.result import solve
+    from gridlab.runs.run import Run
     from gridlab.worlds.loading import load
     from gridlab.worlds.world import World
 
-__all__ = ["InputError", "World", "load"]
+__all__ = ["InputError", "Run", "World", "load", "solve"]
 
 # Each name loads on first use, so that the window can show before numba and scipy do.
 _HOMES = {
     "InputError": "errors",
     "World": "worlds.world",
+    "Run": "runs.run",
     "load": "worlds.loading",
+    "solve": "runs.result",
 }
 
 

@@ -96,7 +96,8 @@ def best_actions(model: Model, values: Floats, state: int, tolerance: float) -> 
 def _fill_q(model: Model, values: Floats, states: States, q: Floats) -> None:
     for row in range(len(states)):
         for action in range(q.shape[1]):
-            q[row, action] = action_value(model, values, states[row], action, model.successor[0])
+            value = action_value(model, values, states[row], action, model.successor[0])
+            q[row, action] = -np.inf if np.isnan(value) else value  # where ∞ meets −∞
 
 
 @kernel

@@ -156,11 +156,12 @@ class MDP:
         if model.role[state] > EXIT:
             return [Transition(1.0, int(state), 0.0, True)]
         table = model.table[state]
+        rewards = model.action_reward[table, action] + model.outcome_reward[table]
+        ways = zip(model.successor[state].tolist(), rewards.tolist(), strict=True)
         merged: dict[tuple[int, float], float] = {}
-        for outcome in np.flatnonzero(model.chance[table, action]):
-            reward = float(model.action_reward[table, action] + model.outcome_reward[table, outcome])
-            key = int(model.successor[state, outcome]), reward
-            merged[key] = merged.get(key, 0.0) + float(model.chance[table, action, outcome])
+        for way, chance in zip(ways, model.chance[table, action].tolist(), strict=True):
+            if chance > 0:
+                merged[way] = merged.get(way, 0.0) + chance
         return [
             Transition(chance, successor, reward, bool(model.role[successor] > EXIT))
             for (successor, reward), chance in merged.items()

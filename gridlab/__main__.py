@@ -1,0 +1,3 @@
+from gridlab.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,126 @@
+"""The arithmetic of one backup or improvement, in the words and symbols of the book."""
+
+import math
+from collections.abc import Mapping
+
+from gridlab.algorithms.explanation import Explanation, Term, Working
+from gridlab.mdp import ARROWS, EXIT, GOAL, HOLE, MDP, VOID, Bools, Floats
+from gridlab.numerals import chance, number
+
+EXPECTATION = "v(s) ← Σ π(a|s) Σ p(s′|s,a) [ r + γ v(s′) ]"
+OPTIMALITY = "v(s) ← maxₐ Σ p(s′|s,a) [ r + γ v(s′) ]"
+GREEDY = "π(s) ← argmaxₐ Σ p(s′|s,a) [ r + γ v(s′) ]"
+_MOST_TERMS = 8
+
+Read = Mapping[int, float]
+"""The value that was read for each successor."""
+
+
+def explain_idle(mdp: MDP, state: int) -> Explanation:
+    """A state that is never backed up."""
+    why = {
+        GOAL: "The episode ends here. The reward was paid on landing, so the cell itself is worth 0.",
+        HOLE: "The episode ends here. Any reward was paid on landing, so the cell itself is worth 0.",
+        VOID: "The agent never stands here, so the cell has no value.",
+    }
+    return Explanation("", (), why[int(mdp.model.role[state])])
+
+
+def explain_backup(
+    mdp: MDP, state: int, read: Read, policy: Floats | None, old: float, when: str
+) -> Explanation:
+    """A backup by the policy, or with none by the best action."""
+    sums = _action_sums(mdp, state, read)
+    if policy is None:
+        new = max(each.value for each in sums.values())
+        used = {action: math.isclose(each.value, new, rel_tol=1e-9) for action, each in sums.items()}
+        remarks = {action: "best" if best else "" for action, best in used.items()}
+    else:
+        used = {action: bool(policy[action] > 0) for action in sums}
+        new = sum(float(policy[action]) * each.value for action, each in sums.items() if used[action])
+        remarks = {action: f"π = {chance(policy[action])}" for action in sums}
+    equation = EXPECTATION if policy is not None else OPTIMALITY
+    workings = _marked(mdp, state, sums, remarks, used)
+    if math.isinf(old):
+        conclusion = f"The episode can go on for ever from here, and its rewards add up to {number(old)}."
+        return Explanation(equation, workings, conclusion, old)
+    digits = next((digits for digits in range(4, 10) if number(old, digits) != number(new, digits)), 4)
+    return Explanation(equation, workings, f"{when}: {number(old, digits)} → {number(new, digits)}", new)
+
+
+def explain_improvement(
+    mdp: MDP, state: int, read: Read, best: Bools, old: Floats, new: Floats
+) -> Explanation:
+    sums = _action_sums(mdp, state, read)
+    top = max(each.value for each in sums.values())
+    remarks = {
+        action: ("tied" if best.sum() > 1 else "wins")
+        if best[action]
+        else f"{number(top - each.value, 2)} less"
+        for action, each in sums.items()
+    }
+    winners = _names(mdp, new > 0)
+    if (old == new).all():
+        conclusion = f"Kept {winners}: no other action is better."
+    elif top == -math.inf:
+        conclusion = (
+            f"Every q is −∞, so the values can't choose. Changed to {winners}, from which there is a way out."
+        )
+    else:
+        why = "tie for the largest q, and share evenly" if best.sum() > 1 else "has the largest q"
+        conclusion = f"Changed from {_names(mdp, old > 0)} to {winners}, which {why}."
+    used = {action: bool(best[action]) for action in sums}
+    return Explanation(GREEDY, _marked(mdp, state, sums, remarks, used), conclusion)
+
+
+def _names(mdp: MDP, chosen: Bools) -> str:
+    if chosen.all() and len(chosen) > 1:
+        return "all actions"
+    return " and ".join(name for name, taken in zip(mdp.actions, chosen, strict=True) if taken)
+
+
+def _marked(
+    mdp: MDP, state: int, sums: Mapping[int, Working], remarks: Mapping[int, str], used: Mapping[int, bool]
+) -> tuple[Working, ...]:
+    if mdp.model.role[state] == EXIT:
+        return (sums[0]._replace(title="exit"),)
+    return tuple(each._replace(remark=remarks[action], used=used[action]) for action, each in sums.items())
+
+
+def _action_sums(mdp: MDP, state: int, read: Read) -> dict[int, Working]:
+    allowed = mdp.allowed(slice(state, state + 1))[0]
+    return {
+        action: _action_sum(mdp, state, action, read) for action in range(len(allowed)) if allowed[action]
+    }
+
+
+def _action_sum(mdp: MDP, state: int, action: int, read: Read) -> Working:
+    """Each outcome as chance × (reward + γ × value). Of many, the largest come first and the rest together."""
+    parts = [
+        (way.chance * (way.reward + mdp.gamma * read[way.successor]), way)
+        for way in mdp.transitions(state, action)
+    ]
+    if len(parts) > _MOST_TERMS:
+        parts.sort(key=lambda part: -abs(part[0]))
+    shown, rest = parts[:_MOST_TERMS], parts[_MOST_TERMS:]
+    terms = [
+        Term(
+            f"to {mdp.cell(way.successor)}" if way.successor < mdp.cells else "to the end",
+            f"{chance(way.chance)} × ({number(way.reward)} + {number(mdp.gamma, 6)} × {number(read[way.successor])})",
+            value,
+        )
+        for value, way in shown
+    ]
+    if rest:
+        together = f"chance {chance(sum(way.chance for _, way in rest))} in all"
+        terms.append(Term(f"{len(rest)} more", together, sum(value for value, _ in rest)))
+    name = mdp.actions[action]
+    q = sum(term.value for term in terms)
+    return Working(
+        f"{ARROWS.get(name, '')} {name}".strip(),
+        "",
+        "q",
+        -math.inf if math.isnan(q) else q,
+        tuple(terms),
+        successors=tuple(way.successor for _, way in shown if way.successor < mdp.cells),
+    )

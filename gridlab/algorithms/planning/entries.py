@@ -1,0 +1,83 @@
+"""The planners, as the catalogue lists them."""
+
+from dataclasses import replace
+
+from gridlab.algorithms.protocol import Entry
+from gridlab.algorithms.shared_options import EPISODES, POLICY, SEED
+from gridlab.options import Option
+
+UNITS = ("backup", "sweep", "phase")
+ORDERS = ("synchronous", "in-place", "random", "prioritized", "trajectory")
+
+_SWEEPING = (
+    Option(
+        "order",
+        "Update order",
+        "choice",
+        "synchronous",
+        "Which cell is backed up next: all from the old values, row by row, any at random, "
+        "the one with the largest Bellman error, or the one that the agent stands on.",
+        choices=ORDERS,
+    ),
+    Option(
+        "theta",
+        "Stop at Δ < θ",
+        "number",
+        None,
+        "Stop once a sweep changes no value by this much. Without it, sweeps go on to six digits.",
+        low=1e-300,
+        unset="six digits",
+    ),
+)
+_COUNTS = (
+    SEED,
+    Option(
+        "sweeps", "Stop after sweeps", "integer", None, "Stop after this many sweeps.", 0, unset="no limit"
+    ),
+    replace(EPISODES, label="Stop after episodes", unset="no limit"),
+)
+_EXACT = Option("exact", "Linear solve", "switch", False, "Evaluate by solving the linear equations at once.")
+_EVALUATION_SWEEPS = Option(
+    "evaluation_sweeps",
+    "Sweeps per evaluation",
+    "integer",
+    None,
+    "Improve after this many sweeps, whether or not the values have settled.",
+    low=1,
+    unset="until settled",
+)
+
+PLANNERS = (
+    Entry(
+        "policy-evaluation",
+        "Policy evaluation",
+        "The values of one fixed policy.",
+        (replace(POLICY, label="Policy"), *_SWEEPING, _EXACT, *_COUNTS),
+        "planning.methods:PolicyEvaluation",
+        UNITS,
+    ),
+    Entry(
+        "policy-iteration",
+        "Policy iteration",
+        "Evaluate the policy, make it greedy, and repeat until it stays the same.",
+        (_EVALUATION_SWEEPS, POLICY, *_SWEEPING, _EXACT, *_COUNTS),
+        "planning.methods:PolicyIteration",
+        UNITS,
+    ),
+    Entry(
+        "value-iteration",
+        "Value iteration",
+        "Give each cell the value of its best action, sweep after sweep.",
+        (*_SWEEPING, *_COUNTS),
+        "planning.methods:ValueIteration",
+        UNITS,
+    ),
+    Entry(
+        "optimum",
+        "Optimum (live)",
+        "The exact answer, which follows every edit.",
+        (),
+        "planning.methods:LiveOptimum",
+        UNITS,
+    ),
+)

@@ -1,0 +1,346 @@
+"""Generalized policy iteration: passes of evaluation and improvement, in whatever order a method asks for."""
+
+import math
+from abc import abstractmethod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridlab.algorithms.planning import sweeps
+from gridlab.algorithms.planning.asynchronous import Links, sweep_asynchronously
+from gridlab.algorithms.planning.judge import ACCURACY, RUNAWAY_SWEEPS, Evidence, Judge
+from gridlab.algorithms.planning.sweeps import IN_PLACE, PRIORITIZED, TRAJECTORY, Plan
+from gridlab.algorithms.planning.tableau import Tableau, as_bits
+from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, Ending, Rows, Setting
+from gridlab.errors import InputError
+from gridlab.kernels import best_table, q_table
+from gridlab.mdp import Floats
+from gridlab.numerals import counted, number
+
+_MEASURES = ("delta", "evaluation_gap", "greedy_gap", "error")
+_COLUMNS = ("position", "phase", "kind", "in_phase", "changed", "sweeps", "backups", *_MEASURES)
+_ROW = np.dtype([(column, np.float64) for column in _COLUMNS])
+_MOST_ROWS = 4096
+_NOTHING = np.empty(0)
+
+
+class Planner(Tableau):
+    """Runs the passes and keeps the counts. A method says what comes next, in `_passes_ahead` and `_review`."""
+
+    def __init__(self, setting: Setting, kind: int) -> None:
+        super().__init__(setting, kind)
+        options = setting.options
+        if options.get("episodes") is not None and self.order != TRAJECTORY:
+            raise InputError("a planner has episodes only in the trajectory order")
+        self.theta: float = options.get("theta") or 0.0
+        self.exact: bool = options.get("exact", False)
+        self.links = Links.of(self.mdp, self.order)
+        # The Bellman error bounds the true error only with a real discount, and only if no cell is left out.
+        self.needs_truth = self.mdp.gamma > 0.9999 or self.order == TRAJECTORY
+        self.upcoming = kind
+        self.by_hand = False
+        self.position = self.backups = self.sweeps = self.improvements = self.rounds = 0
+        self.phases = self.in_phase = self.changes = 0
+        self.peak = 0.0
+        self.starving = False
+        """Whether some values run away, and so would take all of the priority."""
+        self.policy_values: Floats | None = None
+        self.verdict: Ending | None = None
+        self.judge = self._new_judge()
+        self.at_episode_limit = options.get("episodes") == 0
+        self._measure()
+
+    # What a method decides
+
+    @abstractmethod
+    def _review(self, settled: bool) -> None:
+        """A pass of the method's own has ended: close the phase, choose the next kind, or give a verdict."""
+
+    def _passes_ahead(self) -> float:
+        """How many sweeps may go by without a review, unless the values settle."""
+        return max(1, self.judge.next_look - self.passes)
+
+    # The clock
+
+    @property
+    def clock(self) -> dict[str, float]:
+        midway = 0.5 * (self.cursor > 0)
+        phases = self.phases + (midway or (self.in_phase > 0) * (1 if self._hand_step_waits else 0.5))
+        return {"backup": self.position, "sweep": self.passes + midway, "phase": phases}
+
+    @property
+    def counts(self) -> dict[str, int]:
+        counts = {"backups": self.backups, "sweeps": self.sweeps}
+        if self.rounds or "evaluation_sweeps" in self.setting.options:
+            counts["improvements"] = self.improvements
+        return counts | ({"episodes": self.episodes} if self.order == TRAJECTORY else {})
+
+    @property
+    def _hand_step_waits(self) -> bool:
+        return self.cursor == 0 and self.passes in self.setting.script.hand_steps
+
+    @property
+    def _sweep_limit(self) -> int:
+        """The user's count, or else one so large that only a run that would seem to hang reaches it."""
+        given: int | None = self.setting.options.get("sweeps")
+        work = self.mdp.model.successor.size * len(self.mdp.actions) * (10 if self.asynchronous else 1)
+        return given if given is not None else int(np.clip(round(2e10 / work, -4), 20_000, 2_000_000))
+
+    @property
+    def ending(self) -> Ending | None:  # type: ignore[override]
+        if self._hand_step_waits:
+            return None
+        if self.verdict:
+            return self.verdict
+        if self.at_episode_limit:
+            return Ending("stopped", f"Stopped after {counted(self.episodes, 'episode')}.")
+        limit = self._sweep_limit
+        just_swept = self.cursor == 0 and self.kind != IMPROVEMENT and self.sweeps > 0
+        if self.position == limit == 0 or (limit and just_swept and self.sweeps % limit == 0):
+            asked = self.setting.options.get("sweeps") is not None
+            why = "" if asked else " The values are still changing, too slowly to wait for."
+            return Ending("stopped", f"Stopped after {counted(self.sweeps, 'sweep')}.{why}")
+        return None
+
+    # Advancing
+
+    def opening(self) -> Rows:
+        return self._rows(self.state.measures[None], delta=np.nan, in_phase=0)
+
+    def advance(self, unit: str, target: float, work: int) -> Rows:
+        self.at_episode_limit = False
+        if self.cursor == 0:
+            self._begin_pass()
+        if unit == "backup":
+            work = int(min(work, target - self.position))
+        if self.kind == IMPROVEMENT:
+            return self._improve(work)
+        if self.solved:
+            return self._solve()
+        passes = math.inf
+        if unit == "sweep":
+            passes = target - self.passes
+        elif unit == "phase" and self.kind == BOTH:
+            passes = target - self.phases
+        return self._sweep(work, passes)
+
+    def _begin_pass(self) -> None:
+        step = self.setting.script.hand_steps.get(self.passes)
+        was_greedy = self.kind == BOTH
+        kind = self.upcoming if step is None else step.kind
+        if step and self.in_phase:
+            self._close_phase()
+        if was_greedy and kind != BOTH and self.passes:
+            self.state.choice[:] = as_bits(best_table(self.mdp, self.values, np.arange(self.mdp.states)))
+            self.policy_values = None
+        self.by_hand = step is not None
+        self.pending = self.mdp.live if step is None or step.state is None else np.array([step.state])
+        self.solved = self.exact and kind == EVALUATION and not self.by_hand
+        self.kind, self.verdict, self.final_truth, self.follows_optimum = kind, None, None, False
+        if kind == IMPROVEMENT:
+            self.old_choice, self.changes, self.escapes = self.state.choice.copy(), 0, self._escapes()
+        if was_greedy != (kind == BOTH):
+            self.state.fresh[:] = False
+            self._measure()
+        if kind == EVALUATION and self.in_phase == 0 and np.isinf(self.values).any():
+            self._mark_runaways(self._exact_values())
+
+    def _sweep(self, work: int, passes: float) -> Rows:
+        hand_steps = self.setting.script.hand_steps
+        limits = [
+            passes,
+            self._passes_ahead(),
+            _MOST_ROWS,
+            *(at - self.passes for at in hand_steps if at > self.passes),
+        ]
+        if self._sweep_limit:
+            limits.append(self._sweep_limit - self.sweeps % self._sweep_limit)
+        # A judge's first sweep is taken alone, to note the size of the values.
+        most = 1 if self.by_hand or self.passes == self.judge.began else int(min(limits))
+        size = len(self.pending)
+        measures = np.empty((most, len(self.state.measures)))
+        arguments = (
+            *(self.mdp.model, self.mdp.sizes, self.state, self._plan(), self.cursor),
+            *(min(work, most * size - self.cursor), measures, self.judge.quiet_until - self.passes),
+        )
+        if self.asynchronous:
+            every = self.setting.options["episodes"]
+            last = (self.episodes // every + 1) * every if every else -1
+            done, swept, settled = sweep_asynchronously(*arguments, self.links, last)
+            self.at_episode_limit = self.episodes == last
+        else:
+            done, swept, settled = sweeps.sweep_in_order(*arguments)
+
+        each = np.arange(1, swept + 1)
+        whole = size == len(self.mdp.live)
+        rows = self._rows(
+            measures[:swept],
+            position=self.position - self.cursor + each * size,
+            backups=self.backups - self.cursor + each * size,
+            sweeps=self.sweeps + each * whole,
+            **(
+                {"phase": self.phases + each - 1} if self.kind == BOTH else {"in_phase": self.in_phase + each}
+            ),
+        )
+        self._count(done)
+        self.sweeps += swept * whole
+        if not self.asynchronous:
+            self.ordered_sweeps += swept * whole
+            self.lone_backups += () if whole else (int(self.pending[0]),)
+        if swept:
+            self._end_passes(swept, settled)
+        return rows
+
+    def _improve(self, work: int) -> Rows:
+        states = self.pending[self.cursor : self.cursor + work]
+        self.changes += sweeps.improve(self.mdp.model, self.state, self._plan(), states, self.escapes)
+        self._count(len(states))
+        if self.cursor:
+            return np.empty(0, _ROW)
+        self.rounds += 1
+        if self.changes:
+            self.improvements += 1
+            self.policy_values, self.starving = None, False
+            self.state.fresh[:] = False
+        self._measure()
+        rows = self._rows(self.state.measures[None], delta=np.nan, changed=self.changes)
+        self._end_passes(1, settled=False)
+        return rows
+
+    def _solve(self) -> Rows:
+        truth = self._exact_values()
+        self.state.before[:] = self.values
+        with np.errstate(invalid="ignore"):
+            change = np.abs(truth - self.values)
+        self.state.values[:] = truth
+        self.state.measures[sweeps.DELTA] = change.max(initial=0, where=np.isfinite(change))
+        self.position += 1
+        self._measure()
+        rows = self._rows(self.state.measures[None])
+        self._end_passes(1, settled=True)
+        return rows
+
+    def _count(self, backups: int) -> None:
+        self.position += backups
+        self.backups += backups
+        self.cursor = (self.cursor + backups) % len(self.pending)
+
+    def _end_passes(self, passes: int, settled: bool) -> None:
+        if self.passes == self.judge.began:
+            self.peak = max(self.peak, ACCURACY * float(self.state.measures[sweeps.LARGEST]))
+        self.passes += passes
+        if self.kind == BOTH:
+            self.phases += passes
+        else:
+            self.in_phase += passes
+        if self.by_hand:
+            self._close_phase()
+            self.judge = self._new_judge()
+            self.upcoming = EVALUATION if self.upcoming == IMPROVEMENT else self.upcoming
+        elif self.cursor == 0:
+            self._review(settled)
+
+    def _close_phase(self) -> None:
+        self.phases += self.in_phase > 0
+        self.in_phase = 0
+
+    # Measuring
+
+    def _plan(self) -> Plan:
+        in_rows = len(self.pending) < len(self.mdp.live) or (self.starving and self.order == PRIORITIZED)
+        truth = _NOTHING
+        if self.setting.measured:
+            truth = self._exact_values() if self.evaluates_only else self.setting.yardstick.optimum.values
+        return Plan(
+            self.pending,
+            IN_PLACE if in_rows else self.order,
+            self.kind == BOTH,
+            self.given,
+            truth,
+            self.theta,
+            ACCURACY * (1 if self.needs_truth else 1 - self.mdp.gamma),
+            self.peak,
+        )
+
+    def _measure(self) -> None:
+        sweeps.measure(self.mdp.model, self.mdp.sizes, self.state, self._plan())
+
+    def _rows(self, measures: Floats, **columns: object) -> Rows:
+        rows = np.zeros(len(measures), _ROW)
+        now = {"position": self.position, "phase": self.phases, "kind": self.kind, "in_phase": 1}
+        counts = {"sweeps": self.sweeps, "backups": self.backups}
+        for name, column in (now | counts | dict(zip(_MEASURES, measures.T, strict=False)) | columns).items():
+            rows[name] = column
+        return rows
+
+    def _new_judge(self) -> Judge:
+        first_look = 10 if self.order == TRAJECTORY else RUNAWAY_SWEEPS
+        return Judge(
+            self.passes, self.passes + first_look if self.needs_truth else math.inf, last_record=self.passes
+        )
+
+    def _exact_values(self) -> Floats:
+        """The present policy's true values."""
+        if self.policy_values is None:
+            self.policy_values = self.setting.yardstick.values_of(self._whole_policy())
+        return self.policy_values
+
+    def _whole_policy(self) -> Floats:
+        return self._own_policy(np.arange(self.mdp.states))
+
+    def _evidence(self, truth: Floats, settled: bool) -> Evidence:
+        states = self.mdp.live
+        if self.order == TRAJECTORY and not self.exact:
+            states = states[self.setting.yardstick.reachable(self._whole_policy())[states]]
+        self.starving = bool(np.isinf(truth).any())
+        return Evidence(
+            self.mdp, states, self.values, self.state.target, truth, self.peak, self.theta, settled
+        )
+
+    # Values that run away
+
+    def _mark_runaways(self, truth: Floats) -> None:
+        """Write ±∞ where the truth is infinite. A cell that no longer is starts again from 0."""
+        self.state.values[:] = np.where(
+            np.isinf(truth), truth, np.nan_to_num(self.values, posinf=0, neginf=0)
+        )
+        self._measure()
+
+    def _escapes(self) -> NDArray[np.int32]:
+        """Where every q is -inf the values can't choose: these actions at least leave a way out open."""
+        doomed = np.flatnonzero(self.values == -np.inf)
+        escapes = np.zeros(self.mdp.states if len(doomed) else 0, np.int32)
+        if len(doomed):
+            doomed = doomed[(self.q(doomed) == -np.inf).all(axis=1)]
+            escapes[doomed] = as_bits(
+                q_table(self.mdp, self.setting.yardstick.optimum.values, doomed) > -np.inf
+            )
+        return escapes
+
+    # In words
+
+    @property
+    def tolerance(self) -> float:
+        return self.theta or self.peak * (1 if self.needs_truth else 1 - self.mdp.gamma) or ACCURACY
+
+    def describe(self) -> str:
+        if self.position == 0:
+            return "Ready"
+        place = f"{self.cursor:,} of {len(self.pending):,}"
+        if self.kind == IMPROVEMENT:
+            doing = f"improving, cell {place}" if self.cursor else f"improved, {self.changes:,} changed"
+        elif self.solved:
+            doing = "evaluated by a linear solve"
+        else:
+            delta = f"Δ = {number(self.state.measures[sweeps.DELTA], 3)}"
+            doing = f"{self._sweep_name()} · {f'backup {place}' if self.cursor else delta}"
+        text = f"By hand · {doing}" if self.by_hand else self._round_name() + doing
+        return text[0].upper() + text[1:]
+
+    def _sweep_name(self) -> str:
+        if len(self.pending) < len(self.mdp.live):
+            return f"backed up {self.mdp.cell(self.pending[0])}"
+        return f"sweep {self.sweeps + (self.cursor > 0):,}"
+
+    def _round_name(self) -> str:
+        return ""

@@ -1,0 +1,170 @@
+"""Bellman backups in a fixed order, and policy improvement (Sutton & Barto, sections 4.1 to 4.4)."""
+
+from collections.abc import Sized
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridlab.kernels import TIE, Random, action_value, best_actions, inline, kernel
+from gridlab.mdp import EXIT, Bools, Floats, Model, States
+
+Sizes = tuple[Sized, Sized]
+SYNCHRONOUS, IN_PLACE, RANDOM, PRIORITIZED, TRAJECTORY = range(5)
+
+# The columns of a sweep's measures.
+DELTA, EVALUATION_GAP, GREEDY_GAP, ERROR, LARGEST = range(5)
+
+
+class Tables(NamedTuple):
+    """What a planner changes as it goes. An order that doesn't need an array leaves it empty."""
+
+    values: Floats
+    before: Floats  # each value before its latest backup
+    target: Floats  # what a backup would make of each value, as the last sweep left them
+    choice: NDArray[np.int32]  # the policy: bits for actions that share evenly, or 0 for `Plan.given`
+    measures: Floats  # of the last sweep; DELTA grows during the next
+    # The asynchronous orders
+    visits: NDArray[np.int64]
+    read: Floats  # [state, outcome]: the values that its latest backup read
+    fresh: Bools  # whether that backup followed the present policy
+    walk: States  # see asynchronous.py
+    random: Random
+    q: Floats
+    priorities: Floats
+
+
+class Plan(NamedTuple):
+    """What a sweep is to do, and when it has settled."""
+
+    states: States
+    order: int
+    greedy: bool  # back up by the best action, not by the policy
+    given: Floats  # [state, action]: the first policy
+    truth: Floats  # what the error is measured from; empty for nothing
+    theta: float  # settled when Δ < theta; 0 for none
+    accuracy: float  # or when the Bellman error is this share of the largest value
+    peak: float  # stands in for the largest value where that is fading to 0
+
+
+@inline
+def share(tables: Tables, plan: Plan, state: int, action: int) -> float:
+    """π(a | s), up to a factor."""
+    choice = tables.choice[state]
+    weight: float = plan.given[state, action] if choice == 0 else float((choice >> action) & 1)
+    return weight
+
+
+@inline
+def look_ahead(model: Model, sizes: Sizes, tables: Tables, plan: Plan, state: int) -> tuple[float, float]:
+    """The value that a backup gives, and the best action's."""
+    actions, outcomes = sizes
+    best, expected, shares = -np.inf, 0.0, 0.0
+    for action in range(len(actions)):
+        q = action_value(model, tables.values, state, action, outcomes)
+        best = q if q > best else best
+        if not plan.greedy:
+            weight = share(tables, plan, state, action)
+            expected += weight * q if weight > 0 else 0.0
+            shares += weight
+    return best if plan.greedy else expected / shares, best
+
+
+@inline
+def larger(largest: float, size: float) -> float:
+    """The larger of the two, leaving out what is infinite."""
+    return size if largest < size < np.inf else largest
+
+
+@inline
+def store(tables: Tables, state: int, new: float) -> float:
+    """Write a backup's result, and return the change. A value marked as infinite stays."""
+    old: float = tables.values[state]
+    tables.before[state] = old
+    if not abs(new - old) < np.inf:
+        return 0.0
+    tables.values[state] = new
+    return new - old
+
+
+@kernel
+def measure(model: Model, sizes: Sizes, tables: Tables, plan: Plan) -> None:
+    """Look ahead from every state. That measures the GPI trace, and is all a synchronous sweep needs."""
+    evaluation_gap = greedy_gap = error = largest = 0.0
+    for state in range(len(tables.values)):
+        if model.role[state] <= EXIT:
+            value = tables.values[state]
+            new, best = look_ahead(model, sizes, tables, plan, state)
+            tables.target[state] = new
+            evaluation_gap = larger(evaluation_gap, abs(new - value))
+            greedy_gap = larger(greedy_gap, best - new)
+            largest = larger(largest, abs(value))
+            if len(plan.truth):
+                error = larger(error, abs(value - plan.truth[state]))
+    tables.measures[EVALUATION_GAP], tables.measures[GREEDY_GAP] = evaluation_gap, greedy_gap
+    tables.measures[ERROR] = error if len(plan.truth) else np.nan
+    tables.measures[LARGEST] = largest
+
+
+@inline
+def close_sweep(model: Model, sizes: Sizes, tables: Tables, plan: Plan, row: Floats) -> bool:
+    """Measure into `row`, and say whether the values look settled."""
+    measure(model, sizes, tables, plan)
+    for column in range(len(row)):
+        row[column] = tables.measures[column]
+    if plan.theta > 0:
+        # An asynchronous sweep can miss cells, so its Δ alone proves nothing.
+        return bool(row[DELTA] < plan.theta and (plan.order <= IN_PLACE or row[EVALUATION_GAP] < plan.theta))
+    return bool(row[EVALUATION_GAP] <= plan.accuracy * max(row[LARGEST], plan.peak))
+
+
+@kernel
+def sweep_in_order(
+    model: Model, sizes: Sizes, tables: Tables, plan: Plan, cursor: int, backups: int, rows: Floats, wait: int
+) -> tuple[int, int, bool]:
+    """Back up until `backups` are done, or a sweep looks settled after the first `wait`.
+
+    Returns the backups done, the sweeps completed (a row of measures each), and whether it settled.
+    """
+    done = sweeps = 0
+    while done < backups:
+        end = min(len(plan.states), cursor + backups - done)
+        delta = tables.measures[DELTA] if cursor else 0.0
+        if plan.order == SYNCHRONOUS:
+            for state in range(plan.states[cursor], plan.states[end - 1] + 1):
+                delta = max(delta, abs(store(tables, state, tables.target[state])))
+        else:
+            for state in plan.states[cursor:end]:
+                new = look_ahead(model, sizes, tables, plan, state)[0]
+                delta = max(delta, abs(store(tables, state, new)))
+        tables.measures[DELTA] = delta
+        done += end - cursor
+        cursor = end % len(plan.states)
+        if cursor == 0:
+            sweeps += 1
+            if close_sweep(model, sizes, tables, plan, rows[sweeps - 1]) and sweeps > wait:
+                return done, sweeps, True
+    return done, sweeps, False
+
+
+@kernel
+def improve(model: Model, tables: Tables, plan: Plan, states: States, escapes: NDArray[np.int32]) -> int:
+    """Make the policy greedy where it uses an action that is not tied for best. Returns the changes.
+
+    `escapes`, unless empty, names the actions to take in states where every q is -inf.
+    """
+    changed = 0
+    for state in states:
+        used = 0
+        for action in range(model.chance.shape[1]):
+            used |= (share(tables, plan, state, action) > 0) << action
+        if len(escapes) and escapes[state]:
+            best = int(escapes[state])
+            change = used != best
+        else:
+            best = best_actions(model, tables.values, state, TIE)
+            change = (used & ~best) != 0
+        if change:
+            tables.choice[state] = best
+            changed += 1
+    return changed

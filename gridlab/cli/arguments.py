@@ -1,0 +1,95 @@
+"""The command line's grammar. Flags come from the declared options."""
+
+import argparse
+import re
+from collections.abc import Iterable, Sequence
+from importlib.metadata import version
+from typing import Any, NoReturn
+
+from gridlab.algorithms.catalogue import CATALOGUE, OPTIONS
+from gridlab.errors import InputError
+from gridlab.options import Option
+from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.loading import load
+from gridlab.worlds.rules import RULE_OPTIONS
+
+COMMANDS = {
+    "list": "name the bundled worlds and the algorithms",
+    "solve": "the optimum, by the fastest method",
+    "run": "run an algorithm to its end, or for a count",
+    "compare": "race the planning methods on one world",
+    "export": "write a figure, an animation or a table",
+    "check": "compare your values or policy with the right ones",
+}
+_WORLD_HELP = "a path, or a bundled name"
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(allow_abbrev=False, **settings)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # so that -1e-3 and -1/3 are values too
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    """`command` is None when the app is to open."""
+    if not words or words[0] not in COMMANDS:
+        return _app_parser().parse_args(words, argparse.Namespace(command=None))
+    command = words[0]
+    parser = _Parser(prog=f"gridlab {command}", description=COMMANDS[command].capitalize() + ".")
+    if command != "list":
+        parser.add_argument("world", metavar="WORLD", help=_WORLD_HELP)
+        _add_flags(parser, "rules, which override the world's", RULE_OPTIONS)
+    if command in ("run", "export", "check"):
+        parser.add_argument("--algorithm", metavar="NAME", help=f"one of {', '.join(CATALOGUE)}")
+        _add_flags(parser, "the algorithm's options", OPTIONS.values())
+    if command == "check":
+        parser.add_argument("answer", metavar="ANSWER", help="a file of values, Q-values or a policy")
+    if command != "export":
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+    return parser.parse_args(words[1:], argparse.Namespace(command=command))
+
+
+def _app_parser() -> argparse.ArgumentParser:
+    listing = "".join(f"\n  {name:9}{summary}" for name, summary in COMMANDS.items())
+    parser = _Parser(
+        prog="gridlab",
+        usage="gridlab [WORLD] [rules]\n       gridlab COMMAND ...",
+        description=f"Opens the app, unless a command is given.\n\ncommands, each with its own --help:{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("world", metavar="WORLD", nargs="?", help=_WORLD_HELP)
+    parser.add_argument("--version", action="version", version=f"gridlab {version('gridlab')}")
+    _add_flags(parser, "rules, which override the world's", RULE_OPTIONS)
+    return parser
+
+
+def _add_flags(parser: argparse.ArgumentParser, title: str, options: Iterable[Option]) -> None:
+    group = parser.add_argument_group(title)
+    for option in options:
+        flag, text = f"--{option.name.replace('_', '-')}", option.help.replace("%", "%%")
+        if option.kind == "switch":
+            group.add_argument(flag, action=argparse.BooleanOptionalAction, help=text)
+        else:
+            choices = f" One of {', '.join(option.choices)}." if option.kind == "choice" else ""
+            placeholder = {"number": "X", "integer": "N", "subset": "A,B"}.get(option.kind, "NAME")
+            group.add_argument(flag, metavar=placeholder, help=text + choices)
+
+
+def _given(arguments: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
+
+
+def rules_from(arguments: argparse.Namespace) -> dict[str, Any]:
+    return _given(arguments, (option.name for option in RULE_OPTIONS))
+
+
+def world_from(arguments: argparse.Namespace) -> BaseWorld:
+    return load(arguments.world, **rules_from(arguments))
+
+
+def options_from(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The algorithm's options that were typed."""
+    return _given(arguments, OPTIONS)

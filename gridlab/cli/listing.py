@@ -1,0 +1,20 @@
+"""gridlab list."""
+
+import json
+from argparse import Namespace
+
+from gridlab.algorithms.catalogue import CATALOGUE
+from gridlab.worlds.loading import bundled_titles
+
+
+def run(arguments: Namespace) -> int:
+    groups = {
+        "worlds": bundled_titles(),
+        "algorithms": {name: entry.summary for name, entry in CATALOGUE.items()},
+    }
+    if arguments.json:
+        print(json.dumps(groups))
+    else:
+        for title, group in groups.items():
+            print(title.capitalize(), *(f"  {name:22}{text}" for name, text in group.items()), sep="\n")
+    return 0

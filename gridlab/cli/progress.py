@@ -1,0 +1,21 @@
+"""A progress bar for long work."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tqdm import tqdm
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+    """Yields what to call with the share done. The bar shows after a second, and only on a terminal."""
+    layout = "{desc}: {percentage:3.0f}% {bar} {elapsed}"
+    with tqdm(
+        desc=label, total=1, delay=1, leave=False, disable=None, file=sys.stderr, bar_format=layout
+    ) as bar:
+
+        def report(share: float) -> None:
+            bar.update(min(share, 1) - bar.n)
+
+        yield report

@@ -1,0 +1,75 @@
+"""What a run remembers, within fixed bounds: its checkpoints and its history."""
+
+from bisect import bisect_left, bisect_right
+
+import numpy as np
+
+from gridlab.algorithms.protocol import Algorithm, Rows
+
+CHECKPOINT_BYTES = 400_000_000
+MOST_CHECKPOINTS = 200
+MOST_ROWS = 50_000
+
+
+class Checkpoints:
+    """Copies of the algorithm along the timeline. Going back restores one, and replays from it."""
+
+    def __init__(self, first: Algorithm, finest_unit: str) -> None:
+        self._unit = finest_unit
+        self._kept = [first.copy()]
+        self._room = int(np.clip(CHECKPOINT_BYTES // max(first.nbytes, 1), 3, MOST_CHECKPOINTS))
+
+    def _position(self, algorithm: Algorithm) -> float:
+        return algorithm.clock[self._unit]
+
+    def add(self, algorithm: Algorithm) -> None:
+        position = self._position(algorithm)
+        index = bisect_left(self._kept, position, key=self._position)
+        if index < len(self._kept) and self._position(self._kept[index]) == position:
+            return
+        self._kept.insert(index, algorithm.copy())
+        if len(self._kept) > self._room:
+            # Drop the one whose loss matters least: gaps may grow with the distance from the user's place.
+            places = np.array([self._position(each) for each in self._kept])
+            distance = np.abs(places[1:-1] - position) + 0.1 * places[-1]
+            del self._kept[1 + int(((places[2:] - places[:-2]) / distance).argmin())]
+
+    def latest(self, unit: str, count: float) -> Algorithm:
+        """The last one that is not past `count` of the unit."""
+        return self._kept[max(0, bisect_right(self._kept, count, key=lambda each: each.clock[unit]) - 1)]
+
+    def drop_after(self, position: int) -> None:
+        del self._kept[bisect_right(self._kept, position, key=self._position) :]
+
+
+class History:
+    """The rows so far. `rows` is never written to again, so frames can share it."""
+
+    def __init__(self, opening: Rows) -> None:
+        self._buffer = self.rows = opening
+
+    def extend(self, new: Rows) -> None:
+        if len(self.rows) + len(new) > len(self._buffer):
+            rows = _thinned(np.concatenate([self.rows, new]))
+            self._buffer = np.concatenate([rows, np.zeros(max(len(rows), 256), rows.dtype)])[:MOST_ROWS]
+            self.rows = self._buffer[: len(rows)]
+        else:
+            self._buffer[len(self.rows) : len(self.rows) + len(new)] = new
+            self.rows = self._buffer[: len(self.rows) + len(new)]
+
+    def drop_after(self, position: int) -> None:
+        self._buffer = self.rows = self.rows[self.rows["position"] <= position]
+
+
+def _thinned(rows: Rows) -> Rows:
+    """If there are too many, half as many: the first ones, the ends of phases, and an even spread."""
+    if len(rows) <= MOST_ROWS:
+        return rows
+    keep = np.zeros(len(rows), np.bool_)
+    keep[: MOST_ROWS // 10] = True
+    positions = rows["position"]
+    keep[np.searchsorted(positions, np.linspace(0, positions[-1], MOST_ROWS // 4))] = True
+    if "phase" in (rows.dtype.names or ()):
+        ends = np.flatnonzero(np.diff(rows["phase"]))[: MOST_ROWS // 20]
+        keep[ends] = keep[ends + 1] = True
+    return rows[keep]

@@ -1,0 +1,320 @@
+"""One algorithm on one world, along a timeline that goes both ways."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from time import perf_counter
+
+import numpy as np
+
+from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT, Ending, HandStep, Rows, Script, Setting
+from gridlab.errors import InputError, unknown
+from gridlab.exact.yardstick import Yardstick
+from gridlab.mdp import EXIT, Floats
+from gridlab.runs.frame import END, Frame, Place
+from gridlab.runs.memory import Checkpoints, History
+from gridlab.runs.result import Result
+from gridlab.runs.settings import completed, first_policy, resolve
+from gridlab.worlds.base import BaseWorld
+
+_SLICE_SECONDS = 0.01
+_CHECKPOINT_SECONDS = 0.05
+_PROGRESS_SECONDS = 0.05
+
+
+class Run:
+    """Options are the algorithm's own, as on the command line; `lambda_` stands for `lambda`.
+
+    `measured` records the distance from the truth as it goes. `earlier` is the run before an edit: its
+    exact answers and hand steps carry over, and with `continuing` its values and policy do instead.
+    `progress` hears the share done of long work, and may raise to cancel it.
+    """
+
+    def __init__(
+        self,
+        world: BaseWorld,
+        algorithm: str | None = None,
+        *,
+        measured: bool = False,
+        earlier: "Run | None" = None,
+        continuing: bool = False,
+        progress: Callable[[float], None] | None = None,
+        **options: object,
+    ) -> None:
+        self.world = world
+        self.entry, self.options = resolve(world, algorithm, **options)
+        if earlier and earlier.world.mdp is world.mdp:
+            self.yardstick: Yardstick = earlier.yardstick
+            self.yardstick.progress = progress
+        else:
+            self.yardstick = Yardstick(world.mdp, earlier.yardstick if earlier else None, progress)
+        self._script = Script()
+        policy, values = first_policy(world, self.options), None
+        if earlier and earlier.world.shape == world.shape:
+            if continuing:
+                policy, values = self._inherit(earlier, policy)
+            elif earlier.entry is self.entry:
+                self._script.hand_steps = {
+                    at: step
+                    for at, step in earlier._script.hand_steps.items()
+                    if step.state is None or world.mdp.model.role[step.state] <= EXIT
+                }
+        setting = Setting(world.mdp, self.yardstick, self.options, policy, values, measured, self._script)
+        self.algorithm = self.entry.start(setting)
+        self.seconds = 0.0
+        """The time spent reaching the furthest position."""
+        self._finest, self._usual = self.entry.units[:2]
+        self._furthest = self.algorithm.clock
+        self._checkpoints = Checkpoints(self.algorithm, self._finest)
+        self._history = History(self.algorithm.opening())
+        self._work = 256
+        self._unsaved_seconds = 0.0
+        self._value_range = (0.0, 0.0)
+
+    def _inherit(self, earlier: "Run", policy: Floats | None) -> tuple[Floats | None, Floats]:
+        mdp, old = self.world.mdp, earlier.algorithm
+        values = np.zeros(mdp.states)
+        values[: mdp.cells] = np.nan_to_num(old.values[: mdp.cells], posinf=0, neginf=0)
+        values[mdp.model.role > EXIT] = 0
+        if earlier.entry is self.entry and not old.evaluates_only and old.mdp.actions == mdp.actions:
+            weights = np.zeros((mdp.states, len(mdp.actions)))
+            weights[: mdp.cells] = old.policy(np.arange(mdp.cells))
+            policy = completed(weights, self.world)
+        return policy, values
+
+    # Where it is
+
+    @property
+    def position(self) -> int:
+        """The number of backups, or for a learner of steps, since the start."""
+        return int(self.algorithm.clock[self._finest])
+
+    @property
+    def values(self) -> Floats:
+        """[row, column]; nan on walls and cliffs."""
+        return self.world.mdp.value_grid(self.algorithm.values)
+
+    @property
+    def policy(self) -> Floats:
+        """[row, column, action]; nan where no action is taken."""
+        return self.world.mdp.action_grid(self.algorithm.policy(np.arange(self.world.mdp.states)))
+
+    @property
+    def status(self) -> str:
+        """'running', or how it ended: 'converged', 'stopped', 'diverged' or 'stuck'."""
+        return self.algorithm.ending.status if self.algorithm.ending else "running"
+
+    @property
+    def reason(self) -> str:
+        return self.algorithm.ending.reason if self.algorithm.ending else self.algorithm.describe()
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return self.algorithm.counts
+
+    @property
+    def history(self) -> Rows:
+        return self._history.rows
+
+    @property
+    def place(self) -> Place:
+        """Where it is, in terms that carry over to another world."""
+        clock = self.algorithm.clock
+        if self.algorithm.ending:
+            return END
+        unit = self._usual if clock[self._usual] % 1 == 0 else self._finest
+        return Place(unit, clock[unit])
+
+    def result(self) -> Result:
+        now = self.algorithm.copy()
+        return Result(
+            self.world,
+            self.status,
+            self.reason,
+            self.counts,
+            self.yardstick,
+            now.values,
+            now.best,
+            now.policy,
+        )
+
+    def __repr__(self) -> str:
+        return f"{self.entry.label}\n\n{self.result()}"
+
+    def frame(self) -> Frame:
+        now = self.algorithm.copy()
+        truth = None
+        if now.setting.measured:
+            truth = self._first_policy_values if now.evaluates_only else self.yardstick.optimum.values
+        return Frame(
+            self.world,
+            self.entry,
+            now,
+            self.history,
+            self.position,
+            int(self._furthest[self._finest]),
+            self.place,
+            self.seconds,
+            truth,
+            self._widen_range(now.values, truth),
+        )
+
+    @cached_property
+    def _first_policy_values(self) -> Floats:
+        return self.yardstick.values_of(self.algorithm.policy(np.arange(self.world.mdp.states)))
+
+    def _widen_range(self, values: Floats, truth: Floats | None) -> tuple[float, float]:
+        """The scale starts out wide enough for the truth, and if the values leave it, grows in big steps."""
+        if self._value_range == (0, 0) and truth is not None:
+            self._value_range = _finite_range(truth)
+        (low, high), (least, most) = self._value_range, _finite_range(values)
+        margin = 0.05 * (high - low)
+        if least < low - margin:
+            low = -_round_up(-least)
+        if most > high + margin:
+            high = _round_up(most)
+        self._value_range = low, high
+        return low, high
+
+    # Moving
+
+    def warm_up(self) -> None:
+        """Compile or load the kernels that stepping and the views will need, without moving."""
+        state = self.world.mdp.live[:1]
+        now = self.algorithm.copy()
+        now.advance(self._finest, math.inf, 1)
+        now.q(state), now.best(state), now.arrows(state), now.explain(int(state[0]))
+
+    def step(self, unit: str | None = None, count: int = 1) -> None:
+        """Go forward by `count` of a unit: by default a sweep, or for a learner an episode."""
+        self.go_to(self.place_after(unit, count))
+
+    def back(self, unit: str | None = None, count: int = 1) -> None:
+        self.step(unit, -count)
+
+    def seek(self, position: int) -> None:
+        self.go_to(Place(self._finest, max(0, position)))
+
+    def reset(self) -> None:
+        self.seek(0)
+
+    def finish(self) -> None:
+        """Go on to the next ending. From a count that was reached, stay."""
+        self.go_to(END)
+
+    def go_to(self, place: Place) -> None:
+        while not self.approach(place, _PROGRESS_SECONDS):
+            if self.yardstick.progress:
+                self.yardstick.progress(self._share_done(place))
+
+    def _share_done(self, place: Place) -> float:
+        if place == END:
+            return self.algorithm.progress or 0.0
+        return self.algorithm.clock[place.unit] / max(place.count, 1)
+
+    def place_after(self, unit: str | None, count: int) -> Place:
+        """The place `count` whole units from here. A unit that is under way counts as one, either way."""
+        unit = unit or self._usual
+        if unit not in self.entry.units:
+            raise unknown("unit", unit, self.entry.units)
+        now = self.algorithm.clock[unit]
+        if count == 0:
+            return Place(self._finest, self.position)
+        return Place(unit, max(0, (math.floor(now) if count > 0 else math.ceil(now)) + count))
+
+    def allow_ending(self) -> None:
+        """Let values that run away be called infinite, beyond the furthest place so far.
+
+        Finishing does this, and playing should. Until then, stepping shows them running away.
+        """
+        self._script.patience = min(self._script.patience, math.floor(self._furthest[self._usual]) + 1)
+
+    def approach(self, place: Place, seconds: float) -> bool:
+        """Work toward a place for about this long. Returns whether it is there, or can go no further."""
+        deadline = perf_counter() + seconds
+        unit, count = (self._finest, math.inf) if place == END else place
+        if place == END or (unit == "phase" and count > self._furthest[unit]):
+            self.allow_ending()
+        if place != END:
+            self._restore(unit, count)
+        while not self._arrived(unit, count):
+            if perf_counter() > deadline:
+                return False
+            self._advance(unit, count)
+        return True
+
+    def _arrived(self, unit: str, count: float) -> bool:
+        ending: Ending | None = self.algorithm.ending
+        return self.algorithm.clock[unit] >= count or bool(ending and (ending.final or count == math.inf))
+
+    def _restore(self, unit: str, count: float) -> None:
+        """Jump to a checkpoint, if that is the only way or the shorter one."""
+        checkpoint = self._checkpoints.latest(unit, count)
+        if self.algorithm.clock[unit] > count or checkpoint.clock[self._finest] > self.position:
+            self.algorithm = checkpoint.copy()
+            self._unsaved_seconds = 0.0
+
+    def _advance(self, unit: str, count: float) -> None:
+        reached, start, began = self._furthest[self._finest], self.position, perf_counter()
+        try:
+            rows = self.algorithm.advance(unit, count, self._work)
+        except BaseException:  # cancelled halfway: fall back to a state that is whole
+            self.algorithm = self._checkpoints.latest(self._finest, start).copy()
+            raise
+        spent, clock = perf_counter() - began, self.algorithm.clock
+        if clock[self._finest] > reached:
+            self._history.extend(rows if start >= reached else rows[rows["position"] > reached])
+            self._furthest = clock
+            self.seconds += spent
+        if spent > 2 * _SLICE_SECONDS:
+            self._work = max(16, self._work // 2)
+        elif spent < _SLICE_SECONDS / 2 and clock[self._finest] - start >= self._work:
+            self._work *= 2
+        self._unsaved_seconds += spent
+        if (
+            self._unsaved_seconds > _CHECKPOINT_SECONDS + self.algorithm.nbytes * 5e-9
+        ):  # or copying would dominate
+            self._checkpoints.add(self.algorithm)
+            self._unsaved_seconds = 0.0
+
+    def by_hand(self, kind: int, state: int | None = None) -> None:
+        """One evaluation sweep or one improvement, of one state or of all. It replaces what came next."""
+        self.go_to(self.plan_by_hand(kind, state))
+
+    def plan_by_hand(self, kind: int, state: int | None = None) -> Place:
+        """Put a hand step next on the timeline, and return the place just after it."""
+        if "sweep" not in self.entry.units:
+            raise InputError("only a planning method can be stepped by hand")
+        if kind not in (EVALUATION, IMPROVEMENT):
+            raise ValueError("a hand step is an evaluation or an improvement")
+        if state is not None and self.world.mdp.model.role[state] > EXIT:
+            raise InputError(
+                f"the cell {self.world.mdp.cell(state)} takes no action, so it has nothing to update"
+            )
+        passes = math.ceil(self.algorithm.clock["sweep"])
+        self.go_to(Place("sweep", passes))
+        kept = {at: step for at, step in self._script.hand_steps.items() if at < passes}
+        self._script.hand_steps = kept | {passes: HandStep(kind, state)}
+        self._checkpoints.drop_after(self.position)
+        self._history.drop_after(self.position)
+        self._furthest = self.algorithm.clock
+        return Place("sweep", passes + 1)
+
+    def evaluate(self, cell: tuple[int, int] | None = None) -> None:
+        """One evaluation sweep by hand, or one backup of a cell."""
+        self.by_hand(EVALUATION, None if cell is None else self.world.mdp.state(cell))
+
+    def improve(self, cell: tuple[int, int] | None = None) -> None:
+        """One improvement by hand, of the whole policy or of a cell."""
+        self.by_hand(IMPROVEMENT, None if cell is None else self.world.mdp.state(cell))
+
+
+def _finite_range(values: Floats) -> tuple[float, float]:
+    low, high = float(values.min(initial=0)), float(values.max(initial=0))
+    return (low, high) if math.isfinite(low - high) else _finite_range(values[np.isfinite(values)])
+
+
+def _round_up(size: float) -> float:
+    """The next of 1, 2, 5, 10, 20 and so on."""
+    decade = 10.0 ** math.floor(math.log10(max(size, 1e-300)))
+    return next(step * decade for step in (1, 2, 5, 10, 20) if step * decade >= size)

@@ -1,0 +1,73 @@
+"""From a world's saved settings and the caller's options to the Setting that an algorithm starts from."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gridlab.algorithms.catalogue import DEFAULT, OPTIONS, entry_named
+from gridlab.algorithms.protocol import Entry
+from gridlab.errors import InputError, unknown, within
+from gridlab.mdp import ACTING, DIRECTIONS, Floats
+from gridlab.options import defaults, parse_options
+from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.world import World
+
+
+def resolve(
+    world: BaseWorld, algorithm: str | None = None, /, **given: object
+) -> tuple[Entry, dict[str, Any]]:
+    """The algorithm and all of its options. Those saved with the world are defaults for the saved algorithm."""
+    saved = dict(world.run)
+    with within("[run]"):
+        saved_entry = entry_named(saved.pop("algorithm", algorithm if algorithm else DEFAULT))
+    entry = saved_entry if algorithm is None else entry_named(algorithm)
+    own = {option.name for option in entry.options}
+    with within("[run]"):
+        known = OPTIONS | {option.name: option for option in saved_entry.options}
+        saved = parse_options(known.values(), saved, "option")
+    kept = {name: value for name, value in saved.items() if name in own and entry is saved_entry}
+
+    given = {name.rstrip("_"): value for name, value in given.items() if name in own or name != "seed"}
+    for name in given.keys() & (OPTIONS.keys() - own):
+        raise InputError(f"{entry.name} has no option {name!r}; it takes {', '.join(sorted(own)) or 'none'}")
+    return entry, defaults(entry.options) | kept | parse_options(entry.options, given, "option")
+
+
+def first_policy(world: BaseWorld, options: Mapping[str, Any]) -> Floats | None:
+    """[state, action] for the `policy` option, or None for uniform. Where it says nothing, it is uniform."""
+    name, mdp = options.get("policy", "uniform"), world.mdp
+    word = name.strip().lower()
+    if word == "uniform":
+        return None
+    allowed = mdp.allowed()
+    if word == "random":
+        lots = np.random.default_rng(options["seed"]).random(allowed.shape) + allowed
+        weights = (lots == lots.max(axis=1, keepdims=True)).astype(float)
+    elif word == "painted":
+        weights = np.zeros(allowed.shape)
+        if isinstance(world, World) and world.arrows is not None:
+            weights[: mdp.cells] = world.arrows.reshape(-1, 1) == [
+                DIRECTIONS.index(each) for each in mdp.actions
+            ]
+    elif word in mdp.actions:
+        # Where the action is barred, as moving more cars than there are is, the nearest one stands in.
+        distance = np.abs(np.arange(len(mdp.actions)) - mdp.actions.index(word)) + ~allowed * len(mdp.actions)
+        weights = np.eye(len(mdp.actions))[distance.argmin(axis=1)]
+    elif Path(name).suffix or Path(name).exists():
+        from gridlab.worlds.policy_file import read_policy
+
+        weights = read_policy(name, mdp)
+    else:
+        raise unknown("policy", name, ["uniform", "random", "painted", *mdp.actions])
+    return completed(weights, world)
+
+
+def completed(weights: Floats, world: BaseWorld) -> Floats:
+    """A policy from weights: uniform where they name no action that can be taken."""
+    allowed = world.mdp.allowed()
+    weights = np.where(allowed & (world.mdp.model.role == ACTING)[:, None], np.nan_to_num(weights), 0)
+    weights = np.where(weights.any(axis=1, keepdims=True), weights, allowed)
+    policy: Floats = weights / weights.sum(axis=1, keepdims=True)
+    return policy
