@@ -5,14 +5,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from gridlab.mdp import MDP
 from gridlab.options import Option, parse_options
 from gridlab.worlds.rules import GAMMA, TIME_LIMIT, Rules
 
+if TYPE_CHECKING:
+    from gridlab.worlds.environment import WorldEnv
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class BaseWorld(ABC):
     """Immutable: an edit makes a new world, so threads and undo steps can share one."""
 
@@ -28,7 +31,7 @@ class BaseWorld(ABC):
     """The algorithm and options to open on."""
     steps: tuple[Mapping[str, Any], ...] = ()
     """A lesson's steps, as the file's tables."""
-    source: str = field(default="", repr=False)
+    source: str = ""
     """The text that it was read from, so that saving keeps the comments."""
 
     @property
@@ -42,22 +45,48 @@ class BaseWorld(ABC):
     @abstractmethod
     def _build_mdp(self) -> MDP: ...
 
+    def check(self) -> None:  # noqa: B027
+        """Raise InputError unless the world can be run. In the middle of painting, it may not be."""
+
     @cached_property
     def mdp(self) -> MDP:
         """Raises InputError for a world that can't be run yet, such as one with nowhere to start."""
         return self._build_mdp()
 
-    def with_rules(self, **rules: object) -> Self:
+    def with_rules(self, /, **rules: object) -> Self:
         return replace(self, rules=replace(self.rules, **parse_options(self.rule_options, rules, "rule")))
 
     @property
     def parameters(self) -> dict[str, Any]:
         return {option.name: getattr(self, option.name) for option in self.parameter_options}
 
-    def with_parameters(self, **parameters: object) -> Self:
+    def with_parameters(self, /, **parameters: object) -> Self:
         return replace(self, **parse_options(self.parameter_options, parameters, "parameter"))
 
     def save(self, path: str | PathLike[str]) -> None:
         from gridlab.worlds.file import save_world
 
         save_world(self, path)
+
+    def to_gymnasium(self, render_mode: str | None = None) -> "WorldEnv":
+        """An environment with `.P`, like FrozenLake's. Needs the `gymnasium` extra."""
+        try:
+            from gridlab.worlds.environment import WorldEnv
+        except ModuleNotFoundError as error:
+            if error.name != "gymnasium":
+                raise
+            raise ModuleNotFoundError("to_gymnasium() needs Gymnasium: pip install gymnasium") from None
+        return WorldEnv(self, render_mode)
+
+    def _picture(self) -> str:
+        return "\n".join(f"{name} = {value:g}" for name, value in self.parameters.items())
+
+    def __repr__(self) -> str:
+        rules = {option.name: getattr(self.rules, option.name) for option in self.rule_options}
+        shown = [
+            f"{name} = {format(value, 'g' if isinstance(value, float) else '')}"
+            for name, value in rules.items()
+            if name == "gamma" or value != getattr(Rules, name)
+        ]
+        heading = f"{self.title or type(self).__name__}: {self.shape[0]}×{self.shape[1]}, {', '.join(shown)}"
+        return f"{heading}\n{self._picture()}".rstrip()

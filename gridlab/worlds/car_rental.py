@@ -10,7 +10,7 @@ from gridlab.options import Option
 from gridlab.worlds.base import BaseWorld
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CarRental(BaseWorld):
     """An action is the number of cars moved from the first site to the second; negative, the other way."""
 

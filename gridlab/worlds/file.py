@@ -1,33 +1,196 @@
-"""The .gridlab file."""
+"""The .gridlab file: a world as TOML that a person can type."""
 
-import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
-from os import PathLike
+from pathlib import Path
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from gridlab.errors import InputError, unknown, within
+from gridlab.options import Option
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.car_rental import CarRental
+from gridlab.worlds.disk import MAX_FILE_BYTES, PathName, replacing
 from gridlab.worlds.rock_paper_scissors import RockPaperScissors
-from gridlab.worlds.world import World
+from gridlab.worlds.rows import ARROW_SYMBOLS, encode_rows, typed_rows, write_rows
+from gridlab.worlds.rules import RULE_OPTIONS, Rules
+from gridlab.worlds.tiles import BUILT_IN, TILE_OPTIONS, Tile
+from gridlab.worlds.toml_text import Table, read_toml, rewrite_toml
+from gridlab.worlds.world import NO_ARROW, World
+
+FORMAT = 1
+SUFFIX = ".gridlab"
+MAX_STEPS = 500
+
+_UNPAINTED: dict[str, type[BaseWorld]] = {"car_rental": CarRental, "rock_paper_scissors": RockPaperScissors}
+_PAINTED_KEYS = ("map", "policy", "tiles")
+_KEYS = ("format", "title", "notes", *_PAINTED_KEYS, *_UNPAINTED, "rules", "run", "steps")
+_ARROW_CODES = {
+    **{sign: index for signs in (ARROW_SYMBOLS, "←↓→↑", "LDRU") for index, sign in enumerate(signs)},
+    "V": 1,
+    ".": NO_ARROW % 256,
+}
+
+
+def is_world_path(path: PathName) -> bool:
+    """Whether a world may be saved under this name. A plain map is never written over."""
+    return Path(path).suffix.lower() == SUFFIX
 
 
 def parse_world(text: str) -> BaseWorld:
-    table = tomllib.loads(text)
-    world: BaseWorld
-    if "car_rental" in table:
-        world = CarRental().with_parameters(**table["car_rental"])
-    elif "rock_paper_scissors" in table:
-        world = RockPaperScissors()
+    """The world that a file's text describes. It may be unfinished: `check` says whether it can be run."""
+    return replace(world_from_table(read_toml(_with_plain_newlines(text))), source=text)
+
+
+def world_from_table(table: Mapping[str, Any]) -> BaseWorld:
+    """A world from a file's keys."""
+    _check_keys(table)
+    world = _painted_world(table) if "map" in table else _unpainted_world(table)
+    with within("[rules]"):
+        world = world.with_rules(**_table(table, "rules"))
+    steps = table.get("steps", [])
+    if not isinstance(steps, list) or not all(isinstance(step, dict) for step in steps):
+        raise InputError("each step must be a table that begins with [[steps]]")
+    if len(steps) > MAX_STEPS:
+        raise InputError(f"a lesson can have at most {MAX_STEPS} steps, not {len(steps):,}")
+    title, notes = (Option(key, "", "text", "", "").parse(table.get(key, "")) for key in ("title", "notes"))
+    return replace(world, title=title, notes=notes, run=_table(table, "run"), steps=tuple(steps))
+
+
+def _check_keys(table: Mapping[str, Any]) -> None:
+    version = Option("format", "", "integer", FORMAT, "", low=1).parse(table.get("format", FORMAT))
+    if version > FORMAT:
+        raise InputError(f"the file is in format {version}, from a newer gridlab; this one reads {FORMAT}")
+    for key in table:
+        if any(key == option.name for option in RULE_OPTIONS):
+            raise InputError(f"{key} is a rule: put it below a line [rules]")
+        if key not in _KEYS:
+            raise unknown("key", key, _KEYS)
+    kinds = [key for key in ("map", *_UNPAINTED) if key in table]
+    if not kinds:
+        raise InputError('there is no map: write map = """, its rows and """ above the first [table]')
+    others = [key for key in (*_PAINTED_KEYS, *kinds) if key in table and key != kinds[-1]]
+    if kinds != ["map"] and others:
+        raise InputError(f"a world with [{kinds[-1]}] can't also have {others[0]}")
+
+
+def _table(parent: Mapping[str, Any], key: str) -> Table:
+    table = parent.get(key, {})
+    if not isinstance(table, dict):
+        raise InputError(f"{key} must be a table, not {table!r:.60}")
+    return table
+
+
+def _unpainted_world(table: Mapping[str, Any]) -> BaseWorld:
+    key = next(key for key in _UNPAINTED if key in table)
+    with within(f"[{key}]"):
+        return _UNPAINTED[key]().with_parameters(**_table(table, key))
+
+
+def _painted_world(table: Mapping[str, Any]) -> World:
+    world = World.draft(table["map"], _table(table, "tiles"))
+    if "policy" not in table:
+        return world
+    with within("policy"):
+        return replace(world, arrows=_arrows(table["policy"], world.shape))
+
+
+def _arrows(block: object, shape: tuple[int, int]) -> NDArray[np.int8]:
+    arrows = encode_rows(typed_rows(block), _ARROW_CODES, "arrow").view(np.int8)
+    if arrows.shape != shape:
+        raise InputError("it has {}×{} cells, but the map has {}×{}".format(*arrows.shape, *shape))
+    return arrows
+
+
+def world_table(world: BaseWorld, typed: Mapping[str, Any] | None = None) -> Table:
+    """A world as a file's keys. What is as usual is left out, unless the `typed` file spells it out."""
+    typed = typed or {}
+    table: Table = {"format": FORMAT, "title": world.title, "notes": world.notes}
+    rules = _differences(world.rules, Rules(), world.rule_options, typed.get("rules", {}))
+    if isinstance(world, World):
+        table["map"] = "\n".join([*world.rows, ""])
+        if world.arrows is not None:
+            table["policy"] = "\n".join([*write_rows(world.arrows + 1, "." + ARROW_SYMBOLS), ""])
+        table |= {"rules": rules, "tiles": _tile_tables(world.tiles, typed.get("tiles", {}))}
     else:
-        world = World.from_map(table["map"], table.get("tiles"))
-    world = world.with_rules(**table.get("rules", {}))
-    return replace(
-        world,
-        title=table.get("title", ""),
-        notes=table.get("notes", ""),
-        run=table.get("run", {}),
-        source=text,
-    )
+        key = next(key for key, kind in _UNPAINTED.items() if isinstance(world, kind))
+        table |= {key: world.parameters, "rules": rules}
+    table |= {"run": world.run, "steps": world.steps}
+    return {key: _plain(value) for key, value in table.items() if value or key in _UNPAINTED}
 
 
-def save_world(world: BaseWorld, path: str | PathLike[str]) -> None:
-    raise NotImplementedError
+def _tile_tables(tiles: tuple[Tile, ...], typed: Mapping[str, Any]) -> Table:
+    built_in = {tile.symbol: tile for tile in BUILT_IN}
+    return {
+        tile.symbol: _differences(
+            tile, built_in.get(tile.symbol, Tile(tile.symbol)), TILE_OPTIONS, typed.get(tile.symbol, {})
+        )
+        for tile in tiles
+        if tile not in BUILT_IN or tile.symbol in typed
+    }
+
+
+def _differences(
+    given: object, usual: object, options: tuple[Option, ...], typed: Mapping[str, Any]
+) -> Table:
+    spelling = {key.replace("-", "_"): key for key in typed}
+    table = {}
+    for name in (option.name for option in options):
+        value = getattr(given, name)
+        if value != getattr(usual, name) or (name in spelling and value is not None):
+            whole = isinstance(value, float) and value.is_integer()
+            table[spelling.get(name, name)] = "none" if value is None else int(value) if whole else value
+    return table
+
+
+def _plain(value: Any) -> Any:
+    """As TOML can hold it, and as it is read back."""
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Path):
+        return str(value)
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+
+
+def world_text(world: BaseWorld) -> str:
+    """The text of a world's file, with the comments and layout of the one that it came from."""
+    if world.source:
+        # A layout that can't take the change is given up; the world never is.
+        with suppress(InputError):
+            text = _revised(_with_plain_newlines(world.source), world)
+            return text.replace("\n", "\r\n") if "\r\n" in world.source else text
+    text = rewrite_toml("", {}, world_table(world))
+    parse_world(text)  # what is past a limit would not open again
+    return text
+
+
+def _revised(source: str, world: BaseWorld) -> str:
+    typed = read_toml(source)
+    before, after = world_table(world_from_table(typed), typed), world_table(world, typed)
+    if before == after:
+        return source
+    text = rewrite_toml(source, before, after)
+    if world_table(parse_world(text), typed) != after:
+        raise InputError("the layout would change the world")
+    return text
+
+
+def _with_plain_newlines(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def save_world(world: BaseWorld, path: PathName) -> None:
+    """Write the whole file, or leave the old one as it was."""
+    with within(f"can't save {path}"):
+        if not is_world_path(path):
+            raise InputError(f"a world's file name must end in {SUFFIX}")
+        data = world_text(world).encode(errors="replace")
+        if len(data) > MAX_FILE_BYTES:
+            raise InputError(f"the file would be too large: the limit is {MAX_FILE_BYTES // 1_000_000} MB")
+    with replacing(path) as temporary:
+        temporary.write_bytes(data)

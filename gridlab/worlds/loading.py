@@ -1,11 +1,21 @@
 """Opening a world by its path or its bundled name."""
 
+import re
+from difflib import get_close_matches
+from functools import cache
 from importlib.resources import files
-from os import PathLike
 from pathlib import Path
+from typing import Any
 
+from gridlab.errors import InputError, within
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.file import parse_world
+from gridlab.worlds.disk import PathName, read_text
+from gridlab.worlds.file import SUFFIX, is_world_path, parse_world
+from gridlab.worlds.plain_map import read_rows
+from gridlab.worlds.rules import FROZEN_LAKE
+from gridlab.worlds.tiles import BUILT_IN
+from gridlab.worlds.toml_text import read_toml
+from gridlab.worlds.world import World
 
 BUNDLED = (
     "frozenlake-4x4",
@@ -22,8 +32,56 @@ BUNDLED = (
     "rock-paper-scissors",
 )
 
+_WORLD_FILE_LINE = re.compile(r"\n[ \t]*(?:format[ \t]*=[ \t]*\d|\[(?:rules\]|run\]|tiles\.))")
 
-def load(source: str | PathLike[str], **rules: object) -> BaseWorld:
-    """Open a bundled world or a file. Keywords override its rules."""
-    path = files("gridlab.resources") / "worlds" / f"{source}.gridlab" if source in BUNDLED else Path(source)
-    return parse_world(path.read_text(encoding="utf-8")).with_rules(**rules)
+
+def load(source: PathName, /, **rules: object) -> World | Any:
+    """Open a bundled world, a world file or a plain map. Keywords override its rules.
+
+    The result is a World unless it is car rental or rock-paper-scissors, which are other BaseWorlds.
+    """
+    world = load_draft(source).with_rules(**rules)
+    with within(source):
+        world.check()
+    return world
+
+
+def load_draft(source: PathName) -> BaseWorld:
+    """Like `load`, but a world that is still being painted opens too, so that it can be finished."""
+    if source in BUNDLED:
+        return parse_world(_bundled_text(str(source)))
+    path = Path(source)
+    with within(source):
+        try:
+            text = read_text(path)
+        except InputError:
+            _refuse_if_missing(path)
+            raise
+        # A world file under another name, such as lake.gridlab.txt, must not lose its rules.
+        if (is_world_path(path) and text.strip()) or _WORLD_FILE_LINE.search(f"\n{text}"):
+            return parse_world(text)
+        rows = read_rows(text, (tile.symbol for tile in BUILT_IN))
+        return World.draft(rows).with_rules(**FROZEN_LAKE)
+
+
+@cache
+def bundled_titles() -> dict[str, str]:
+    return {name: read_toml(_bundled_text(name))["title"] for name in BUNDLED}
+
+
+def _bundled_text(name: str) -> str:
+    return (files("gridlab.resources") / "worlds" / f"{name}{SUFFIX}").read_text(encoding="utf-8")
+
+
+def _refuse_if_missing(path: Path) -> None:
+    try:
+        path.stat()
+    except FileNotFoundError:
+        names = [*BUNDLED, *(other.name for other in path.parent.glob(f"*{path.suffix or SUFFIX}"))]
+        wanted = path.name.lower()
+        close = [name for name in BUNDLED if len(wanted) > 3 and wanted in name]
+        close += get_close_matches(path.name, names) + get_close_matches(wanted, names)
+        hint = f"did you mean {close[0]!r}?" if close else "`gridlab list` names the bundled worlds"
+        raise InputError(f"there is no such file or bundled world; {hint}") from None
+    except OSError:
+        return

@@ -12,7 +12,7 @@ THROWS = ("rock", "paper", "scissors")
 """Each beats the one before it."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RockPaperScissors(BaseWorld):
     """A cell is the agent's last throw. All three look alike to a learner."""
 

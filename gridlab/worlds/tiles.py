@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from gridlab.errors import InputError
+from gridlab.errors import InputError, within
 from gridlab.mdp import Cell
 from gridlab.options import Option, parse_options
 
@@ -64,3 +64,14 @@ BUILT_IN = (
     Tile("C", "cliff", reward=-100.0),
     Tile("F"),
 )
+
+
+def define_tiles(tables: Mapping[str, Mapping[str, object]]) -> tuple[Tile, ...]:
+    """The built-in tiles, changed or added to by a world file's tables."""
+    defined = {tile.symbol: tile for tile in BUILT_IN}
+    for symbol, keys in tables.items():
+        with within(f"tile {symbol!r:.20}"):
+            if not isinstance(keys, Mapping):
+                raise InputError(f"its keys must be a table, such as [tiles.X], not {keys!r:.60}")
+            defined[symbol] = defined.get(symbol, Tile(symbol)).changed(keys)
+    return tuple(defined.values())

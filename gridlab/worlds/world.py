@@ -7,18 +7,23 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.errors import InputError, within
+from gridlab.errors import InputError
 from gridlab.mdp import MDP, Bools, Cell
 from gridlab.options import Option
 from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.rows import MAX_CELLS, check_size, encode_rows, typed_rows, write_rows
 from gridlab.worlds.rules import RULE_OPTIONS
-from gridlab.worlds.tiles import BUILT_IN, MAX_TILES, Tile
+from gridlab.worlds.tiles import BUILT_IN, MAX_TILES, Tile, define_tiles
 
-MAX_CELLS = 4_000_000
+__all__ = ["MAX_CELLS", "NO_ARROW", "World", "check_size"]
+
+MapRows = str | Iterable[str | bytes | Iterable[str | bytes]]
+
 NO_ARROW = -1
+_SHOWN = 60
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class World(BaseWorld):
     rule_options: ClassVar[tuple[Option, ...]] = RULE_OPTIONS
 
@@ -36,41 +41,22 @@ class World(BaseWorld):
 
     @classmethod
     def from_map(
-        cls,
-        rows: str | Iterable[str],
-        tiles: Mapping[str, Mapping[str, object]] | None = None,
-        **rules: object,
+        cls, rows: MapRows, tiles: Mapping[str, Mapping[str, object]] | None = None, **rules: object
     ) -> Self:
-        """A world from its rows. `tiles` and the rules take the keys of a world file."""
-        defined = {tile.symbol: tile for tile in BUILT_IN}
-        for symbol, keys in (tiles or {}).items():
-            with within(f"tile {symbol!r}"):
-                defined[symbol] = defined.get(symbol, Tile(symbol)).changed(keys)
-        empty = cls(cells=np.zeros((1, 1), np.uint8), tiles=tuple(defined.values())).with_rules(**rules)
-        world = replace(empty, cells=empty.encode(rows.split() if isinstance(rows, str) else list(rows)))
+        """A world from its rows, or Gymnasium's `desc`. `tiles` and the rules take a world file's keys."""
+        world = cls.draft(rows, tiles).with_rules(**rules)
         world.check()
         return world
 
+    @classmethod
+    def draft(cls, rows: MapRows, tiles: Mapping[str, Mapping[str, object]] | None = None) -> Self:
+        """A world that need not pass `check` yet."""
+        empty = cls(cells=np.zeros((1, 1), np.uint8), tiles=define_tiles(tiles or {}))
+        return replace(empty, cells=empty.encode(typed_rows(rows)))
+
     def encode(self, rows: list[str]) -> NDArray[np.uint8]:
         """Rows of this world's symbols, as indices into `tiles`."""
-        if not rows or not rows[0]:
-            raise InputError("the map is empty")
-        columns = len(rows[0])
-        for index, row in enumerate(rows):
-            if len(row) != columns:
-                raise InputError(f"row {index} of the map has {len(row)} cells, but row 0 has {columns}")
-        check_size(len(rows), columns)
-        indices = {tile.symbol: index for index, tile in enumerate(self.tiles)}
-        text = "".join(rows)
-        found = {symbol: indices.get(symbol, indices.get(symbol.upper())) for symbol in set(text)}
-        if strangers := [text.index(symbol) for symbol, index in found.items() if index is None]:
-            first = min(strangers)
-            raise InputError(
-                f"unknown tile {text[first]!r} at row {first // columns}, column {first % columns}; "
-                f"the tiles are {' '.join(indices)}"
-            )
-        codes = text.translate(str.maketrans(found)).encode("latin-1")
-        return np.frombuffer(codes, np.uint8).reshape(-1, columns)
+        return encode_rows(rows, {tile.symbol: index for index, tile in enumerate(self.tiles)})
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -82,9 +68,7 @@ class World(BaseWorld):
 
     @property
     def rows(self) -> list[str]:
-        symbols = np.array([tile.symbol for tile in self.tiles])[self.cells]
-        rows: list[str] = symbols.view(f"U{self.shape[1]}").ravel().tolist()
-        return rows
+        return write_rows(self.cells, [tile.symbol for tile in self.tiles])
 
     def tile_at(self, cell: Cell) -> Tile:
         return self.tiles[int(self.cells[cell])]
@@ -102,7 +86,6 @@ class World(BaseWorld):
         return starts if starts.any() else self.where("floor", "portal")
 
     def check(self) -> None:
-        """Raise InputError unless the world can be run. In the middle of painting, it may not be."""
         if not self.start_cells().any():
             raise InputError("there is nowhere to start: the map needs a start, floor or portal cell")
         for index, tile in enumerate(self.tiles):
@@ -124,10 +107,11 @@ class World(BaseWorld):
         self.check()
         return build_mdp(self)
 
+    def _picture(self) -> str:
+        """A large map is cut to its top left corner."""
+        corner = write_rows(self.cells[:_SHOWN, :_SHOWN], [tile.symbol for tile in self.tiles])
+        rows = [row + "…" * (self.shape[1] > _SHOWN) for row in corner]
+        return "\n".join(rows + ["…"] * (self.shape[0] > _SHOWN))
+
     def __str__(self) -> str:
         return "\n".join(self.rows)
-
-
-def check_size(rows: int, columns: int) -> None:
-    if rows * columns > MAX_CELLS:
-        raise InputError(f"the map has {rows:,}×{columns:,} cells; the limit is {MAX_CELLS:,} cells")

@@ -1,0 +1,107 @@
+"""A world as a Gymnasium environment, for students' own agents."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.envs.registration import EnvSpec
+
+from gridlab.errors import unknown
+from gridlab.mdp import EXIT, MDP
+from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.world import World
+
+Outcome = tuple[float, int, float, bool]
+
+
+class _Transitions(Mapping[int, dict[int, list[Outcome]]]):
+    """`P[state][action]`, worked out for a state when it is first asked for."""
+
+    def __init__(self, mdp: MDP) -> None:
+        self._mdp = mdp
+        self._known: dict[int, dict[int, list[Outcome]]] = {}
+
+    def __getitem__(self, state: int) -> dict[int, list[Outcome]]:
+        if state not in self._known:
+            if state not in range(self._mdp.states):
+                raise KeyError(state)
+            actions = range(len(self._mdp.actions))
+            self._known[state] = {action: self._outcomes(state, action) for action in actions}
+        return self._known[state]
+
+    def _outcomes(self, state: int, action: int) -> list[Outcome]:
+        """Gymnasium bars no action, so a barred one acts as the nearest that is allowed."""
+        if self._mdp.model.role[state] <= EXIT:
+            allowed = np.flatnonzero(np.isfinite(self._mdp.model.reward[self._mdp.model.table[state]]))
+            action = int(allowed[abs(allowed - action).argmin()])
+        return [(*transition,) for transition in self._mdp.transitions(state, action)]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(range(self._mdp.states))
+
+    def __len__(self) -> int:
+        return self._mdp.states
+
+
+class WorldEnv(gymnasium.Env[int, int]):
+    """Observations are state numbers, and an action is an index into `world.actions`."""
+
+    metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012
+
+    def __init__(self, world: BaseWorld, render_mode: str | None = None) -> None:
+        if render_mode not in (None, "ansi"):
+            raise unknown("render mode", render_mode, ["ansi"])
+        self.world, self.render_mode = world, render_mode
+        self.nrow, self.ncol = world.shape
+        self.P = _Transitions(world.mdp)
+        self.observation_space: Any = gymnasium.spaces.Discrete(world.mdp.states)
+        self.action_space: Any = gymnasium.spaces.Discrete(len(world.actions))
+        self.spec = EnvSpec(
+            "gridlab/World-v0",
+            entry_point=lambda render_mode=None: WorldEnv(world, render_mode),
+            max_episode_steps=world.rules.time_limit or None,
+        )
+        self.s: int | None = None
+        self.lastaction: int | None = None
+        self._steps = 0
+
+    @property
+    def desc(self) -> np.ndarray[Any, Any]:
+        """[row, column]: the map's symbols as bytes, as FrozenLake keeps them."""
+        return np.char.encode([list(row) for row in self._rows()], "utf-8")
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[int, dict[str, Any]]:
+        super().reset(seed=seed)
+        self.s, self.lastaction, self._steps = int(self.np_random.choice(self.world.mdp.starts)), None, 0
+        return self.s, {"prob": 1}
+
+    def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
+        if self.s is None:
+            raise gymnasium.error.ResetNeeded("call reset() before step()")
+        if action not in range(len(self.world.actions)):
+            raise ValueError(f"the action must be from 0 to {len(self.world.actions) - 1}, not {action!r}")
+        left = self.np_random.random()
+        for outcome in self.P[self.s][int(action)]:
+            left -= outcome[0]
+            if left < 0:
+                break
+        chance, self.s, reward, ends = outcome
+        self.lastaction, self._steps = int(action), self._steps + 1
+        return self.s, reward, ends, 0 < self.world.rules.time_limit <= self._steps, {"prob": chance}
+
+    def render(self) -> Any:
+        """The last action, and the map with the agent's cell in red."""
+        if self.render_mode is None:
+            return None
+        rows = self._rows()
+        if self.s is not None and self.s < self.world.mdp.cells:
+            row, column = self.world.mdp.cell(self.s)
+            rows[row] = f"{rows[row][:column]}\x1b[41m{rows[row][column]}\x1b[0m{rows[row][column + 1 :]}"
+        heading = "" if self.lastaction is None else f"  ({self.world.actions[self.lastaction].capitalize()})"
+        return "\n".join([heading, *rows, ""])
+
+    def _rows(self) -> list[str]:
+        return self.world.rows if isinstance(self.world, World) else ["." * self.ncol] * self.nrow

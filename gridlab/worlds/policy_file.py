@@ -1,0 +1,34 @@
+"""A policy from a file: actions' names, arrows or numbers, or each action's chance."""
+
+import numpy as np
+
+from gridlab.errors import InputError, within
+from gridlab.mdp import ACTING, MDP, Bools, Floats
+from gridlab.worlds.disk import PathName
+from gridlab.worlds.number_tables import read_table
+
+
+def read_policy(path: PathName, mdp: MDP) -> Floats:
+    """[state, action]. Where no action is taken, the file is ignored and the chances are even."""
+    with within(path):
+        table = read_table(path, mdp)
+        rows, columns = mdp.shape
+        if min(rows, columns) > 1 and rows != columns and table.shape[:2] == (columns, rows):
+            raise InputError(f"the policy has {columns}×{rows} cells, but the world has {rows}×{columns}")
+        chances = table.as_policy(mdp)
+        if chances is None:
+            raise InputError(
+                f"this is not a policy: give each cell an action ({', '.join(mdp.actions)}), "
+                f"its number from 0 to {len(mdp.actions) - 1}, or chances that add up to 1"
+            )
+        policy = mdp.allowed().astype(np.float64)
+        acting = np.flatnonzero(mdp.model.role == ACTING)
+        policy[acting] = chances[acting]
+        _refuse_any(np.isnan(policy), mdp, "has no action")
+        _refuse_any((policy > 0) & ~mdp.allowed(), mdp, "takes an action that is not allowed there")
+    return policy / np.maximum(policy.sum(axis=1, keepdims=True), 1e-300)
+
+
+def _refuse_any(faulty: Bools, mdp: MDP, fault: str) -> None:
+    if faulty.any():
+        raise InputError(f"cell {mdp.cell(int(faulty.any(axis=1).argmax()))} {fault}")
