@@ -1,0 +1,71 @@
+"""Who can reach whom."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gridlab.kernels import kernel
+from gridlab.mdp import EXIT, MDP, Bools, Floats, States
+
+Progress = Callable[[float], None]
+"""Told the share of the work that is done. It may raise, to cancel."""
+
+FAR = 2**40
+"""The distance where there is no way."""
+
+
+def outcome_chances(mdp: MDP, policy: Floats | Bools) -> Floats:
+    """[state, outcome] under a policy; 0 where the state is not live."""
+    model = mdp.model
+    chance = np.empty(model.successor.shape)
+    for first in range(0, mdp.states, 1 << 14):  # the tables of all states at once would be large
+        part = slice(first, first + (1 << 14))
+        chance[part] = np.einsum("sa,sao->so", policy[part], model.chance[model.table[part]])
+    chance[model.role > EXIT] = 0
+    return chance
+
+
+def steps_from(mdp: MDP, possible: Bools, origins: Bools) -> States:
+    """The fewest steps from any origin to each state, by the outcomes that are `possible[state, outcome]`."""
+    sources, targets = _edges(mdp, possible)
+    return _distances(sources, targets, origins)
+
+
+def steps_to(mdp: MDP, possible: Bools, destinations: Bools) -> States:
+    """The fewest steps from each state to any destination."""
+    sources, targets = _edges(mdp, possible)
+    return _distances(targets, sources, destinations)
+
+
+def _edges(mdp: MDP, possible: Bools) -> tuple[States, States]:
+    return np.flatnonzero(possible) // possible.shape[1], mdp.model.successor[possible].astype(np.int64)
+
+
+def _distances(sources: States, targets: States, origins: Bools) -> States:
+    distance = np.where(origins, 0, FAR)
+    latest = np.full(len(origins), -1)
+    _search(sources, targets, distance, latest, np.empty_like(sources), np.empty_like(latest))
+    return distance
+
+
+@kernel
+def _search(
+    sources: States, targets: States, distance: States, latest: States, previous: States, queue: States
+) -> None:
+    """Breadth first. Each state's edges form a linked list, through `latest` and `previous`."""
+    for edge in range(len(sources)):
+        previous[edge], latest[sources[edge]] = latest[sources[edge]], edge
+    head = tail = 0
+    for state in range(len(distance)):
+        if distance[state] == 0:
+            queue[tail] = state
+            tail += 1
+    while head < tail:
+        state = queue[head]
+        head += 1
+        edge = latest[state]
+        while edge >= 0:
+            if distance[targets[edge]] == FAR:
+                distance[targets[edge]], queue[tail] = distance[state] + 1, targets[edge]
+                tail += 1
+            edge = previous[edge]

@@ -1,0 +1,126 @@
+"""The optimal values, and a policy that earns them.
+
+A large grid is solved by backups (relaxation.py). A small world, and any for which backups would be slow or
+can't be trusted, is solved by policy iteration (improvement.py).
+"""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from gridlab.exact.chain import SMALL, Chain
+from gridlab.exact.graph import FAR, Progress, outcome_chances, steps_to
+from gridlab.exact.improvement import policy_iteration
+from gridlab.exact.relaxation import Relaxed, relax, toll
+from gridlab.kernels import TIE, best_table
+from gridlab.mdp import ACTING, GOAL, HOLE, MDP, Bools, Floats, States
+
+_PATIENT = 0.9999  # above this γ, a policy can lose by dawdling between actions that tie
+
+
+class Optimum:
+    def __init__(self, mdp: MDP, progress: Progress, earlier: Relaxed | None = None) -> None:
+        self._mdp, self._progress = mdp, progress
+        self.relaxed = relax(mdp, progress, earlier) if mdp.states > SMALL else None
+        self._choice: States | None = None
+        if self.relaxed is None:
+            self.values, self._choice = policy_iteration(mdp, _first_choice(mdp, progress), progress)
+        else:
+            self.values = self.relaxed.values
+        """[state]: 0 where it is not live."""
+
+    def best(self, states: States) -> Bools:
+        """[state, action]: whether the action is tied for best."""
+        best = best_table(self._mdp, self.values, states)
+        if self._choice is not None and self._mdp.gamma == 1:  # where ∞ meets −∞, q can't tell
+            best[np.arange(len(states)), self._choice[states]] |= self._mdp.model.role[states] == ACTING
+        return best
+
+    def policy(self, states: States) -> Floats:
+        """[state, action]: an even split of the best actions, except where that would dawdle or lose."""
+        if "_policy" not in vars(self) and not self._may_lose:
+            best = self.best(states)
+            if not _flat(self._mdp, self.values, states, best).any():
+                return _even(best)
+        return self._policy[states]
+
+    @cached_property
+    def _may_lose(self) -> bool:
+        return self._mdp.gamma > _PATIENT and (self.relaxed is None or toll(self._mdp) <= 0)
+
+    @cached_property
+    def _policy(self) -> Floats:
+        mdp, values = self._mdp, self.values
+        policy = _even(_onward(mdp, values, self.best(np.arange(mdp.states))))
+        if not self._may_lose:
+            return policy
+        sure, doubted = None, np.zeros(mdp.states, np.bool_)
+        for _ in range(4):
+            earned = Chain(mdp, policy, self._progress).values(mdp.gamma)
+            short = ~np.isclose(earned, values, rtol=1e-8, atol=0)
+            if not short.any():
+                return policy
+            sure = self._sure_policy(policy) if sure is None else sure
+            doubted |= short
+            policy[doubted] = sure[doubted]
+        return self._sure_policy(policy)
+
+    def _sure_policy(self, near: Floats) -> Floats:
+        if self._choice is None:
+            self._choice = policy_iteration(self._mdp, near.argmax(axis=1), self._progress)[1]
+        sure: Floats = np.eye(len(self._mdp.actions))[self._choice]
+        return sure
+
+
+def _even(actions: Bools) -> Floats:
+    shares: Floats = actions / actions.sum(axis=1, keepdims=True).clip(min=1)
+    return shares
+
+
+def _first_choice(mdp: MDP, progress: Progress) -> States:
+    """A good guess: the best for a γ at which backups are quick, or else straight for the goal."""
+    guide, values = mdp, np.zeros(mdp.states)
+    if mdp.states > SMALL:
+        guide = replace(mdp, model=mdp.model._replace(gamma=min(mdp.gamma, 0.99)))
+        if rough := relax(guide, progress, budget=1000):
+            values = rough.values
+    choice: States = _onward(guide, values, best_table(guide, values, np.arange(mdp.states))).argmax(axis=1)
+    return choice
+
+
+def _flat(mdp: MDP, values: Floats, states: States, best: Bools) -> Bools:
+    """Where the values give no direction: several actions tie, and one of them changes nothing."""
+    model, flat = mdp.model, (best.sum(axis=1) > 1) & (mdp.model.role[states] == ACTING)
+    tied = states[flat]
+    differs = ~np.isclose(values[model.successor[tied]], values[tied, None], rtol=100 * TIE, atol=1e-300)
+    differs &= mdp.gamma > 0
+    for_nothing = [
+        ~((chance > 0)[model.table[tied]] & differs).any(axis=1) for chance in model.chance.swapaxes(0, 1)
+    ]
+    flat[flat] = (np.column_stack(for_nothing) & best[flat]).any(axis=1)
+    return flat
+
+
+def _onward(mdp: MDP, values: Floats, best: Bools) -> Bools:
+    """The best actions, narrowed where values are flat to those that lead most directly off the flat."""
+    model = mdp.model
+    flat = _flat(mdp, values, np.arange(mdp.states), best)
+    if not flat.any():
+        return best
+    possible = outcome_chances(mdp, best) > 0
+    steps = steps_to(mdp, possible, model.role == GOAL)
+    # With no goal in reach, any end will do, unless ending is worth nothing.
+    lost = steps == FAR
+    if (flat & lost & (values != 0)).any():
+        steps[lost] = (steps_to(mdp, possible, model.role == HOLE) + mdp.states).clip(max=FAR)[lost]
+    states = np.flatnonzero(flat & (steps < FAR))
+    rise = (steps[model.successor[states]] - steps[states, None]).clip(-1, mdp.states)
+    drift = np.empty((len(states), len(mdp.actions)))
+    for action in range(len(mdp.actions)):
+        chance = model.chance[:, action][model.table[states]]
+        helps = best[states, action] & ((chance > 0) & (rise < 0)).any(axis=1)
+        drift[:, action] = np.where(helps, np.vecdot(chance, rise), np.inf)
+    narrowed = best.copy()
+    narrowed[states] = drift <= drift.min(axis=1, keepdims=True) + TIE
+    return narrowed

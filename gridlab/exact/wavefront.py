@@ -1,0 +1,242 @@
+"""Value iteration in place that only works where something is still changing.
+
+The grid is cut into tiles of 8×8 cells, and a tile's cells are the bits of one number. A cell is stale when a
+successor has changed since its last backup, so a few shifts of the changed bits find the next work. Rounds
+take the two colours of a chessboard in turn, so that no backup waits for the one before.
+
+News spreads out from the goal far faster than values settle behind it, and whatever is computed from
+unsettled values must be computed again. So each tile has a level, one more than the tile that woke it, and
+waits until it is within a few levels of the lowest stale one. The work is then a band that moves across the
+world, and a cell's cost does not grow with the world.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import float64
+from numba.core.cgutils import get_or_insert_function
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+from numpy import uint64
+from numpy.typing import NDArray
+
+from gridlab.exact.graph import Progress
+from gridlab.kernels import inline, kernel
+from gridlab.mdp import MDP, Bools, Floats, States
+
+Bits = NDArray[np.uint64]
+
+_BAND = 10  # levels
+_LONG_SLEEP = 32  # rounds, after which a tile's level is out of date
+_SLICE = 4_000_000  # backups between reports of progress
+_BLACK = uint64(0xAA55AA55AA55AA55)
+_LEFT, _RIGHT = uint64(0x0101010101010101), uint64(0x8080808080808080)
+_COUNT, _ROUND, _LIMIT = range(3)
+
+
+class _Equations(NamedTuple):
+    successor: NDArray[np.uint32]  # [4 × state + outcome]
+    table: NDArray[np.uint32]
+    terms: Floats  # for each table, 4 outcomes × 4 actions of γ × chance, and then the 4 rewards
+    rows: int
+    columns: int
+    tolerance: float
+
+
+class _Tiles(NamedTuple):
+    """The map's tiles, row by row, with an empty row above and below and an empty tile after each row."""
+
+    across: int
+    corner: States  # the state at the top left
+    live: Bits
+    stale: Bits
+    level: States
+    seen: States  # the last round in which it was queued
+
+
+class _Leaps(NamedTuple):
+    """Moves to a cell that is no neighbour, grouped by the tile where they land."""
+
+    first: States
+    landing: Bits
+    source_tile: States
+    source: Bits
+
+
+def fits(mdp: MDP) -> bool:
+    _, actions, outcomes = mdp.model.chance.shape
+    return actions <= outcomes == 4
+
+
+class Wavefront:
+    """Moves `values` in place, until no backup of a `live` cell would change it by `tolerance` of itself."""
+
+    def __init__(self, mdp: MDP, live: Bools, values: Floats, tolerance: float) -> None:
+        model, (rows, columns) = mdp.model, mdp.shape
+        terms = np.dstack([model.gamma * model.chance, model.reward])
+        terms = np.pad(terms, ((0, 0), (0, 4 - len(mdp.actions)), (0, 0)), "edge").transpose(0, 2, 1)
+        self._equations = _Equations(
+            model.successor.ravel(), model.table, terms.ravel(), *mdp.shape, tolerance
+        )
+        self._live, self._values = live, values
+        across = (columns + 7) // 8 + 1
+        down, along = np.divmod(np.arange(((rows + 7) // 8 + 2) * across), across)
+        corner = 8 * ((down - 1) * columns + along)
+        self._tiles = _Tiles(across, corner, *np.zeros((2, len(corner)), uint64), 0 * corner, 0 * corner)
+        self.backups = 0
+
+    def settle(self, budget: int, progress: Progress, from_ends: bool = False) -> bool:
+        """False if the budget of backups ran out. `from_ends`: only what follows from the ends of episodes."""
+        tiles, leaping = self._tiles, np.empty(len(self._equations.successor), np.int64)
+        leaps = _survey(self._equations, tiles, self._live, self._values, from_ends, leaping)
+        stale = np.flatnonzero(tiles.stale)
+        tiles.level[:], tiles.seen[:], tiles.seen[stale] = 0, -_LONG_SLEEP, 0
+        queues = np.empty((2, len(tiles.stale)), np.int64)
+        queues[0, : len(stale)] = stale
+        cursor, grouped = np.array([len(stale), 0, _BAND]), self._grouped(leaping[:leaps])
+        while cursor[_COUNT] and self.backups < budget:
+            progress(np.count_nonzero(tiles.seen >= 0) / len(tiles.seen))
+            allowed = min(_SLICE, budget - self.backups)
+            self.backups += _advance(self._equations, tiles, grouped, self._values, queues, cursor, allowed)
+        return not cursor[_COUNT]
+
+    def _grouped(self, moves: States) -> _Leaps:
+        tile, landing = self._locate(self._equations.successor[moves].astype(np.int64))
+        order = np.argsort(tile, kind="stable")
+        first = np.append(0, np.cumsum(np.bincount(tile, minlength=len(self._tiles.live))))
+        return _Leaps(first, landing[order], *self._locate(moves[order] // 4))
+
+    def _locate(self, states: States) -> tuple[States, Bits]:
+        row, column = np.divmod(states, self._equations.columns)
+        bit = uint64(1) << (row % 8 * 8 + column % 8).astype(uint64)
+        return (row // 8 + 1) * self._tiles.across + column // 8, bit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _best_of_four(_: Any, terms: Any, first: Any, ahead: Any) -> Any:
+    """max(reward + Σ weight × ahead) over four actions at once. numba would not vectorise it: twice as slow."""
+
+    def generate(context: Any, code: Any, signature: Any, arguments: Any) -> Any:
+        index, four = ir.IntType(32), ir.VectorType(ir.DoubleType(), 4)
+        data = context.make_array(signature.args[0])(context, code, arguments[0]).data
+        rows = code.bitcast(code.gep(data, [arguments[1]]), four.as_pointer())
+        *weights, q = (code.load(code.gep(rows, [index(row)]), align=8) for row in range(5))
+        for outcome, weight in enumerate(weights):
+            value = code.insert_element(four(None), code.extract_value(arguments[2], outcome), index(0))
+            values = code.shuffle_vector(value, value, ir.VectorType(index, 4)(None))
+            q = code.fadd(q, code.fmul(weight, values, flags=["contract"]), flags=["contract"])
+        kind = ir.FunctionType(ir.DoubleType(), [four])
+        greatest = get_or_insert_function(code.module, kind, "llvm.vector.reduce.fmax.v4f64")
+        return code.call(greatest, [q], fastmath=["nnan", "nsz"])
+
+    return float64(terms, first, ahead), generate
+
+
+@inline
+def _backup(equations: _Equations, values: Floats, state: uint64) -> tuple[float, bool]:
+    """The new value, and whether it is news."""
+    successor, at = equations.successor, state * uint64(4)
+    ahead = (
+        values[successor[at]],
+        values[successor[at + uint64(1)]],
+        values[successor[at + uint64(2)]],
+        values[successor[at + uint64(3)]],
+    )
+    best = _best_of_four(equations.terms, uint64(equations.table[state]) * uint64(20), ahead)
+    return best, abs(best - values[state]) > equations.tolerance * abs(best)
+
+
+@kernel
+def _survey(
+    equations: _Equations, tiles: _Tiles, live: Bools, values: Floats, from_ends: bool, leaping: States
+) -> int:
+    """Set each cell's live and stale bits, list the moves that leap, and count them."""
+    leaps, columns = 0, equations.columns
+    for row in range(equations.rows):
+        for column in range(columns):
+            state = uint64(row * columns + column)
+            if not live[state]:
+                continue
+            tile, bit = uint64((row // 8 + 1) * tiles.across + column // 8), uint64(row % 8 * 8 + column % 8)
+            tiles.live[tile] |= uint64(1) << bit
+            ends = False
+            for outcome in range(4):
+                move = state * uint64(4) + uint64(outcome)
+                ahead = equations.successor[move]
+                step = np.int64(ahead) - np.int64(state)
+                near = (step == 0) | (abs(step) == columns)
+                near |= ((step == -1) & (column > 0)) | ((step == 1) & (column < columns - 1))
+                ends |= not live[ahead]
+                if not near and live[ahead]:
+                    leaping[leaps] = move
+                    leaps += 1
+            if _backup(equations, values, state)[1] and (ends or not from_ends):
+                tiles.stale[tile] |= uint64(1) << bit
+    return leaps
+
+
+@kernel
+def _advance(
+    equations: _Equations,
+    tiles: _Tiles,
+    leaps: _Leaps,
+    values: Floats,
+    queues: States,
+    cursor: States,
+    allowed: int,
+) -> int:
+    """Do whole rounds, until about `allowed` backups are done; return how many."""
+    backups = 0
+    while cursor[_COUNT] and backups < allowed:
+        queue, following = queues[cursor[_ROUND] & 1], queues[~cursor[_ROUND] & 1]
+        cursor[_ROUND] += 1
+        now, count = cursor[_ROUND], 0
+        colour = _BLACK if now & 1 else ~_BLACK
+        for index in range(cursor[_COUNT]):
+            tile = queue[index]
+            waiting = tiles.stale[tile] & colour if tiles.level[tile] <= cursor[_LIMIT] else uint64(0)
+            tiles.stale[tile] ^= waiting
+            changed, corner = uint64(0), uint64(tiles.corner[tile])
+            while waiting:
+                bit = trailing_zeros(waiting)
+                waiting &= waiting - uint64(1)
+                state = corner + (bit >> uint64(3)) * uint64(equations.columns) + (bit & uint64(7))
+                value, news = _backup(equations, values, state)
+                values[state] = value if news else values[state]
+                changed |= uint64(news) << bit
+                backups += 1
+            level = tiles.level[tile] + 1
+            beside = (changed & ~_RIGHT) << uint64(1) | (changed & ~_LEFT) >> uint64(1)
+            inside = changed | beside | changed << uint64(8) | changed >> uint64(8)
+            count = _wake(tiles, tile, inside | tiles.stale[tile], level, now, following, count)
+            if changed:
+                for other, cells in (
+                    (tile - 1, (changed & _LEFT) << uint64(7)),
+                    (tile + 1, (changed & _RIGHT) >> uint64(7)),
+                    (tile - tiles.across, changed << uint64(56)),
+                    (tile + tiles.across, changed >> uint64(56)),
+                ):
+                    count = _wake(tiles, other, cells, level, now, following, count)
+                for leap in range(leaps.first[tile], leaps.first[tile + 1]):
+                    if changed & leaps.landing[leap]:
+                        other, cells = leaps.source_tile[leap], leaps.source[leap]
+                        count = _wake(tiles, other, cells, level, now, following, count)
+        lowest = cursor[_LIMIT]
+        for index in range(count):
+            lowest = min(lowest, tiles.level[following[index]])
+        cursor[_COUNT], cursor[_LIMIT] = count, max(cursor[_LIMIT], lowest + _BAND)
+    return backups
+
+
+@inline
+def _wake(tiles: _Tiles, tile: int, cells: uint64, level: int, now: int, queue: States, count: int) -> int:
+    """Make cells stale, and queue their tile for the next round. Returns the queue's length."""
+    cells &= tiles.live[tile]
+    tiles.stale[tile] |= cells
+    if not cells or tiles.seen[tile] == now:
+        return count
+    if now - tiles.seen[tile] >= _LONG_SLEEP:
+        tiles.level[tile] = level
+    tiles.seen[tile], queue[count] = now, tile
+    return count + 1
