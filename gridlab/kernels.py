@@ -24,7 +24,7 @@ TIE = 1e-9
 def _cache_folder(source_folder: Path) -> str:
     """numba misses a change to a callee in another file, so the cache is named by all possible callees."""
     sources = [Path(__file__), *sorted(source_folder.glob("*.py"))]
-    stamp = zlib.crc32(b"".join(text for path in sources if b"@inline" in (text := path.read_bytes())))
+    stamp = zlib.crc32(b"".join(text for path in sources if b"inline" in (text := path.read_bytes())))
     return str(user_cache_path("gridlab") / "kernels" / f"{stamp:08x}")
 
 

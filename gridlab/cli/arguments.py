@@ -57,7 +57,7 @@ def _app_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="gridlab",
         usage="gridlab [WORLD] [rules]\n       gridlab COMMAND ...",
-        description=f"Opens the app, unless a command is given.\n\ncommands, each with its own --help:{listing}",
+        description=f"Opens the app, unless a command is given.\n\ncommands, each with --help:{listing}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("world", metavar="WORLD", nargs="?", help=_WORLD_HELP)

@@ -1,11 +1,14 @@
 """A moment of a run, frozen so that another thread can draw it."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gridlab.algorithms.protocol import Algorithm, Entry, Rows
 from gridlab.mdp import MDP, Floats
 from gridlab.worlds.base import BaseWorld
+
+if TYPE_CHECKING:
+    from gridlab.exact.yardstick import Optimum
 
 
 class Place(NamedTuple):
@@ -35,6 +38,8 @@ class Frame:
     """The time spent reaching the furthest position."""
     truth: Floats | None
     """[state]: what the values should come to, if the run is measured."""
+    optimum: "Optimum | None"
+    """Solved already, if the run is measured."""
     value_range: tuple[float, float]
     """The ends of a colour scale that holds still during the run."""
 

@@ -38,7 +38,7 @@ class Checkpoints:
         """The last one that is not past `count` of the unit."""
         return self._kept[max(0, bisect_right(self._kept, count, key=lambda each: each.clock[unit]) - 1)]
 
-    def drop_after(self, position: int) -> None:
+    def drop_after(self, position: float) -> None:
         del self._kept[bisect_right(self._kept, position, key=self._position) :]
 
 

@@ -143,9 +143,10 @@ class Run:
 
     def frame(self) -> Frame:
         now = self.algorithm.copy()
-        truth = None
+        truth = optimum = None
         if now.setting.measured:
-            truth = self._first_policy_values if now.evaluates_only else self.yardstick.optimum.values
+            optimum = self.yardstick.optimum
+            truth = self._first_policy_values if now.evaluates_only else optimum.values
         return Frame(
             self.world,
             self.entry,
@@ -156,6 +157,7 @@ class Run:
             self.place,
             self.seconds,
             truth,
+            optimum,
             self._widen_range(now.values, truth),
         )
 

@@ -18,7 +18,7 @@ from gridlab.worlds.world import World
 def resolve(
     world: BaseWorld, algorithm: str | None = None, /, **given: object
 ) -> tuple[Entry, dict[str, Any]]:
-    """The algorithm and all of its options. Those saved with the world are defaults for the saved algorithm."""
+    """The algorithm and all of its options. The world's saved options are defaults for its algorithm."""
     saved = dict(world.run)
     with within("[run]"):
         saved_entry = entry_named(saved.pop("algorithm", algorithm if algorithm else DEFAULT))

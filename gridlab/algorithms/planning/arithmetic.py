@@ -95,7 +95,7 @@ def _action_sums(mdp: MDP, state: int, read: Read) -> dict[int, Working]:
 
 
 def _action_sum(mdp: MDP, state: int, action: int, read: Read) -> Working:
-    """Each outcome as chance × (reward + γ × value). Of many, the largest come first and the rest together."""
+    """Each outcome as chance × (reward + γ × value). Of many, only the largest stand alone."""
     parts = [
         (way.chance * (way.reward + mdp.gamma * read[way.successor]), way)
         for way in mdp.transitions(state, action)
@@ -103,10 +103,11 @@ def _action_sum(mdp: MDP, state: int, action: int, read: Read) -> Working:
     if len(parts) > _MOST_TERMS:
         parts.sort(key=lambda part: -abs(part[0]))
     shown, rest = parts[:_MOST_TERMS], parts[_MOST_TERMS:]
+    gamma = number(mdp.gamma, 6)
     terms = [
         Term(
             f"to {mdp.cell(way.successor)}" if way.successor < mdp.cells else "to the end",
-            f"{chance(way.chance)} × ({number(way.reward)} + {number(mdp.gamma, 6)} × {number(read[way.successor])})",
+            f"{chance(way.chance)} × ({number(way.reward)} + {gamma} × {number(read[way.successor])})",
             value,
         )
         for value, way in shown

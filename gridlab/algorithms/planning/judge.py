@@ -84,8 +84,7 @@ class Judge:
 def agrees(mdp: MDP, values: Floats, truth: Floats, states: States) -> Bools:
     """[state]: whether every action that looks best under `values` is as good as best under `truth`."""
     looks_best, is_best = best_table(mdp, values, states), best_table(mdp, truth, states, ACCURACY)
-    agreeing: Bools = (looks_best <= is_best).all(axis=1)
-    return agreeing
+    return np.asarray((looks_best <= is_best).all(axis=1))
 
 
 def verdict(evidence: Evidence, finding: Finding, success: str, on_trajectories: bool) -> Ending:
@@ -102,7 +101,8 @@ def verdict(evidence: Evidence, finding: Finding, success: str, on_trajectories:
         return Ending(
             "stuck",
             f"The values stopped short of the true ones in {counted(len(finding.wrong), 'cell')}: "
-            f"{mdp.cell(worst)} has {number(evidence.values[worst])}, but is worth {number(truth[worst])}. {cause}",
+            f"{mdp.cell(worst)} has {number(evidence.values[worst])}, but is worth {number(truth[worst])}. "
+            + cause,
             finding.wrong,
         )
     if len(finding.runaway):
@@ -112,7 +112,7 @@ def verdict(evidence: Evidence, finding: Finding, success: str, on_trajectories:
 
 def runaway_reason(infinities: Floats) -> str:
     sentences = [
-        f"From {counted(count, 'cell')} the episode can go on for ever {what}, so at γ = 1 the value is {sign}."
+        f"From {counted(count, 'cell')} the episode can go on for ever {what}, so the value is {sign}."
         for count, what, sign in [
             (int((infinities < 0).sum()), "at a cost", "−∞"),
             (int((infinities > 0).sum()), "and keep paying", "∞"),

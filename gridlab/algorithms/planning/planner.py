@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from gridlab.algorithms.planning import sweeps
 from gridlab.algorithms.planning.asynchronous import Links, sweep_asynchronously
 from gridlab.algorithms.planning.judge import ACCURACY, RUNAWAY_SWEEPS, Evidence, Judge
+from gridlab.algorithms.planning.lanes import NO_LANES, lanes_of
 from gridlab.algorithms.planning.sweeps import IN_PLACE, PRIORITIZED, TRAJECTORY, Plan
 from gridlab.algorithms.planning.tableau import Tableau, as_bits
 from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, Ending, Rows, Setting
@@ -25,7 +26,7 @@ _NOTHING = np.empty(0)
 
 
 class Planner(Tableau):
-    """Runs the passes and keeps the counts. A method says what comes next, in `_passes_ahead` and `_review`."""
+    """Runs the passes and keeps the counts. A method says what comes next, in `_review`."""
 
     def __init__(self, setting: Setting, kind: int) -> None:
         super().__init__(setting, kind)
@@ -252,10 +253,12 @@ class Planner(Tableau):
         if self.setting.measured:
             truth = self._exact_values() if self.evaluates_only else self.setting.yardstick.optimum.values
         return Plan(
+            self.mdp.live,
             self.pending,
             IN_PLACE if in_rows else self.order,
             self.kind == BOTH,
             self.given,
+            self.lanes,
             truth,
             self.theta,
             ACCURACY * (1 if self.needs_truth else 1 - self.mdp.gamma),
@@ -263,6 +266,8 @@ class Planner(Tableau):
         )
 
     def _measure(self) -> None:
+        """Needed whenever the values or the policy change outside a sweep."""
+        self.lanes = lanes_of(self.mdp.model) if np.isfinite(self.values).all() else NO_LANES
         sweeps.measure(self.mdp.model, self.mdp.sizes, self.state, self._plan())
 
     def _rows(self, measures: Floats, **columns: object) -> Rows:

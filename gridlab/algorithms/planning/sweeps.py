@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gridlab.algorithms.planning.lanes import four_q
 from gridlab.kernels import TIE, Random, action_value, best_actions, inline, kernel
-from gridlab.mdp import EXIT, Bools, Floats, Model, States
+from gridlab.mdp import Bools, Floats, Model, States
 
 Sizes = tuple[Sized, Sized]
 SYNCHRONOUS, IN_PLACE, RANDOM, PRIORITIZED, TRAJECTORY = range(5)
@@ -37,10 +38,12 @@ class Tables(NamedTuple):
 class Plan(NamedTuple):
     """What a sweep is to do, and when it has settled."""
 
-    states: States
+    live: States
+    states: States  # those to back up
     order: int
     greedy: bool  # back up by the best action, not by the policy
     given: Floats  # [state, action]: the first policy
+    lanes: Floats  # see lanes.py; empty while a value is infinite
     truth: Floats  # what the error is measured from; empty for nothing
     theta: float  # settled when Δ < theta; 0 for none
     accuracy: float  # or when the Bellman error is this share of the largest value
@@ -59,21 +62,21 @@ def share(tables: Tables, plan: Plan, state: int, action: int) -> float:
 def look_ahead(model: Model, sizes: Sizes, tables: Tables, plan: Plan, state: int) -> tuple[float, float]:
     """The value that a backup gives, and the best action's."""
     actions, outcomes = sizes
+    values, table = tables.values, model.table[state]
+    in_lanes = len(actions) == 4 and len(plan.lanes) > 0
+    all_q = (0.0, 0.0, 0.0, 0.0)
+    if in_lanes:
+        to = model.successor[state]
+        all_q = four_q(plan.lanes, table, (values[to[0]], values[to[1]], values[to[2]], values[to[3]]))
     best, expected, shares = -np.inf, 0.0, 0.0
     for action in range(len(actions)):
-        q = action_value(model, tables.values, state, action, outcomes)
+        q = all_q[action] if in_lanes else action_value(model, values, state, action, outcomes)
         best = q if q > best else best
         if not plan.greedy:
             weight = share(tables, plan, state, action)
             expected += weight * q if weight > 0 else 0.0
             shares += weight
     return best if plan.greedy else expected / shares, best
-
-
-@inline
-def larger(largest: float, size: float) -> float:
-    """The larger of the two, leaving out what is infinite."""
-    return size if largest < size < np.inf else largest
 
 
 @inline
@@ -91,16 +94,19 @@ def store(tables: Tables, state: int, new: float) -> float:
 def measure(model: Model, sizes: Sizes, tables: Tables, plan: Plan) -> None:
     """Look ahead from every state. That measures the GPI trace, and is all a synchronous sweep needs."""
     evaluation_gap = greedy_gap = error = largest = 0.0
-    for state in range(len(tables.values)):
-        if model.role[state] <= EXIT:
-            value = tables.values[state]
-            new, best = look_ahead(model, sizes, tables, plan, state)
-            tables.target[state] = new
-            evaluation_gap = larger(evaluation_gap, abs(new - value))
-            greedy_gap = larger(greedy_gap, best - new)
-            largest = larger(largest, abs(value))
-            if len(plan.truth):
-                error = larger(error, abs(value - plan.truth[state]))
+    for state in plan.live.view(np.uint64):
+        value = tables.values[state]
+        new, best = look_ahead(model, sizes, tables, plan, state)
+        gap = abs(new - value)
+        if not gap < np.inf:  # a value marked as infinite stays, and counts for nothing
+            tables.target[state] = value
+            continue
+        tables.target[state] = new
+        evaluation_gap, largest = max(evaluation_gap, gap), max(largest, abs(value))
+        if not plan.greedy and best < np.inf:
+            greedy_gap = max(greedy_gap, best - new)
+        if len(plan.truth) and abs(plan.truth[state]) < np.inf:
+            error = max(error, abs(value - plan.truth[state]))
     tables.measures[EVALUATION_GAP], tables.measures[GREEDY_GAP] = evaluation_gap, greedy_gap
     tables.measures[ERROR] = error if len(plan.truth) else np.nan
     tables.measures[LARGEST] = largest
@@ -131,8 +137,11 @@ def sweep_in_order(
         end = min(len(plan.states), cursor + backups - done)
         delta = tables.measures[DELTA] if cursor else 0.0
         if plan.order == SYNCHRONOUS:
-            for state in range(plan.states[cursor], plan.states[end - 1] + 1):
-                delta = max(delta, abs(store(tables, state, tables.target[state])))
+            span = slice(plan.states[cursor], plan.states[end - 1] + 1)
+            before, values, target = tables.before[span], tables.values[span], tables.target[span]
+            for index in range(len(values)):
+                before[index], values[index] = values[index], target[index]
+            delta = tables.measures[EVALUATION_GAP]
         else:
             for state in plan.states[cursor:end]:
                 new = look_ahead(model, sizes, tables, plan, state)[0]
