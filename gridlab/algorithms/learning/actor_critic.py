@@ -132,7 +132,6 @@ _JUDGEMENTS = {
 class ActorCritic(PolicyLearner):
     online_traces = True
     pace = 0.05
-    least_rate = 0.02
 
     def __init__(self, setting: Setting) -> None:
         if "critic" in setting.options:

@@ -11,6 +11,7 @@ from gridlab.mdp import EXIT, GOAL, MDP, States
 BETWEEN, UNDER_WAY, ENDED, CUT = 0, 1, 2, 3
 """The agent's `outcome`: before its first episode, in one, or after one."""
 
+NO_STATES: States = np.empty(0, np.int64)
 LEAST_DISCOUNT = 1e-6
 LONGEST = 100_000
 """The steps of an episode that neither a discount nor a time limit would cut."""

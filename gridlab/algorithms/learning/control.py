@@ -78,6 +78,11 @@ class Control(Learner):
     def _learn(self, steps: int, episodes: int) -> None:
         _control(self.task, self.tuning, self.state, steps, episodes)
 
+    def _drawback(self) -> str:
+        if self.observations == self.mdp.states:
+            return ""
+        return "Some cells look alike, where the best policy may be more random than an ε-greedy one can be."
+
     def q(self, states: States) -> Floats:
         return np.where(self.mdp.allowed(states), self.weights(self.mdp.observation[states]), -np.inf)
 

@@ -14,7 +14,7 @@ from gridlab.algorithms.learning.banded import Band, make_band, solve
 from gridlab.algorithms.learning.entries import OBJECTIVES
 from gridlab.algorithms.learning.memory import AFTER, BEFORE, Memory, Record, Task, Tuning, copy_row, page
 from gridlab.algorithms.learning.objectives import LONG_RUN
-from gridlab.algorithms.learning.policies import act, fill_chances
+from gridlab.algorithms.learning.policies import act, confine, fill_chances
 from gridlab.algorithms.learning.policy_learner import PolicyLearner
 from gridlab.algorithms.learning.step_sizes import age_policy_rate, decay, policy_rate
 from gridlab.algorithms.learning.stopping import NEVER, default_steps
@@ -110,6 +110,7 @@ def _finite_differences(
             slope = rise / tuning.epsilon
             alpha = policy_rate(tuning, agent, slope * slope)
             theta[parameter] = noted[BEFORE, parameter] + alpha * slope
+            confine(task, theta)
             stale = seen
 
             copy_row(theta, noted[AFTER])
@@ -123,7 +124,7 @@ def _finite_differences(
 
 class FiniteDifferences(PolicyLearner):
     aims_at_optimum = True
-    pace = 0.1
+    pace = 0.2
     equation = "θₖ ← θₖ + α [J(θ + ε uₖ) − J(θ)] / ε"
 
     def __init__(self, setting: Setting) -> None:
@@ -146,6 +147,12 @@ class FiniteDifferences(PolicyLearner):
         """Five hundred turns for each parameter, if that takes no more than some seconds."""
         episodes = min(500 * len(self.turns) * self.parameters, 5e9 / self.cost)
         return int(float(f"{episodes:.2g}")), 10 * default_steps(len(self.mdp.live))
+
+    def _drawback(self) -> str:
+        parameters = len(self.turns) * self.parameters
+        if self.agent["episodes"] >= 10 * parameters:
+            return ""
+        return f"An episode moves only one of the {parameters:,} parameters, and each needs many turns."
 
     @property
     def _episodes_at_once(self) -> int:

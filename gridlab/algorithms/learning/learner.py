@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from gridlab.algorithms.explanation import Explanation
 from gridlab.algorithms.learning import history, traces
-from gridlab.algorithms.learning.agent import CUT, UNDER_WAY, make_task
+from gridlab.algorithms.learning.agent import CUT, NO_STATES, UNDER_WAY, make_task
+from gridlab.algorithms.learning.exact_gradient import summed
 from gridlab.algorithms.learning.memory import NOTES, TRAIL, Memory, Record, Tuning, blank_memory
 from gridlab.algorithms.learning.objectives import Best, best_objective
 from gridlab.algorithms.learning.stopping import NEVER, Budget, default_steps
@@ -17,8 +18,6 @@ from gridlab.algorithms.protocol import BOTH, EVALUATION, Algorithm, Ending, Row
 from gridlab.kernels import best_table, q_table, seeded
 from gridlab.mdp import EXIT, GOAL, Bools, Floats, States
 from gridlab.numerals import counted, number
-
-NO_STATES: States = np.empty(0, np.int64)
 
 
 class Learner(Algorithm):
@@ -29,7 +28,7 @@ class Learner(Algorithm):
     parameters = 0
     nearest = NO_STATES
     least_rate = 0.0
-    pace = 0.0
+    pace = 0.1
     online_traces = False
     """Whether traces may owe the weights something between steps."""
     aims_at_optimum = False
@@ -49,7 +48,7 @@ class Learner(Algorithm):
             self.ending = Ending("stopped", "Stopped before the first step.")
         self._rows = self._row_episodes = self._measured_at = 0
         self._values: Floats | None = None
-        self._exact: tuple[int, Floats] | None = None
+        self._exact: dict[int, Floats] = {}  # by the count of revisions; all copies share it
         # Compile now what the views will call.
         q_table(mdp, np.zeros(1), NO_STATES)
         best_table(mdp, np.zeros(1), NO_STATES)
@@ -83,8 +82,8 @@ class Learner(Algorithm):
         """[observation, column]: the mean of a table of the states over those that look alike."""
         if self.observations == self.mdp.states:
             return table
-        sums = [np.bincount(self.mdp.observation, column) for column in table.T]
-        return np.column_stack(sums) / np.bincount(self.mdp.observation)[:, None]
+        seen = self.mdp.observation
+        return summed(seen, table, self.observations) / np.bincount(seen)[:, None]
 
     def _first_estimates(self, for_actions: bool = False) -> Floats:
         """[observation, 1 or action]: zeros, unless the run continues from another's values."""
@@ -123,7 +122,7 @@ class Learner(Algorithm):
             horizon=1 / (1 - gamma) if gamma < 1 else math.inf,
             least_rate=self.least_rate,
             pace=self.pace,
-            patience=40 * distinct / (self.pace or 1),
+            patience=40 * distinct / self.pace,
             blown=1e15 * self.reward_scale,
         )
 
@@ -157,12 +156,16 @@ class Learner(Algorithm):
             episodes = min(episodes, last_episode, due, int(agent["episodes"]) + self._episodes_at_once)
             self._learn(min(steps, last_step), episodes)
             self._values = None
-            self.ending = self.budget.ending(agent)
+            self.ending = self.budget.ending(agent, self._drawback)
             if agent["episodes"] == due or (self.ending and not self.ending.final):
                 rows.append(self._close_row())
             if self.ending or (rows and self.setting.measured) or self._episodes_at_once < NEVER:
                 break
         return np.array(rows, history.ROW)
+
+    def _drawback(self) -> str:
+        """A sentence on why this method makes little progress here, if it does."""
+        return ""
 
     @property
     def _episodes_at_once(self) -> int:
@@ -239,9 +242,12 @@ class Learner(Algorithm):
     def exact_values(self) -> Floats:
         """[state]: the true values of the current policy. They are worked out again only after it changes."""
         revisions = int(self.agent["revisions"])
-        if self._exact is None or self._exact[0] != revisions:
-            self._exact = revisions, self.setting.yardstick.values_of(self.whole_policy())
-        return self._exact[1]
+        values = self._exact.get(revisions)
+        if values is None:
+            values = self.setting.yardstick.values_of(self.whole_policy())
+            self._exact.clear()
+            self._exact[revisions] = values
+        return values
 
     def best_objective(self) -> Best:
         """The line to draw above the history's `objective`. Not for the GUI thread."""

@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from gridlab.algorithms.learning.agent import NO_STATES, make_task
 from gridlab.algorithms.learning.entries import OBJECTIVES
+from gridlab.algorithms.learning.exact_gradient import climb
 from gridlab.kernels import q_table
 from gridlab.mdp import Floats
 
@@ -51,17 +53,24 @@ def objective_of(
 
 
 def best_objective(yardstick: "Yardstick", objective: str) -> Best:
-    """What the optimal policy scores. It may solve the world, so it is not for the GUI thread.
+    """The most that a learner can hope for. It may solve the world, so it is not for the GUI thread.
 
-    No policy has a higher start value. One that is optimal for the discount need not have the highest
-    averages, and a learner that can't tell cells apart may not be able to follow it: the label says so.
+    Where cells look alike, no method is sure to find the best policy: on a small world this climbs from
+    several. A policy that is optimal for the discount need not have the best averages. The label says so.
     """
-    mdp, optimum = yardstick.mdp, yardstick.optimum
-    if objective == "start-value":
-        label, value = "optimum", yardstick.start_value(optimum.values)
+    mdp, name = yardstick.mdp, OBJECTIVES[objective]
+    if mdp.observation.max() + 1 == mdp.states:
+        sight = ""
+    elif objective == "start-value" and mdp.states <= 256:
+        task, random = make_task(mdp, NO_STATES, 0), np.random.default_rng(0)
+        shape = mdp.observation.max() + 1, len(mdp.actions)
+        found = max(climb(yardstick, task, random.normal(0, spread, shape)) for spread in (0.1, 0.5, 1))
+        return Best(name, "best found, with cells that look alike", found)
     else:
-        policy = np.zeros((mdp.states, len(mdp.actions)))
-        policy[mdp.live] = optimum.policy(mdp.live)
-        label, value = "optimal policy", objective_of(yardstick, objective, policy, optimum.values)
-    aliased = mdp.observation.max() + 1 < mdp.states
-    return Best(OBJECTIVES[objective], label + ", seeing every cell" * bool(aliased), value)
+        sight = ", seeing every cell"
+    optimum = yardstick.optimum
+    if objective == "start-value":
+        return Best(name, f"optimum{sight}", yardstick.start_value(optimum.values))
+    policy = np.zeros((mdp.states, len(mdp.actions)))
+    policy[mdp.live] = optimum.policy(mdp.live)
+    return Best(name, f"optimal policy{sight}", objective_of(yardstick, objective, policy, optimum.values))

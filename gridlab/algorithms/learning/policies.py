@@ -31,8 +31,9 @@ def nearest_actions(mdp: MDP) -> States:
 
 
 @inline
-def _spread(theta: Floats) -> float:
-    return math.exp(min(max(theta[1], NARROWEST), WIDEST))
+def confine(task: Task, theta: Floats) -> None:
+    if len(task.nearest):
+        theta[1] = min(max(theta[1], NARROWEST), WIDEST)
 
 
 @inline
@@ -52,7 +53,7 @@ def _softmax(task: Task, theta: Floats, state: int, chances: Floats) -> None:
 @inline
 def _gaussian(task: Task, theta: Floats, chances: Floats) -> None:
     """Wrap the normal distribution round the circle, one action's arc at a time."""
-    mean, spread = theta[0] % (2 * math.pi), _spread(theta)
+    mean, spread = theta[0] % (2 * math.pi), math.exp(theta[1])
     for action in range(len(chances)):
         chances[action] = 0.0
     last, below = math.ceil((mean + 8.5 * spread) / _EIGHTH), 0.0
@@ -77,8 +78,8 @@ def act(
 ) -> tuple[int, float]:
     """Draw an action and its heading, unless `action` is one already, and fill in its score, ∇ log π."""
     if len(task.nearest):
-        theta[1] = min(max(theta[1], NARROWEST), WIDEST)
-        spread = _spread(theta)
+        confine(task, theta)
+        spread = math.exp(theta[1])
         if action < 0:  # Box and Muller's transform
             radius = math.sqrt(-2 * math.log(1 - uniform(random)))
             heading = theta[0] + spread * radius * math.cos(2 * math.pi * uniform(random))
@@ -98,6 +99,7 @@ def act(
 @kernel
 def _fill_policy(task: Task, thetas: Floats, states: States, policy: Floats) -> None:
     for row in range(len(states)):
+        confine(task, thetas[row])
         fill_chances(task, thetas[row], states[row], policy[row])
 
 
@@ -155,3 +157,28 @@ def gaussian_parameters(mdp: MDP, task: Task, policy: Floats, seed: int) -> Floa
         chances = policy_of(task, trials, np.zeros(len(spreads), np.int64))[:, action]
         thetas[rows, 0], thetas[rows, 1] = heading, np.interp(policy[rows, action], chances, spreads)
     return thetas
+
+
+def slopes_of(task: Task, thetas: Floats, states: States) -> Floats:
+    """[state, action, parameter]: ∂π / ∂θ."""
+    policy = policy_of(task, thetas, states)
+    if not len(task.nearest):
+        return policy[:, :, None] * (np.eye(policy.shape[1]) - policy[:, None, :])
+    # Chance flows across each border between two actions' arcs, as fast as the density there.
+    slopes, (mean, spread) = np.zeros((*policy.shape, 2)), headings_of(thetas).T
+    for border in range(-32, 33):
+        before, after = task.nearest[(border - 1) % 8], task.nearest[border % 8]
+        if before != after:
+            deviation = (border * _EIGHTH - mean) / spread
+            density = np.exp(-(deviation**2) / 2) / math.sqrt(2 * math.pi)
+            flow = np.column_stack([density / spread, density * deviation])
+            slopes[:, after] += flow
+            slopes[:, before] -= flow
+    return slopes
+
+
+def compatible_weights(task: Task, thetas: Floats, q: Floats, slopes: Floats) -> Floats:
+    """The w for which w · ∇ log π best fits the advantages: Fisher's matrix⁻¹ × `slopes`, which is Σ ∇π q."""
+    if not len(task.nearest):
+        return q
+    return slopes * np.column_stack([headings_of(thetas)[:, 1] ** 2, np.full(len(thetas), 0.5)])

@@ -6,7 +6,8 @@ import numpy as np
 
 from gridlab.algorithms.explanation import Explanation, Term, Working
 from gridlab.algorithms.learning import policies, workings
-from gridlab.algorithms.learning.learner import NO_STATES, Learner
+from gridlab.algorithms.learning.agent import NO_STATES
+from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.learning.memory import AFTER, BEFORE, Record
 from gridlab.algorithms.protocol import Setting
 from gridlab.mdp import Floats, States
@@ -16,15 +17,23 @@ from gridlab.numerals import number
 class PolicyLearner(Learner):
     """The result of an explanation is the state's value if it keeps an estimate, and otherwise None."""
 
+    least_rate = 0.02  # a critic has to keep up with a policy that changes
+
     def __init__(self, setting: Setting) -> None:
         self.gaussian = setting.options["policy_class"] == "gaussian"
         self.parameters = 2 if self.gaussian else len(setting.mdp.actions)
         if self.gaussian:
             self.nearest = policies.nearest_actions(setting.mdp)
+            self.pace /= 2  # its score has no bound
         super().__init__(setting)
         # Compile now what the views will call.
         self.policy(NO_STATES)
         policies.score_of(self.task, np.zeros(self.parameters), self.mdp.starts[0], 0)
+
+    def _default_counts(self) -> tuple[int, int]:
+        """A sampled gradient is noisier than a TD error, and needs more steps."""
+        episodes, steps = super()._default_counts()
+        return episodes, 3 * steps
 
     def _first_parameters(self) -> Floats:
         """[observation, parameter]."""

@@ -30,7 +30,7 @@ from gridlab.algorithms.learning.workings import factor, product
 from gridlab.algorithms.protocol import Setting
 from gridlab.kernels import inline, kernel
 from gridlab.mdp import Floats
-from gridlab.numerals import counted, number
+from gridlab.numerals import counted
 
 PLAIN, WITH_BASELINE = 0, 1
 
@@ -82,9 +82,6 @@ def _reinforce(task: Task, tuning: Tuning, memory: Memory, steps: int, episodes:
 
 
 class Reinforce(PolicyLearner):
-    pace = 0.05
-    least_rate = 0.02
-
     def __init__(self, setting: Setting) -> None:
         self.method = WITH_BASELINE if setting.options["baseline"] else PLAIN
         self.aims_at_optimum = self.method == PLAIN

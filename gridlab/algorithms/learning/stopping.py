@@ -1,6 +1,7 @@
 """When a learner stops, and the words for why."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 from gridlab.algorithms.learning.agent import CUT, LONGEST, UNDER_WAY
@@ -50,7 +51,7 @@ class Budget(NamedTuple):
         counts = (agent["episodes"], self.episodes), (agent["steps"], self.steps), (agent["cuts"], self.cuts)
         return max(int(count) % period / period for count, period in counts)
 
-    def ending(self, agent: Record) -> Ending | None:
+    def ending(self, agent: Record, drawback: Callable[[], str]) -> Ending | None:
         steps, episodes, cuts = int(agent["steps"]), int(agent["episodes"]), int(agent["cuts"])
         if agent["diverged"]:
             blown = (
@@ -59,18 +60,16 @@ class Budget(NamedTuple):
                 else f"one update moved the policy's parameters by more than {LARGEST_LEAP:g}"
             )
             return Ending("diverged", f"Diverged at step {steps:,}: {blown}. Try a smaller step size.")
+        usual = "" if self.given else ", the usual budget for this world"
         if agent["outcome"] != UNDER_WAY and episodes % self.episodes == 0:
-            count = counted(episodes, "episode")
+            when = f"after {counted(episodes, 'episode')}{usual}"
         elif steps % self.steps == 0:
-            count = counted(steps, "step")
+            when = f"after {counted(steps, 'step')}{usual}"
         elif agent["outcome"] == CUT and cuts % self.cuts == 0:
-            return Ending(
-                "stopped", f"Stopped early, after {counted(episodes, 'episode')}.{self._hindrances(agent)}"
-            )
+            when = f"early, after {counted(episodes, 'episode')}"
         else:
             return None
-        usual = "" if self.given else ", the usual budget for this world"
-        return Ending("stopped", f"Stopped after {count}{usual}.{self._hindrances(agent)}")
+        return Ending("stopped", f"Stopped {when}.{self._hindrances(agent)} {drawback()}".rstrip())
 
     def _hindrances(self, agent: Record) -> str:
         """What kept it from learning, if anything did."""

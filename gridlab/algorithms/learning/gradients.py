@@ -1,0 +1,248 @@
+"""Sampled estimates of the policy gradient beside the exact one: `compare_gradients`.
+
+An estimate is one episode's Σ γᵗ × judgement × ∇ log π. Baselines and critics stand where their learning
+would settle if the policy held still, so a bias is the method's own. Episodes are sampled without the
+time limit, which values ignore too.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import block_array, csr_array, diags_array, eye_array
+from scipy.sparse.linalg import spsolve
+
+from gridlab.algorithms.learning.agent import LONGEST, UNDER_WAY, make_task, move, stand
+from gridlab.algorithms.learning.exact_gradient import ExactPolicy, summed
+from gridlab.algorithms.learning.memory import Memory, Task, blank_memory, copy_row
+from gridlab.algorithms.learning.policies import act, compatible_weights
+from gridlab.algorithms.learning.policy_learner import PolicyLearner
+from gridlab.errors import InputError
+from gridlab.exact.chain import Chain
+from gridlab.kernels import kernel, seeded
+from gridlab.mdp import Floats, States
+
+MOST_STEPS = 4_000_000
+_BATCH = 20_000
+_ROUNDING = 1e-9
+
+ESTIMATORS = (
+    ("REINFORCE", "return", 1.0),
+    ("REINFORCE with a baseline", "td-error", 1.0),  # TD errors sum to G − V
+    ("Action-value critic, λ = 0", "action-value", 0.0),
+    ("Advantage critic, λ = 0", "advantage", 0.0),
+    ("TD-error critic, λ = 0", "td-error", 0.0),
+    ("TD-error critic, λ = 0.9", "td-error", 0.9),
+    ("Compatible critic, λ = 0", "compatible", 0.0),
+    ("Compatible critic, λ = 1", "compatible", 1.0),
+)
+"""Label, judgement and λ."""
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """One way to estimate the gradient. Its vectors are [observation, parameter]."""
+
+    label: str
+    samples: Floats
+    """[episode, (along, across)]: each estimate's parts along the exact gradient and across it."""
+    centre: tuple[float, float]
+    """Where `expected` lies in that plane. Without bias, it is at (the exact gradient's length, 0)."""
+    mean: Floats
+    """Of the samples."""
+    expected: Floats
+    """What the mean tends to, worked out exactly."""
+    bias: float
+    """The distance from `expected` to the exact gradient; exactly 0 if there is only rounding."""
+    variance: float
+    """Of one episode's estimate, summed over all parameters."""
+
+    @property
+    def wrong_way(self) -> bool:
+        """Whether following it lowers the objective."""
+        return self.centre[0] < 0 < self.bias
+
+
+@dataclass(frozen=True)
+class GradientComparison:
+    exact: Floats
+    """[observation, parameter]. A state's row is `mdp.observation[state]`."""
+    length: float
+    """Of the exact gradient, which therefore lies at (length, 0) among the samples."""
+    parameter_names: tuple[str, ...]
+    estimators: tuple[Estimator, ...]
+    """All from the same episodes."""
+    episodes: int
+    """Fewer than were asked for, if those would take more than MOST_STEPS."""
+    flat: bool
+    """Whether the gradient has only one direction, as on the short corridor, so that `across` is all 0."""
+
+
+class _Steps(NamedTuple):
+    """Whole episodes, one after another."""
+
+    episode: States
+    state: States
+    action: States
+    successor: States
+    reward: Floats
+    discount: Floats
+    score: Floats  # [step, parameter]
+
+
+def compare_gradients(
+    learner: PolicyLearner,
+    episodes: int = 2000,
+    seed: int = 0,
+    progress: Callable[[float], None] | None = None,
+) -> GradientComparison:
+    """Sample estimates of the start value's gradient at the learner's current parameters.
+
+    It leaves the learner as it was, and is not for the GUI thread. `progress` hears the share done, and may
+    raise to cancel. Raises InputError if there is no gradient.
+    """
+    if not isinstance(learner, PolicyLearner):
+        raise InputError("only a policy learner, such as REINFORCE, has a gradient to estimate")
+    report, task = progress or (lambda _: None), make_task(learner.mdp, learner.nearest, 0)
+    thetas = np.array(learner.thetas(np.arange(learner.observations)), order="C")
+    truth = ExactPolicy(learner.setting.yardstick, task._replace(limit=min(task.limit, LONGEST)), thetas)
+    if not truth.finite:
+        raise InputError("with γ = 1 this policy has episodes that never end, so it has no gradient")
+    exact, critics = truth.gradient(), {}
+    for lambda_ in {lambda_ for _, _, lambda_ in ESTIMATORS}:
+        report(0.0)
+        critics[lambda_] = _Critic(truth, lambda_, Chain(learner.mdp, truth.policy, report))
+    rounding = _ROUNDING * float(
+        truth.visits @ np.abs(truth.q(truth.values) * truth.policy[truth.states]).sum(1)
+    )
+    plane = _plane(truth, [exact, critics[0].expected - exact], rounding)
+
+    tallies, done = [_Tally(plane) for _ in ESTIMATORS], 0
+    for steps, share in _episodes(truth, max(episodes, 2), seed):
+        seen = task.observation[steps.state]
+        visits, visit = np.unique(steps.episode * len(thetas) + seen, return_inverse=True)
+        for tally, (_, judgement, lambda_) in zip(tallies, ESTIMATORS, strict=True):
+            terms = (steps.discount * critics[lambda_].judge(judgement, steps))[:, None] * steps.score
+            tally.add(*np.divmod(visits, len(thetas)), summed(visit, terms, len(visits)))
+        done += int(steps.episode[-1]) + 1
+        report(share)
+    estimators = tuple(
+        tally.estimator(label, critics[lambda_].expected, exact, rounding)
+        for tally, (label, _, lambda_) in zip(tallies, ESTIMATORS, strict=True)
+    )
+    length = float(np.linalg.norm(exact))
+    return GradientComparison(exact, length, learner.parameter_names, estimators, done, not plane[1].any())
+
+
+class _Critic:
+    """Where TD(λ) settles, with states weighted by their discounted visits."""
+
+    def __init__(self, truth: ExactPolicy, lambda_: float, chain: Chain) -> None:
+        self.truth, self.lambda_ = truth, lambda_
+        q = truth.q(self._bootstraps(chain))
+        self.q = truth.pooled(q)
+        self.values = truth.pooled((truth.policy[truth.states] * q).sum(1, keepdims=True))[:, 0]
+        self.expected = truth.gradient(q)
+        slopes = truth.pooled(np.einsum("sap,sa->sp", truth.slopes, q))
+        self.weights = compatible_weights(truth.task, truth.thetas, self.q, slopes)
+
+    def _bootstraps(self, chain: Chain) -> Floats:
+        """[state]: (1 − λ) × its estimate + λ × its λ-return. Without aliases, that is its true value."""
+        truth, lambda_, states = self.truth, self.lambda_, self.truth.states
+        shared = np.flatnonzero(np.bincount(truth.seen)[truth.seen] > 1)
+        if lambda_ == 1 or not len(shared):
+            return truth.values
+        # The unknowns are each state's λ-return, and each alias's estimate, which is the mean of its states'.
+        aliases, alias = np.unique(truth.seen[shared], return_inverse=True)
+        members = csr_array((np.ones(len(shared)), (shared, alias)), (len(states), len(aliases)))
+        means = diags_array(1 / (members.T @ truth.visits)) @ members.T @ diags_array(truth.visits)
+        own = diags_array(1 - (1 - lambda_) * members.sum(axis=1))
+        mixing = block_array([[own, (1 - lambda_) * members]], format="csr")
+        moves = truth.mdp.gamma * chain.sparse(chain.chance)[states][:, states]
+        feedback = block_array([[moves @ mixing], [means @ eye_array(*mixing.shape)]])
+        system = (eye_array(mixing.shape[1]) - feedback).tocsc()
+        bootstraps = np.zeros(truth.mdp.states)
+        bootstraps[states] = mixing @ spsolve(system, np.pad(chain.reward[states], (0, len(aliases))))
+        return bootstraps
+
+    def judge(self, judgement: str, steps: _Steps) -> Floats:
+        """[step]: what multiplies its score."""
+        mdp = self.truth.mdp
+        seen = mdp.observation[steps.state]
+        if judgement == "compatible":
+            return np.asarray((self.weights[seen] * steps.score).sum(1))
+        if judgement in ("action-value", "advantage"):
+            return np.asarray(self.q[seen, steps.action] - self.values[seen] * (judgement == "advantage"))
+        sums = steps.reward.copy()
+        if judgement == "td-error":
+            sums += mdp.gamma * self.values[mdp.observation[steps.successor]] - self.values[seen]
+        _sum_ahead(sums, steps.episode, mdp.gamma * self.lambda_)
+        return sums
+
+
+class _Tally:
+    """What is kept of one estimator's samples, which on a large world would not fit in memory whole."""
+
+    def __init__(self, plane: Floats) -> None:
+        self.plane, self.total, self.squares = plane, np.zeros(plane.shape[1:]), 0.0
+        self.samples: list[Floats] = []
+
+    def add(self, episode: States, seen: States, rows: Floats) -> None:
+        np.add.at(self.total, seen, rows)
+        self.squares += float((rows**2).sum())
+        self.samples.append(summed(episode, (self.plane[:, seen] * rows).sum(2).T, int(episode[-1]) + 1))
+
+    def estimator(self, label: str, expected: Floats, exact: Floats, rounding: float) -> Estimator:
+        samples = np.concatenate(self.samples)
+        count, bias = len(samples), float(np.linalg.norm(expected - exact))
+        mean, (along, across) = self.total / count, (self.plane * expected).sum((1, 2)).tolist()
+        variance = max(self.squares - count * float((mean**2).sum()), 0.0) / (count - 1)
+        return Estimator(label, samples, (along, across), mean, expected, bias * (bias > rounding), variance)
+
+
+def _plane(truth: ExactPolicy, preferred: list[Floats], rounding: float) -> Floats:
+    """Two perpendicular unit vectors: the gradient's and the bias's, or failing those any that scores span."""
+    random, axes = np.random.default_rng(0), list[Floats]()
+    spare = [truth.gradient(random.normal(size=truth.slopes.shape[:2])) for _ in range(2)]
+    for vector, least in [(vector, rounding) for vector in preferred] + [(vector, 0.0) for vector in spare]:
+        rest = vector - sum((vector * axis).sum() * axis for axis in axes)
+        if np.linalg.norm(rest) > max(least, 1e-6 * float(np.linalg.norm(vector))):
+            axes.append(rest / np.linalg.norm(rest))
+    return np.array([*axes, *np.zeros((2, *truth.thetas.shape))][:2])
+
+
+def _episodes(truth: ExactPolicy, episodes: int, seed: int) -> Iterator[tuple[_Steps, float]]:
+    """Batches of episodes, and the share of the work that is then done."""
+    memory = blank_memory(truth.thetas.copy(), truth.mdp.states, seeded(seed), counters=0, slots=0)
+    room, agent, share = _BATCH + truth.task.limit, memory.agent[0], 0.0
+    steps = _Steps(
+        *np.empty((4, room), np.int64), *np.empty((2, room)), np.empty((room, truth.thetas.shape[1]))
+    )
+    while share < 1:
+        count = _sample(truth.task, memory, steps, episodes)
+        share = min(float(max(agent["episodes"] / episodes, agent["steps"] / MOST_STEPS)), 1.0)
+        yield _Steps(*(column[:count] for column in steps)), share
+
+
+@kernel
+def _sample(task: Task, memory: Memory, steps: _Steps, episodes: int) -> int:
+    agent, count = memory.agent[0], 0
+    first = agent["episodes"]
+    while agent["outcome"] == UNDER_WAY or (count < _BATCH and agent["episodes"] < episodes):
+        state = stand(task, memory)
+        theta = memory.weights[task.observation[state]]
+        action, _ = act(task, theta, state, memory.random, memory.score, -1, 0.0)
+        copy_row(memory.score, steps.score[count])
+        steps.episode[count], steps.discount[count] = agent["episodes"] - first, agent["discount"]
+        steps.state[count], steps.action[count] = state, action
+        steps.successor[count], steps.reward[count] = move(task, memory, state, action)
+        count += 1
+    return count
+
+
+@kernel
+def _sum_ahead(terms: Floats, episode: States, discount: float) -> None:
+    for step in range(len(terms) - 2, -1, -1):
+        if episode[step] == episode[step + 1]:
+            terms[step] += discount * terms[step + 1]
