@@ -59,7 +59,7 @@ class WorldEnv(gymnasium.Env[int, int]):
         self.action_space: Any = gymnasium.spaces.Discrete(len(world.actions))
         self.spec = EnvSpec(
             "gridlab/World-v0",
-            entry_point=lambda render_mode=None: WorldEnv(world, render_mode),
+            entry_point=lambda **options: WorldEnv(world, **options),
             max_episode_steps=world.rules.time_limit or None,
         )
         self.s: int | None = None

@@ -21,12 +21,13 @@ def read_policy(path: PathName, mdp: MDP) -> Floats:
                 f"this is not a policy: give each cell an action ({', '.join(mdp.actions)}), "
                 f"its number from 0 to {len(mdp.actions) - 1}, or chances that add up to 1"
             )
-        policy = mdp.allowed().astype(np.float64)
+        policy: Floats = mdp.allowed().astype(np.float64)
         acting = np.flatnonzero(mdp.model.role == ACTING)
         policy[acting] = chances[acting]
         _refuse_any(np.isnan(policy), mdp, "has no action")
         _refuse_any((policy > 0) & ~mdp.allowed(), mdp, "takes an action that is not allowed there")
-    return policy / np.maximum(policy.sum(axis=1, keepdims=True), 1e-300)
+    policy /= policy.sum(axis=1, keepdims=True)
+    return policy
 
 
 def _refuse_any(faulty: Bools, mdp: MDP, fault: str) -> None:
