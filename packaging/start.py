@@ -1,0 +1,111 @@
+"""Set gridlab up in .venv, if it isn't yet, and start it. Needs only Python 3.11 or later.
+
+python3 packaging/start.py [ARGUMENTS]        the app, or any gridlab command
+python3 packaging/start.py test [ARGUMENTS]   the tests
+"""
+
+from __future__ import annotations
+
+import hashlib
+import importlib.util
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PINS = ROOT / "packaging" / "requirements.txt"
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+# What Qt needs on Debian and Ubuntu, and a font.
+SYSTEM_PACKAGES = """
+    fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libx11-xcb1 libxcb-cursor0
+    libxcb-icccm4 libxcb-keysyms1 libxcb-randr0 libxcb-shape0 libxcb-sync1 libxcb-xfixes0 libxkbcommon-x11-0
+"""
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def succeeds(*command: object) -> bool:
+    """Set-up writes to standard error, so that gridlab's own output stays clean."""
+    return subprocess.call([str(word) for word in command], stdout=sys.stderr) == 0
+
+
+def missing_system_packages() -> list[str]:
+    if not (shutil.which("dpkg-query") and shutil.which("apt-get")):
+        return []
+    query = ["dpkg-query", "--show", "--showformat=${db:Status-Status} ${Package} ${Provides}\n"]
+    listing = subprocess.run(query, capture_output=True, text=True).stdout.replace(",", " ").splitlines()
+    present = {name for line in listing if line.startswith("installed ") for name in line.split()}
+    wanted = SYSTEM_PACKAGES.split()
+    if not importlib.util.find_spec("ensurepip"):
+        wanted.append(f"python3.{sys.version_info.minor}-venv")
+    return [name for name in wanted if name not in present]
+
+
+def install_system_packages() -> None:
+    """As root, directly; otherwise only after asking. The commands without a window work regardless."""
+    missing = missing_system_packages()
+    if not missing:
+        return
+    sudo = [] if os.geteuid() == 0 else ["sudo"]
+    update = [*sudo, "apt-get", "update", "-qq"]
+    install = [*sudo, "apt-get", "install", "-qq", "-y", "--no-install-recommends", *missing]
+    say(f"gridlab's window needs some system packages:\n    {shlex.join(update)}\n    {shlex.join(install)}")
+    if sudo and not (shutil.which("sudo") and agrees("Run these commands now? [y/N]")):
+        return
+    os.environ.setdefault("DEBIAN_FRONTEND", "noninteractive")
+    succeeds(*update)
+    if not succeeds(*install):
+        say("They could not be installed, so the window may not open.")
+
+
+def agrees(question: str) -> bool:
+    if not sys.stdin.isatty():
+        return False
+    say(question)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def install_gridlab(for_testing: bool) -> None:
+    """A stamp records what was installed, so a later start installs nothing unless that has changed."""
+    recipe = PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)
+    digest, stamp = hashlib.sha256(recipe).hexdigest(), VENV / "gridlab-installed"
+    wanted, full = f"{digest} {for_testing}", f"{digest} True"
+    if PYTHON.exists() and stamp.exists() and stamp.read_text() in (wanted, full):
+        return
+    say(f"Installing gridlab in {VENV}. This takes a minute or two, once.")
+    has_pip = PYTHON.exists() and any(PYTHON.parent.glob("pip*"))
+    if not (has_pip or succeeds(sys.executable, "-m", "venv", "--clear", VENV)):
+        sys.exit(f"Could not make a virtual environment in {VENV}.")
+    project = f"{ROOT}[test,lint]" if for_testing else ROOT
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    if not succeeds(*pip, "--constraint", PINS, "--editable", project):
+        sys.exit("Could not install gridlab's packages. Check the network connection, and try again.")
+    stamp.write_text(wanted)
+
+
+def main(arguments: list[str]) -> int:
+    for_testing = arguments[:1] == ["test"]
+    install_system_packages()
+    install_gridlab(for_testing)
+    if for_testing:
+        os.chdir(ROOT)
+    command = [str(PYTHON), "-m", *(["pytest", *arguments[1:]] if for_testing else ["gridlab", *arguments])]
+    if os.name != "nt":
+        os.execv(PYTHON, command)
+    return subprocess.call(command)
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit(f"gridlab needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)
