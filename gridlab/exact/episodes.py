@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.exact.chain import FOR_EVER, SMALL, Chain
+from gridlab.exact import linear
+from gridlab.exact.chain import FOR_EVER, Chain
 from gridlab.mdp import GOAL, HOLE, MDP, Floats
 
 _STEPPING = 3e8  # states × steps, up to which stepping beats projecting
@@ -31,16 +32,17 @@ def start_value(mdp: MDP, values: Floats) -> float:
 
 
 def outcomes(chain: Chain) -> Outcomes:
+    """For a chain with no discount."""
     mdp = chain.mdp
     role = mdp.model.role[mdp.model.successor]
-    ends = [np.vecdot(chain.chance, role == end) for end in (GOAL, HOLE)]
+    ends = [np.einsum("so,so->s", chain.chance, role == end) for end in (GOAL, HOLE)]
     paid = np.array([*ends, chain.live, chain.reward])
     if mdp.time_limit:
         goal, hole, steps, reward = _within(chain, paid, mdp.time_limit)
     else:
         goal, hole, steps = (chain.start @ chain.total(each) for each in paid[:3])
-        steps = np.inf if steps > FOR_EVER or chain.may_never_end else steps
-        reward = start_value(mdp, chain.values(1))
+        steps = np.inf if steps > FOR_EVER or len(chain.loops_in_reach) else steps
+        reward = start_value(mdp, chain.values)
     goal, hole = np.clip([goal, hole], 0, 1)
     unfinished = 1 - goal - hole if mdp.time_limit or steps == np.inf else 0
     return Outcomes(*map(float, (goal, hole, unfinished * (unfinished > 1e-14), steps, reward)))
@@ -48,12 +50,12 @@ def outcomes(chain: Chain) -> Outcomes:
 
 def _within(chain: Chain, paid: Floats, limit: int) -> Floats:
     """The expected total of each row of `paid` in the first `limit` steps."""
-    if chain.mdp.states <= max(SMALL, 2 * chain.chance.shape[1]):
-        moves = chain.dense(chain.chance) + np.diag(~chain.live)
+    if linear.is_small(chain.mdp):
+        moves = linear.dense(chain.mdp, chain.chance) + np.diag(~chain.live)
         return paid @ _visits_by_doubling(chain.start, moves, limit, lambda m: m / m.sum(axis=1)[:, None])
 
     near = np.flatnonzero(chain.live & (chain.steps_from_start < limit))
-    inward = chain.sparse(chain.chance)[near][:, near].T.tocsr()
+    inward = linear.sparse(chain.mdp, chain.chance)[near][:, near].T.tocsr()
     here, visits = chain.start[near], np.zeros(len(near))
     patience = int(_STEPPING / (len(near) + 3000))
     for step in range(limit):

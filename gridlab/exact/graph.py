@@ -20,8 +20,8 @@ def outcome_chances(mdp: MDP, policy: Floats | Bools) -> Floats:
     chance = np.empty(model.successor.shape)
     for first in range(0, mdp.states, 1 << 14):  # the tables of all states at once would be large
         part = slice(first, first + (1 << 14))
-        chance[part] = np.einsum("sa,sao->so", policy[part], model.chance[model.table[part]])
-    chance[model.role > EXIT] = 0
+        shares = np.where((model.role[part] <= EXIT)[:, None], policy[part], 0.0)
+        chance[part] = (shares[:, None] @ model.chance.take(model.table[part], axis=0))[:, 0]
     return chance
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.exact.chain import FOR_EVER, Chain
+from gridlab.exact.chain import Chain
 from gridlab.exact.graph import Progress
 from gridlab.exact.relaxation import toll
 from gridlab.mdp import MDP, Floats, States
@@ -22,94 +22,85 @@ _ROUNDING = 2e-14  # of the size of the terms in a sum
 _TIE = 1e-12
 
 
-class _Lead(NamedTuple):
-    """[state, action]: by how much an action beats the chosen one, and the size of the terms behind that."""
+class _Test(NamedTuple):
+    """A way to compare actions."""
 
-    by: Floats
-    size: Floats
+    worth: Floats  # [state, outcome]
+    size: Floats  # of the terms behind each worth
+    rewarded: bool = False  # whether the step's reward counts too
 
 
 def policy_iteration(mdp: MDP, choice: States, progress: Progress) -> tuple[Floats, States]:
     """From any first choice of actions, to the optimal values and a choice that earns them."""
     may_stall = mdp.gamma == 1 and toll(mdp) <= 0
-    rounding, fine, before = _ROUNDING, not may_stall, None
+    rounding, fine, record = _ROUNDING, not may_stall, np.full(mdp.states, -np.inf)
     for done in count():
 
         def report(share: float, done: int = done) -> None:
             progress(1 - 0.9 ** (done + share))
 
         report(0)
-        now = _Evaluation(mdp, choice, report)
-        if (
-            before is not None
-            and not (now.values > before + _TIE * np.abs(now.values).clip(max=FOR_EVER)).any()
-        ):
+        chain = Chain(mdp, np.eye(len(mdp.actions))[choice], mdp.gamma, report)
+        if not (chain.values - _TIE * chain.bias_size > record).any():
             rounding *= 2  # so that changes made by rounding alone come to an end
-        before = now.values
-        better = now.improved(rounding, fine)
+        record = np.maximum(record, chain.values)
+        better = _improved(chain, choice, rounding, fine)
         if better is None and not fine:
             rounding, fine = _ROUNDING, True
-            better = now.improved(rounding, fine)
+            better = _improved(chain, choice, rounding, fine)
         if better is None:
             break
         choice = better
-        del now  # its factors are large
-    return before, choice
+    return chain.values, choice
 
 
-class _Evaluation:
-    def __init__(self, mdp: MDP, choice: States, progress: Progress) -> None:
-        self._mdp, self._choice = mdp, choice
-        self._chain = chain = Chain(mdp, np.eye(len(mdp.actions))[choice], progress)
-        if mdp.gamma < 1:
-            self._total, self._gain = chain.solver(mdp.gamma).solve, np.zeros(mdp.states)
-            self.values = self._finite = self._total(chain.reward)
-        else:
-            self._total, self._gain = chain.total, chain.gain
-            self._finite = chain.bias(chain.reward - chain.gain)
-            self.values = chain.limit(self._finite)
+def _improved(chain: Chain, choice: States, rounding: float, fine: bool) -> States | None:
+    """A better choice, if there is one."""
+    open_to = chain.mdp.allowed() & chain.live[:, None]
+    if not np.isneginf(chain.values).any():
+        open_to[np.isposinf(chain.values)] = False
+    for test in _tests(chain, fine):
+        lead, size = _leads(chain.mdp, choice, test)
+        wins = open_to & (lead > rounding * size)
+        if wins.any():
+            return np.where(wins.any(axis=1), np.where(wins, lead, -1).argmax(axis=1), choice)
+        open_to &= lead >= -_TIE * size
+    return None
 
-    def improved(self, rounding: float, fine: bool) -> States | None:
-        """A better choice, if there is one."""
-        open_to = self._mdp.allowed() & self._chain.live[:, None]
-        if not np.isneginf(self.values).any():
-            open_to[np.isposinf(self.values)] = False
-        for lead in self._leads(fine):
-            wins = open_to & (lead.by > rounding * lead.size)
-            if wins.any():
-                return np.where(wins.any(axis=1), np.where(wins, lead.by, -1).argmax(axis=1), self._choice)
-            open_to &= lead.by >= -_TIE * lead.size
+
+def _tests(chain: Chain, fine: bool) -> Iterator[_Test]:
+    """Each test is for the actions that tied in the one before."""
+    successor, bias, size = chain.mdp.model.successor, chain.bias, chain.bias_size
+    if chain.gain.any():
+        yield _Test(chain.gain[successor], 10 * chain.gain_size[successor])
+    yield (fine and _fine_test(chain)) or _Test(bias[successor], size[successor], rewarded=True)
+    if not fine and (chain.values < 0).any():
+        delay = -chain.excess(bias)
+        yield _Test(delay[successor], (chain.total(size) + np.abs(delay))[successor])
+
+
+def _fine_test(chain: Chain) -> _Test | None:
+    """Solve again for what rounding left out. None if episodes are so long that this is no finer."""
+    successor, bias = chain.mdp.model.successor, chain.bias
+    rise = bias[successor] - bias[:, None]
+    ahead = chain.gamma * np.einsum("so,so->s", chain.chance, rise) - (1 - chain.gamma) * bias
+    residual = chain.reward - chain.gain + ahead
+    blur = chain.total(np.abs(residual))
+    if (blur > chain.bias_size).any():
         return None
+    rest = chain.total(residual)
+    rise += rest[successor] - rest[:, None]
+    blur += 1e-12 * chain.bias_size + chain.average(chain.bias_size)
+    return _Test(rise, np.abs(rise) + blur[successor], rewarded=True)
 
-    def _leads(self, fine: bool) -> Iterator[_Lead]:
-        """The tests that an action is put to, each for those that tied in the one before."""
-        chain, model, values = self._chain, self._mdp.model, self._finite
-        if self._gain.any():
-            yield self._lead(self._gain[model.successor], 50 * chain.gain_size[model.successor])
-        size = self._total(chain.reward_size + np.abs(self._gain)) + np.abs(values)
-        rewards = np.where(np.isfinite(model.reward), model.reward, 0.0)[model.table]
-        if fine:
-            rise = values[model.successor] - values[:, None]
-            ahead = model.gamma * np.vecdot(chain.chance, rise) - (1 - model.gamma) * values
-            residual = np.where(chain.live, chain.reward - self._gain + ahead, 0.0)
-            blur = self._total(np.abs(residual))
-            if (blur <= size).all():
-                rest = self._total(residual)
-                rise += rest[model.successor] - rest[:, None]
-                yield self._lead(rise, np.abs(rise) + (blur + 1e-12 * size)[model.successor], rewards)
-                return
-        yield self._lead(values[model.successor], size[model.successor], rewards)
-        if not fine and (self.values < 0).any():
-            delay = -chain.bias(values)
-            yield self._lead(delay[model.successor], (self._total(size) + np.abs(delay))[model.successor])
 
-    def _lead(self, ahead: Floats, size: Floats, rewards: Floats | None = None) -> _Lead:
-        """`ahead` is what each outcome is worth."""
-        model, chosen = self._mdp.model, (np.arange(self._mdp.states), self._choice)
-        q = np.zeros((self._mdp.states, len(self._mdp.actions))) if rewards is None else rewards.copy()
-        sizes = np.abs(q)
-        for action in range(q.shape[1]):
-            chance = model.gamma * model.chance[:, action][model.table]
-            q[:, action] += np.vecdot(chance, ahead)
-            sizes[:, action] += np.vecdot(chance, size)
-        return _Lead(q - q[chosen][:, None], sizes + sizes[chosen][:, None] + 1e-290)
+def _leads(mdp: MDP, choice: States, test: _Test) -> tuple[Floats, Floats]:
+    """[state, action]: by how much an action beats the chosen one, and the size of the terms behind that."""
+    model, chosen = mdp.model, (np.arange(mdp.states), choice)
+    q = np.where(np.isfinite(model.reward) & test.rewarded, model.reward, 0.0).take(model.table, axis=0)
+    size = np.abs(q) + 1e-290
+    for action in range(q.shape[1]):
+        chance = (model.gamma * model.chance[:, action]).take(model.table, axis=0)
+        q[:, action] += np.einsum("so,so->s", chance, test.worth)
+        size[:, action] += np.einsum("so,so->s", chance, test.size)
+    return q - q[chosen][:, None], size + size[chosen][:, None]

@@ -6,12 +6,14 @@ can't be trusted, is solved by policy iteration (improvement.py).
 
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.exact.chain import SMALL, Chain
+from gridlab.exact.chain import Chain
 from gridlab.exact.graph import FAR, Progress, outcome_chances, steps_to
 from gridlab.exact.improvement import policy_iteration
+from gridlab.exact.linear import is_small
 from gridlab.exact.relaxation import Relaxed, relax, toll
 from gridlab.kernels import TIE, best_table
 from gridlab.mdp import ACTING, GOAL, HOLE, MDP, Bools, Floats, States
@@ -19,22 +21,31 @@ from gridlab.mdp import ACTING, GOAL, HOLE, MDP, Bools, Floats, States
 _PATIENT = 0.9999  # above this γ, a policy can lose by dawdling between actions that tie
 
 
+class Head(NamedTuple):
+    """What a solution leaves as a head start for the next, after an edit."""
+
+    relaxed: Relaxed | None = None
+    choice: States | None = None
+
+
 class Optimum:
-    def __init__(self, mdp: MDP, progress: Progress, earlier: Relaxed | None = None) -> None:
+    values: Floats
+    """[state]: 0 where it is not live."""
+
+    def __init__(self, mdp: MDP, progress: Progress, head: Head) -> None:
         self._mdp, self._progress = mdp, progress
-        self.relaxed = relax(mdp, progress, earlier) if mdp.states > SMALL else None
-        self._choice: States | None = None
-        if self.relaxed is None:
-            self.values, self._choice = policy_iteration(mdp, _first_choice(mdp, progress), progress)
+        relaxed = None if is_small(mdp) else relax(mdp, progress, head.relaxed)
+        if relaxed is None:
+            self.values, choice = policy_iteration(mdp, _first_choice(mdp, progress, head.choice), progress)
+            self.head = Head(choice=choice)
         else:
-            self.values = self.relaxed.values
-        """[state]: 0 where it is not live."""
+            self.values, self.head = relaxed.values, Head(relaxed)
 
     def best(self, states: States) -> Bools:
         """[state, action]: whether the action is tied for best."""
         best = best_table(self._mdp, self.values, states)
-        if self._choice is not None and self._mdp.gamma == 1:  # where ∞ meets −∞, q can't tell
-            best[np.arange(len(states)), self._choice[states]] |= self._mdp.model.role[states] == ACTING
+        if self.head.choice is not None and self._mdp.gamma == 1:  # where ∞ meets −∞, q can't tell
+            best[np.arange(len(states)), self.head.choice[states]] |= self._mdp.model.role[states] == ACTING
         return best
 
     def policy(self, states: States) -> Floats:
@@ -47,7 +58,7 @@ class Optimum:
 
     @cached_property
     def _may_lose(self) -> bool:
-        return self._mdp.gamma > _PATIENT and (self.relaxed is None or toll(self._mdp) <= 0)
+        return self._mdp.gamma > _PATIENT and (self.head.relaxed is None or toll(self._mdp) <= 0)
 
     @cached_property
     def _policy(self) -> Floats:
@@ -57,7 +68,7 @@ class Optimum:
             return policy
         sure, doubted = None, np.zeros(mdp.states, np.bool_)
         for _ in range(4):
-            earned = Chain(mdp, policy, self._progress).values(mdp.gamma)
+            earned = Chain(mdp, policy, mdp.gamma, self._progress).values
             short = ~np.isclose(earned, values, rtol=1e-8, atol=0)
             if not short.any():
                 return policy
@@ -67,9 +78,9 @@ class Optimum:
         return self._sure_policy(policy)
 
     def _sure_policy(self, near: Floats) -> Floats:
-        if self._choice is None:
-            self._choice = policy_iteration(self._mdp, near.argmax(axis=1), self._progress)[1]
-        sure: Floats = np.eye(len(self._mdp.actions))[self._choice]
+        if (choice := self.head.choice) is None:
+            choice = policy_iteration(self._mdp, near.argmax(axis=1), self._progress)[1]
+        sure: Floats = np.eye(len(self._mdp.actions))[choice]
         return sure
 
 
@@ -78,10 +89,12 @@ def _even(actions: Bools) -> Floats:
     return shares
 
 
-def _first_choice(mdp: MDP, progress: Progress) -> States:
-    """A good guess: the best for a γ at which backups are quick, or else straight for the goal."""
+def _first_choice(mdp: MDP, progress: Progress, earlier: States | None) -> States:
+    """A good guess: the last answer, the best for a γ at which backups are quick, or straight for the goal."""
     guide, values = mdp, np.zeros(mdp.states)
-    if mdp.states > SMALL:
+    if not is_small(mdp):
+        if earlier is not None and len(earlier) == mdp.states and earlier.max() < len(mdp.actions):
+            return earlier
         guide = replace(mdp, model=mdp.model._replace(gamma=min(mdp.gamma, 0.99)))
         if rough := relax(guide, progress, budget=1000):
             values = rough.values

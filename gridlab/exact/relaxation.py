@@ -7,13 +7,14 @@ Values start low, at what it is worth never to arrive. Each cell then waits for 
 from high values all would count down together. After an edit they start from the answer before it.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.exact.graph import FAR, Progress, steps_to
+from gridlab.exact.graph import FAR, Progress, outcome_chances, steps_to
 from gridlab.exact.wavefront import Wavefront, fits
-from gridlab.mdp import EXIT, MDP, Bools, Floats
+from gridlab.mdp import EXIT, MDP, Bools, Floats, States, make_model
 
 _LONGEST = 1e7  # steps that can matter, for six digits to be right
 _BUDGET = 4000  # backups for each cell, which is about what policy iteration would cost
@@ -24,6 +25,8 @@ class Relaxed(NamedTuple):
     live: Bools
     effort: int
     """The backups that it takes from scratch."""
+    trapped: States = np.zeros(0, np.int64)
+    """Where the value is −∞."""
 
 
 def relax(
@@ -38,7 +41,7 @@ def relax(
 
     if (cost := toll(mdp)) <= 0:
         return None
-    possible = mdp.model.chance.any(axis=1)[mdp.model.table] & live[:, None]
+    possible = mdp.model.chance.any(axis=1).take(mdp.model.table, axis=0) & live[:, None]
     steps = steps_to(mdp, possible, ~live)
     trapped = steps == FAR
     if (trapped[mdp.model.successor] & possible)[~trapped].any():
@@ -50,9 +53,30 @@ def relax(
     found = _settled(mdp, live, low, progress, earlier, budget)
     if found is None or np.abs(found.values[~trapped]).max(initial=0) > cost * _LONGEST:
         return None
-    if mdp.gamma == 1:
-        found.values[trapped] = -np.inf
-    return found
+    if mdp.gamma < 1:
+        return found
+    found.values[trapped] = -np.inf
+    return found._replace(trapped=np.flatnonzero(trapped))
+
+
+def relax_policy(mdp: MDP, policy: Floats, progress: Progress) -> Relaxed | None:
+    """A policy's values, as the optimum of the MDP whose only action is to follow it."""
+    if not fits(mdp):
+        return None
+    model, used = mdp.model, policy > 0
+    kinds = model.table.astype(np.int64) << 4 | used @ (1 << np.arange(len(mdp.actions)))
+    examples = np.zeros(kinds.max() + 1, np.int64)
+    examples[kinds[mdp.live]] = mdp.live
+    if not ((policy[examples[kinds]] == policy).all(axis=1) | (model.role > EXIT)).all():
+        kinds = examples = np.arange(mdp.states)  # no even split, so each state needs its own table
+    tables = model.table[examples]
+    shares = np.where((model.role[examples] <= EXIT)[:, None], policy[examples], 0.0)
+    chance = outcome_chances(mdp, policy)[examples, None]
+    paid = (shares * model.action_reward[tables]).sum(axis=1, keepdims=True)
+    follows = make_model(
+        model.successor, kinds, chance, paid, model.outcome_reward[tables], model.role, mdp.gamma
+    )
+    return relax(replace(mdp, model=follows, actions=("follow",)), progress, budget=_BUDGET // 10)
 
 
 def toll(mdp: MDP) -> float:
@@ -60,7 +84,9 @@ def toll(mdp: MDP) -> float:
     model = mdp.model
     goes_on = (model.role <= EXIT)[model.successor]
     rewards = model.outcome_reward + model.action_reward.max(axis=1, keepdims=True)
-    return -float(rewards[model.table].max(where=goes_on, initial=-np.finfo(float).max / _LONGEST**3))
+    return -float(
+        rewards.take(model.table, axis=0).max(where=goes_on, initial=-np.finfo(float).max / _LONGEST**3)
+    )
 
 
 def _never_arriving(mdp: MDP, live: Bools) -> float:
@@ -80,12 +106,14 @@ def _settled(
     if earlier is not None and len(earlier.live) == len(live):
         values, edited = earlier.values.copy(), np.flatnonzero(live != earlier.live)
         values[edited] = low * live[edited]
-        if mdp.gamma == 1 or np.isneginf(values.min()):
-            values[~live] = 0
-        if Wavefront(mdp, live, values, tolerance).settle(earlier.effort, progress):
+        values[earlier.trapped] = low * live[earlier.trapped]
+        wavefront = Wavefront(mdp, live, values, tolerance)
+        # When a rule changes, every value is a little wrong, and mending that is no quicker than starting anew.
+        if wavefront.survey() < mdp.states // 20 and wavefront.settle(earlier.effort, progress):
             return Relaxed(values, live, earlier.effort)
     values = np.where(live, low, 0.0)
-    wavefront, backups = Wavefront(mdp, live, values, tolerance), budget * mdp.states
-    if wavefront.settle(backups, progress, from_ends=True) and wavefront.settle(backups, progress):
-        return Relaxed(values, live, wavefront.backups)
-    return None
+    wavefront = Wavefront(mdp, live, values, tolerance)
+    for from_ends in (True, False):
+        if wavefront.survey(from_ends) and not wavefront.settle(budget * mdp.states, progress):
+            return None
+    return Relaxed(values, live, wavefront.backups)

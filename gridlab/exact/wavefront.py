@@ -23,9 +23,10 @@ from numpy.typing import NDArray
 
 from gridlab.exact.graph import Progress
 from gridlab.kernels import inline, kernel
-from gridlab.mdp import MDP, Bools, Floats, States
+from gridlab.mdp import MDP, MOVES, Bools, Floats, States
 
 Bits = NDArray[np.uint64]
+Places = NDArray[np.uint32]
 
 _BAND = 10  # levels
 _LONG_SLEEP = 32  # rounds, after which a tile's level is out of date
@@ -84,21 +85,29 @@ class Wavefront:
         down, along = np.divmod(np.arange(((rows + 7) // 8 + 2) * across), across)
         corner = 8 * ((down - 1) * columns + along)
         self._tiles = _Tiles(across, corner, *np.zeros((2, len(corner)), uint64), 0 * corner, 0 * corner)
+        self._leaps = self._grouped(_leaping(mdp))
         self.backups = 0
 
-    def settle(self, budget: int, progress: Progress, from_ends: bool = False) -> bool:
-        """False if the budget of backups ran out. `from_ends`: only what follows from the ends of episodes."""
-        tiles, leaping = self._tiles, np.empty(len(self._equations.successor), np.int64)
-        leaps = _survey(self._equations, tiles, self._live, self._values, from_ends, leaping)
+    def survey(self, from_ends: bool = False) -> int:
+        """Find the stale cells and count them. `from_ends`: only those from which an episode can end."""
+        tiles = self._tiles
+        _survey(self._equations, tiles, self._live, self._values, from_ends)
+        return int(np.bitwise_count(tiles.stale).sum())
+
+    def settle(self, budget: int, progress: Progress) -> bool:
+        """Back up the stale cells, and all that follows from them. False if the budget of backups ran out."""
+        tiles = self._tiles
         stale = np.flatnonzero(tiles.stale)
         tiles.level[:], tiles.seen[:], tiles.seen[stale] = 0, -_LONG_SLEEP, 0
         queues = np.empty((2, len(tiles.stale)), np.int64)
         queues[0, : len(stale)] = stale
-        cursor, grouped = np.array([len(stale), 0, _BAND]), self._grouped(leaping[:leaps])
+        cursor = np.array([len(stale), 0, _BAND])
         while cursor[_COUNT] and self.backups < budget:
             progress(np.count_nonzero(tiles.seen >= 0) / len(tiles.seen))
             allowed = min(_SLICE, budget - self.backups)
-            self.backups += _advance(self._equations, tiles, grouped, self._values, queues, cursor, allowed)
+            self.backups += _advance(
+                self._equations, tiles, self._leaps, self._values, queues, cursor, allowed
+            )
         return not cursor[_COUNT]
 
     def _grouped(self, moves: States) -> _Leaps:
@@ -111,6 +120,37 @@ class Wavefront:
         row, column = np.divmod(states, self._equations.columns)
         bit = uint64(1) << (row % 8 * 8 + column % 8).astype(uint64)
         return (row // 8 + 1) * self._tiles.across + column // 8, bit
+
+
+def _leaping(mdp: MDP) -> States:
+    """The moves between cells, as 4 × state + outcome, that neither stay nor go one cell the outcome's way."""
+    successor, (rows, columns) = mdp.model.successor.ravel(), mdp.shape
+    steps = np.tile(np.array([down * columns + across for down, across in MOVES]), (columns, 1))
+    steps[0, 0] = steps[-1, 2] = 0  # over the edge is no neighbour
+    stay = np.repeat(np.arange(columns), 4)
+    moves = np.empty(len(successor), np.int64)
+    found = moves[
+        : _find_leaps(
+            successor, stay.astype(np.uint32), (stay + steps.ravel()).astype(np.uint32), rows, moves
+        )
+    ]
+    return found[successor[found] < mdp.cells]
+
+
+@kernel
+def _find_leaps(successor: Places, stay: Places, step: Places, rows: int, moves: States) -> int:
+    """`stay` and `step` are the two usual successors of each move in the first row."""
+    count = 0
+    for row in range(rows):
+        ahead, first, any_leap = successor[row * len(stay) :], np.uint32(row * len(stay) // 4), False
+        for move in range(len(stay)):  # with no branch, this loop is vectorised
+            within = np.uint32(ahead[move] - first)
+            any_leap |= (within != stay[move]) & (within != step[move])
+        for move in range(len(stay) if any_leap else 0):
+            within = np.uint32(ahead[move] - first)
+            moves[count] = row * len(stay) + move
+            count += (within != stay[move]) & (within != step[move])
+    return count
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -148,32 +188,23 @@ def _backup(equations: _Equations, values: Floats, state: uint64) -> tuple[float
 
 
 @kernel
-def _survey(
-    equations: _Equations, tiles: _Tiles, live: Bools, values: Floats, from_ends: bool, leaping: States
-) -> int:
-    """Set each cell's live and stale bits, list the moves that leap, and count them."""
-    leaps, columns = 0, equations.columns
+def _survey(equations: _Equations, tiles: _Tiles, live: Bools, values: Floats, from_ends: bool) -> None:
+    """Set each cell's live and stale bits."""
     for row in range(equations.rows):
-        for column in range(columns):
-            state = uint64(row * columns + column)
-            if not live[state]:
-                continue
-            tile, bit = uint64((row // 8 + 1) * tiles.across + column // 8), uint64(row % 8 * 8 + column % 8)
-            tiles.live[tile] |= uint64(1) << bit
-            ends = False
-            for outcome in range(4):
-                move = state * uint64(4) + uint64(outcome)
-                ahead = equations.successor[move]
-                step = np.int64(ahead) - np.int64(state)
-                near = (step == 0) | (abs(step) == columns)
-                near |= ((step == -1) & (column > 0)) | ((step == 1) & (column < columns - 1))
-                ends |= not live[ahead]
-                if not near and live[ahead]:
-                    leaping[leaps] = move
-                    leaps += 1
-            if _backup(equations, values, state)[1] and (ends or not from_ends):
-                tiles.stale[tile] |= uint64(1) << bit
-    return leaps
+        for left in range(0, equations.columns, 8):
+            lives = stales = uint64(0)
+            for column in range(min(8, equations.columns - left)):
+                state = uint64(row * equations.columns + left + column)
+                stale = _backup(equations, values, state)[1] & live[state]
+                if from_ends and stale:
+                    stale = False
+                    for outcome in range(4):
+                        stale |= not live[equations.successor[state * uint64(4) + uint64(outcome)]]
+                lives |= uint64(live[state]) << uint64(column)
+                stales |= uint64(stale) << uint64(column)
+            tile = (row // 8 + 1) * tiles.across + left // 8
+            tiles.live[tile] |= lives << uint64(row % 8 * 8)
+            tiles.stale[tile] |= stales << uint64(row % 8 * 8)
 
 
 @kernel

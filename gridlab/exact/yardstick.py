@@ -5,11 +5,13 @@ from functools import cached_property
 from gridlab.exact.chain import Chain
 from gridlab.exact.episodes import Outcomes, outcomes, start_value
 from gridlab.exact.graph import FAR, Progress
-from gridlab.exact.optimum import Optimum
-from gridlab.exact.relaxation import Relaxed
+from gridlab.exact.optimum import Head, Optimum
+from gridlab.exact.relaxation import relax_policy
 from gridlab.mdp import MDP, Bools, Floats
 
 __all__ = ["Optimum", "Outcomes", "Yardstick"]
+
+_HUGE = 50_000  # states, above which backups may beat elimination, in time and in memory
 
 
 class _Relay:
@@ -31,7 +33,7 @@ class Yardstick:
     ) -> None:
         """`earlier` is the yardstick of the world before an edit."""
         self.mdp, self._report = mdp, _Relay(progress)
-        self._latest: Relaxed | None = earlier._latest if earlier and earlier.mdp.shape == mdp.shape else None
+        self._head: Head = earlier._head if earlier and earlier.mdp.shape == mdp.shape else Head()
 
     @property
     def progress(self) -> Progress | None:
@@ -44,12 +46,14 @@ class Yardstick:
 
     @cached_property
     def optimum(self) -> Optimum:
-        optimum = Optimum(self.mdp, self._report, self._latest)
-        self._latest = optimum.relaxed
+        optimum = Optimum(self.mdp, self._report, self._head)
+        self._head = optimum.head
         return optimum
 
     def values_of(self, policy: Floats) -> Floats:
-        return self._chain(policy).values(self.mdp.gamma)
+        if self.mdp.states > _HUGE and (quick := relax_policy(self.mdp, policy, self._report)):
+            return quick.values
+        return self._chain(policy, self.mdp.gamma).values
 
     def start_value(self, values: Floats) -> float:
         return start_value(self.mdp, values)
@@ -64,7 +68,7 @@ class Yardstick:
 
     def occupancy(self, policy: Floats, gamma: float) -> Floats:
         """[state]: the expected discounted visits from the start; 0 where it is not live."""
-        return self._chain(policy).occupancy(gamma)
+        return self._chain(policy, gamma).occupancy()
 
-    def _chain(self, policy: Floats) -> Chain:
-        return Chain(self.mdp, policy, self._report)
+    def _chain(self, policy: Floats, gamma: float = 1) -> Chain:
+        return Chain(self.mdp, policy, gamma, self._report)

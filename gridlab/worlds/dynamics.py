@@ -1,6 +1,7 @@
 """From tiles and rules to an MDP. An outcome is the direction in which the agent really moves."""
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +41,22 @@ class _Physics(NamedTuple):
     fall: States  # where an agent that lands here is put
 
 
+class _Trace(NamedTuple):
+    """Where each cell's moves lead, and a hash table of the patterns that occur."""
+
+    successor: NDArray[np.uint32]
+    role: NDArray[np.uint8]
+    table: NDArray[np.uint32]
+    patterns: States
+    numbers: States  # [slot]: the pattern's table
+    uses: States  # [table]: how many cells have it
+
+
+# What each large MDP in use was made from. After an edit, only the rows around it are traced again.
+_ORIGINS: WeakKeyDictionary[MDP, tuple[NDArray[np.uint8], _Physics, _Trace]] = WeakKeyDictionary()
+_LARGE = 10_000
+
+
 @inline
 def _walk(
     cells: NDArray[np.uint8], blocks: Bools, row: int, column: int, down: int, across: int
@@ -70,18 +87,12 @@ def _slot(patterns: States, pattern: int) -> int:
 
 @kernel
 def _trace_moves(
-    cells: NDArray[np.uint8],
-    physics: _Physics,
-    successor: NDArray[np.uint32],
-    role: NDArray[np.uint8],
-    table: NDArray[np.uint32],
-    patterns: States,
-    numbers: States,
+    cells: NDArray[np.uint8], physics: _Physics, trace: _Trace, rows: States, tables: int
 ) -> bool:
-    """Fill in each cell, giving one table to all cells of a pattern. False if `patterns` is too small."""
-    rows, columns = cells.shape
-    tables = 0
-    for row in range(rows):
+    """Fill in these rows, giving one table to all cells of a pattern. False if `patterns` is too small."""
+    successor, role, table, patterns, numbers, uses = trace
+    columns = cells.shape[1]
+    for row in rows:
         for column in range(columns):
             state, tile = row * columns + column, cells[row, column]
             role[state] = physics.role[tile]
@@ -109,24 +120,55 @@ def _trace_moves(
                 patterns[slot], numbers[slot] = pattern, tables
                 tables += 1
             table[state] = numbers[slot]
+            uses[numbers[slot]] += 1
     return True
 
 
-def build_mdp(world: World) -> MDP:
-    rules, cells = world.rules, world.cells.size
-    starts = np.flatnonzero(world.start_cells())
-    ends = [GOAL, HOLE] if rules.terminal_reward == "exit" else []
-    states = cells + len(ends)
-    successor = np.empty((states, 4), np.uint32)
-    role = np.empty(states, np.uint8)
+def _traced(cells: NDArray[np.uint8], physics: _Physics, ends: list[int]) -> _Trace:
+    states = cells.size + len(ends)
+    successor, role = np.empty((states, 4), np.uint32), np.empty(states, np.uint8)
     table = np.zeros(states, np.uint32)
-    successor[cells:], role[cells:] = np.arange(cells, states)[:, None], ends
-
-    physics = _physics(world, int(starts[0]))
+    successor[cells.size :], role[cells.size :] = np.arange(cells.size, states)[:, None], ends
     for capacity in (1 << 10, 1 << 16, 1 << 23):
-        patterns, numbers = np.full(capacity, _NOWHERE), np.empty(capacity, np.int64)
-        if _trace_moves(world.cells, physics, successor, role, table, patterns, numbers):
+        trace = _Trace(
+            successor, role, table, *np.full((2, capacity), _NOWHERE), np.zeros(capacity, np.int64)
+        )
+        if _trace_moves(cells, physics, trace, np.arange(len(cells)), 0):
             break
+    return trace
+
+
+def _retraced(cells: NDArray[np.uint8], physics: _Physics) -> _Trace | None:
+    """From the latest like world that is still in use, if there is one."""
+    for reference in reversed(_ORIGINS.keyrefs()):
+        if (
+            (mdp := reference())
+            and mdp.shape == cells.shape
+            and all(map(np.array_equal, _ORIGINS[mdp][1], physics))
+        ):
+            break
+    else:
+        return None
+    before, _, trace = _ORIGINS[mdp]
+    edited = (before != cells).any(axis=1)
+    if not edited.any():
+        return trace
+    reach = 1 + np.abs(physics.wind[:, 0]).max()
+    rows = np.flatnonzero(np.convolve(edited, np.ones(2 * reach + 1))[reach:-reach])
+    trace = _Trace._make(array.copy() for array in trace)
+    np.subtract.at(trace.uses, trace.table[: cells.size].reshape(cells.shape)[rows], 1)
+    fitted = _trace_moves(cells, physics, trace, rows, int(trace.numbers.max()) + 1)
+    # A table that is no longer used would make the model depend on the edits that led to it.
+    return trace if fitted and trace.uses[: trace.numbers.max() + 1].all() else None
+
+
+def build_mdp(world: World) -> MDP:
+    rules, starts = world.rules, np.flatnonzero(world.start_cells())
+    physics = _physics(world, int(starts[0]))
+    ends = [GOAL, HOLE] if rules.terminal_reward == "exit" else []
+    large = world.cells.size > _LARGE
+    trace = (large and _retraced(world.cells, physics)) or _traced(world.cells, physics, ends)
+    successor, role, table, patterns, numbers, _ = trace
     used = patterns != _NOWHERE
     in_order = patterns[used][np.argsort(numbers[used])]
     tile, *landings = ((in_order >> shift) & 255 for shift in (32, 24, 16, 8, 0))
@@ -135,7 +177,10 @@ def build_mdp(world: World) -> MDP:
     rewards = _rewards(world.tiles, rules)[tile[:, None], np.column_stack(landings)]
     rewards[physics.role[tile] > EXIT] = 0
     model = make_model(successor, table, chance, np.zeros(chance.shape[:2]), rewards, role, rules.gamma)
-    return MDP(model, world.shape, rules.actions, starts, rules.time_limit, _aliases(world, states))
+    mdp = MDP(model, world.shape, rules.actions, starts, rules.time_limit, _aliases(world, len(role)))
+    if large:
+        _ORIGINS[mdp] = world.cells, physics, trace
+    return mdp
 
 
 def _physics(world: World, first_start: int) -> _Physics:

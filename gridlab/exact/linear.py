@@ -1,0 +1,74 @@
+"""The equations x = b + Wx, where W holds a weight for each outcome of each state."""
+
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+import numpy as np
+
+from gridlab.exact.graph import Progress
+from gridlab.mdp import MDP, Floats
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+SMALL = 256
+_MOST_VISITS = 1e5  # LAPACK subtracts, and loses a digit for each tenfold
+
+
+class Solver(Protocol):
+    def solve(self, paid: Floats, transposed: bool = False) -> Floats:
+        """The expected total of what each state pays. Transposed: the visits, from those chances to begin."""
+
+
+class Inverse(NamedTuple):
+    visits: Floats
+
+    def solve(self, paid: Floats, transposed: bool = False) -> Floats:
+        return paid @ self.visits if transposed else self.visits @ paid
+
+
+def is_small(mdp: MDP) -> bool:
+    """Whether dense matrices are quick. They need neither scipy nor a kernel, so the first answer comes soon."""
+    return mdp.states <= max(SMALL, mdp.model.successor.shape[1])
+
+
+def solver(mdp: MDP, weights: Floats, leak: Floats, progress: Progress) -> Solver:
+    """`leak` is what each state's weights lack of 1. Every state must lead to some."""
+    if quick := inverse(mdp, weights, leak):
+        return quick
+    from gridlab.exact.elimination import Elimination
+
+    return Elimination(sparse(mdp, weights), leak, mdp.shape, progress)
+
+
+def inverse(mdp: MDP, weights: Floats, leak: Floats) -> Inverse | None:
+    """None if the matrix is large, or too near to singular."""
+    if not is_small(mdp):
+        return None
+    matrix = -dense(mdp, weights)
+    np.fill_diagonal(matrix, 0)
+    np.fill_diagonal(matrix, leak - matrix.sum(axis=1))
+    # Transposed and tilted, the diagonal is always the pivot. A swap of rows would blur tiny values.
+    tilt = 0.999 ** np.arange(mdp.states)
+    try:
+        visits = (np.linalg.inv((matrix * tilt).T) * tilt).T
+    except np.linalg.LinAlgError:
+        return None
+    return Inverse(visits) if np.abs(visits).max() < _MOST_VISITS else None
+
+
+def dense(mdp: MDP, weights: Floats) -> Floats:
+    """[state, next state] from [state, outcome]."""
+    entries = mdp.model.successor + mdp.states * np.arange(mdp.states)[:, None]
+    summed = np.bincount(entries.ravel(), weights.ravel(), mdp.states**2)
+    return np.asarray(summed, np.float64).reshape(mdp.states, mdp.states)
+
+
+def sparse(mdp: MDP, weights: Floats) -> "csr_array":
+    from scipy.sparse import csr_array
+
+    first = np.arange(0, weights.size + 1, weights.shape[1], np.int32)
+    targets = mdp.model.successor.astype(np.int32).ravel()
+    matrix = csr_array((weights.flatten(), targets, first), (mdp.states, mdp.states))
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return matrix
