@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def fill_menu(menu: QMenu, rows: Sequence[Row]) -> None:
             menu.addMenu(make_menu(row, menu))
 
 
-def make_menu(row: Menu, parent: "QMenu | None" = None) -> QMenu:
+def make_menu(row: Menu, parent: QWidget) -> QMenu:
     menu, rows = QMenu(row.text, parent), row.rows
     if not callable(rows):
         fill_menu(menu, rows)

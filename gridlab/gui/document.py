@@ -12,6 +12,15 @@ from gridlab.gui.history import Edit, differences
 from gridlab.worlds.base import BaseWorld
 
 
+def disk_stamp(path: Path | None) -> str | None:
+    """Changes when the file does. None if there is no file."""
+    try:
+        status = path.stat() if path else None
+    except OSError:
+        return None
+    return f"{status.st_mtime_ns} {status.st_size}" if status else None
+
+
 class Document(QObject):
     """Each change of `world` sends exactly one of `changed`, `opened` and `run_changed`."""
 
@@ -23,11 +32,15 @@ class Document(QObject):
     """Only `world.run` changed."""
     status_changed = Signal()
     """The path changed, or whether there is unsaved work."""
+    interrupted = Signal()
+    """A drag that is under way must stop, because something else is about to change the world."""
 
     def __init__(self, world: BaseWorld, path: Path | None = None) -> None:
         super().__init__()
         self.world = world
         self.path = path
+        self.stamp = disk_stamp(path)
+        """Of the file, when it was last opened or saved."""
         self.stack = QUndoStack(self)
         self.stack.cleanChanged.connect(self.status_changed)
         self._before_gesture: BaseWorld | None = None
@@ -40,8 +53,19 @@ class Document(QObject):
     def modified(self) -> bool:
         return not self.stack.isClean()
 
+    @property
+    def can_undo(self) -> bool:
+        return self.stack.canUndo() or self._before_gesture is not None
+
+    @property
+    def settled_world(self) -> BaseWorld:
+        """The world without the drag that is under way."""
+        return replace(self._before_gesture, run=self.world.run) if self._before_gesture else self.world
+
     def open(self, world: BaseWorld, path: Path | None = None, *, unsaved: bool = False) -> None:
+        self.interrupted.emit()
         self.world, self.path, self._before_gesture = world, path, None
+        self.stamp = disk_stamp(path)
         self.stack.clear()
         if unsaved:
             self.stack.resetClean()
@@ -49,12 +73,13 @@ class Document(QObject):
         self.status_changed.emit()
 
     def mark_saved(self, path: Path) -> None:
-        self.path = path
+        self.path, self.stamp = path, disk_stamp(path)
         self.stack.setClean()
         self.status_changed.emit()
 
     def edit(self, world: BaseWorld, text: str) -> None:
         """Change the world as one undo step, which the Edit menu calls `text`."""
+        self.settle()
         self.preview(world)
         self.commit(text)
 
@@ -69,18 +94,23 @@ class Document(QObject):
         if before and (changes := differences(before, self.world)):
             self.stack.push(Edit(text, changes, lambda: self.world, self._show))
 
+    def settle(self) -> None:
+        """End a drag that is under way, and keep what it has done."""
+        self.interrupted.emit()
+        self.commit()
+
     def abandon(self) -> None:
         """Take back a drag that is under way."""
-        before, self._before_gesture = self._before_gesture, None
-        if before:
-            self._show(replace(before, run=self.world.run))
+        if self._before_gesture:
+            settled, self._before_gesture = self.settled_world, None
+            self._show(settled)
 
     def undo(self) -> None:
-        self.commit()
+        self.settle()
         self.stack.undo()
 
     def redo(self) -> None:
-        self.commit()
+        self.settle()
         self.stack.redo()
 
     def set_run(self, run: Mapping[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """What the app remembers between launches."""
 
+from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QSettings
@@ -12,10 +13,15 @@ def _store() -> QSettings:
 
 
 def recall(key: str, default: Value) -> Value:
-    """What was remembered, or `default` if that is missing or damaged. Keep to text, bytes and lists."""
+    """What was remembered, or `default` if that is missing or damaged. Keep to text and bytes."""
     value = _store().value(key)
     return value if isinstance(value, type(default)) else default
 
 
 def remember(key: str, value: object) -> None:
     _store().setValue(key, value)
+
+
+def folder() -> Path:
+    """Where the settings are kept."""
+    return Path(_store().fileName()).parent

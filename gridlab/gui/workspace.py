@@ -2,27 +2,56 @@
 
 from pathlib import Path
 
+from gridlab.errors import InputError
 from gridlab.gui.document import Document
 from gridlab.gui.playback import Playback
 from gridlab.gui.view_state import ViewState
 from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.edits import ARROW_PAINTS
+from gridlab.worlds.world import World
 
 
 class Workspace:
     def __init__(self, world: BaseWorld, path: Path | None = None) -> None:
         self.document = Document(world, path)
         self.view = ViewState()
+        self.problem = _problem(world)
+        """Why the world can't be run, as happens in the middle of painting; or empty."""
         self._shape = world.shape
         self.document.opened.connect(self._start_afresh)
-        self.document.changed.connect(self._follow_shape)
+        self.document.changed.connect(self._follow_edit)
         self.playback = Playback(self.document)
 
+    def hold(self, paint: str) -> None:
+        """Take up a tile or an arrow, and the brush unless another painting tool is in hand."""
+        self.view.tile = paint
+        if self.view.tool == "inspect":
+            self.view.tool = "brush"
+
     def _start_afresh(self) -> None:
+        self.problem = _problem(self.document.world)
         self._shape = self.document.world.shape
         self.view.forget_places()
         self.view.tool, self.view.tile, self.view.notice = "inspect", "#", ""
 
-    def _follow_shape(self) -> None:
+    def _follow_edit(self) -> None:
+        self.problem = _problem(self.document.world)
         if self._shape != self.document.world.shape:
             self._shape = self.document.world.shape
             self.view.forget_places()
+        world = self.document.world
+        paints = (
+            {*ARROW_PAINTS, *(tile.symbol for tile in world.tiles)} if isinstance(world, World) else {"#"}
+        )
+        if self.view.tile not in paints:
+            self.view.tile = "#"
+        if self.view.targeting not in paints:
+            self.view.targeting = None
+
+
+def _problem(world: BaseWorld) -> str:
+    try:
+        world.check()
+    except InputError as error:
+        return str(error)
+    return ""

@@ -8,7 +8,7 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 import pytest
 from PySide6.QtCore import QEvent, QSettings
 
-from gridlab.gui.app import open_window
+from gridlab.gui.session import open_window, windows
 
 
 @pytest.fixture(autouse=True)
@@ -20,21 +20,18 @@ def private_settings(tmp_path):
 def launch(qtbot, qapp, private_settings):
     """Opens windows as the app does. At the end they are closed, and must leave no thread behind."""
     threads = set(threading.enumerate())
-    windows = []
 
     def launch(world=None, path=None):
         window = open_window(world, path)
-        windows.append(window)
         window.activateWindow()
         qtbot.waitUntil(window.isActiveWindow)
         return window
 
     yield launch
-    for window in windows:
-        window.workspace.document.commit()
+    for window in list(windows):
+        window.workspace.document.settle()
         window.workspace.document.stack.setClean()
         window.close()
-        window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     for thread in set(threading.enumerate()) - threads:
         thread.join(30)  # it may be compiling a kernel

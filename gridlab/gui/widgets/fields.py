@@ -37,13 +37,16 @@ class Field(QWidget):
         self.value: Any = option.default
         self.control = controls[0]
         self.setFocusProxy(self.control)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(3)
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row.setSpacing(3)
         for control in controls:
-            row.addWidget(control)
+            self.add(control)
         if len(controls) == 1:
             described(self.control, option.label, option.help)
+
+    def add(self, control: QWidget) -> None:
+        self._row.addWidget(control)
 
     def set_value(self, value: Any) -> None:
         self.value = value
@@ -178,7 +181,7 @@ class SubsetField(Field):
         super().__init__(option, *self.buttons.values())
         for each in self.buttons.values():
             each.setCheckable(True)
-            each.setStyleSheet("padding: 0; min-width: 18px")
+            each.setStyleSheet("padding: 0; min-width: 16px")
 
     def set_value(self, value: Any) -> None:
         self.value = value

@@ -8,7 +8,7 @@ from gridlab.gui.widgets.basics import described, label
 from gridlab.gui.widgets.fields import TypedField
 from gridlab.options import Option
 
-BOX_WIDTH = 78
+BOX_WIDTH = 88
 
 
 class _Slider(QSlider):

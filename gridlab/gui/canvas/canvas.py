@@ -1,0 +1,139 @@
+"""The world on the screen: a pyqtgraph view that shows the workspace's scene, and can be zoomed and panned."""
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QNativeGestureEvent, QPainter, QWheelEvent
+
+from gridlab.gui.canvas.board import Board
+from gridlab.gui.canvas.drawing import draw_scene
+from gridlab.gui.canvas.layout import Plate, lay_out
+from gridlab.gui.canvas.scene import Camera, Ghost, Scene
+from gridlab.gui.theme import THEME
+from gridlab.gui.workspace import Workspace
+from gridlab.mdp import Cell
+from gridlab.worlds.edits import ARROW_PAINTS
+
+LARGEST_ZOOM = 400
+
+
+class _Picture(pg.GraphicsObject):  # type: ignore[misc]
+    """One item for the whole world, in the view's pixels: an item for each cell would be far too slow."""
+
+    def __init__(self, canvas: "Canvas") -> None:
+        super().__init__()
+        self._canvas = canvas
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(0, 0, 1e5, 1e5)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        draw_scene(painter, self._canvas.room, self._canvas.current_scene())
+
+
+class Canvas(pg.GraphicsView):  # type: ignore[misc]
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(background=THEME.colours.canvas)
+        self.workspace = workspace
+        self.camera: Camera | None = None
+        self.pointer: Cell | None = None
+        self.ghost: Ghost | None = None
+        self.type_scale = 1.0
+        self._shape = workspace.document.world.shape
+        self._picture = _Picture(self)
+        self.addItem(self._picture)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.setAcceptDrops(False)
+        self.viewport().setAcceptDrops(False)
+        self.setMinimumSize(240, 150)
+        self.setAccessibleName("World")
+        workspace.document.opened.connect(self.fit)
+        workspace.document.changed.connect(self._follow_edit)
+        workspace.playback.frame_changed.connect(self.redraw)
+        workspace.view.changed.connect(self.redraw)
+        THEME.changed.connect(self._follow_theme)
+
+    def current_scene(self) -> Scene:
+        workspace, view = self.workspace, self.workspace.view
+        return Scene(
+            workspace.document.world,
+            None if workspace.problem else workspace.playback.frame,
+            THEME.colours,
+            view=view.view,
+            greedy_arrows=view.greedy_arrows,
+            painted_arrows=view.tile in ARROW_PAINTS and view.tool != "inspect",
+            show_numbers=view.show_numbers,
+            show_arrows=view.show_arrows,
+            selected=view.selected,
+            highlighted=view.highlighted,
+            marked=view.marked,
+            agent=view.agent,
+            beside=view.beside,
+            camera=self.camera,
+            pointer=self.pointer,
+            ghost=self.ghost,
+            type_scale=self.type_scale,
+        )
+
+    def redraw(self) -> None:
+        self.viewport().update()
+
+    @property
+    def room(self) -> QRectF:
+        return QRectF(self.rect()).adjusted(8, 0, -4, 0)
+
+    def plates(self) -> list[Plate]:
+        return lay_out(self.current_scene(), self.room, self.devicePixelRatioF())
+
+    def board_at(self, position: QPointF) -> Board:
+        """The grid under a point, or else the first."""
+        boards = [plate.board for plate in self.plates()]
+        return next((board for board in boards if board.shown.contains(position)), boards[0])
+
+    def fit(self) -> None:
+        self.camera, self._shape = None, self.workspace.document.world.shape
+        self.redraw()
+
+    def zoom(self, factor: float, about: QPointF | None = None) -> None:
+        """The point `about`, by default the middle, stays where it is."""
+        board, fitted = self.board_at(about or QPointF()), self.plates()[0].fitted_size
+        size = min(LARGEST_ZOOM, max(self.camera.size if self.camera else 0, fitted) * factor)
+        about = about or board.area.center()
+        row, column = board.point(about)
+        self.camera = Camera(size, row, column) if size > fitted else None
+        if self.camera:
+            after = self.board_at(about)
+            offset = (after.area.center() - about) / after.size
+            self.camera = Camera(size, row + offset.y(), column + offset.x())
+        self.redraw()
+
+    def pan(self, pixels: QPointF) -> None:
+        if self.camera:
+            size, row, column = self.plates()[0].board.camera
+            self.camera = Camera(self.camera.size, row - pixels.y() / size, column - pixels.x() / size)
+            self.redraw()
+
+    def bring_into_view(self, cell: Cell) -> None:
+        board = self.plates()[0].board
+        box, area = board.box(cell), board.area
+        across = max(0, area.left() - box.left()) + min(0, area.right() - box.right())
+        self.pan(QPointF(across, max(0, area.top() - box.top()) + min(0, area.bottom() - box.bottom())))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if (
+            isinstance(event, QNativeGestureEvent)
+            and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture
+        ):
+            self.zoom(1 + event.value(), event.position())
+            return True
+        return bool(super().viewportEvent(event))
+
+    def _follow_edit(self) -> None:
+        if self._shape != self.workspace.document.world.shape:
+            self.fit()
+        self.redraw()
+
+    def _follow_theme(self) -> None:
+        self.setBackground(THEME.colours.canvas)

@@ -1,0 +1,97 @@
+"""Small drawing helpers that the canvas's parts share."""
+
+from functools import cache, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPolygonF
+
+from gridlab.gui.theme import font
+
+DARK_INK, LIGHT_INK = "#1c2330", "#ffffff"
+REGULAR, MEDIUM, BOLD = QFont.Weight.Normal, QFont.Weight.Medium, QFont.Weight.DemiBold
+
+
+def ink(on_dark: object) -> str:
+    return LIGHT_INK if on_dark else DARK_INK
+
+
+def faded(colour: str, opacity: float) -> QColor:
+    made = QColor(colour)
+    made.setAlphaF(opacity)
+    return made
+
+
+def pen(colour: str | QColor, width: float, *, dashed: bool = False) -> QPen:
+    made = QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
+    if dashed:
+        made.setDashPattern([1.6, 2.4])
+    return made
+
+
+def fill_with(painter: QPainter, colour: str | QColor, outline: QPen | None = None) -> None:
+    painter.setBrush(QColor(colour))
+    painter.setPen(outline or QPen(Qt.PenStyle.NoPen))
+
+
+def stroke_with(painter: QPainter, outline: QPen) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(outline)
+
+
+def polygon(*points: complex) -> QPolygonF:
+    """Points are complex numbers, x + yj, so that multiplying turns them."""
+    return QPolygonF([QPointF(point.real, point.imag) for point in points])
+
+
+def arrowhead(tip: complex, heading: complex, length: float, width: float) -> QPolygonF:
+    base = tip - heading * length
+    return polygon(tip, base + heading * 0.5j * width, base - heading * 0.5j * width)
+
+
+def image_of(pixels: NDArray[np.uint32], *, opaque: bool = False) -> QImage:
+    """A view of [y, x] pixels, with premultiplied alpha. It is valid while `pixels` is."""
+    kind = QImage.Format.Format_RGB32 if opaque else QImage.Format.Format_ARGB32_Premultiplied
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind)
+
+
+class Type:
+    """A font, with measures that are quick enough for a thousand numbers a frame."""
+
+    def __init__(self, size: int, weight: QFont.Weight) -> None:
+        self.font = font(size, weight)
+        self.font.setKerning(False)
+        self.font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+        self.font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+        self.metrics = QFontMetricsF(self.font)
+        self.drop = self.metrics.capHeight() / 2
+        self._advance = cache(self.metrics.horizontalAdvance)
+
+    def width(self, text: str) -> float:
+        return sum(map(self._advance, text))
+
+
+@lru_cache(maxsize=256)
+def type_of(size: int, weight: QFont.Weight = REGULAR) -> Type:
+    return Type(size, weight)
+
+
+def write(
+    painter: QPainter,
+    text: str,
+    at: complex,
+    size: float,
+    colour: str | QColor,
+    *,
+    align: float = 0.5,
+    weight: QFont.Weight = REGULAR,
+    room: float | None = None,
+) -> None:
+    """One line, centred on `at` from top to bottom. `align` is 0 for its left end there, 1 for its right."""
+    face = type_of(max(1, round(size)), weight)
+    if room is not None and face.width(text) > room:
+        text = face.metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+    painter.setFont(face.font)
+    painter.setPen(QColor(colour))
+    painter.drawText(QPointF(at.real - align * face.width(text), at.imag + face.drop), text)

@@ -1,0 +1,213 @@
+"""What a frame says about the cells in view. Nothing here costs more than those cells."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtGui import QColor
+
+from gridlab.gui.canvas.board import DETAILED, NUMBERED
+from gridlab.gui.canvas.cell_art import LEVELS, TURN
+from gridlab.gui.canvas.layout import Plate
+from gridlab.gui.canvas.scales import Pixels, is_dark
+from gridlab.gui.canvas.scene import Scene, action_kind
+from gridlab.gui.canvas.tile_art import SOLID, tile_colour
+from gridlab.mdp import ACTING, DIRECTIONS, EXIT, Bools, Floats
+from gridlab.worlds.tiles import Tile
+from gridlab.worlds.world import World
+
+_PLAIN = (Tile("."),)
+
+
+class Reading:
+    """Arrays are [row, column] of the visible cells, unless they say otherwise."""
+
+    def __init__(self, scene: Scene, plate: Plate) -> None:
+        self.scene, self.plate, self.board = scene, plate, plate.board
+        self.world, self.frame, self.view, _ = plate.subject
+        self.is_own = self.world is scene.world and self.frame in (scene.frame, None)
+        if isinstance(self.world, World):
+            self.tiles, self.cells = self.world.tiles, self.world.cells[self.board.visible]
+        else:
+            self.tiles, self.cells = _PLAIN, np.zeros(self.world.shape, np.uint8)[self.board.visible]
+        self.solid = np.array([tile.kind in SOLID for tile in self.tiles]).take(self.cells)
+        self.moves = action_kind(self.world) == "moves"
+        self.quartered = bool(self.frame) and self.view == "q" and self.moves and self.board.size >= 12
+        self.numbered = scene.show_numbers and self.board.size >= (
+            2 * NUMBERED - 8 if self.quartered else NUMBERED
+        )
+
+    def in_view(self, by_state: NDArray[Any]) -> NDArray[Any]:
+        rows, columns = self.board.shape
+        return by_state[: rows * columns].reshape(rows, columns)[self.board.visible]
+
+    @cached_property
+    def acting(self) -> Bools:
+        """Where an action is chosen, both in the frame and in the world as it now is."""
+        if not self.frame:
+            return np.zeros_like(self.solid)
+        acting: Bools = (self.in_view(self.frame.mdp.model.role) == ACTING) & ~self.solid
+        return acting
+
+    @cached_property
+    def exits(self) -> Bools:
+        """Goals and holes that pay on leaving, and so have values."""
+        if not self.frame or self.numbers is None:
+            return np.zeros_like(self.solid)
+        exits: Bools = (self.in_view(self.frame.mdp.model.role) == EXIT) & self.solid
+        return exits
+
+    @cached_property
+    def states(self) -> NDArray[np.int64]:
+        """The acting states in view, as a flat list."""
+        return self.board.states[self.acting]
+
+    @cached_property
+    def numbers(self) -> Floats | None:
+        """What colours each cell."""
+        if not self.frame:
+            return None
+        algorithm = self.frame.algorithm
+        if self.view == "visits":
+            return None if (visits := algorithm.visits) is None else self.in_view(visits).astype(np.float64)
+        if self.view == "amounts":
+            amounts = np.array([int(action) for action in self.frame.mdp.actions])
+            chances = self.chances / self.chances.sum(axis=1, keepdims=True)
+            return self.spread_out(np.round(chances @ amounts, 9))
+        values = self.in_view(algorithm.values)
+        if self.view != "error":
+            return values
+        if self.frame.truth is None:
+            return None
+        truth = self.in_view(self.frame.truth)
+        return np.subtract(values, truth, out=np.zeros(values.shape), where=values != truth)
+
+    @cached_property
+    def chances(self) -> Floats:
+        """[acting state, action]: the policy as it is drawn."""
+        assert self.frame
+        algorithm = self.frame.algorithm
+        if algorithm.evaluates_only and self.scene.greedy_arrows:
+            return algorithm.best(self.states).astype(np.float64)
+        return algorithm.arrows(self.states)
+
+    @cached_property
+    def q(self) -> Floats:
+        """[row, column, direction], with nan where there is no such action."""
+        assert self.frame
+        return self.spread_out(self._by_direction(self.frame.algorithm.q(self.states), np.nan), np.nan)
+
+    @cached_property
+    def fills(self) -> Pixels:
+        colours = self.scene.colours
+        own = [tile_colour(tile, colours).rgb() for tile in self.tiles]
+        fills = np.array(own, np.uint32).take(self.cells)
+        if self.numbers is not None:
+            np.copyto(fills, self.shade(self.numbers), where=self.acting)
+        if self.board.size < DETAILED:  # too small for marks
+            pits = [tile.kind == "hole" and not tile.colour for tile in self.tiles]
+            np.copyto(fills, QColor(colours.pit).rgb(), where=np.array(pits).take(self.cells))
+            if self.marked is not None:
+                np.copyto(fills, QColor(colours.danger).rgb(), where=self.marked)
+        return fills
+
+    @cached_property
+    def quarters(self) -> Pixels:
+        """[row, column, direction]."""
+        blank = np.where(self.acting, np.uint32(QColor(self.scene.colours.floor).rgb()), self.fills)
+        return np.where(np.isnan(self.q), blank[..., None], self.shade(self.q))
+
+    @cached_property
+    def marked(self) -> Bools | None:
+        ending = self.frame.algorithm.ending if self.frame else None
+        lists = [ending.marked] if ending and ending.marked is not None and len(ending.marked) else []
+        if self.is_own and self.scene.marked:
+            lists.append(np.fromiter(self.scene.marked, np.int64))
+        if not lists:
+            return None
+        flags = np.zeros(math.prod(self.board.shape), np.bool_)
+        for states in lists:
+            flags[states[states < len(flags)]] = True
+        return self.in_view(flags)
+
+    def shade(self, numbers: Floats) -> Pixels:
+        assert self.plate.scale
+        pixels = self.plate.scale.pixels(numbers)
+        if (endless := np.isinf(numbers)).any():
+            colours = self.scene.colours
+            pixels[endless] = np.where(
+                numbers[endless] < 0, QColor(colours.cliff).rgb(), QColor(colours.portal).rgb()
+            )
+        return pixels
+
+    def spread_out(self, by_acting_state: NDArray[Any], blank: float = 0) -> NDArray[Any]:
+        grid = np.full(self.cells.shape + by_acting_state.shape[1:], blank, by_acting_state.dtype)
+        grid[self.acting] = by_acting_state
+        return grid
+
+    def looks(self) -> dict[str, NDArray[Any]]:
+        """The fields of each cell's Look."""
+        valued = self.acting | self.exits & self.numbered
+        looks = {"tile": self.cells, "on_dark": is_dark(self.fills), "valued": valued}
+        if self.marked is not None:
+            looks["marked"] = self.marked
+        if self.quartered:
+            looks["quartered"] = self.acting
+        if self.frame and (traces := self.frame.algorithm.eligibility(self.states)) is not None:
+            looks["eligibility"] = self.spread_out(self._levels(traces))
+        if self.is_own and self.scene.painted_arrows and isinstance(self.world, World):
+            if self.world.arrows is not None:
+                painted = self.world.arrows[self.board.visible]
+                looks |= {
+                    name: LEVELS * ((painted == index) & ~self.solid) for index, name in enumerate(DIRECTIONS)
+                }
+        elif self.frame and self.scene.show_arrows and len(self.states):
+            looks |= {name: self.spread_out(each) for name, each in self._policy_looks().items()}
+        return looks
+
+    def _policy_looks(self) -> dict[str, NDArray[Any]]:
+        assert self.frame
+        algorithm, looks = self.frame.algorithm, {}
+        if not self.moves:
+            if self.view == "amounts":
+                looks["changed"] = algorithm.changed(self.states)
+            elif self.view == "error" and self.frame.optimum:
+                looks["marked"] = (self._not_optimal() & (self.chances > 0)).any(axis=1)
+            return looks
+        looks["changed"] = algorithm.changed(self.states)
+        if (headings := algorithm.headings(self.states)) is not None:
+            grain = 1 if self.board.size >= NUMBERED else 6
+            steps = np.rint(np.nan_to_num(headings) * TURN / math.tau / grain) * grain
+            looks["heading"] = (steps[:, 0] % TURN).astype(np.int64)
+            looks["spread"] = steps[:, 1].clip(1, TURN // 2).astype(np.int64)
+            return looks
+        chances = self._by_direction(self.chances, 0.0)
+        largest = np.maximum(
+            np.maximum(chances[:, 0], chances[:, 1]), np.maximum(chances[:, 2], chances[:, 3])
+        )
+        levels = self._levels(np.sqrt(chances / np.maximum(largest, 1e-300)[:, None]))
+        looks |= dict(zip(DIRECTIONS, levels.T, strict=True))
+        if self.view == "error" and self.frame.optimum:
+            looks["wrong"] = (self._by_direction(self._not_optimal(), False) & (levels > 0)) @ (
+                1 << np.arange(4)
+            )
+        return looks
+
+    def _not_optimal(self) -> Bools:
+        assert self.frame and self.frame.optimum
+        return ~self.frame.optimum.best(self.states)
+
+    def _levels(self, shares: Floats) -> NDArray[np.int64]:
+        """Small cells get fewer sizes: nobody could tell more apart, and each needs a stamp."""
+        steps = LEVELS if self.board.size >= NUMBERED else 2
+        return (np.rint(np.nan_to_num(shares).clip(0, 1) * steps) * (LEVELS / steps)).astype(np.int64)
+
+    def _by_direction(self, by_action: NDArray[Any], blank: float) -> NDArray[Any]:
+        assert self.frame
+        if self.frame.mdp.actions == DIRECTIONS:
+            return by_action
+        table = np.full((len(by_action), len(DIRECTIONS)), blank, by_action.dtype)
+        table[:, [DIRECTIONS.index(action) for action in self.frame.mdp.actions]] = by_action
+        return table

@@ -1,0 +1,117 @@
+"""From numbers to colours, and to the text in a cell."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridlab.gui.colours import Colours, Stops, colour_table
+from gridlab.mdp import Bools, Floats
+from gridlab.numerals import number
+
+Pixels = NDArray[np.uint32]
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+    stops: Stops
+    centred: bool = False
+    """Whether 0 takes the middle colour."""
+    floor: float = 0.0
+    """If positive, the scale is logarithmic for sizes above this."""
+    whole: bool = False
+    """Whether only whole numbers occur."""
+
+    def stretched(self, values: Any) -> Any:
+        """Values on the axis that colours are spread evenly along."""
+        if not self.floor:
+            return values
+        return np.copysign(np.log1p(np.abs(values) / self.floor), values)
+
+    def pixels(self, values: Floats) -> Pixels:
+        low, high = self.stretched(self.low), self.stretched(self.high)
+        if self.centred:
+            low, high = -max(-low, high), max(-low, high)
+        with np.errstate(invalid="ignore", over="ignore"):
+            steps = (self.stretched(values) - low) / (high - low)
+            steps *= 255
+            return colour_table(self.stops).take(steps.clip(0, 255, out=steps).astype(np.uint8))
+
+    def share(self, value: float) -> float:
+        """How far up the colour bar a value is."""
+        low, high = self.stretched(self.low), self.stretched(self.high)
+        return float((self.stretched(value) - low) / (high - low))
+
+    def along(self, count: int) -> Floats:
+        """Values that are evenly spaced on the colour bar."""
+        even = np.linspace(self.stretched(self.low), self.stretched(self.high), count)
+        return np.copysign(np.expm1(np.abs(even)) * self.floor, even) if self.floor else even
+
+    def ticks(self, most: int) -> list[float]:
+        if self.floor:
+            powers = range(round(math.log10(self.high)), round(math.log10(self.floor)), -1)
+            signs = (1, -1) if self.low < 0 else (1,)
+            stride = math.ceil(len(powers) * len(signs) / max(1, most - 1)) or 1
+            return [0.0, *(sign * 10.0**power for power in powers[::stride] for sign in signs)]
+        step = round_step((self.high - self.low) / most)
+        step = max(1, step) if self.whole else step
+        first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
+        return [count * step for count in range(first, last + 1)]
+
+
+def round_step(least: float) -> float:
+    """The smallest of 1, 2, 5, 10, 20 and so on, or their tenths, that is at least `least`."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next((factor * power for factor in (1, 2, 5) if factor * power >= least), 10 * power)
+
+
+def value_scale(low: float, high: float, colours: Colours) -> Scale:
+    if not high - low > max(1e-300, 1e-9 * abs(high)):
+        low, high = (min(low, 0.0), max(high, 0.0)) if abs(high) > 1e-300 else (0.0, 1.0)
+    if low < 0 < high:
+        return Scale(low, high, colours.diverging, centred=True)
+    return Scale(low, high, colours.sequential)
+
+
+def error_scale(largest: float, colours: Colours) -> Scale:
+    """Errors shrink by a factor each sweep, so the scale is logarithmic on both sides of 0."""
+    top = _power_above(largest) if largest > 1e-290 else 1.0
+    return Scale(-top, top, colours.diverging, centred=True, floor=top / 1e4)
+
+
+def count_scale(largest: float, colours: Colours) -> Scale:
+    return Scale(0, _power_above(max(10.0, largest)), colours.heat, floor=1.0)
+
+
+def _power_above(value: float) -> float:
+    return float(10.0 ** min(300, math.ceil(math.log10(value) - 1e-9)))
+
+
+def is_dark(pixels: Pixels) -> Bools:
+    """Whether light text reads better on each colour."""
+    red, green, blue = (pixels >> 16) & 255, (pixels >> 8) & 255, pixels & 255
+    return 54 * red + 183 * green + 19 * blue < 256 * 138
+
+
+def cell_text(value: float, digits: int = 3) -> str:
+    """A number of nearly even width, in which tiny values can still be told apart."""
+    size = abs(value)
+    if size != size:
+        return ""
+    if size == 0:
+        return "0"
+    if size < 1e-3 or size >= 1e5:
+        return number(value, digits - 1)
+    whole_digits = len(str(int(size + 0.5 * 10**-digits))) if size >= 0.5 else 0
+    decimals = (
+        digits + 1 if size < 0.01 else digits if size < 1 - 0.5 * 10**-digits else digits - whole_digits
+    )
+    return f"{value:.{max(0, decimals)}f}".replace("-", "−")
+
+
+def signed(value: float) -> str:
+    return f"+{number(value)}" if value > 0 else number(value)

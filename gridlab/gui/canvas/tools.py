@@ -1,0 +1,80 @@
+"""The painting tools, and a stroke of one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT
+from gridlab.gui.workspace import Workspace
+from gridlab.mdp import Bools, Cell
+from gridlab.worlds import edits
+from gridlab.worlds.world import World
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    label: str
+    key: str
+    tip: str
+    region: Callable[[World, Cell, Cell], Bools] | None = None
+    """The cells that a drag from one cell to another covers."""
+    drag: Literal["trails", "stretches", "nothing"] = "nothing"
+
+
+def _line(world: World, start: Cell, end: Cell) -> Bools:
+    return edits.line(world.shape, start, end)
+
+
+def _rectangle(world: World, start: Cell, end: Cell) -> Bools:
+    return edits.rectangle(world.shape, start, end)
+
+
+def _flood(world: World, start: Cell, end: Cell) -> Bools:
+    return edits.flood(world, end)
+
+
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        Tool("inspect", "Inspect", "V", "Click a cell to see the arithmetic behind it."),
+        Tool("brush", "Brush", "B", "Drag to paint. Shift-click draws a line.", _line, "trails"),
+        Tool("line", "Line", "L", "Drag to paint a straight line.", _line, "stretches"),
+        Tool("rectangle", "Rect", "R", "Drag to paint a rectangle.", _rectangle, "stretches"),
+        Tool("fill", "Fill", "F", "Paint all joined cells of the same tile.", _flood),
+    )
+}
+
+
+class Stroke:
+    """From a press to its release. The world changes as it goes, and it is one undo step."""
+
+    def __init__(self, workspace: Workspace, tool: Tool, start: Cell) -> None:
+        self._document, self._view = workspace.document, workspace.view
+        self._tool, self._paint, self._start = tool, workspace.view.tile, start
+        self._document.commit()
+        self.end: Cell | None = None
+
+    def reach(self, cell: Cell) -> None:
+        if cell == self.end or (self.end and self._tool.drag == "nothing"):
+            return
+        world = self._document.world if self._tool.drag == "trails" else self._document.settled_world
+        if not isinstance(world, World) or not self._tool.region:
+            return
+        self._document.preview(edits.painted(world, self._tool.region(world, self._start, cell), self._paint))
+        self.end = cell
+        if self._tool.drag == "trails":
+            self._start = cell
+        if self._paint in edits.ARROW_PAINTS:
+            self._follow_painted_policy()
+
+    def finish(self) -> None:
+        self._document.commit(self._tool.name.capitalize())
+
+    def _follow_painted_policy(self) -> None:
+        run = self._document.world.run
+        entry = CATALOGUE.get(str(run.get("algorithm", DEFAULT)))
+        if not entry or all(option.name != "policy" for option in entry.options):
+            run = {"algorithm": "policy-evaluation"}
+        self._document.set_run({**run, "policy": "painted"})
+        self._view.greedy_arrows = False

@@ -1,0 +1,131 @@
+"""Help: the keys, the manual, and what this is."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from importlib.resources import files
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QColor, QDesktopServices, QKeySequence, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtWidgets import QHBoxLayout, QListWidget, QTextBrowser, QWidget
+
+from gridlab.gui.actions import Action, Menu, keyed
+from gridlab.gui.dialogs.base import Dialog, Role
+from gridlab.gui.theme import THEME
+from gridlab.gui.widgets.basics import described, styled
+
+FIRST_PAGE = "app.md"
+_ON_THE_CANVAS = (
+    ("Take up a tile", "1 to 9"),
+    ("Move the selected cell", "Alt+arrows"),
+    ("Paint the selected cell", "Enter"),
+    ("Paint a line from the last cell", "Shift+click, Shift+Enter"),
+    ("Pick the tile under the pointer", "Right-click"),
+    ("Zoom", "Wheel"),
+    ("Pan", "Middle-drag"),
+    ("Cancel, or select nothing", "Esc"),
+)
+
+
+class KeysDialog(Dialog):
+    """Made from the menus, so that it can't fall behind them."""
+
+    def __init__(self, parent: QWidget, menus: Sequence[Menu]) -> None:
+        super().__init__(parent, "Keys", 600)
+        groups = {"On the canvas": list(_ON_THE_CANVAS)}
+        for menu in menus:
+            groups[_plain(menu.text)] = [_key_row(action) for action in keyed([menu])]
+        columns: list[list[str]] = [[], [], []]
+        for title, rows in sorted(groups.items(), key=lambda group: -len(group[1])):
+            if rows:
+                min(columns, key=len).extend(_table_rows(title, rows))
+        cells = "".join(
+            f"<td width='33%'><table width='100%'>{''.join(rows)}</table></td>" for rows in columns
+        )
+        self.page = described(QTextBrowser(), "Keys", "")
+        self.page.setHtml(f"<table width='100%' cellpadding='12'><tr>{cells}</tr></table>")
+        self.body.addWidget(self.page)
+        self.add_button("Close", Role.AcceptRole)
+        self.resize(1080, 620)
+
+
+def _plain(text: str) -> str:
+    return text.replace("&", "").removesuffix("…")
+
+
+def _key_row(action: Action) -> tuple[str, str]:
+    return _plain(action.text), action.shortcuts[0].toString(QKeySequence.SequenceFormat.NativeText)
+
+
+def _table_rows(title: str, rows: Iterable[tuple[str, str]]) -> list[str]:
+    keys = f"align='right' style='color: {THEME.colours.accent}; white-space: pre'"
+    lines = [f"<tr><td>{escape(name)}</td><td {keys}>{escape(key)}</td></tr>" for name, key in rows]
+    return [f"<tr><td colspan='2'><b>{escape(title)}</b></td></tr>", *lines, "<tr><td></td></tr>"]
+
+
+class Manual(Dialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "gridlab manual", 640)
+        folder = Path(str(files("gridlab.docs")))
+        self._paths = sorted(folder.glob("*.md"), key=lambda path: (path.name != FIRST_PAGE, path.name))
+        self.contents = described(styled(QListWidget(), "plain"), "Pages", "")
+        self.contents.setFixedWidth(210)
+        self.contents.setWordWrap(True)
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.contents.addItems(
+            [path.read_text("utf-8").partition("\n")[0].lstrip("# ") for path in self._paths]
+        )
+        self.page = described(QTextBrowser(), "Page", "")
+        self.page.setOpenLinks(False)
+        self.page.setSearchPaths([str(folder)])
+        self.page.document().setDocumentMargin(22)
+        self.page.anchorClicked.connect(self._follow)
+        self.contents.currentRowChanged.connect(self._turn_to)
+        self.contents.setCurrentRow(0)
+        row = QHBoxLayout()
+        row.addWidget(self.contents)
+        row.addWidget(self.page, 1)
+        self.body.addLayout(row)
+        self.add_button("Close", Role.RejectRole)
+        self.resize(1040, 660)
+
+    def _turn_to(self, row: int) -> None:
+        self.page.setMarkdown(self._paths[row].read_text("utf-8"))
+        _loosen(self.page.document())
+
+    def _follow(self, link: QUrl) -> None:
+        names = [path.name for path in self._paths]
+        if link.scheme() in ("http", "https"):
+            QDesktopServices.openUrl(link)
+            return
+        if link.fileName() in names:
+            self.contents.setCurrentRow(names.index(link.fileName()))
+        block = self.page.document().begin()
+        while block.isValid() and link.hasFragment():
+            if (
+                block.blockFormat().headingLevel()
+                and block.text().lower().replace(" ", "-") == link.fragment()
+            ):
+                top = self.page.document().documentLayout().blockBoundingRect(block).top()
+                self.page.verticalScrollBar().setValue(round(top))
+                return
+            block = block.next()
+
+
+def _loosen(document: QTextDocument) -> None:
+    """Qt sets Markdown tight, with heavy tables."""
+    block = document.begin()
+    while block.isValid():
+        if block.blockFormat().headingLevel() > 1:
+            spaced = block.blockFormat()
+            spaced.setTopMargin(20)
+            spaced.setBottomMargin(6)
+            QTextCursor(block).setBlockFormat(spaced)
+        block = block.next()
+    for table in document.rootFrame().childFrames():
+        if isinstance(table, QTextTable):
+            light = table.format()
+            light.setBorderCollapse(True)
+            light.setBorderBrush(QColor(THEME.colours.line))
+            light.setCellPadding(5)
+            table.setFormat(light)

@@ -1,0 +1,110 @@
+"""Dialogs about a whole world: a new one, its size, and its title and notes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSpinBox, QVBoxLayout, QWidget
+
+from gridlab.errors import InputError
+from gridlab.gui.background import wait_for
+from gridlab.gui.dialogs.base import FormDialog, sentence
+from gridlab.gui.document import Document
+from gridlab.gui.widgets.basics import described, label
+from gridlab.gui.widgets.form import OptionForm
+from gridlab.options import Option
+from gridlab.worlds import edits
+from gridlab.worlds.world import World
+
+_SIDES = {"top": (0, 1), "left": (1, 0), "right": (1, 2), "bottom": (2, 1)}
+_MOST_ADDED = 100_000
+
+
+class NewWorldDialog(FormDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        name: str,
+        options: tuple[Option, ...],
+        make: Callable[..., World],
+        use: Callable[[World], object],
+    ) -> None:
+        super().__init__(parent, f"New {name}", "Create", 300)
+        self._make, self._use = make, use
+        self.form = OptionForm(options, 110)
+        self.body.addWidget(self.form)
+        self.form.fields[options[0].name].setFocus(Qt.FocusReason.TabFocusReason)
+
+    def apply(self) -> None:
+        if refusal := self.form.read():
+            raise InputError(refusal)
+        values = self.form.values
+        self._use(wait_for(self, "Making the world…", lambda: self._make(**values)))
+
+
+class ResizeDialog(FormDialog):
+    """The canvas follows as the numbers change."""
+
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent, "Resize", "Resize")
+        document.settle()
+        assert isinstance(document.world, World)
+        self._document, self._world = document, document.world
+        self.outcome = label(role="title")
+        self.sides: dict[str, QSpinBox] = {}
+        grid = QGridLayout()
+        grid.addWidget(self.outcome, 1, 1, Qt.AlignmentFlag.AlignCenter)
+        for side, place in _SIDES.items():
+            lines = "Rows" if side in ("top", "bottom") else "Columns"
+            self.sides[side] = box = described(
+                QSpinBox(), side.capitalize(), f"{lines} to add at the {side}."
+            )
+            box.setRange(-_MOST_ADDED, _MOST_ADDED)
+            box.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            box.setFixedWidth(84)
+            box.valueChanged.connect(self._preview)
+            named = QVBoxLayout()
+            named.setSpacing(2)
+            named.addWidget(label(side.capitalize(), "muted"), 0, Qt.AlignmentFlag.AlignCenter)
+            named.addWidget(box)
+            grid.addLayout(named, *place, Qt.AlignmentFlag.AlignCenter)
+        self.body.addWidget(
+            label("Add rows and columns on each side. A negative number cuts them off.", wrap=True)
+        )
+        self.body.addLayout(grid)
+        self.sides["top"].setFocus(Qt.FocusReason.TabFocusReason)
+        self.rejected.connect(document.abandon)
+        self.outcome.setText("{}×{}".format(*self._world.shape))
+
+    def _resized(self) -> World:
+        return edits.resized(self._world, **{side: box.value() for side, box in self.sides.items()})
+
+    def _preview(self) -> None:
+        try:
+            self._document.preview(self._resized())
+        except InputError as error:
+            self.complain(sentence(error))
+        else:
+            self.complain("")
+            self.outcome.setText("{}×{}".format(*self._document.world.shape))
+
+    def apply(self) -> None:
+        self._document.preview(self._resized())
+        self._document.commit("Resize")
+
+
+class DescribeDialog(FormDialog):
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent, "Title and Notes", width=440)
+        self._document = document
+        self.title = described(QLineEdit(document.world.title), "Title", "Shown above the world.")
+        self.notes = described(QPlainTextEdit(document.world.notes), "Notes", "Shown below the world.")
+        self.notes.setTabChangesFocus(True)
+        self.notes.setMinimumHeight(110)
+        for widget in (label("Title"), self.title, label("Notes"), self.notes):
+            self.body.addWidget(widget)
+        self.title.setFocus(Qt.FocusReason.TabFocusReason)
+
+    def apply(self) -> None:
+        world = replace(self._document.world, title=self.title.text().strip(), notes=self.notes.toPlainText())
+        self._document.edit(world, "Change Title and Notes")

@@ -1,0 +1,81 @@
+"""Whether a window can open here. Qt aborts where it can't, so this asks first."""
+
+import ctypes
+import os
+import sys
+from pathlib import Path
+
+from gridlab.errors import InputError
+
+DEBIAN_PACKAGES = (
+    "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libx11-xcb1 libxkbcommon-x11-0 libxcb-cursor0 "
+    "libxcb-icccm4 libxcb-keysyms1 libxcb-randr0 libxcb-shape0 libxcb-sync1 libxcb-xfixes0"
+)
+_WITHOUT = "`gridlab solve` and `gridlab run` work without one"
+
+
+def check_libraries() -> None:
+    try:
+        import PySide6.QtWidgets  # noqa: F401
+    except ModuleNotFoundError:
+        raise InputError("the app needs Qt: pip install PySide6-Essentials") from None
+    except ImportError as error:
+        raise _missing(error) from None
+
+
+def check_display() -> None:
+    """Raises InputError, saying what is missing and how to get it."""
+    check_libraries()
+    if sys.platform != "linux":
+        return
+    asked = os.environ.get("QT_QPA_PLATFORM") or (
+        "wayland;xcb" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
+    )
+    problems = []
+    for platform in filter(None, asked.split(";")):  # Qt tries each in turn
+        try:
+            _check_platform(platform.partition(":")[0].lower())
+        except InputError as error:
+            problems.append(error)
+        else:
+            return
+    if problems:
+        raise problems[-1]
+
+
+def _check_platform(name: str) -> None:
+    from PySide6.QtCore import QCoreApplication
+
+    if name == "xcb" and not os.environ.get("DISPLAY"):
+        raise InputError(f"there is no display to open a window on: use a desktop, or ssh -X. {_WITHOUT}")
+    folders = [Path(folder, "platforms") for folder in QCoreApplication.libraryPaths()]
+    plugins = [plugin for folder in folders for plugin in sorted(folder.glob(f"libq{name}*.so"))]
+    if not plugins:
+        raise InputError(
+            f"Qt has no platform {name!r}: unset QT_QPA_PLATFORM, or reinstall PySide6-Essentials"
+        )
+    try:
+        plugin = ctypes.CDLL(str(plugins[0]))
+    except OSError as error:
+        raise _missing(error) from None
+    if name == "xcb" and not _x_server_answers(plugin):
+        raise InputError(f"the display {os.environ['DISPLAY']} does not answer: check DISPLAY. {_WITHOUT}")
+    if name.startswith("wayland") and not _wayland_socket().exists():
+        raise InputError(f"there is no Wayland display at {_wayland_socket()}. {_WITHOUT}")
+
+
+def _x_server_answers(xcb: ctypes.CDLL) -> bool:
+    """The connection stays open, because a server may reset when its last client leaves."""
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    return not xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None)))
+
+
+def _wayland_socket() -> Path:
+    return Path(os.environ.get("XDG_RUNTIME_DIR", ""), os.environ.get("WAYLAND_DISPLAY", "wayland-0"))
+
+
+def _missing(error: Exception) -> InputError:
+    return InputError(
+        f"the window needs a system library that is missing ({error}). "
+        f"On Debian or Ubuntu: sudo apt install {DEBIAN_PACKAGES}"
+    )

@@ -1,0 +1,106 @@
+"""The open windows, from the first to the last."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QEventLoop, QThread, QTimer
+from PySide6.QtWidgets import QApplication
+
+from gridlab.gui.dialogs.base import Message
+from gridlab.gui.dialogs.fault import reporting_faults
+from gridlab.gui.files import note_recent
+from gridlab.gui.recovery import LostWork, find_lost_work
+from gridlab.gui.settings import recall, remember
+from gridlab.gui.theme import THEME
+from gridlab.gui.window import Window
+from gridlab.gui.workspace import Workspace
+from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.loading import BUNDLED, load
+
+HINT = "Press Space to play, → to step, or 5 and click to paint a hole. ? lists the keys."
+
+windows: list[Window] = []
+
+
+def run_session(world: BaseWorld | None, path: Path | None) -> None:
+    if QThread.currentThread().loopLevel():
+        open_window(world, path)
+        return
+    with reporting_faults(), _ending_on_interrupt():
+        open_window(world, path)
+        loop = QEventLoop()
+        while windows:
+            windows[0].closed.connect(loop.quit)
+            loop.exec()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def open_window(world: BaseWorld | None = None, path: Path | None = None) -> Window:
+    THEME.set_mode(recall("theme", "system"))
+    path = path.absolute() if path else None
+    window = _show(Workspace(world or load(BUNDLED[0]), path))
+    if path:
+        note_recent(path)
+    if not recall("launched", ""):
+        remember("launched", "yes")
+        window.workspace.view.notice = HINT
+    QTimer.singleShot(0, window, partial(_offer_lost_work, window))
+    return window
+
+
+def _show(workspace: Workspace) -> Window:
+    window = Window(workspace)
+    windows.append(window)
+    window.closed.connect(partial(_let_go, window))
+    window.show()
+    return window
+
+
+def _let_go(window: Window) -> None:
+    if window in windows:
+        windows.remove(window)
+        window.deleteLater()
+
+
+def _offer_lost_work(window: Window) -> None:
+    if not (lost := find_lost_work()):
+        return
+    names = ", ".join(f"“{work.name}”" for work in lost)
+    answers = {
+        "Restore": partial(_restore, window, lost),
+        "Discard": lambda: [work.discard() for work in lost],
+    }
+    text = f"gridlab ended before the changes to {names} were saved."
+    question = Message(window, "Restore unsaved work?", text, answers, "Later")
+    question.rejected.connect(lambda: [work.release() for work in lost])
+    question.open()
+
+
+def _restore(first: Window, lost: list[LostWork]) -> None:
+    """Each in a window of its own. The old copy goes only once the new window has made its own."""
+    for work in lost:
+        window = _show(Workspace(work.world)) if first.workspace.document.modified else first
+        work.restore(window.workspace.document)
+        window.spare_copy.update(wait=True)
+        work.discard()
+
+
+@contextmanager
+def _ending_on_interrupt() -> Iterator[None]:
+    """Ctrl+C in the terminal closes the windows, with the usual question about unsaved work."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, QApplication.closeAllWindows))
+    pulse = QTimer(interval=250)  # Python handles a signal only when it next runs
+    pulse.timeout.connect(lambda: None)
+    pulse.start()
+    try:
+        yield
+    finally:
+        pulse.stop()
+        signal.signal(signal.SIGINT, before)

@@ -1,0 +1,147 @@
+"""Edits of a painted world. Each returns a new world, or the same one if nothing would change."""
+
+from dataclasses import replace
+from string import ascii_uppercase, digits
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridlab.errors import InputError
+from gridlab.mdp import DIRECTIONS, Bools, Cell
+from gridlab.worlds.tiles import BUILT_IN, Tile
+from gridlab.worlds.world import NO_ARROW, World, check_size
+
+ARROW_PAINTS = {**{name: index for index, name in enumerate(DIRECTIONS)}, "no arrow": NO_ARROW}
+"""A paint is one of these, for the painted policy, or else a tile's symbol."""
+
+
+def line(shape: Cell, start: Cell, end: Cell) -> Bools:
+    """The cells from `start` to `end`, without gaps. Either end may be off the map."""
+    steps = max(abs(end[0] - start[0]), abs(end[1] - start[1]))
+    cells = np.floor(np.linspace(start, end, steps + 1) + 0.5).astype(np.int64)
+    region = np.zeros(shape, np.bool_)
+    region[tuple(cells[((cells >= 0) & (cells < shape)).all(axis=1)].T)] = True
+    return region
+
+
+def rectangle(shape: Cell, corner: Cell, opposite: Cell) -> Bools:
+    rows, columns = (
+        slice(max(0, min(ends)), max(0, max(ends) + 1)) for ends in zip(corner, opposite, strict=True)
+    )
+    region = np.zeros(shape, np.bool_)
+    region[rows, columns] = True
+    return region
+
+
+def flood(world: World, cell: Cell) -> Bools:
+    """The cells of the same tile that are joined to `cell` by their sides."""
+    from scipy.ndimage import label
+
+    alike = np.array([stand_in(world, tile.symbol) for tile in world.tiles])
+    parts, _ = label((alike == alike[world.cells[cell]])[world.cells])
+    region: Bools = parts == parts[cell]
+    return region
+
+
+def stand_in(world: World, symbol: str) -> str:
+    """The tile that a palette shows for `symbol`: F is the same floor as '.', until either is changed."""
+    same = symbol == "F" and replace(tile_named(world, "F"), symbol=".") == tile_named(world, ".")
+    return "." if same else symbol
+
+
+def tile_named(world: World, symbol: str) -> Tile:
+    return world.tiles[_index(world, symbol)]
+
+
+def painted(world: World, region: Bools, paint: str) -> World:
+    if paint in ARROW_PAINTS:
+        before = np.full(world.shape, NO_ARROW, np.int8) if world.arrows is None else world.arrows
+        arrows = np.where(region & world.where("floor", "start"), np.int8(ARROW_PAINTS[paint]), before)
+        return world if np.array_equal(arrows, before) else replace(world, arrows=_if_any(arrows))
+    if paint == "." == stand_in(world, "F") and (world.cells == _index(world, "F")).any():
+        paint = "F"  # a lake written with F stays so
+        region = region & (world.cells != _index(world, "."))
+    cells = np.where(region, np.uint8(_index(world, paint)), world.cells)
+    return world if np.array_equal(cells, world.cells) else replace(world, cells=cells)
+
+
+def resized(world: World, top: int = 0, bottom: int = 0, left: int = 0, right: int = 0) -> World:
+    """Add rows and columns of floor on each side, or cut them off. Targets move with their cells."""
+    rows, columns = world.shape[0] + top + bottom, world.shape[1] + left + right
+    if min(rows, columns) < 1:
+        raise InputError("a world needs at least one row and one column")
+    check_size(rows, columns)
+
+    def moved(grid: NDArray[Any], blank: int) -> NDArray[Any]:
+        kept = grid[max(0, -top) :, max(0, -left) :]
+        new = np.full((rows, columns), blank, grid.dtype)
+        room = new[max(0, top) :, max(0, left) :][: kept.shape[0], : kept.shape[1]]
+        room[:] = kept[: room.shape[0], : room.shape[1]]
+        return new
+
+    def retargeted(tile: Tile) -> Tile:
+        if tile.to is None:
+            return tile
+        to = tile.to[0] + top, tile.to[1] + left
+        return replace(tile, to=to if 0 <= to[0] < rows and 0 <= to[1] < columns else None)
+
+    uses_f = stand_in(world, "F") == "." and (world.cells == _index(world, "F")).any()
+    return replace(
+        world,
+        cells=moved(world.cells, _index(world, "F" if uses_f else ".")),
+        tiles=tuple(map(retargeted, world.tiles)),
+        arrows=None if world.arrows is None else _if_any(moved(world.arrows, NO_ARROW)),
+    )
+
+
+def with_map(world: World, rows: list[str]) -> World:
+    """Another map under the same rules and tiles."""
+    return replace(world, cells=world.encode(rows), arrows=None)
+
+
+def with_tile(world: World, tile: Tile, replacing: str | None = None) -> World:
+    """Add a tile, or put it in the place of the one whose symbol is `replacing`."""
+    if tile.symbol != replacing and any(tile.symbol == other.symbol for other in world.tiles):
+        raise InputError(f"the symbol {tile.symbol!r} is taken")
+    if replacing is None:
+        return replace(world, tiles=(*world.tiles, tile))
+    if replacing == "." == stand_in(world, "F"):  # the palette shows them as one
+        world = with_tile(world, replace(tile, symbol="F"), "F")
+    return replace(world, tiles=tuple(tile if old.symbol == replacing else old for old in world.tiles))
+
+
+def without_tile(world: World, symbol: str) -> World:
+    """Remove one of the world's own tiles. Its cells become floor."""
+    if is_built_in(symbol):
+        raise InputError(f"the tile {symbol!r} is built in")
+    index = _index(world, symbol)
+    cells = painted(world, world.cells == index, ".").cells
+    return replace(world, cells=cells - (cells > index), tiles=world.tiles[:index] + world.tiles[index + 1 :])
+
+
+def is_built_in(symbol: str) -> bool:
+    return any(tile.symbol == symbol for tile in BUILT_IN)
+
+
+def free_symbol(world: World) -> str:
+    taken = {tile.symbol for tile in world.tiles}
+    candidates = [*ascii_uppercase, *digits, *map(chr, range(0x100, 0x200))]
+    return next(symbol for symbol in candidates if symbol not in taken)
+
+
+def blank(rows: int, columns: int) -> World:
+    """Open floor, with a start and a goal in opposite corners."""
+    check_size(rows, columns)
+    world = World(cells=np.zeros((rows, columns), np.uint8))
+    for symbol, cell in (("G", (rows - 1, columns - 1)), ("S", (0, 0))):
+        world = painted(world, line(world.shape, cell, cell), symbol)
+    return world
+
+
+def _index(world: World, symbol: str) -> int:
+    return [tile.symbol for tile in world.tiles].index(symbol)
+
+
+def _if_any(arrows: NDArray[np.int8]) -> NDArray[np.int8] | None:
+    return arrows if (arrows != NO_ARROW).any() else None
