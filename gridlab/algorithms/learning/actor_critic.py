@@ -34,6 +34,8 @@ from gridlab.kernels import inline, kernel
 from gridlab.mdp import Floats, States
 
 TD_ERROR, ACTION_VALUE, ADVANTAGE, COMPATIBLE, NATURAL = range(5)
+_FORGETTING = 0.002
+"""Without it, the w of an action that is no longer tried would push its chance down for ever."""
 
 
 @inline
@@ -57,10 +59,11 @@ def _judge(tuning: Tuning, memory: Memory, slot: int, action: int, error: float,
     for parameter in range(tuning.parameters):
         advantage += row[extra + parameter] * score[parameter]
         length += score[parameter] ** 2
+    forgetting = _FORGETTING if bounded and tuning.method == NATURAL else 0.0
     rate = discount * (min(rate, 1 / length) if bounded else rate)
     for parameter in range(tuning.parameters):
         add_visit(memory, slot, extra + parameter, rate * score[parameter], False)
-        row[extra + parameter] -= rate * score[parameter] * advantage
+        row[extra + parameter] -= rate * (score[parameter] * advantage + forgetting * row[extra + parameter])
     return advantage
 
 

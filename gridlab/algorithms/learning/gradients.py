@@ -19,7 +19,8 @@ from gridlab.algorithms.learning.memory import Memory, Task, blank_memory, copy_
 from gridlab.algorithms.learning.policies import act, compatible_weights
 from gridlab.algorithms.learning.policy_learner import PolicyLearner
 from gridlab.errors import InputError
-from gridlab.exact.chain import Chain
+from gridlab.exact.graph import outcome_chances
+from gridlab.exact.linear import sparse
 from gridlab.kernels import kernel, seeded
 from gridlab.mdp import Floats, States
 
@@ -75,6 +76,8 @@ class GradientComparison:
     """All from the same episodes."""
     episodes: int
     """Fewer than were asked for, if those would take more than MOST_STEPS."""
+    cut: int
+    """How many had not ended after 100,000 steps. If any, the samples' means are off by what was left."""
     flat: bool
     """Whether the gradient has only one direction, as on the short corridor, so that `across` is all 0."""
 
@@ -112,58 +115,63 @@ def compare_gradients(
     exact, critics = truth.gradient(), {}
     for lambda_ in {lambda_ for _, _, lambda_ in ESTIMATORS}:
         report(0.0)
-        critics[lambda_] = _Critic(truth, lambda_, Chain(learner.mdp, truth.policy, report))
+        critics[lambda_] = _Critic(truth, lambda_)
     rounding = _ROUNDING * float(
         truth.visits @ np.abs(truth.q(truth.values) * truth.policy[truth.states]).sum(1)
     )
     plane = _plane(truth, [exact, critics[0].expected - exact], rounding)
 
-    tallies, done = [_Tally(plane) for _ in ESTIMATORS], 0
+    tallies, done, cut = [_Tally(plane) for _ in ESTIMATORS], 0, 0
     for steps, share in _episodes(truth, max(episodes, 2), seed):
         seen = task.observation[steps.state]
         visits, visit = np.unique(steps.episode * len(thetas) + seen, return_inverse=True)
         for tally, (_, judgement, lambda_) in zip(tallies, ESTIMATORS, strict=True):
             terms = (steps.discount * critics[lambda_].judge(judgement, steps))[:, None] * steps.score
             tally.add(*np.divmod(visits, len(thetas)), summed(visit, terms, len(visits)))
-        done += int(steps.episode[-1]) + 1
+        lengths = np.bincount(steps.episode)
+        done, cut = done + len(lengths), cut + int((lengths >= LONGEST).sum())
         report(share)
     estimators = tuple(
         tally.estimator(label, critics[lambda_].expected, exact, rounding)
         for tally, (label, _, lambda_) in zip(tallies, ESTIMATORS, strict=True)
     )
     length = float(np.linalg.norm(exact))
-    return GradientComparison(exact, length, learner.parameter_names, estimators, done, not plane[1].any())
+    return GradientComparison(
+        exact, length, learner.parameter_names, estimators, done, cut, not plane[1].any()
+    )
 
 
 class _Critic:
     """Where TD(λ) settles, with states weighted by their discounted visits."""
 
-    def __init__(self, truth: ExactPolicy, lambda_: float, chain: Chain) -> None:
+    def __init__(self, truth: ExactPolicy, lambda_: float) -> None:
         self.truth, self.lambda_ = truth, lambda_
-        q = truth.q(self._bootstraps(chain))
+        q = truth.q(self._bootstraps())
         self.q = truth.pooled(q)
         self.values = truth.pooled((truth.policy[truth.states] * q).sum(1, keepdims=True))[:, 0]
         self.expected = truth.gradient(q)
         slopes = truth.pooled(np.einsum("sap,sa->sp", truth.slopes, q))
         self.weights = compatible_weights(truth.task, truth.thetas, self.q, slopes)
 
-    def _bootstraps(self, chain: Chain) -> Floats:
+    def _bootstraps(self) -> Floats:
         """[state]: (1 − λ) × its estimate + λ × its λ-return. Without aliases, that is its true value."""
-        truth, lambda_, states = self.truth, self.lambda_, self.truth.states
+        truth, lambda_, mdp, states = self.truth, self.lambda_, self.truth.mdp, self.truth.states
         shared = np.flatnonzero(np.bincount(truth.seen)[truth.seen] > 1)
         if lambda_ == 1 or not len(shared):
             return truth.values
         # The unknowns are each state's λ-return, and each alias's estimate, which is the mean of its states'.
         aliases, alias = np.unique(truth.seen[shared], return_inverse=True)
         members = csr_array((np.ones(len(shared)), (shared, alias)), (len(states), len(aliases)))
-        means = diags_array(1 / (members.T @ truth.visits)) @ members.T @ diags_array(truth.visits)
+        shares = truth.visits[shared] / np.bincount(alias, truth.visits[shared])[alias]
+        means = csr_array((shares, (alias, shared)), (len(aliases), len(states) + len(aliases)))
         own = diags_array(1 - (1 - lambda_) * members.sum(axis=1))
         mixing = block_array([[own, (1 - lambda_) * members]], format="csr")
-        moves = truth.mdp.gamma * chain.sparse(chain.chance)[states][:, states]
-        feedback = block_array([[moves @ mixing], [means @ eye_array(*mixing.shape)]])
+        moves = mdp.gamma * sparse(mdp, outcome_chances(mdp, truth.policy))[states][:, states]
+        feedback = block_array([[moves @ mixing], [means]])
         system = (eye_array(mixing.shape[1]) - feedback).tocsc()
-        bootstraps = np.zeros(truth.mdp.states)
-        bootstraps[states] = mixing @ spsolve(system, np.pad(chain.reward[states], (0, len(aliases))))
+        rewards = (truth.policy[states] * truth.q(np.zeros(mdp.states))).sum(1)
+        bootstraps = np.zeros(mdp.states)
+        bootstraps[states] = mixing @ spsolve(system, np.pad(rewards, (0, len(aliases))))
         return bootstraps
 
     def judge(self, judgement: str, steps: _Steps) -> Floats:
@@ -202,7 +210,7 @@ class _Tally:
 
 
 def _plane(truth: ExactPolicy, preferred: list[Floats], rounding: float) -> Floats:
-    """Two perpendicular unit vectors: the gradient's and the bias's, or failing those any that scores span."""
+    """Two perpendicular unit vectors: the gradient's and the bias's, or else any that scores span."""
     random, axes = np.random.default_rng(0), list[Floats]()
     spare = [truth.gradient(random.normal(size=truth.slopes.shape[:2])) for _ in range(2)]
     for vector, least in [(vector, rounding) for vector in preferred] + [(vector, 0.0) for vector in spare]:
@@ -216,13 +224,12 @@ def _episodes(truth: ExactPolicy, episodes: int, seed: int) -> Iterator[tuple[_S
     """Batches of episodes, and the share of the work that is then done."""
     memory = blank_memory(truth.thetas.copy(), truth.mdp.states, seeded(seed), counters=0, slots=0)
     room, agent, share = _BATCH + truth.task.limit, memory.agent[0], 0.0
-    steps = _Steps(
-        *np.empty((4, room), np.int64), *np.empty((2, room)), np.empty((room, truth.thetas.shape[1]))
-    )
+    scores = np.empty((room, truth.thetas.shape[1]))
+    steps = _Steps._make([*np.empty((4, room), np.int64), *np.empty((2, room)), scores])
     while share < 1:
         count = _sample(truth.task, memory, steps, episodes)
         share = min(float(max(agent["episodes"] / episodes, agent["steps"] / MOST_STEPS)), 1.0)
-        yield _Steps(*(column[:count] for column in steps)), share
+        yield _Steps._make(column[:count] for column in steps), share
 
 
 @kernel

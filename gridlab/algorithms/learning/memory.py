@@ -31,9 +31,9 @@ AGENT = _fields(
 )
 SLOT = _fields("seen state action visits", "heading discount strength")
 NOTE = _fields(
-    # `outcome` is the agent's after the step. `alpha` is the actor's step size, and `rate` that of the values.
+    # `outcome` is the agent's after the step. `alpha` is the policy's step size, and `rate` the values'.
     "step state action successor next_action outcome visits parameter",
-    "heading discount reward ahead error signal alpha rate",
+    "heading discount reward ahead signal alpha rate",
 )
 
 

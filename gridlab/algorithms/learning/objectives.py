@@ -65,7 +65,8 @@ def best_objective(yardstick: "Yardstick", objective: str) -> Best:
         task, random = make_task(mdp, NO_STATES, 0), np.random.default_rng(0)
         shape = mdp.observation.max() + 1, len(mdp.actions)
         found = max(climb(yardstick, task, random.normal(0, spread, shape)) for spread in (0.1, 0.5, 1))
-        return Best(name, "best found, with cells that look alike", found)
+        rounding = abs(found) < 1e-14 * np.abs(mdp.model.outcome_reward).max()
+        return Best(name, "best found, with cells that look alike", 0.0 if rounding else found)
     else:
         sight = ", seeing every cell"
     optimum = yardstick.optimum

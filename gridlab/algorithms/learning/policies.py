@@ -163,7 +163,7 @@ def slopes_of(task: Task, thetas: Floats, states: States) -> Floats:
     """[state, action, parameter]: ∂π / ∂θ."""
     policy = policy_of(task, thetas, states)
     if not len(task.nearest):
-        return policy[:, :, None] * (np.eye(policy.shape[1]) - policy[:, None, :])
+        return np.asarray(policy[:, :, None] * (np.eye(policy.shape[1]) - policy[:, None, :]))
     # Chance flows across each border between two actions' arcs, as fast as the density there.
     slopes, (mean, spread) = np.zeros((*policy.shape, 2)), headings_of(thetas).T
     for border in range(-32, 33):

@@ -46,7 +46,7 @@ def learn_return(tuning: Tuning, memory: Memory, slot: int, rate: float) -> None
     note["step"], note["outcome"], note["visits"] = agent["steps"], agent["outcome"], record["visits"]
     note["state"], note["action"], note["heading"] = record["state"], record["action"], record["heading"]
     note["discount"], note["signal"] = record["discount"], memory.owed[slot, value]
-    note["error"], note["rate"] = error, rate
+    note["rate"] = rate
     copy_row(row, noted[BEFORE])
     row[value] += rate * error
     noted[AFTER, value] = row[value]

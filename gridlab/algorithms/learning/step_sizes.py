@@ -31,7 +31,7 @@ def policy_rate(tuning: Tuning, agent: Record, energy: float) -> float:
     The automatic one divides by the recent estimates' size in an episode, so the rewards' scale drops out.
     """
     agent["energy"] += energy
-    alpha = tuning.alpha
+    alpha: float = tuning.alpha
     if automatic(alpha):
         pace = tuning.pace * tuning.patience / (tuning.patience + agent["episodes"])
         alpha = pace * math.sqrt(agent["span"] / agent["energy"]) if agent["energy"] > 1e-280 else 0.0
