@@ -1,0 +1,144 @@
+"""Choosing the algorithm and its options, which are saved with the world."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QVBoxLayout, QWidget
+
+from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT
+from gridlab.algorithms.protocol import Entry
+from gridlab.errors import InputError
+from gridlab.gui.widgets.basics import Section, button, described, tooltip
+from gridlab.gui.widgets.fields import ChoiceField, Dropdown
+from gridlab.gui.widgets.form import OptionForm
+from gridlab.gui.workspace import Workspace
+from gridlab.mdp import DIRECTIONS
+from gridlab.runs.settings import resolve
+from gridlab.worlds.world import World
+
+_RARE = {"theta", "seed", "sweeps", "episodes", "steps", "alpha_decay", "critic_alpha", "objective"}
+_FIRST = ("critic", "baseline", "lambda", "evaluation_sweeps", "order")
+_MOST_SHOWN = 3
+_RIVALS = {"exact": "evaluation_sweeps", "evaluation_sweeps": "exact"}
+"""Setting one of these clears the other."""
+_FILE = "\0file"
+
+
+class AlgorithmPanel(Section):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("Algorithm")
+        self._workspace, self._document = workspace, workspace.document
+        self._entry = CATALOGUE[DEFAULT]
+        self._built_for: object = None
+        self._expanded = False
+        self._remembered: dict[str, dict[str, Any]] = {}
+        self.list = described(Dropdown(), "Algorithm", "")
+        units = self._entry.units
+        for entry in CATALOGUE.values():
+            if entry.units != units:
+                self.list.insertSeparator(self.list.count())
+            units = entry.units
+            self.list.addItem(entry.label, entry.name)
+            self.list.setItemData(self.list.count() - 1, tooltip(entry.summary), Qt.ItemDataRole.ToolTipRole)
+        self.list.activated.connect(lambda: self._choose(self.list.currentData()))
+        self.more = button(
+            "More ▸", "Show or hide the options that are seldom needed", self._flip, role="quiet"
+        )
+        self.more.setFixedWidth(48)
+        self.header.setStretch(0, 0)
+        self.header.setSpacing(8)
+        self.header.addWidget(self.list, 1)
+        self.header.addWidget(self.more)
+        self.form = OptionForm(())
+        self._slot = QVBoxLayout()
+        self._slot.addWidget(self.form)
+        self.body.addLayout(self._slot)
+        self.continuing = described(
+            QCheckBox("Continue from these values after an edit"),
+            "Continue from these values",
+            "An edit keeps the present values and lets the change spread, instead of replaying the run.",
+        )
+        self.continuing.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.continuing.clicked.connect(workspace.playback.set_continuing)
+        self.body.addWidget(self.continuing)
+        workspace.playback.state_changed.connect(self._show_continuing)
+        self._document.opened.connect(self._remembered.clear)
+        for signal in (self._document.opened, self._document.changed, self._document.run_changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        world = self._document.world
+        try:
+            self._entry, values = resolve(world)
+        except InputError:  # the status line says why, and any choice here mends it
+            self._entry, values = CATALOGUE.get(str(world.run.get("algorithm")), CATALOGUE[DEFAULT]), {}
+        if (self._entry, world.actions) != self._built_for:
+            self._built_for = self._entry, world.actions
+            self._build_form(self._entry)
+        self.list.setCurrentIndex(self.list.findData(self._entry.name))
+        described(self.list, "Algorithm", self._entry.summary)
+        self.form.set_values(values)
+        usual = [name for name in self.form.fields if name not in _RARE][:_MOST_SHOWN]
+        for name, field in self.form.fields.items():
+            self.form.set_shown(name, self._expanded or name in usual or field.value != field.option.default)
+        self.form.setVisible(bool(self.form.fields))
+        self._show_continuing()
+
+    def _show_continuing(self) -> None:
+        self.continuing.setChecked(self._workspace.playback.continuing)
+        self.continuing.setVisible(self._expanded or self.continuing.isChecked())
+
+    def _build_form(self, entry: Entry) -> None:
+        old = self.form
+        self.form = OptionForm(
+            sorted(entry.options, key=lambda each: (each.name in _RARE, each.name not in _FIRST))
+        )
+        self.form.edited.connect(self._edit)
+        self._slot.replaceWidget(old, self.form)
+        old.hide()
+        old.deleteLater()
+        world = self._document.world
+        if isinstance(policy := self.form.fields.get("policy"), ChoiceField):
+            if not isinstance(world, World):
+                policy.list.removeItem(policy.list.findData("painted"))
+            for action in world.actions:
+                policy.list.addItem(
+                    f"Always {action}" if action in DIRECTIONS else f"Always “{action}”", action
+                )
+            policy.list.addItem("From a file…", _FILE)
+        chain = [self.more, *(field.control for field in self.form.fields.values()), self.continuing]
+        for first, second in zip(chain, chain[1:], strict=False):
+            QWidget.setTabOrder(first, second)
+
+    def _flip(self) -> None:
+        self._expanded = not self._expanded
+        self.more.setText("Less ▴" if self._expanded else "More ▸")
+        self._refresh()
+
+    def _own_options(self) -> dict[str, Any]:
+        return {
+            name: field.value
+            for name, field in self.form.fields.items()
+            if field.value != field.option.default
+        }
+
+    def _choose(self, name: str) -> None:
+        """Each algorithm keeps the options that it last had. A policy goes along to one that is new."""
+        own = self._remembered[self._entry.name] = self._own_options()
+        takes_policy = any(option.name == "policy" for option in CATALOGUE[name].options)
+        carried = {"policy": own["policy"]} if takes_policy and "policy" in own else {}
+        self._document.set_run({"algorithm": name, **self._remembered.get(name, carried)})
+
+    def _edit(self, name: str, value: object) -> None:
+        options = self._own_options()
+        if value == _FILE:
+            options[name], _ = QFileDialog.getOpenFileName(self, "Open a policy")
+            if not options[name]:
+                self._refresh()
+                return
+        if value:
+            options.pop(_RIVALS.get(name, ""), None)
+        self._document.set_run({"algorithm": self._entry.name, **options})
+        if value == "painted" and self._workspace.view.tile not in DIRECTIONS:
+            self._workspace.view.notice = "Pick an arrow in the palette, and paint the policy on the map."

@@ -1,0 +1,68 @@
+"""What a plot shows, as data. No Qt: `plot.py` draws it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gridlab.mdp import Bools, Floats
+
+Ink = str | int
+"""A role of Colours, or an index into its series."""
+
+
+class Curve(NamedTuple):
+    x: Floats
+    y: Floats
+    ink: Ink
+    width: float = 2.0
+    dashed: bool = False
+    joined: Bools | None = None
+    """[point]: whether a line leads from it to the next. Without this, x never falls, and all are joined."""
+
+
+class Band(NamedTuple):
+    x: Floats
+    low: Floats
+    high: Floats
+    ink: Ink
+    opacity: float = 0.18
+
+
+class Note(NamedTuple):
+    """Words at a point. One that would cover an earlier one is left out."""
+
+    x: float
+    y: float
+    text: str
+    ink: Ink = "muted"
+    align: float = 0.5
+    """0 puts its left end at the point, and 1 its right end."""
+    shift: complex = 0j
+    """In pixels, right and down."""
+    subscript: str = ""
+
+
+class Key(NamedTuple):
+    text: str
+    ink: Ink
+    dashed: bool = False
+
+
+@dataclass
+class Chart:
+    title: str
+    x_label: str = ""
+    """A chart with none has no axes."""
+    log: bool = False
+    x_range: float | None = None
+    """The right end. The left is 0."""
+    y_range: tuple[float, float] | None = None
+    curves: list[Curve] = field(default_factory=list)
+    bands: list[Band] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    legend: list[Key] = field(default_factory=list)
+    dot: tuple[float, float] | None = None
+    """Where the run is."""
+    message: str = ""
+    """Shown in the middle, when there is nothing to plot yet."""
+    seeks: tuple[Floats, Floats] | None = None
+    """Values of x, and the positions that a click on them goes to."""

@@ -1,0 +1,231 @@
+"""Moves a Run as the user asks, a slice at a time. It lives on the worker thread."""
+
+import math
+from collections.abc import Callable
+from dataclasses import fields
+from time import perf_counter
+
+import numpy as np
+
+from gridlab.algorithms.protocol import EVALUATION
+from gridlab.errors import unknown
+from gridlab.gui.running.tasks import progress
+from gridlab.mdp import Cell
+from gridlab.runs.frame import END, Frame, Place
+from gridlab.runs.run import Run
+from gridlab.runs.settings import resolve
+from gridlab.worlds.base import BaseWorld
+
+_SLICE_SECONDS = 0.012
+_UNSEEN_SECONDS = 0.3
+"""How long it may work toward a place before the way there is shown."""
+_NOT_DYNAMICS = {"title", "notes", "steps", "source", "run", "arrows"}
+
+
+class _HaltingRun(Run):
+    halting = False
+
+    def _arrived(self, unit: str, count: float) -> bool:
+        return super()._arrived(unit, count) or (self.halting and self.algorithm.ending is not None)
+
+
+class Driver:
+    def __init__(self, announce: Callable[[str], None]) -> None:
+        self._announce = announce
+        self.run: _HaltingRun | None = None
+        self._wanted: BaseWorld | None = None
+        """A world that the run has yet to be built for."""
+        self._afresh = self._continuing = self._inherited = False
+        self._warm: set[object] = set()
+        self._anchor: Place | None = None
+        """Where the user last put the run. Edits return there, even after one that ended sooner."""
+        self._target: Place | None = None
+        self._sent = False
+        """Whether the anchor was set after the last edit, and so holds for another algorithm too."""
+        self._halted = False
+        self.playing = False
+        self.unit = ""
+        self.speed: float | None = None
+        self._credit = self._credited_at = 0.0
+
+    # Commands
+
+    def load(self, world: BaseWorld, *, afresh: bool = False, continuing: bool = False) -> None:
+        self._wanted, self._continuing, self._halted = world, continuing and not afresh, False
+        self._sent = False
+        if afresh:
+            self.run = self._anchor = self._target = None
+            self.playing = False
+
+    def go_to(self, place: Place) -> None:
+        self._anchor = self._target = place
+        self.playing, self._halted, self._sent = False, False, True
+
+    def reset(self) -> None:
+        run = self._built()
+        self.go_to(Place(run.entry.units[0], 0))
+        if self._inherited:
+            self._wanted, self._afresh, self._continuing = run.world, True, False
+
+    def seek(self, position: int) -> None:
+        self.go_to(Place(self._built().entry.units[0], position))
+
+    def step(self, unit: str, count: int) -> None:
+        run = self._caught_up()
+        self.go_to(run.place_after(unit if unit in run.entry.units else None, count))
+
+    def by_hand(self, kind: int, cell: Cell | None) -> None:
+        run = self._caught_up()
+        self.go_to(run.plan_by_hand(kind, None if cell is None else run.world.mdp.state(cell)))
+
+    def play(self) -> None:
+        """At the very end, it plays again from the start."""
+        run = self._caught_up()
+        if ending := run.algorithm.ending:
+            run.reset() if ending.final else run.step(run.entry.units[0])
+        self.playing, self._target = True, None
+        self._credit, self._credited_at = 1.0, perf_counter()
+
+    def set_speed(self, speed: float | None) -> None:
+        self.speed = speed
+        if self.playing and not self._wanted:
+            self._target = None
+
+    def pause(self) -> None:
+        if self.playing and self.run and self._target not in (None, END) and not self._wanted:
+            self._caught_up()
+        self.playing = False
+        if self.run and not self._wanted:
+            self._anchor, self._target = self.run.place, None
+
+    def halt(self) -> None:
+        """Do nothing more until the next command: the work was cancelled, or can't be done."""
+        self.playing = False
+        self.pause()
+        self._halted = True
+
+    # Working
+
+    @property
+    def stale(self) -> bool:
+        return self._wanted is not None
+
+    @property
+    def rest(self) -> float:
+        """The seconds until there is work to do."""
+        if self._halted or not (self._wanted or self._target or self.playing):
+            return math.inf
+        if self._wanted or self._target:
+            return 0.0
+        return max(0.0, (1 - self._credit) / self._rate() - (perf_counter() - self._credited_at))
+
+    def work(self) -> None:
+        run = self._built()
+        if self._target and self._target.unit not in (*run.entry.units, END.unit):
+            raise unknown("unit", self._target.unit, run.entry.units)
+        if self.playing and not self._target:
+            self._anchor = self._target = self._next_in_play(run)
+        if not self._target:
+            return
+        self._announce("" if self.playing else "Finishing" if self._target == END else "Going there")
+        if self._approach(run, self._target, _SLICE_SECONDS):
+            self._target = None
+        elif self._target == END:
+            progress(run.algorithm.progress or 0.0)
+        else:
+            progress(run.algorithm.clock[self._target.unit] / max(self._target.count, 1))
+        if self.playing:
+            self._anchor = run.place
+            if run.algorithm.ending:
+                self.playing, self._target = False, None
+
+    def frame(self) -> Frame | None:
+        """What its readers would work out on first use is ready in it."""
+        if self.run is None or self._wanted:
+            return None
+        frame = self.run.frame()
+        now, state = frame.algorithm, frame.mdp.live[:1]
+        now.values, now.policy(state), now.arrows(state), now.eligibility(state), now.headings(state)
+        return frame
+
+    def _rate(self) -> float:
+        """Units a second. With no speed set it gathers pace, so that long runs and short both read well."""
+        if self.speed is not None or self.run is None:
+            return self.speed or 1.0
+        run, units = self.run, self.run.entry.units
+        clock, unit = run.algorithm.clock, self.unit if self.unit in units else units[1]
+        if unit == units[0]:
+            return 8.0
+        if unit != "sweep":
+            return 2 + 0.7 * clock[unit]
+        row = run.history[max(0, np.searchsorted(run.history["position"], run.position, "right") - 1)]
+        return float(4 + 0.6 * row["phase"] + 1.6 * row["in_phase"] * (row["kind"] == EVALUATION))
+
+    def _next_in_play(self, run: Run) -> Place | None:
+        run.allow_ending()
+        if self.speed == math.inf:
+            return END
+        now, rate = perf_counter(), self._rate()
+        self._credit = min(self._credit + rate * (now - self._credited_at), 1 + rate * 0.1)
+        self._credited_at = now
+        count, self._credit = divmod(self._credit, 1)
+        unit = self.unit if self.unit in run.entry.units else None
+        return run.place_after(unit, int(count)) if count else None
+
+    def _approach(self, run: "_HaltingRun", place: Place, seconds: float) -> bool:
+        run.halting = self.playing
+        try:
+            return run.approach(place, seconds)
+        finally:
+            run.halting = False
+
+    def _caught_up(self) -> _HaltingRun:
+        """Keys that are pressed in quick succession each start from where the last one leads."""
+        run = self._built()
+        if self._target and not (self.playing and self._target == END):
+            self._approach(run, self._target, _UNSEEN_SECONDS)
+        return run
+
+    def _built(self) -> _HaltingRun:
+        self._halted = False
+        if self._wanted:
+            self._build(self._wanted)
+            self._wanted, self._afresh = None, False
+            self._announce("Going there")
+            if self.run and self._target and self._target.unit in (*self.run.entry.units, END.unit):
+                self.run.approach(self._target, _UNSEEN_SECONDS)
+        assert self.run
+        return self.run
+
+    def _build(self, world: BaseWorld) -> None:
+        old = self.run
+        self._announce("Solving the world exactly")
+        entry, options = resolve(world)
+        if old and _same(old.world, world, {each.name for each in fields(world)} - _NOT_DYNAMICS):
+            vars(world)["mdp"] = old.world.mdp  # and with it, the exact answers carry over
+            arrows = {"arrows"} if options.get("policy") == "painted" else set()
+            unchanged = (entry, options) == (old.entry, old.options) and _same(old.world, world, arrows)
+            if unchanged and not self._afresh:
+                old.world = world
+                return
+        continuing = self._continuing and old is not None and old.position + self._inherited > 0
+        run = _HaltingRun(world, measured=True, earlier=old, continuing=continuing, progress=progress)
+        kernels = entry.name, options.get("order"), options.get("policy_class"), type(world.mdp.sizes[0])
+        if kernels not in self._warm:
+            run.warm_up()
+            self._warm.add(kernels)
+        run.frame()
+        self.run, self._inherited = run, continuing
+        if not self._sent and (continuing or (old and old.entry is not entry)):
+            self._anchor = None
+        self._target = self._anchor
+
+
+def _same(one: BaseWorld, other: BaseWorld, names: set[str]) -> bool:
+    if type(one) is not type(other):
+        return False
+    pairs = ((getattr(one, name, None), getattr(other, name, None)) for name in names)
+    return all(
+        a is b or (np.array_equal(a, b) if np.ndarray in (type(a), type(b)) else a == b)  # type: ignore[arg-type]
+        for a, b in pairs
+    )

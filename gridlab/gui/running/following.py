@@ -1,0 +1,146 @@
+"""What the present policy really does, worked out exactly."""
+
+import math
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
+
+from gridlab.gui.running.follower import Follower
+from gridlab.gui.running.studies import Studies, whole_policy
+from gridlab.gui.running.tasks import Progress
+from gridlab.gui.running.walker import Walker
+from gridlab.gui.theme import THEME
+from gridlab.gui.widgets.basics import Section, button, described, label
+from gridlab.gui.workspace import Workspace
+from gridlab.mdp import MDP, Floats
+from gridlab.numerals import counted, number
+from gridlab.runs.frame import Frame
+
+if TYPE_CHECKING:
+    from gridlab.exact.yardstick import Outcomes
+
+
+class Appraisal(NamedTuple):
+    mdp: MDP
+    policy: Floats
+    outcomes: "Outcomes"
+    value: float
+    best: float
+
+    @property
+    def loss(self) -> float:
+        same = self.value == self.best or math.isclose(self.value, self.best, rel_tol=1e-6)
+        return 0.0 if same else self.best - self.value
+
+    @property
+    def chances(self) -> dict[str, float]:
+        never = "out of time" if self.mdp.time_limit else "never ends"
+        return {"goal": self.outcomes.goal, "hole": self.outcomes.hole, never: self.outcomes.unfinished}
+
+
+def percent(share: float) -> str:
+    """Never rounded to a certainty."""
+    if 5e-5 <= share <= 1 - 5e-5 or share > 1 - 1e-9:
+        return f"{number(round(100 * share, 2))}%"
+    return "over 99.99%" if share > 0.5 else f"{number(100 * share, 2)}%"
+
+
+class _Bar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.shares: list[float] = []
+        self.setFixedHeight(10)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, x = THEME.colours, 0.0
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(colours.track))
+            for share, colour in zip(self.shares, (colours.goal, colours.wall), strict=False):
+                painter.fillRect(QRectF(x, 0, share * self.width(), self.height()), QColor(colour))
+                x += share * self.width()
+
+
+class Following(Section):
+    def __init__(self, workspace: Workspace, studies: Studies, walker: Walker) -> None:
+        super().__init__("Following this policy")
+        self._playback, self._studies, self._walker = workspace.playback, studies, walker
+        self.appraisal: Appraisal | None = None
+        self.worth, self.chances = label(role="muted"), label(role="muted")
+        self.worth.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        for each in (self.worth, self.chances):
+            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._bar = _Bar()
+        self.watch = button("Watch an episode", "Watch the policy play one episode (W)", walker.watch)
+        self.drive = button("Drive", "Move the agent yourself with the arrow keys (D)", walker.drive)
+        self.sample = button("", "Plot what seeded episodes earn against the exact expectation", self._run)
+        buttons = QHBoxLayout()
+        buttons.setSpacing(5)
+        for made in (self.watch, self.drive, self.sample):
+            made.setStyleSheet("padding: 0 6px; min-height: 22px; font-size: 12px")
+            buttons.addWidget(made)
+        self.header.setStretch(0, 0)
+        self.header.addWidget(self.worth, 1)
+        self.body.setContentsMargins(14, 8, 14, 8)
+        self.body.setSpacing(4)
+        self.body.addWidget(self._bar)
+        self.body.addWidget(self.chances)
+        self.body.addLayout(buttons)
+        self._follower = Follower(self._playback, self._appraise, self._show, self)
+        self._playback.frame_changed.connect(self._follow_frame)
+        walker.changed.connect(self._show_buttons)
+        studies.sampled.connect(self._show_buttons)
+        self._follow_frame()
+
+    def _run(self) -> None:
+        self._studies.run_episodes(self._studies.episodes, self._studies.episode_seed)
+
+    def _follow_frame(self) -> None:
+        self._follower.request()
+        self._show_buttons()
+        if self._playback.frame is None:
+            self._show("")
+        elif self._follower.lags:
+            self._show("Working it out…" if self._playback.idle else "Worked out when the run stands still")
+
+    def _show_buttons(self) -> None:
+        ready = self._playback.frame is not None
+        self.watch.setText("Stop watching" if self._walker.watching else "Watch an episode")
+        self.drive.setText("Stop" if self._walker.driving else "Drive")
+        self.sample.setText(f"Run {counted(self._studies.episodes, 'episode')}")
+        self.sample.setAccessibleName(self.sample.text())
+        self.watch.setEnabled(ready)
+        self.sample.setEnabled(ready)
+        self.drive.setEnabled(self._walker.can_drive())
+
+    def _appraise(self, frame: Frame, progress: Progress) -> Appraisal:
+        """Off the GUI thread."""
+        policy, last, yardstick = whole_policy(frame), self.appraisal, frame.algorithm.setting.yardstick
+        if last and last.mdp is frame.mdp and np.array_equal(last.policy, policy):
+            return last
+        value, best = map(yardstick.start_value, (yardstick.values_of(policy), yardstick.optimum.values))
+        return Appraisal(frame.mdp, policy, yardstick.outcomes(policy), value, best)
+
+    def _show(self, result: Appraisal | str) -> None:
+        if isinstance(result, str):
+            self._bar.shares, worth, chances, tip = [], "", result, ""
+        else:
+            self.appraisal, self._bar.shares = result, list(result.chances.values())
+            loss = f"loss {number(result.loss, 3)}" if result.loss else "optimal"
+            worth, steps = f"value {number(result.value)} · {loss}", result.outcomes.steps
+            parts = [f"{name} {percent(share)}" for name, share in result.chances.items() if share > 1e-12]
+            chances = " · ".join(parts + [f"{number(steps, 3)} steps"] * math.isfinite(steps))
+            tip = (
+                f"From the start, this policy's exact value is {number(result.value, 6)}, "
+                f"and the optimum's is {number(result.best, 6)}. The loss is the difference."
+            )
+        if (worth, chances) != (self.worth.text(), self.chances.text()):
+            self.worth.setText(worth)
+            self.chances.setText(chances)
+            described(self.worth, worth, tip)
+            described(
+                self.chances, chances, f"Exact chances and expected steps, within the time limit: {chances}"
+            )
+            self._bar.update()

@@ -1,0 +1,198 @@
+"""Draws a Chart. The same item serves the window and, through `paint_chart`, any file."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QStyleOptionGraphicsItem, QWidget
+
+from gridlab.gui.canvas.pens import BOLD, faded, fill_with, pen, type_of, write
+from gridlab.gui.colours import LIGHT, Colours
+from gridlab.gui.running.axes import Scale, reduced, scales_of
+from gridlab.gui.running.chart import Chart, Ink, Key
+from gridlab.mdp import Floats
+
+MARGIN = 14
+HEADING = 30
+_SMALL = 11
+_LINE = 16
+_SWATCH = 16
+
+
+def colour_of(ink: Ink, colours: Colours) -> str:
+    return colours.series[ink % len(colours.series)] if isinstance(ink, int) else str(getattr(colours, ink))
+
+
+class _Layer(QGraphicsItem):
+    def __init__(self, parent: QGraphicsItem | None = None) -> None:
+        super().__init__(parent)
+        self.rect = QRectF()
+
+    def boundingRect(self) -> QRectF:
+        return self.rect
+
+    def resize(self, rect: QRectF) -> None:
+        if rect != self.rect:
+            self.prepareGeometryChange()
+            self.rect = rect
+        self.update()
+
+
+class Plot(_Layer):
+    """Paints the axes and bands. Above them are pyqtgraph's curves, and above those the words."""
+
+    def __init__(self, *, on_screen: bool = False, titled: bool = True) -> None:
+        super().__init__()
+        self.chart, self.colours = Chart(""), LIGHT
+        self.area = QRectF()
+        """Where the curves are."""
+        self._on_screen, self._titled = on_screen, titled
+        self._across = self._up = Scale(0, 1)
+        self._y_ticks: list[tuple[float, str]] = []
+        self._keys: list[tuple[complex, Key]] = []
+        self._curves: list[pg.PlotCurveItem] = []
+        self._words = _Words(self)
+
+    def draw(self, chart: Chart, width: float, height: float, colours: Colours) -> None:
+        self.chart, self.colours = chart, colours
+        for layer in (self, self._words):
+            layer.resize(QRectF(0, 0, width, height))
+        self._across, self._up = scales_of(chart)
+        top = self._place_legend() + (6 if chart.x_label else 10)
+        if chart.x_label:
+            self._y_ticks = self._up.ticks((height - top - 34) / (22 + height / 25))
+            left = MARGIN + 6 + max([24, *(type_of(_SMALL).width(text) for _, text in self._y_ticks)])
+            self.area = QRectF(left, top, width - left - MARGIN - 4, height - top - 36)
+        else:
+            self.area = QRectF(MARGIN + 4, top, width - 2 * MARGIN - 44, height - top - 22)
+        self._set_curves()
+
+    def x_at(self, pixel: float) -> float:
+        return self._across.high * (pixel - self.area.left()) / max(self.area.width(), 1)
+
+    def pixels(self, x: Floats | float, y: Floats | float) -> tuple[Floats, Floats]:
+        area = self.area
+        up = self._up.share(y).clip(0, 1)
+        return area.left() + area.width() * self._across.share(x), area.bottom() - area.height() * up
+
+    def point(self, x: float, y: float) -> complex:
+        return complex(*map(float, self.pixels(x, y)))
+
+    def _place_legend(self) -> float:
+        """Beside the title if it fits, or else below in the lines that can be spared. Returns its bottom."""
+        width, face, legend = self.rect.width(), type_of(_SMALL), self.chart.legend
+        sizes = [_SWATCH + face.width(key.text) + 12 for key in legend]
+        x, y, self._keys = width - MARGIN + 12 - sum(sizes), HEADING / 2 + 3, []
+        if legend and x < MARGIN + type_of(13, BOLD).width(self.chart.title) + 26:
+            x, y = MARGIN, y + _LINE + 2
+        for index, (key, size) in enumerate(zip(legend, sizes, strict=True)):
+            last_line = y + _LINE > 0.3 * self.rect.height()
+            if x > MARGIN and x + size > width - 1 - 30 * (
+                last_line and index + 1 < len(legend) and y > HEADING
+            ):
+                if not last_line:
+                    x, y = MARGIN, y + _LINE
+                elif index + 1 < len(legend) or width - x < 90:
+                    self._keys.append((complex(x - _SWATCH, y), Key(f"+{len(legend) - index}", "canvas")))
+                    break
+            self._keys.append((complex(x, y), key))
+            x += size
+        return y + _LINE / 2 + 2
+
+    def _set_curves(self) -> None:
+        while len(self._curves) < len(self.chart.curves):
+            self._curves.append(pg.PlotCurveItem(parent=self, antialias=True, skipFiniteCheck=True))
+        for index, item in enumerate(self._curves):
+            curve = self.chart.curves[index] if index < len(self.chart.curves) else None
+            item.setVisible(curve is not None and len(curve.x) > 1)
+            if curve is None or len(curve.x) < 2:
+                continue
+            x, y = curve.x, curve.y
+            if curve.joined is None:
+                columns = self.area.width() * (x[-1] - x[0]) / self._across.high
+                x, y = reduced(x, y, 1 + int(columns * (0.5 if self._on_screen else 2)))
+            # A thick antialiased path through noisy points can take seconds. Separate lines are quick.
+            item.setSegmentedLineMode("on" if self._on_screen and not curve.dashed else "off")
+            stroke = pen(colour_of(curve.ink, self.colours), curve.width, dashed=curve.dashed)
+            joined = curve.joined
+            if joined is None:  # a stretch that is off the scale is left out, not drawn along its edge
+                below = self._up.share(y) < 0
+                joined = ~(below & np.roll(below, -1))
+            item.setData(*self.pixels(x, y), pen=stroke, connect="all" if joined.all() else joined)
+
+    def paint(self, painter: QPainter, _: QStyleOptionGraphicsItem, __: QWidget | None = None) -> None:
+        chart, colours = self.chart, self.colours
+        if self._titled:
+            write(
+                painter, chart.title, complex(MARGIN, HEADING / 2 + 3), 13, colours.text, align=0, weight=BOLD
+            )
+        if chart.x_label and chart.curves:
+            self._paint_axes(painter)
+        for band in chart.bands:
+            every = slice(None, None, 1 + len(band.x) // 500)
+            x, low, high = (np.append(each[every], each[-1:]) for each in (band.x, band.low, band.high))
+            outline = pg.arrayToQPath(*self.pixels(np.append(x, x[::-1]), np.append(low, high[::-1])))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, not self._on_screen)
+            painter.fillPath(outline, faded(colour_of(band.ink, colours), band.opacity))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for at, key in self._keys:
+            painter.setPen(pen(colour_of(key.ink, colours), 2, dashed=key.dashed))
+            if key.ink != "canvas":
+                painter.drawLine(QPointF(at.real, at.imag), QPointF(at.real + _SWATCH - 5, at.imag))
+            room = self.rect.width() - at.real - _SWATCH - 4
+            write(painter, key.text, at + _SWATCH, _SMALL, colours.muted, align=0, room=room)
+
+    def _paint_axes(self, painter: QPainter) -> None:
+        area, colours = self.area, self.colours
+        for value, text in self._y_ticks:
+            y = self.point(0, value).imag
+            painter.fillRect(QRectF(area.left(), round(y), area.width(), 1), faded(colours.line, 0.6))
+            write(painter, text, complex(area.left() - 7, y), _SMALL, colours.muted, align=1)
+        for value, text in self._across.ticks(area.width() / 62, whole=self._across.high > 1):
+            x = min(self.point(value, 1).real, self.rect.width() - type_of(_SMALL).width(text) / 2 - 3)
+            write(painter, text, complex(x, area.bottom() + 12), _SMALL, colours.muted)
+        write(
+            painter, self.chart.x_label, complex(area.center().x(), area.bottom() + 26), _SMALL, colours.muted
+        )
+
+
+class _Words(_Layer):
+    def __init__(self, plot: Plot) -> None:
+        super().__init__(plot)
+        self.setZValue(1)
+
+    def paint(self, painter: QPainter, _: QStyleOptionGraphicsItem, __: QWidget | None = None) -> None:
+        plot = self.parentItem()
+        assert isinstance(plot, Plot)
+        chart, colours, face = plot.chart, plot.colours, type_of(12)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        taken: list[QRectF] = []
+        for note in chart.notes:
+            at, width = plot.point(note.x, note.y) + note.shift, face.width(note.text)
+            left = max(2, min(at.real - note.align * width, self.rect.width() - width - 2))
+            box = QRectF(left - 1, at.imag - 6, width + 2, 12)
+            if not any(box.intersects(other) for other in taken):
+                taken.append(box)
+                colour = colour_of(note.ink, colours)
+                write(painter, note.text, complex(left, at.imag), 12, colour, align=0)
+                write(painter, note.subscript, complex(left + width, at.imag + 3.5), 10, colour, align=0)
+        if chart.dot:
+            at = plot.point(*chart.dot)
+            fill_with(painter, colours.canvas, pen(colours.text, 1.5))
+            painter.drawEllipse(QPointF(at.real, at.imag), 4.2, 4.2)
+        if chart.message:
+            painter.setFont(face.font)
+            painter.setPen(QColor(colours.muted))
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(
+                self.rect.adjusted(2 * MARGIN, HEADING, -2 * MARGIN, -MARGIN), flags, chart.message
+            )
+
+
+def paint_chart(painter: QPainter, rect: QRectF, chart: Chart, colours: Colours, scale: float = 1.0) -> None:
+    """Paint as vectors and text, with type and lines `scale` times their size. It needs a QApplication."""
+    scene, plot = QGraphicsScene(), Plot()
+    scene.addItem(plot)
+    plot.draw(chart, rect.width() / scale, rect.height() / scale, colours)
+    painter.fillRect(rect, QColor(colours.canvas))
+    scene.render(painter, rect, plot.rect)

@@ -1,0 +1,171 @@
+"""The row of plots. Each one's title is a menu of what it can show."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSplitter
+
+from gridlab.gui.actions import Action, Menu, Row, make_menu
+from gridlab.gui.dialogs.base import sentence
+from gridlab.gui.running.chart import Chart
+from gridlab.gui.running.charts import CHARTS, charts_of
+from gridlab.gui.running.follower import Follower
+from gridlab.gui.running.plot import MARGIN
+from gridlab.gui.running.plot_view import PlotView
+from gridlab.gui.running.studies import Studies
+from gridlab.gui.running.study_charts import CURVE_TITLE, EPISODES_TITLE, curve_chart, episodes_chart
+from gridlab.gui.running.tasks import Progress
+from gridlab.gui.running.throttle import Throttle
+from gridlab.gui.widgets.basics import button, described
+from gridlab.gui.workspace import Workspace
+from gridlab.mdp import Cell
+from gridlab.runs.frame import Frame
+
+_STUDIES = {
+    "episodes": (EPISODES_TITLE, "What sampled episodes earned, against the exact expectation."),
+    "curve": (
+        CURVE_TITLE,
+        "The exact objective as one action's chance varies in the selected cell or alias.",
+    ),
+}
+_TITLES = {key: (kind.title, kind.tip) for key, kind in CHARTS.items()} | _STUDIES
+_MOST_CURVE_STATES = 20_000
+
+
+class Pane(PlotView):
+    def __init__(self, key: str) -> None:
+        super().__init__(titled=False)
+        self.key = key
+        self.title = button("", "Choose what this plot shows", lambda: None, role="quiet")
+        self.title.setParent(self)
+        self.title.setStyleSheet("font-weight: 600; color: palette(text)")
+        self.title.move(MARGIN - 2, 7)
+
+    def show_chart(self, chart: Chart) -> None:
+        if self.title.text() != (text := f"{chart.title} ▾"):
+            self.title.setText(text)
+            self.title.adjustSize()
+            described(self, chart.title, _TITLES[self.key][1] + " Click to go there." * (self.key in CHARTS))
+        self.set_chart(chart)
+
+
+class Plots(QSplitter):
+    def __init__(self, workspace: Workspace, studies: Studies) -> None:
+        super().__init__(Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False)
+        self._workspace, self._studies, playback = workspace, studies, workspace.playback
+        self.panes = [Pane(key) for key in ("trace", "delta", "error")]
+        self._offered: tuple[list[str], bool] = ([], False)
+        self._curve = Chart(CURVE_TITLE, message="Working it out…")
+        self._curve_action: str | None = None
+        self._curve_cell: Cell | None = None
+        self._curve_follower = Follower(playback, self._work_out_curve, self._take_curve, self)
+        for index, pane in enumerate(self.panes):
+            self.addWidget(pane)
+            self.setStretchFactor(index, 1)
+            pane.title.setMenu(make_menu(Menu("", partial(self.rows, pane)), pane))
+            pane.sought.connect(playback.seek)
+        self.setSizes([5400, 3300, 4100])
+        self._throttle = Throttle(self._refresh, 30, self)
+        playback.frame_changed.connect(self._follow_frame)
+        workspace.view.changed.connect(self._follow_view)
+        studies.pins_changed.connect(self._throttle.request)
+        studies.sampled.connect(partial(self.reveal, "episodes"))
+        self._refresh()
+
+    def offered(self) -> list[str]:
+        frame = self._workspace.playback.frame
+        keys = charts_of(frame) if frame else []
+        return keys + ["curve"] * ("objective" in keys) + ["episodes"] * bool(self._studies.sample)
+
+    def rows(self, pane: Pane) -> list[Row]:
+        def choice(key: str) -> Action:
+            title, tip = _TITLES[key]
+            return Action(title, partial(self.choose, pane, key), tip=tip, checked=lambda: pane.key == key)
+
+        def action(name: str) -> Action:
+            return Action(
+                f"Chance of {name}", partial(self._vary, name), checked=lambda: self._varied() == name
+            )
+
+        rows: list[Row] = [*map(choice, self.offered())]
+        if pane.key == "curve":
+            rows += [None, *map(action, self._workspace.document.world.actions)]
+        return rows
+
+    def choose(self, pane: Pane, key: str) -> None:
+        pane.key = key
+        self._follow_frame()
+
+    def reveal(self, key: str) -> None:
+        """Show a chart, in the last pane unless it is in sight already."""
+        self.show()
+        self.choose(next((pane for pane in self.panes if pane.key == key), self.panes[-1]), key)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow_frame()
+
+    def _follow_view(self, name: str) -> None:
+        if name == "selected":
+            self._follow_frame()
+
+    def _follow_frame(self) -> None:
+        if self.isVisible():
+            self._throttle.request()
+            self._curve_cell = self._workspace.view.selected
+            if any(pane.key == "curve" for pane in self.panes) and "curve" in self.offered():
+                self._curve_follower.request()
+
+    def _refresh(self) -> None:
+        frame = self._workspace.playback.frame
+        if frame:
+            self._fit_panes(frame)
+        for pane in self.panes:
+            pane.show_chart(self._chart(pane.key, frame))
+
+    def _fit_panes(self, frame: Frame) -> None:
+        """Another family of algorithm starts from its usual plots."""
+        keys, offered = charts_of(frame), self.offered()
+        fixed = "return" in keys and frame.algorithm.evaluates_only  # so its objective is a flat line
+        usual = [key for key in keys if not (fixed and key == "objective")]
+        for pane, key in zip(self.panes, usual, strict=False):
+            if (keys, fixed) != self._offered or pane.key not in offered:
+                pane.key = key
+        self._offered = keys, fixed
+
+    def _chart(self, key: str, frame: Frame | None) -> Chart:
+        if frame is None:
+            return Chart(_TITLES[key][0])
+        if key == "episodes" and self._studies.sample:
+            return episodes_chart(self._studies.sample)
+        return self._curve if key == "curve" else CHARTS[key].make(frame, self._studies.pins)
+
+    def _vary(self, action: str) -> None:
+        self._curve_action = action
+        self._follow_frame()
+
+    def _varied(self, actions: tuple[str, ...] = ()) -> str:
+        actions = actions or self._workspace.document.world.actions
+        return next(
+            name for name in (self._curve_action, "right", "0", actions[0]) if name and name in actions
+        )
+
+    def _work_out_curve(self, frame: Frame, progress: Progress) -> Chart:
+        """Off the GUI thread. With no cell selected, it takes one that has an alias, or else the start."""
+        from gridlab.algorithms.learning.curve import objective_curve
+        from gridlab.algorithms.learning.learner import Learner
+
+        mdp, cell, action = frame.mdp, self._curve_cell, self._varied(frame.mdp.actions)
+        if not isinstance(frame.algorithm, Learner):
+            return Chart(CURVE_TITLE)
+        aliased = [] if mdp.alias is None else np.flatnonzero(mdp.alias >= 0)[:1].tolist()
+        state = mdp.state(cell) if cell else int([*aliased, mdp.starts[0]][0])
+        points = 101 if mdp.states <= _MOST_CURVE_STATES else 11
+        curve = objective_curve(frame.algorithm, state, mdp.actions.index(action), points, progress)
+        alike = " and its aliases" * (len(curve.states) > 1)
+        return curve_chart(curve, f"chance of {action} in {mdp.cell(state)}{alike}")
+
+    def _take_curve(self, curve: Chart | str) -> None:
+        self._curve = Chart(CURVE_TITLE, message=sentence(curve)) if isinstance(curve, str) else curve
+        self._throttle.request()

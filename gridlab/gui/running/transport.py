@@ -1,0 +1,156 @@
+"""The bar that moves the run, and says in words where it is."""
+
+import math
+
+from PySide6.QtCore import QEvent, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolTip, QWidget
+
+from gridlab.gui.dialogs.base import sentence
+from gridlab.gui.running.timeline import Timeline
+from gridlab.gui.theme import THEME, font, set_icon
+from gridlab.gui.widgets.basics import button, described, styled, tooltip
+from gridlab.gui.widgets.fields import Dropdown
+from gridlab.gui.widgets.segmented import Segment, Segmented
+from gridlab.gui.workspace import Workspace
+
+SPEEDS: dict[float | None, str] = {
+    None: "Auto pace",
+    **{each: f"{each:,} / s" for each in (1, 2, 5, 10, 30, 100, 300, 1000, 10_000)},
+    math.inf: "Flat out",
+}
+_UNIT_TIPS = {
+    "backup": "one cell's update",
+    "sweep": "one pass over the cells",
+    "phase": "a whole evaluation or improvement",
+    "step": "one move of the agent",
+    "episode": "one whole episode",
+}
+
+
+class Status(QWidget):
+    """One line, or two smaller ones. What is still too long is in the tooltip, and a click shows it."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.text, self._alarming = "", False
+        self._share: float | None = None
+        self.setAccessibleName("Status")
+        self.setMinimumWidth(150)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def say(self, text: str, *, alarming: bool = False, share: float | None = None) -> None:
+        if (text, alarming, share) != (self.text, self._alarming, self._share):
+            self.text, self._alarming, self._share = text, alarming, share
+            self.setAccessibleDescription(text)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, text, width = THEME.colours, self.text, self.width()
+        with QPainter(self) as painter:
+            if self.fontMetrics().horizontalAdvance(text) > width:
+                painter.setFont(font(12))
+                text = QFontMetrics(font(12)).elidedText(text, Qt.TextElideMode.ElideRight, 2 * width - 90)
+            painter.setPen(QColor(colours.danger if self._alarming else colours.text))
+            flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(QRect(0, 0, width, self.height()), flags, text)
+            if self._share is not None:
+                bar = QRectF(max(0, width - 180), self.height() - 8, min(width, 180), 3)
+                painter.fillRect(bar, QColor(colours.track))
+                bar.setWidth(bar.width() * min(max(self._share, 0), 1))
+                painter.fillRect(bar, QColor(colours.accent))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._workspace.view.notice = self.text
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), tooltip(self.text), self)
+            return True
+        return super().event(event)
+
+
+class Transport(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._view, self._playback = workspace.view, workspace.playback
+        playback = self._playback
+        self._announced = ""
+        styled(self, "panel").setFixedHeight(44)
+        self.setAccessibleName("Transport")
+        self.reset = button("Reset", "Back to the start (Home)", playback.reset, icon="reset")
+        self.back = button("Back", "One step back (←)", lambda: playback.step(-1), icon="back")
+        self.play = button("Play", "Play or pause (Space)", playback.toggle, role="primary", icon="play")
+        self.play.setFixedWidth(84)
+        self.step = button("Step", "One step forward (→)", playback.step, icon="step")
+        self.finish = button("Finish", "Run to the end (End)", playback.finish, icon="finish")
+        self.units = Segmented("Step by", padding=9)
+        self.units.chosen.connect(playback.set_unit)
+        self.speed = described(Dropdown(), "Speed", "Steps a second. Auto pace starts slowly, and speeds up.")
+        self.speed.addItems(list(SPEEDS.values()))
+        self.speed.setFixedWidth(100)
+        self.speed.activated.connect(lambda index: playback.set_speed(list(SPEEDS)[index]))
+        self.timeline = Timeline(playback)
+        self.status = Status(workspace)
+        self.cancel = button("Cancel", "Give up this work (Ctrl+.)", playback.cancel, role="link")
+
+        row = QHBoxLayout(self)
+        row.setContentsMargins(14, 0, 14, 0)
+        row.setSpacing(5)
+        for each in (self.reset, self.back, self.play, self.step, self.finish):
+            each.setStyleSheet("padding: 0 8px")
+            row.addWidget(each)
+        row.addSpacing(8)
+        row.addWidget(self.units)
+        row.addWidget(self.speed)
+        row.addSpacing(5)
+        row.addWidget(self.timeline, 10)
+        row.addWidget(self.status, 11)
+        row.addWidget(self.cancel)
+        self._show_units(("backup", "sweep", "phase"))
+        playback.frame_changed.connect(self._refresh)
+        playback.state_changed.connect(self._refresh)
+        self._refresh()
+
+    def _show_units(self, units: tuple[str, ...]) -> None:
+        if units != tuple(self.units.buttons):
+            self.units.set_segments(
+                Segment(unit, unit.capitalize(), f"Step by {_UNIT_TIPS.get(unit, unit)}") for unit in units
+            )
+
+    def _refresh(self) -> None:
+        playback, frame = self._playback, self._playback.frame
+        if self.play.text() != (text := "Pause" if playback.playing else "Play"):
+            self.play.setText(text)
+            self.play.setAccessibleName(text)
+            set_icon(self.play, text.lower())
+        if frame:
+            self._show_units(frame.entry.units)
+        self.units.set_current(playback.unit or "sweep")
+        if playback.speed in SPEEDS:
+            self.speed.setCurrentIndex(list(SPEEDS).index(playback.speed))
+        self.cancel.setVisible(playback.wait is not None)
+        ending = frame.algorithm.ending if frame else None
+        trouble = ending.reason if ending and ending.status in ("diverged", "stuck") else ""
+        if playback.wait:
+            self.status.say(f"{playback.wait.words}…", share=playback.wait.share)
+        elif playback.problem:
+            self.status.say(sentence(playback.problem), alarming=True)
+        elif ending:
+            named = ending.reason.lower().startswith(ending.status)
+            self.status.say(
+                f"{ending.status.capitalize()} · " * (not named) + ending.reason, alarming=bool(trouble)
+            )
+        elif frame:
+            self.status.say(frame.algorithm.describe())
+        else:
+            self.status.say("Cancelled. Play or step to go on." if playback.idle else "Getting ready…")
+        self._announce(ending.reason if ending and len(ending.reason) > 100 else trouble)
+
+    def _announce(self, reason: str) -> None:
+        """A long reason is shown in full over the canvas, for as long as it holds."""
+        if reason != self._announced:
+            if reason or self._view.notice == self._announced:
+                self._view.notice = reason
+            self._announced = reason

@@ -1,0 +1,110 @@
+"""The thread that owns the Run. Commands go in, and reports come out through a latest-only slot. No Qt."""
+
+import math
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable
+from time import perf_counter
+from typing import TYPE_CHECKING, NamedTuple
+
+from gridlab.gui.running.tasks import Cancelled, Task, explained, watch_compiler
+from gridlab.runs.frame import Frame
+
+if TYPE_CHECKING:
+    from gridlab.gui.running.driver import Driver
+
+Command = Callable[["Driver"], object]
+
+_FRAME_SECONDS = 1 / 60
+_DRAG_SECONDS = 0.25
+"""Edits that come closer together than this are a drag, and the work for one is finished and shown."""
+
+
+class Report(NamedTuple):
+    generation: int
+    """The number of commands that had been carried out."""
+    frame: Frame | None
+    playing: bool
+    idle: bool
+    problem: str
+
+
+class Worker(Task):
+    def __init__(self) -> None:
+        super().__init__("gridlab worker")
+        self.generation = 0
+        """The number of commands that have been sent."""
+        self._commands: deque[Command] = deque()
+        self._slot: deque[Report] = deque(maxlen=1)
+        self._wake = threading.Event()
+        self._served = 0
+        self._interrupt = (0, math.inf)
+        """Work for commands before this generation is given up from this time on."""
+        self._problem = ""
+
+    def send(self, command: Command) -> None:
+        self._commands.append(command)
+        self.generation += 1
+        self._wake.set()
+
+    def interrupt(self, *, gently: bool = False) -> None:
+        """Give up long work for all but the last command: at once, or gently when a drag is over."""
+        self._interrupt = self.generation, perf_counter() + _DRAG_SECONDS * gently
+
+    def take(self) -> Report | None:
+        return self._slot.pop() if self._slot else None
+
+    def stop(self) -> None:
+        super().stop()
+        self._wake.set()
+
+    def hear(self, share: float) -> None:
+        super().hear(share)
+        generation, time = self._interrupt
+        if self._served < generation and perf_counter() >= time:
+            raise Cancelled
+
+    def run(self) -> None:
+        sys.setswitchinterval(0.0005)  # or each of the GUI thread's callbacks waits 5 ms for the GIL
+        self.announce("Starting")
+        try:
+            watch_compiler()
+            from gridlab.gui.running.driver import Driver
+        except Exception as error:
+            self._slot.append(Report(sys.maxsize, None, False, True, explained(error)))
+            return
+        driver = Driver(self.announce)
+        while not self.stopping:
+            self._wake.clear()
+            self._turn(driver)
+            if rest := driver.rest:
+                self.announce("")
+                self._wake.wait(None if rest == math.inf else max(rest, _FRAME_SECONDS / 2))
+
+    def _turn(self, driver: "Driver") -> None:
+        for _ in range(len(self._commands)):
+            self._served += 1
+            self._problem = ""
+            self._attempt(self._commands.popleft(), driver)
+        if driver.rest < math.inf:
+            self._attempt(type(driver).work, driver)
+        # A frame is a copy, so none is made while the last is still unread.
+        if not self._slot or driver.rest:
+            self._attempt(self._publish, driver)
+
+    def _attempt(self, command: Command, driver: "Driver") -> None:
+        try:
+            command(driver)
+        except Cancelled:
+            pass  # the command that interrupted it is in the queue
+        except Exception as error:
+            self._problem = explained(error)
+            driver.halt()
+            if command == self._publish:
+                self._slot.append(Report(self._served, None, False, True, self._problem))
+
+    def _publish(self, driver: "Driver") -> None:
+        idle = driver.rest == math.inf
+        if idle or not driver.stale:
+            self._slot.append(Report(self._served, driver.frame(), driver.playing, idle, self._problem))
