@@ -24,6 +24,7 @@ from gridlab.runs.frame import END, Frame, Place
 Result = TypeVar("Result")
 
 _TICK_MILLISECONDS = 16
+_MOST_QUEUED = 3
 _PATIENCE_SECONDS = 0.35
 """A wait is not mentioned until it has lasted this long."""
 
@@ -50,6 +51,8 @@ class Playback(QObject):
         self.continuing = False
         """Whether an edit starts from the present values, instead of returning to the same step."""
         self._unit = ""
+        self._travelling = False
+        """Whether the frames are on their way to a place."""
         self._worker = Worker()
         self._jobs: dict[Job, Callable[[Any], object]] = {}
         self._arrivals: list[Callable[[], object]] = []
@@ -93,12 +96,13 @@ class Playback(QObject):
 
     def toggle(self) -> None:
         """Pause whatever is moving, or else play."""
-        self.pause() if self.playing or (self._worker.wait and self.wait and self.frame) else self.play()
+        self.pause() if self.playing or (self._travelling and self.wait) else self.play()
 
     def step(self, count: int = 1) -> None:
         """By `unit`; backward if the count is negative."""
         unit = self._unit
-        self._send(lambda driver: driver.step(unit, count))
+        if not (self.wait and self._worker.backlog > _MOST_QUEUED):  # a key that is held must not pile up
+            self._send(lambda driver: driver.step(unit, count))
 
     def go_to(self, place: Place) -> None:
         self._send(lambda driver: driver.go_to(place))
@@ -162,7 +166,7 @@ class Playback(QObject):
     def _send(self, command: Command, playing: bool = False) -> None:
         if not self._worker.stopping:
             self._worker.send(command)
-            self.playing, self.idle = playing, False
+            self.playing, self.idle, self._travelling = playing, False, False
             if not self._timer.isActive():
                 self._timer.start()
             self.state_changed.emit()
@@ -207,7 +211,7 @@ class Playback(QObject):
 
     def _accept(self, report: Report) -> None:
         if report.generation >= self._worker.generation:
-            self.playing, self.idle = report.playing, report.idle
+            self.playing, self.idle, self._travelling = report.playing, report.idle, not report.idle
         self.frame, self.problem = report.frame, report.problem
         self.frame_changed.emit()
 

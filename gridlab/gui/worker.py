@@ -43,6 +43,10 @@ class Worker(Task):
         """Work for commands before this generation is given up from this time on."""
         self._problem = ""
 
+    @property
+    def backlog(self) -> int:
+        return len(self._commands)
+
     def send(self, command: Command) -> None:
         self._commands.append(command)
         self.generation += 1

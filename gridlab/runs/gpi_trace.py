@@ -9,7 +9,7 @@ from gridlab.mdp import Floats, States
 
 
 class Trace(NamedTuple):
-    """The walls stand at ±`wall`. The path is on the upper one when v = v_π, and on the lower when π is greedy."""
+    """The path is at +`wall` when v = v_π, and at −`wall` when π is greedy."""
 
     rows: Rows
     time: Floats

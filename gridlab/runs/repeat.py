@@ -12,7 +12,7 @@ from gridlab.runs.frame import Frame
 from gridlab.runs.settings import resolve
 from gridlab.worlds.base import BaseWorld
 
-_POINTS = 400
+_POINTS = 200
 
 
 class Spread(NamedTuple):
@@ -79,7 +79,7 @@ def spread_of(histories: Sequence[Rows]) -> Spread:
     """As far as the shortest goes. Returns are smoothed first."""
     axis = time_column(histories[0])
     end = min(rows[axis][-1] for rows in histories)
-    at = np.unique(np.linspace(0, end, _POINTS).round())
+    at = np.unique(np.append(np.linspace(0, end, _POINTS), np.geomspace(1, end + 1, _POINTS) - 1).round())
     spread = Spread(*(np.zeros(len(at), histories[0].dtype) for _ in range(3)))
     for name in histories[0].dtype.names or ():
         runs = np.array([_resampled(rows, axis, name, at) for rows in histories])

@@ -1,8 +1,10 @@
 """Choosing the algorithm and its options, which are saved with the world."""
 
+from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QVBoxLayout, QWidget
 
 from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT
@@ -17,8 +19,9 @@ from gridlab.runs.settings import resolve
 from gridlab.worlds.world import World
 
 _RARE = {"theta", "seed", "sweeps", "episodes", "steps", "alpha_decay", "critic_alpha", "objective"}
-_FIRST = ("critic", "baseline", "lambda", "evaluation_sweeps", "order")
-_MOST_SHOWN = 3
+_FIRST = ("critic", "baseline", "alpha", "policy_class", "evaluation_sweeps", "order")
+_ROOMY = 600
+"""A side panel that is lower than this shows only three options, to leave room for the inspector."""
 _RIVALS = {"exact": "evaluation_sweeps", "evaluation_sweeps": "exact"}
 """Setting one of these clears the other."""
 _FILE = "\0file"
@@ -30,7 +33,7 @@ class AlgorithmPanel(Section):
         self._workspace, self._document = workspace, workspace.document
         self._entry = CATALOGUE[DEFAULT]
         self._built_for: object = None
-        self._expanded = False
+        self._expanded = self._roomy = False
         self._remembered: dict[str, dict[str, Any]] = {}
         self.list = described(Dropdown(), "Algorithm", "")
         units = self._entry.units
@@ -67,6 +70,12 @@ class AlgorithmPanel(Section):
             signal.connect(self._refresh)
         self._refresh()
 
+    def eventFilter(self, side: QObject, event: QEvent) -> bool:
+        if isinstance(event, QResizeEvent) and self._roomy != (event.size().height() > _ROOMY):
+            self._roomy = not self._roomy
+            self._refresh()
+        return False
+
     def _refresh(self) -> None:
         world = self._document.world
         try:
@@ -79,7 +88,7 @@ class AlgorithmPanel(Section):
         self.list.setCurrentIndex(self.list.findData(self._entry.name))
         described(self.list, "Algorithm", self._entry.summary)
         self.form.set_values(values)
-        usual = [name for name in self.form.fields if name not in _RARE][:_MOST_SHOWN]
+        usual = [name for name in self.form.fields if name not in _RARE][: None if self._roomy else 3]
         for name, field in self.form.fields.items():
             self.form.set_shown(name, self._expanded or name in usual or field.value != field.option.default)
         self.form.setVisible(bool(self.form.fields))
@@ -107,8 +116,10 @@ class AlgorithmPanel(Section):
                     f"Always {action}" if action in DIRECTIONS else f"Always “{action}”", action
                 )
             policy.list.addItem("From a file…", _FILE)
+        if isinstance(critic := self.form.fields.get("critic"), ChoiceField):
+            critic.list.setItemText(critic.list.findData("td-error"), "TD error")
         chain = [self.more, *(field.control for field in self.form.fields.values()), self.continuing]
-        for first, second in zip(chain, chain[1:], strict=False):
+        for first, second in pairwise(chain):
             QWidget.setTabOrder(first, second)
 
     def _flip(self) -> None:

@@ -33,8 +33,10 @@ class Scale(NamedTuple):
         step = next(each * decade for each in (1, 2, 5, 10) if each * decade >= rough)
         step = math.ceil(rough) if self.log else step
         marks = np.arange(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1) * step
+        if len(marks) < 2 and most < 8:
+            return self.ticks(max(most, 2) + 1, whole)
         if self.log:
-            return [(10.0**each, number(10.0**each) if abs(each) < 3 else _power(each)) for each in marks]
+            return [(10.0**each, _label(10.0**each) if -3 < each < 7 else _power(each)) for each in marks]
         return [(each, _label(each)) for each in marks]
 
 
@@ -52,6 +54,8 @@ def scales_of(chart: Chart) -> tuple[Scale, Scale]:
     curves = [curve for curve in chart.curves if len(curve.x)]
     heights = [curve.y for curve in curves] + [side for band in chart.bands for side in (band.low, band.high)]
     across = Scale(0.0, chart.x_range or max((float(curve.x[-1]) for curve in curves), default=0.0) or 1.0)
+    if chart.log_x:
+        across = Scale(0.0, math.log10(across.high), log=True)
     high = max((float(y.max()) for y in heights if len(y)), default=1.0)
     low = min((float(y.min()) for y in heights if len(y)), default=0.0)
     low, high = chart.y_range or (low, high)
@@ -59,7 +63,11 @@ def scales_of(chart: Chart) -> tuple[Scale, Scale]:
         top = math.log10(min(max(high, 1e-290), 1e300) if high > 0 else 1.0)
         if low <= 0:
             low = min(float(y.min(initial=10.0**top, where=y > 0)) for y in heights or [np.ones(1)]) / 10
-        return across, Scale(min(max(math.log10(low), top - _DECADES), top - 1) - 0.1, top + 0.1, log=True)
+        bottom = max(math.log10(low), top - _DECADES)
+        if top - bottom < 2:  # so that it has two ticks
+            top = math.ceil(top)
+            bottom = min(math.floor(bottom), top - 1)
+        return across, Scale(bottom - 0.1, top + 0.1, log=True)
     margin = 0.04 * (high - low) if high - low > 1e-5 * abs(high) + 1e-290 else 0.1 * abs(high) or 1.0
     margin *= bool(chart.x_label) or high == low
     return across, Scale(low - margin, high + margin)

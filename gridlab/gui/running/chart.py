@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from gridlab.mdp import Bools, Floats
 
 Ink = str | int
@@ -39,6 +41,8 @@ class Note(NamedTuple):
     shift: complex = 0j
     """In pixels, right and down."""
     subscript: str = ""
+    brief: str = ""
+    """Stands in for the text where one unit of x is too narrow for it."""
 
 
 class Key(NamedTuple):
@@ -53,6 +57,7 @@ class Chart:
     x_label: str = ""
     """A chart with none has no axes."""
     log: bool = False
+    log_x: bool = False
     x_range: float | None = None
     """The right end. The left is 0."""
     y_range: tuple[float, float] | None = None
@@ -66,3 +71,8 @@ class Chart:
     """Shown in the middle, when there is nothing to plot yet."""
     seeks: tuple[Floats, Floats] | None = None
     """Values of x, and the positions that a click on them goes to."""
+
+    def mark_place(self, position: int, positions: Floats, x: Floats, y: Floats) -> None:
+        """Put the dot on a curve whose points stand for these positions, and let clicks go to them."""
+        self.seeks = x, positions
+        self.dot = float(np.interp(position, positions, x)), float(np.interp(position, positions, y))

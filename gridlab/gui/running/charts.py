@@ -4,83 +4,22 @@ paint_chart(painter, rect, CHARTS["trace"].make(frame, pins), colours, scale)
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from gridlab.algorithms.learning.entries import OBJECTIVES
-from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, Rows
+from gridlab.algorithms.protocol import Rows
 from gridlab.gui.running.chart import Band, Chart, Curve, Key, Note
 from gridlab.gui.running.pins import Pin
+from gridlab.gui.running.trace_chart import TRACE_TITLE, trace_chart
 from gridlab.mdp import Floats
 from gridlab.numerals import number
 from gridlab.runs.frame import Frame
-from gridlab.runs.gpi_trace import Trace, gpi_trace
 from gridlab.runs.repeat import smoothed_returns, time_column
 
-PHASE_INKS = {EVALUATION: "evaluation", IMPROVEMENT: "improvement", BOTH: "evaluation"}
-_PHASE_NAMES = {
-    EVALUATION: "evaluation",
-    IMPROVEMENT: "improvement",
-    BOTH: "evaluation and improvement at once",
-}
-_MOST_NOTES = 60
-
-
-@lru_cache(maxsize=1)
-def trace_of(frame: Frame) -> Trace:
-    """The timeline and the plot share it."""
-    return gpi_trace(frame.history, frame.algorithm.tolerance, most_rows=1500)
-
-
-def trace_chart(frame: Frame, pins: Sequence[Pin] = ()) -> Chart:
-    chart, whole = Chart(CHARTS["trace"].title), trace_of(frame)
-    rows, x, wall, path = (column[np.isfinite(whole.wall)] for column in whole)
-    if len(rows) < 2:
-        return _outline(chart, "Space plays, → steps" if frame.algorithm.ending is None else "No steps")
-    _add_walls(chart, x, wall)
-    kinds, past = rows["kind"][1:], rows["position"][1:] <= frame.position
-    width = 2.0 if len(np.flatnonzero(np.diff(kinds))) < 120 else 1.2
-    for kind, ink in PHASE_INKS.items():
-        if (kinds == kind).any():
-            chart.legend.append(Key(_PHASE_NAMES[kind], ink))
-        for shade, when in ((f"{ink}_faded", ~past), (ink, past)):
-            if (joined := (kinds == kind) & when).any():
-                chart.curves.append(Curve(x, path, shade, width, joined=np.append(joined, False)))
-
-    ending = frame.algorithm.ending
-    if ending and ending.status == "converged" and not frame.algorithm.evaluates_only:
-        chart.notes.append(Note(x[-1], 0, "v*, π*", align=0, shift=10))
-    improved = np.flatnonzero((kinds == IMPROVEMENT) & ((rows["changed"][1:] > 0) | (len(x) < 12))) + 1
-    for row in improved[:_MOST_NOTES]:
-        middle = (x[row - 1] + x[row]) / 2, (path[row - 1] + path[row]) / 2
-        words = f"{rows['changed'][row]:,.0f}" + " changed" * bool(x[-1] < 11 or row == improved[0])
-        chart.notes.append(Note(*middle, words, "improvement_text" if past[row - 1] else "faint", 0, 7))
-    _mark_place(chart, frame, rows, x, path)
-    return chart
-
-
-def _add_walls(chart: Chart, x: Floats, wall: Floats) -> None:
-    chart.bands.append(Band(x, -wall, wall, "faint", 0.13))
-    chart.curves += [Curve(x, side * wall, "faint", 1.0) for side in (1, -1)]
-    at = 0.3 * x[-1]
-    height = max(float(np.interp(at, x, wall)), wall[(x >= at) & (x <= 0.45 * x[-1])].max(initial=0))
-    chart.notes.append(Note(at, height, "v = v", align=0, shift=-11j, subscript="π"))
-    chart.notes.append(Note(at, -height, "π = greedy(v)", align=0, shift=11j))
-
-
-def _outline(chart: Chart, message: str) -> Chart:
-    """The two lines as the book draws them, until there are measurements."""
-    _add_walls(chart, np.array([0.0, 1.0]), np.array([1.0, 0.0]))
-    chart.notes += [Note(1, 0, "v*, π*", align=0, shift=10), Note(0.3, 0, message)]
-    return chart
-
-
-def _mark_place(chart: Chart, frame: Frame, rows: Rows, x: Floats, y: Floats) -> None:
-    positions = rows["position"]
-    chart.seeks = x, positions
-    chart.dot = float(np.interp(frame.position, positions, x)), float(np.interp(frame.position, positions, y))
+_MANY_EPISODES = 3000
+"""Beyond this they are on a log scale, or all of the learning would be at the left edge."""
 
 
 def _column_chart(chart: Chart, frame: Frame, pins: Sequence[Pin], column: str) -> Chart:
@@ -109,9 +48,12 @@ def _column_chart(chart: Chart, frame: Frame, pins: Sequence[Pin], column: str) 
         ahead = slice(max(now - 1, 0), None)
         chart.curves += [Curve(x[ahead], y[ahead], "evaluation_faded"), Curve(x[:now], y[:now], "evaluation")]
         chart.legend[:0] = [Key("this run", "evaluation")] * bool(chart.legend)
-        _mark_place(chart, frame, rows, x, y)
+        chart.mark_place(frame.position, rows["position"], x, y)
+    chart.log_x = axis == "episodes" and any(each.x.max(initial=0) > _MANY_EPISODES for each in chart.curves)
     if not chart.curves:
-        chart.message = "Nothing measured yet"
+        chart.message = (
+            "No steps were needed" if frame.algorithm.ending and not frame.reached else "Nothing measured yet"
+        )
     return chart
 
 
@@ -127,7 +69,9 @@ def error_chart(frame: Frame, pins: Sequence[Pin] = ()) -> Chart:
 
 
 def return_chart(frame: Frame, pins: Sequence[Pin] = ()) -> Chart:
-    return _column_chart(Chart(CHARTS["return"].title, "episodes"), frame, pins, "return")
+    return _without_early_plunge(
+        _column_chart(Chart(CHARTS["return"].title, "episodes"), frame, pins, "return")
+    )
 
 
 def objective_chart(frame: Frame, pins: Sequence[Pin] = ()) -> Chart:
@@ -144,6 +88,17 @@ def objective_chart(frame: Frame, pins: Sequence[Pin] = ()) -> Chart:
             blind = ", seeing every cell" if frame.mdp.alias is not None else ""
             chart.curves.insert(0, Curve(np.array([0, end]), np.full(2, best), "faint", 1.2, dashed=True))
             chart.notes.append(Note(0, best, f"optimum{blind}: {number(best)}", align=0, shift=4 - 8j))
+    return _without_early_plunge(chart)
+
+
+def _without_early_plunge(chart: Chart) -> Chart:
+    """A first policy can score a million times worse than later ones, and would flatten them all."""
+    if heights := [each.y for each in chart.curves if len(each.y)]:
+        low, high = min(float(y.min()) for y in heights), max(float(y.max()) for y in heights)
+        late = min(float(np.median(y[len(y) // 2 :])) for y in heights)
+        if size := max(abs(high), high - late):
+            low = max(low, high - 10 * size)
+        chart.y_range = low, high + 0.14 * (high - low) * bool(chart.notes)
     return chart
 
 
@@ -161,7 +116,7 @@ class Kind(NamedTuple):
 
 CHARTS = {
     "trace": Kind(
-        "Generalized policy iteration",
+        TRACE_TITLE,
         "evaluation_gap",
         trace_chart,
         "On the upper line the values are the policy's own. On the lower, the policy is greedy for the "

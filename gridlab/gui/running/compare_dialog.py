@@ -79,6 +79,7 @@ class CompareDialog(QDialog):
         column_layout = QVBoxLayout(self)
         column_layout.setContentsMargins(0, 0, 0, 0)
         column_layout.setSpacing(0)
+        self.table.setStyleSheet("QTableView { outline: none; margin: 0; padding: 6px 10px }")
         for part in (self.table, rule(), self.plot, rule()):
             column_layout.addWidget(part, int(part is self.plot))
         column_layout.addLayout(buttons)
@@ -122,7 +123,7 @@ class CompareDialog(QDialog):
         for column in range(len(_HEADINGS)):
             self.table.setColumnHidden(column, all(cells[column] == "–" for cells, _ in lines))
         self.table.setFixedHeight(
-            _ROW_HEIGHT * min(len(lines), 8) + self.table.horizontalHeader().height() + 6
+            _ROW_HEIGHT * min(len(lines), 8) + self.table.horizontalHeader().height() + 14
         )
         chart = Chart("")
         if frame:

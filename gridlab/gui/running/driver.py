@@ -92,8 +92,12 @@ class Driver:
             self._target = None
 
     def pause(self) -> None:
-        if self.playing and self.run and self._target not in (None, END) and not self._wanted:
-            self._caught_up()
+        """If it can do so soon, it stops at the end of the sweep or episode."""
+        if self.playing and self.run and not self._wanted and self.run.algorithm.ending is None:
+            unit = self.unit if self.unit in self.run.entry.units else self.run.entry.units[1]
+            self._approach(
+                self.run, Place(unit, math.ceil(self.run.algorithm.clock[unit])), _SLICE_SECONDS * 8
+            )
         self.playing = False
         if self.run and not self._wanted:
             self._anchor, self._target = self.run.place, None
@@ -180,10 +184,11 @@ class Driver:
             run.halting = False
 
     def _caught_up(self) -> _HaltingRun:
-        """Keys that are pressed in quick succession each start from where the last one leads."""
+        """A command starts from where the last one leads. Only finishing, which may be long, is cut short."""
         run = self._built()
-        if self._target and not (self.playing and self._target == END):
-            self._approach(run, self._target, _UNSEEN_SECONDS)
+        if self._target and not self.playing:
+            self._announce("Going there")
+            run.approach(END, _UNSEEN_SECONDS) if self._target == END else run.go_to(self._target)
         return run
 
     def _built(self) -> _HaltingRun:

@@ -19,7 +19,7 @@ _PATIENCE_SECONDS = 1.0
 
 
 class Follower(QObject, Generic[Result]):
-    """Calls `work(frame, progress)` for the latest frame, one job at a time. A refusal is shown as its words."""
+    """Calls `work(frame, progress)` for the latest frame, one job at a time. A refusal is shown as text."""
 
     def __init__(
         self,

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
+from gridlab.gui.canvas.pens import type_of, write
 from gridlab.gui.running.follower import Follower
 from gridlab.gui.running.studies import Studies, whole_policy
 from gridlab.gui.running.tasks import Progress
@@ -48,19 +49,24 @@ def percent(share: float) -> str:
     return "over 99.99%" if share > 0.5 else f"{number(100 * share, 2)}%"
 
 
-class _Bar(QWidget):
+class _Chances(QWidget):
+    """A bar of the outcomes, over the same in words."""
+
     def __init__(self) -> None:
         super().__init__()
         self.shares: list[float] = []
-        self.setFixedHeight(10)
+        self.text = ""
+        self.setFixedHeight(29)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, x = THEME.colours, 0.0
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(colours.track))
+            painter.fillRect(0, 0, self.width(), 10, QColor(colours.track))
             for share, colour in zip(self.shares, (colours.goal, colours.wall), strict=False):
-                painter.fillRect(QRectF(x, 0, share * self.width(), self.height()), QColor(colour))
+                painter.fillRect(QRectF(x, 0, share * self.width(), 10), QColor(colour))
                 x += share * self.width()
+            size = 12 if type_of(12).width(self.text) <= self.width() else 11
+            write(painter, self.text, 21j, size, colours.muted, align=0, room=self.width())
 
 
 class Following(Section):
@@ -68,11 +74,9 @@ class Following(Section):
         super().__init__("Following this policy")
         self._playback, self._studies, self._walker = workspace.playback, studies, walker
         self.appraisal: Appraisal | None = None
-        self.worth, self.chances = label(role="muted"), label(role="muted")
+        self.worth, self.chances = label(role="muted"), _Chances()
         self.worth.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        for each in (self.worth, self.chances):
-            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._bar = _Bar()
+        self.worth.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.watch = button("Watch an episode", "Watch the policy play one episode (W)", walker.watch)
         self.drive = button("Drive", "Move the agent yourself with the arrow keys (D)", walker.drive)
         self.sample = button("", "Plot what seeded episodes earn against the exact expectation", self._run)
@@ -85,7 +89,6 @@ class Following(Section):
         self.header.addWidget(self.worth, 1)
         self.body.setContentsMargins(14, 8, 14, 8)
         self.body.setSpacing(4)
-        self.body.addWidget(self._bar)
         self.body.addWidget(self.chances)
         self.body.addLayout(buttons)
         self._follower = Follower(self._playback, self._appraise, self._show, self)
@@ -125,22 +128,23 @@ class Following(Section):
 
     def _show(self, result: Appraisal | str) -> None:
         if isinstance(result, str):
-            self._bar.shares, worth, chances, tip = [], "", result, ""
+            self.chances.shares, worth, chances, tip = [], "", result, ""
         else:
-            self.appraisal, self._bar.shares = result, list(result.chances.values())
+            self.appraisal, self.chances.shares = result, list(result.chances.values())
             loss = f"loss {number(result.loss, 3)}" if result.loss else "optimal"
             worth, steps = f"value {number(result.value)} · {loss}", result.outcomes.steps
-            parts = [f"{name} {percent(share)}" for name, share in result.chances.items() if share > 1e-12]
+            shown = {name: share for name, share in result.chances.items() if share > (name != "goal") * 5e-5}
+            parts = [f"{name} {percent(share)}" for name, share in shown.items()]
             chances = " · ".join(parts + [f"{number(steps, 3)} steps"] * math.isfinite(steps))
             tip = (
                 f"From the start, this policy's exact value is {number(result.value, 6)}, "
                 f"and the optimum's is {number(result.best, 6)}. The loss is the difference."
             )
-        if (worth, chances) != (self.worth.text(), self.chances.text()):
+        if (worth, chances) != (self.worth.text(), self.chances.text):
             self.worth.setText(worth)
-            self.chances.setText(chances)
+            self.chances.text = chances
             described(self.worth, worth, tip)
             described(
                 self.chances, chances, f"Exact chances and expected steps, within the time limit: {chances}"
             )
-            self._bar.update()
+            self.chances.update()

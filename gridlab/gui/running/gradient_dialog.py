@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from gridlab.algorithms.learning.gradients import GradientComparison
 
 _MEANING = (
-    "Each estimate is drawn by its part along the exact gradient of the start value. Variance is noise, which "
-    "more episodes average away. Bias stays: it is the distance of the long-run mean from the exact gradient, "
-    "in any direction. Critics stand where their learning would settle."
+    "Each estimate is drawn by its part along the exact gradient of the start value. Variance is noise, "
+    "which more episodes average away. Bias stays: it is the distance of the long-run mean from the exact "
+    "gradient, in any direction. Critics stand where their learning would settle."
 )
 
 
@@ -83,7 +83,8 @@ class GradientDialog(QDialog):
             comparison, frame = result
             self.figure.result = comparison
             summary = "\n".join(
-                f"{each.label}: variance {number(each.variance, 3)}, bias {bias_words(each, comparison.length)}"
+                f"{each.label}: variance {number(each.variance, 3)}, "
+                f"bias {bias_words(each, comparison.length)}"
                 for each in comparison.estimators
             )
             learned = counted(frame.algorithm.counts["episodes"], "episode")

@@ -14,8 +14,6 @@ from gridlab.mdp import MDP, VOID
 from gridlab.numerals import number
 from gridlab.runs.frame import Frame
 
-_HINT = "Click a cell with the Inspect tool (V) to see the arithmetic behind its number."
-
 
 def transitions_text(mdp: MDP, state: int) -> str:
     """As Python prints Gymnasium's `env.P[state]`: (chance, next state, reward, ends) for each action."""
@@ -67,11 +65,11 @@ class Inspector(Section):
         self._refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.sheet.room = self.scroller.height()
+        self.sheet.room = self.scroller.size()
         self.sheet.lay_out()
 
     def _follow_view(self, name: str) -> None:
-        if name == "selected":
+        if name in ("selected", "tool"):
             self.sheet.chosen = None
             self._refresh()
 
@@ -85,7 +83,8 @@ class Inspector(Section):
             if "episode" in frame.entry.units:  # what was updated is the cell that the agent has just left
                 state = int(trail[-2]) if len(trail) > 1 else None
         self._frame, self.state = frame, state
-        sheet.explanation, sheet.remark = Explanation("", (), _HINT), ""
+        how = "Click" if self._view.tool == "inspect" else "Press V and click"
+        sheet.explanation, sheet.remark = Explanation("", (), f"{how} a cell to see its arithmetic."), ""
         sheet.pseudocode = frame.algorithm.pseudocode if frame else ((), 0)
         self.heading.setText("Inspector")
         if frame and state is not None:

@@ -29,6 +29,7 @@ class RunningParts:
         self.following = Following(workspace, self.studies, self.walker)
         self.side = scrolling(stacked(self.algorithm, self.inspector, self.following, stretch=self.inspector))
         self.side.setMinimumWidth(330)
+        self.side.installEventFilter(self.algorithm)
         self.transport = Transport(workspace)
         self.plots = Plots(workspace, self.studies)
         self.actions = run_rows(self)

@@ -17,6 +17,7 @@ HEADING = 30
 _SMALL = 11
 _LINE = 16
 _SWATCH = 16
+_ROOMY_UNIT = 85
 
 
 def colour_of(ink: Ink, colours: Colours) -> str:
@@ -58,7 +59,7 @@ class Plot(_Layer):
         for layer in (self, self._words):
             layer.resize(QRectF(0, 0, width, height))
         self._across, self._up = scales_of(chart)
-        top = self._place_legend() + (6 if chart.x_label else 10)
+        top = self._place_legend() + (6 if chart.x_label else 14)
         if chart.x_label:
             self._y_ticks = self._up.ticks((height - top - 34) / (22 + height / 25))
             left = MARGIN + 6 + max([24, *(type_of(_SMALL).width(text) for _, text in self._y_ticks)])
@@ -66,9 +67,6 @@ class Plot(_Layer):
         else:
             self.area = QRectF(MARGIN + 4, top, width - 2 * MARGIN - 44, height - top - 22)
         self._set_curves()
-
-    def x_at(self, pixel: float) -> float:
-        return self._across.high * (pixel - self.area.left()) / max(self.area.width(), 1)
 
     def pixels(self, x: Floats | float, y: Floats | float) -> tuple[Floats, Floats]:
         area = self.area
@@ -107,18 +105,19 @@ class Plot(_Layer):
             item.setVisible(curve is not None and len(curve.x) > 1)
             if curve is None or len(curve.x) < 2:
                 continue
-            x, y = curve.x, curve.y
-            if curve.joined is None:
-                columns = self.area.width() * (x[-1] - x[0]) / self._across.high
-                x, y = reduced(x, y, 1 + int(columns * (0.5 if self._on_screen else 2)))
-            # A thick antialiased path through noisy points can take seconds. Separate lines are quick.
-            item.setSegmentedLineMode("on" if self._on_screen and not curve.dashed else "off")
-            stroke = pen(colour_of(curve.ink, self.colours), curve.width, dashed=curve.dashed)
+            across, down = self.pixels(curve.x, curve.y)
             joined = curve.joined
-            if joined is None:  # a stretch that is off the scale is left out, not drawn along its edge
-                below = self._up.share(y) < 0
-                joined = ~(below & np.roll(below, -1))
-            item.setData(*self.pixels(x, y), pen=stroke, connect="all" if joined.all() else joined)
+            if joined is None:
+                across, down = reduced(
+                    across, down, 1 + int(np.ptp(across) * (0.5 if self._on_screen else 2))
+                )
+                below = down >= self.area.bottom()  # what is off the scale is left out
+                joined = ~(below & np.roll(below, -1)) | (self.chart.y_range is None)
+            # A thick antialiased path through noisy points can take seconds. Separate lines are quick.
+            noisy = self._on_screen and np.abs(np.diff(down)).sum() > 12 * self.area.height()
+            item.setSegmentedLineMode("on" if noisy else "off")
+            stroke = pen(colour_of(curve.ink, self.colours), curve.width, dashed=curve.dashed)
+            item.setData(across, down, pen=stroke, connect="all" if joined.all() else joined)
 
     def paint(self, painter: QPainter, _: QStyleOptionGraphicsItem, __: QWidget | None = None) -> None:
         chart, colours = self.chart, self.colours
@@ -167,14 +166,16 @@ class _Words(_Layer):
         chart, colours, face = plot.chart, plot.colours, type_of(12)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         taken: list[QRectF] = []
+        cramped = plot.point(1, 1).real - plot.area.left() < _ROOMY_UNIT
         for note in chart.notes:
-            at, width = plot.point(note.x, note.y) + note.shift, face.width(note.text)
+            text = note.brief if cramped and note.brief else note.text
+            at, width = plot.point(note.x, note.y) + note.shift, face.width(text)
             left = max(2, min(at.real - note.align * width, self.rect.width() - width - 2))
-            box = QRectF(left - 1, at.imag - 6, width + 2, 12)
+            box = QRectF(left - 3, at.imag - 7, width + 6, 14)
             if not any(box.intersects(other) for other in taken):
                 taken.append(box)
                 colour = colour_of(note.ink, colours)
-                write(painter, note.text, complex(left, at.imag), 12, colour, align=0)
+                write(painter, text, complex(left, at.imag), 12, colour, align=0)
                 write(painter, note.subscript, complex(left + width, at.imag + 3.5), 10, colour, align=0)
         if chart.dot:
             at = plot.point(*chart.dot)

@@ -56,7 +56,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.chart.seeks and event.buttons() & Qt.MouseButton.LeftButton:
             x, positions = self.chart.seeks
-            nearest = np.abs(x - self.plot.x_at(event.position().x() / self.type_scale)).argmin()
+            nearest = np.abs(self.plot.pixels(x, 1)[0] - event.position().x() / self.type_scale).argmin()
             self.sought.emit(int(positions[nearest]))
 
     def wheelEvent(self, event: QWheelEvent) -> None:

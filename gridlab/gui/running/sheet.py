@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -25,7 +25,7 @@ _SIDE = 14
 _CARD = 22
 _TERM = 18
 _GAP = 2
-_CODE = 18
+_CODE = 17
 _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
 _FEW_WORKINGS = 4
 """With more, the conclusion and the workings that were used come first, so that they are in sight."""
@@ -53,6 +53,22 @@ def _equation_font(text: str, width: float) -> QFont:
     return made
 
 
+def _result(working: Working) -> str:
+    return f"{working.symbol} = {number(working.value)}"
+
+
+def _remark_place(working: Working, width: float, weight: QFont.Weight) -> tuple[float, float]:
+    """Its left end within a card, and the room between the title and the result."""
+    face = type_of(13, weight)
+    x = 9 + max(face.width(working.title) + 10, 0.27 * width * (len(working.remark) < 16))
+    return x, width - x - face.width(_result(working)) - 15
+
+
+def _remark_overflows(working: Working, width: float) -> bool:
+    """An open card then gives it a line of its own."""
+    return type_of(12).width(working.remark) > _remark_place(working, width, BOLD)[1]
+
+
 class Sheet(QWidget):
     opened_changed = Signal()
 
@@ -62,8 +78,8 @@ class Sheet(QWidget):
         self.remark = ""
         """Goes beside the conclusion."""
         self.pseudocode: tuple[tuple[str, ...], int] = ((), 0)
-        self.room = 0
-        """The height that is in sight."""
+        self.room = QSize(300, 0)
+        """What is in sight, with the scroll bar, which takes the place of the margin."""
         self.chosen: str | None = None
         """The title of the working that the user opened."""
         self.cards: list[Card] = []
@@ -74,7 +90,7 @@ class Sheet(QWidget):
 
     def lay_out(self) -> None:
         """Call this after changing what it shows."""
-        explanation, width = self.explanation, self.width() - 2 * _SIDE
+        explanation, width = self.explanation, self.room.width() - 2 * _SIDE
         self.cards, self._paragraphs = [], []
         y = self._paragraph(explanation.equation, _equation_font(explanation.equation, width), "text", 0)
         workings = list(explanation.workings)
@@ -82,14 +98,15 @@ class Sheet(QWidget):
         if many:
             y = self._conclusion(y)
             workings.sort(key=lambda each: not each.used)
-        opened = self._opened(workings, self.room - y - 22 * (not many))
+        opened = self._opened(workings, self.room.height() - y - 22 * (not many))
         for working in workings:
-            is_open = working.title in opened and bool(working.terms)
-            height = _CARD + is_open * (_TERM * len(working.terms) + 3)
+            lines = len(working.terms) + _remark_overflows(working, width)
+            is_open = working.title in opened and lines > 0
+            height = _CARD + is_open * (_TERM * lines + 3)
             self.cards.append(Card(QRectF(_SIDE, y, width, height), working, is_open))
             y += height + _GAP
         self._code_top = (y if many else self._conclusion(y + 3 * bool(workings))) + 8
-        self.setMinimumHeight(round(self._code_top + _CODE * (len(self.pseudocode[0]) + 1) + 10))
+        self.setMinimumHeight(round(self._code_top + _CODE * (len(self.pseudocode[0]) + 1) + 6))
         self.update()
 
     def _opened(self, workings: list[Working], room: float) -> set[str]:
@@ -104,13 +121,13 @@ class Sheet(QWidget):
     def _paragraph(self, text: str, face: QFont, role: str, y: float) -> float:
         if not text:
             return y
-        rect = QRectF(_SIDE, y, self.width() - 2 * _SIDE, 1000)
+        rect = QRectF(_SIDE, y, self.room.width() - 2 * _SIDE, 1000)
         rect.setHeight(QFontMetricsF(face).boundingRect(rect, _WRAPPED, text).height())
         self._paragraphs.append(Paragraph(rect, text, face, role))
         return rect.bottom() + 4
 
     def _conclusion(self, y: float) -> float:
-        text, width = self.explanation.conclusion, self.width() - 2 * _SIDE
+        text, width = self.explanation.conclusion, self.room.width() - 2 * _SIDE
         below = self._paragraph(text, font(), "text" if self.explanation.equation else "muted", y)
         spare = width - type_of(12).width(self.remark) - 4
         if not self.remark or type_of(13).width(text) + 8 > spare:
@@ -142,16 +159,15 @@ class Sheet(QWidget):
         fill_with(painter, colours.accent_wash if lit else colours.field, pen(edge, 1))
         painter.drawRoundedRect(rect.adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
         weight, left, right = BOLD if lit else REGULAR, rect.left() + 9, rect.right() - 9
-        y, result = rect.top() + _CARD / 2, f"{working.symbol} = {number(working.value)}"
+        y, result = rect.top() + _CARD / 2, _result(working)
         write(painter, working.title, complex(left, y), 13, colours.text, align=0, weight=weight)
         write(painter, result, complex(right, y), 13, colours.text, align=1, weight=weight)
-        x = left + max(
-            type_of(13, weight).width(working.title) + 10, 0.27 * rect.width() * (len(working.remark) < 16)
-        )
-        room = right - x - type_of(13, weight).width(result) - 6
-        write(painter, working.remark, complex(x, y), 12, colours.muted, align=0, room=room)
-        if is_open:
-            self._paint_terms(painter, working, left, right, rect.top() + _CARD + _TERM / 2 - 1)
+        x, room = _remark_place(working, rect.width(), weight)
+        if is_open and _remark_overflows(working, rect.width()):
+            x, y, room = 9, y + _TERM, rect.width() - 18
+        write(painter, working.remark, complex(rect.left() + x, y), 12, colours.muted, align=0, room=room)
+        if is_open and working.terms:
+            self._paint_terms(painter, working, left, right, y + _TERM + 1)
 
     def _paint_terms(self, painter: QPainter, working: Working, left: float, right: float, y: float) -> None:
         colours, values = THEME.colours, [f"= {number(term.value)}" for term in working.terms]
@@ -170,7 +186,7 @@ class Sheet(QWidget):
             y += _TERM
 
     def _paint_pseudocode(self, painter: QPainter) -> None:
-        colours, (lines, current), width = THEME.colours, self.pseudocode, self.width() - 2 * _SIDE
+        colours, (lines, current), width = THEME.colours, self.pseudocode, self.room.width() - 2 * _SIDE
         y = self._code_top + _CODE / 2
         write(painter, "Pseudocode" * bool(lines), complex(_SIDE, y), 12, colours.muted, align=0, weight=BOLD)
         depths = sorted({len(line) - len(line.lstrip()) for line in lines})
@@ -203,9 +219,7 @@ class Sheet(QWidget):
         self._choose(titles[(index + (1 if event.key() == Qt.Key.Key_Down else -1)) % len(titles)])
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self.lay_out()
-        elif isinstance(event, QHelpEvent):
+        if isinstance(event, QHelpEvent):
             under = tuple(card.working for card in self.cards if card.rect.contains(event.pos()))
             code = "\n".join(self.pseudocode[0]) * (event.pos().y() > self._code_top)
             text = f"{Explanation('', under, '')}\nClick to see its terms, or use ↑ and ↓." if under else code

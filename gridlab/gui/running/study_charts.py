@@ -55,6 +55,8 @@ def curve_chart(curve: "ObjectiveCurve", x_label: str) -> Chart:
     )
     chart.notes = [Note(chance, top, f"best {number(top, 5)} at {number(chance, 3)}", "text", shift=-11j)]
     if np.isfinite(curve.here[1]):
-        chart.dot = curve.here
-        chart.notes.append(Note(*curve.here, f"now {number(curve.here[0], 3)}", shift=14j))
+        chart.dot, past_top = curve.here, int(curve.here[0] > chance)
+        chart.notes.append(
+            Note(*curve.here, f"now {number(curve.here[0], 3)}", "muted", past_top, 13j + 4 - 8 * past_top)
+        )
     return chart

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gridlab.gui.canvas.pens import fill_with, pen
 from gridlab.gui.playback import Playback
-from gridlab.gui.running.charts import PHASE_INKS, trace_of
+from gridlab.gui.running.trace_chart import PHASE_INKS, trace_of
 from gridlab.gui.theme import THEME
 from gridlab.gui.widgets.basics import described
 from gridlab.mdp import Floats
