@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gridlab.algorithms.explanation import Explanation
 from gridlab.algorithms.planning.arithmetic import GREEDY, explain_backup
 from gridlab.coursework.marking import Key, Kind
-from gridlab.coursework.slips import Slip, Suspects
+from gridlab.coursework.slips import Slip, find_slip
 from gridlab.errors import within
 from gridlab.exact.yardstick import Yardstick
 from gridlab.mdp import MDP, Bools, Cell
@@ -69,14 +69,14 @@ def check_answer(
     *,
     place: Place = END,
     progress: Callable[[float], None] | None = None,
-    **options: object,
+    **options: Any,
 ) -> Verdict:
     """Compare with an algorithm at a place of its run. With no algorithm and no options, with the optimum.
 
     `progress` hears the share done, and may raise to cancel.
     """
     table = _read(answer, world.mdp)
-    run = Run(world, algorithm or (None if options else "optimum"), progress=progress, **options)  # type: ignore[arg-type]
+    run = Run(world, algorithm or (None if options else "optimum"), progress=progress, **options)
     run.go_to(place)
     return _verdict(run.frame(), table, progress)
 
@@ -104,7 +104,7 @@ def _verdict(frame: Frame, rounded: CellTable, progress: Callable[[float], None]
     if not marks[kind].any():
         return _right(frame, table, kind)
     for suspected in marks:
-        if slip := Suspects(frame, table, suspected, progress).find():
+        if slip := find_slip(frame, table, suspected, progress):
             return _wrong(frame, table, suspected, slip)
     numeric = next(iter(marks))
     if abs(table.numbers).max(initial=0, where=np.isfinite(table.numbers)) >= 2 and numeric != "policy":
@@ -121,9 +121,7 @@ def _marks(table: CellTable, key: Key) -> dict[Kind, Bools]:
     kind: Kind = "values" if table.numbers.shape[1] == 1 else "q"
     marks = {kind: key.wrong(table, kind)}
     mostly_right = 2 * (marks[kind] & key.acting).sum() < key.acting.sum()
-    passes_for_policy = (
-        replace(table, numbers=np.nan_to_num(key.numbers(kind))).as_policy(key.mdp) is not None
-    )
+    passes_for_policy = replace(table, numbers=key.numbers(kind).round(5)).as_policy(key.mdp) is not None
     if table.as_policy(key.mdp) is not None and not (mostly_right and passes_for_policy):
         marks["policy"] = key.wrong(table, "policy")
     return marks
@@ -181,8 +179,9 @@ def _difference(key: Key, table: CellTable, kind: Kind, state: int) -> str:
         return f"you have {taken}, and the best is {' or '.join(actions[key.best[state]])}"
     column = int(key.differences(table.numbers, table.slack, kind)[state].argmax())
     given, right = table.numbers[state, column], key.numbers(kind)[state, column]
+    yours = "nothing" if np.isnan(given) else number(given, 7)
     action = f" for {actions[column]}" if kind == "q" else ""
-    return f"you have {'nothing' if np.isnan(given) else number(given, 7)}{action}, and it should be {number(right, 7)}"
+    return f"you have {yours}{action}, and it should be {number(right, 7)}"
 
 
 def _arithmetic(frame: Frame, kind: Kind, state: int) -> Explanation:

@@ -42,12 +42,12 @@ class Key:
     def wrong(self, table: CellTable, kind: Kind) -> Bools:
         """[cell]. A policy is right if it takes only best actions, or is the one that the run follows."""
         if kind != "policy":
-            return self.differences(table.numbers, table.slack, kind).any(axis=1)
+            return _any_by_cell(self.differences(table.numbers, table.slack, kind))
         chances = table.as_policy(self.mdp)
         if chances is None:
             return self.acting
-        not_best: Bools = ((chances != 0) & ~self.best).any(axis=1) | np.isnan(chances).any(axis=1)
-        not_own = self.differences(chances, table.slack * (table.decimals > 0), kind).any(axis=1)
+        not_best = _any_by_cell(((chances != 0) & ~self.best) | np.isnan(chances))
+        not_own = _any_by_cell(self.differences(chances, table.slack * (table.decimals > 0), kind))
         return min(not_best & self.acting, not_own, key=np.count_nonzero)
 
     def differences(self, given: Floats, slack: Floats, kind: Kind) -> Bools:
@@ -61,3 +61,7 @@ class Key:
             same = (given == right) | (abs(given - right) <= margin)
         differs: Bools = ~(same | np.isnan(right) | (np.isnan(given) & self.terminal[:, None]))
         return differs
+
+
+def _any_by_cell(marks: Bools) -> Bools:
+    return np.asarray(marks.any(axis=1))

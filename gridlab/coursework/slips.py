@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
-from itertools import permutations
-from typing import NamedTuple
+from itertools import chain, permutations
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridlab.coursework.marking import Key, Kind
-from gridlab.mdp import EXIT, MDP, Floats, make_model
+from gridlab.mdp import EXIT, MDP, States, make_model
 from gridlab.numerals import counted, number
 from gridlab.runs.frame import Frame
 from gridlab.runs.run import Run
@@ -22,7 +22,11 @@ _USUAL_ORDERS = [
 ]
 _MOST_SWEEPS = 3000
 _MOST_BACKUPS = 20_000_000
-_RUNS = 9
+_RUNS = 10
+_CONVENTIONS = {
+    "enter": "pay on landing, and are worth 0",
+    "exit": "pay on one more step, and are worth their reward",
+}
 
 
 class Slip(NamedTuple):
@@ -30,8 +34,59 @@ class Slip(NamedTuple):
     message: str
 
 
-class Suspects:
-    """The search for a slip that turns the right answer at `frame` into `table`."""
+def find_slip(
+    frame: Frame, table: CellTable, kind: Kind, progress: Callable[[float], None] | None
+) -> Slip | None:
+    """The likeliest slip that turns the right answer at `frame` into `table`."""
+    key = Key(frame.algorithm)
+    if not (key.wrong(table, kind) & key.acting).any():
+        convention = _CONVENTIONS[frame.world.rules.terminal_reward]
+        message = f"Only terminal cells differ. By this world's terminal convention they {convention}."
+        return Slip("terminal-convention", message)
+    for slip, mended in chain(_other_layouts(table, key.mdp), _other_action_orders(table, kind, key.mdp)):
+        if progress:
+            progress(0)
+        if not key.wrong(mended, kind).any():
+            return slip
+    # A learner's numbers depend on its random draws, so no other run can reproduce them.
+    return (
+        next(_OtherRuns(frame, table, kind, progress).slips(), None) if "sweep" in frame.entry.units else None
+    )
+
+
+def _rearranged(table: CellTable, order: States) -> CellTable:
+    """`order` holds the flat index that each number comes from."""
+    numbers, slack = (part.ravel()[order].reshape(part.shape) for part in (table.numbers, table.slack))
+    return replace(table, numbers=numbers, slack=slack)
+
+
+def _other_layouts(table: CellTable, mdp: MDP) -> Iterator[tuple[Slip, CellTable]]:
+    """Each slip, and the table as it would be without it."""
+    (rows, columns), places = mdp.shape, np.arange(table.numbers.size)
+    grid, turned = places.reshape(rows, columns, -1), places.reshape(columns, rows, -1)
+    for name, remark, order in (
+        ("transposed", "rows and columns are swapped", turned.swapaxes(0, 1)),
+        ("upside-down", "row 0 should be the top row", grid[::-1]),
+        ("mirrored", "column 0 should be on the left", grid[:, ::-1]),
+        ("transposed", "it has a row for each action, not for each state", places.reshape(-1, mdp.cells).T),
+    ):
+        yield Slip(name, f"Your table is {name.replace('-', ' ')}: {remark}."), _rearranged(table, order)
+
+
+def _other_action_orders(table: CellTable, kind: Kind, mdp: MDP) -> Iterator[tuple[Slip, CellTable]]:
+    if kind == "values" or table.named:
+        return
+    if kind == "policy" and (chances := table.as_policy(mdp)) is not None:
+        table = replace(table, numbers=chances, slack=np.zeros_like(chances), named=True)
+    actions, places = mdp.actions, np.arange(table.numbers.size).reshape(table.numbers.shape)
+    orders = list(permutations(actions)) if len(actions) <= 4 else [actions[::-1]]
+    for order in sorted(orders, key=lambda order: order not in _USUAL_ORDERS):
+        message = f"Your actions are in another order: {', '.join(order)}. Here it is {', '.join(actions)}."
+        yield Slip("action-order", message), _rearranged(table, places[:, [*map(order.index, actions)]])
+
+
+class _OtherRuns:
+    """The slips that give the numbers of another run."""
 
     def __init__(
         self, frame: Frame, table: CellTable, kind: Kind, progress: Callable[[float], None] | None
@@ -42,72 +97,8 @@ class Suspects:
         self._progress = progress
         self._runs = 0
 
-    def find(self) -> Slip | None:
-        """The likeliest slip that fits."""
-        searches = [self._terminal_cells, self._layouts, self._action_orders]
-        if "sweep" in self._frame.entry.units:  # a learner's numbers depend on its random draws
-            searches += [self._other_order, self._one_sweep_off, self._other_worlds, self._any_sweep]
-        return next((slip for search in searches for slip in search()), None)
-
-    # The right numbers in the wrong places
-
-    def _terminal_cells(self) -> Iterator[Slip]:
-        if not (self._key.wrong(self._table, self._kind) & self._key.acting).any():
-            worth = "their reward" if self._frame.world.rules.terminal_reward == "exit" else "0"
-            message = (
-                f"Only terminal cells differ. By this world's terminal convention they are worth {worth}."
-            )
-            yield Slip("terminal-convention", message)
-
-    def _layouts(self) -> Iterator[Slip]:
-        rows, columns = self._key.mdp.shape
-        width = self._table.numbers.shape[1]
-        layouts: list[tuple[str, str, Callable[[Floats], Floats]]] = [
-            (
-                "transposed",
-                "rows and columns are swapped. A state's number is row × columns + column",
-                lambda table: table.reshape(columns, rows, width).swapaxes(0, 1),
-            ),
-            ("upside-down", "row 0 is the top row", lambda table: table.reshape(rows, columns, width)[::-1]),
-            (
-                "mirrored",
-                "column 0 is on the left",
-                lambda table: table.reshape(rows, columns, width)[:, ::-1],
-            ),
-            (
-                "transposed",
-                "it has a row for each action, not each state",
-                lambda table: table.reshape(width, -1).T,
-            ),
-        ]
-        for name, remark, rearrange in layouts:
-            if self._fits_rearranged(rearrange):
-                yield Slip(name, f"Your table is {name.replace('-', ' ')}: {remark}.")
-
-    def _action_orders(self) -> Iterator[Slip]:
-        actions, table = self._key.mdp.actions, self._table
-        if self._kind == "values" or table.named:
-            return
-        orders = list(permutations(actions)) if len(actions) <= 4 else [actions[::-1]]
-        for order in [*(usual for usual in _USUAL_ORDERS if usual in orders), *orders]:
-            if table.numbers.shape[1] > 1:
-                fits = self._fits_rearranged(lambda numbers: numbers[:, [*map(order.index, actions)]])  # noqa: B023
-            elif (chosen := table.as_policy(self._key.mdp)) is not None:
-                fits = self._fits(
-                    self._key, replace(table, numbers=chosen[:, [*map(order.index, actions)]], named=True)
-                )
-            else:
-                return
-            if fits:
-                orders_in_words = f"{', '.join(order)}. Here the order is {', '.join(actions)}"
-                yield Slip("action-order", f"Your actions are in another order: {orders_in_words}.")
-
-    def _fits_rearranged(self, rearrange: Callable[[Floats], Floats]) -> bool:
-        table = self._table
-        numbers, slack = (rearrange(part).reshape(part.shape) for part in (table.numbers, table.slack))
-        return self._fits(self._key, replace(table, numbers=numbers, slack=slack))
-
-    # The numbers of another run
+    def slips(self) -> Iterator[Slip]:
+        return chain(self._other_order(), self._one_sweep_off(), self._other_worlds(), self._any_sweep())
 
     def _other_order(self) -> Iterator[Slip]:
         order = self._options.get("order")
@@ -125,16 +116,13 @@ class Suspects:
         sweeps, ending = self._frame.algorithm.counts.get("sweeps", 0), self._frame.algorithm.ending
         if "sweeps" not in self._options or (ending and ending.final):
             return
-        for count, name in ((sweeps - 1, "too-few-sweeps"), (sweeps + 1, "too-many-sweeps")):
+        for count, how in ((sweeps - 1, "few"), (sweeps + 1, "many")):
             if count >= 0:
                 run = self._start(self._frame.world, sweeps=count)
                 run.finish()
-                if self._fits(Key(run.algorithm), self._table):
-                    how = "few" if count < sweeps else "many"
-                    yield Slip(
-                        name,
-                        f"A sweep too {how}: this is the answer after {counted(count, 'sweep')}, not {sweeps:,}.",
-                    )
+                if self._fits(run):
+                    found = f"this is the answer after {counted(count, 'sweep')}"
+                    yield Slip(f"too-{how}-sweeps", f"A sweep too {how}: {found}, not {sweeps:,}.")
 
     def _any_sweep(self) -> Iterator[Slip]:
         """Any count of sweeps, in either order. Not for a policy, which too many counts would fit."""
@@ -147,7 +135,7 @@ class Suspects:
             name = self._frame.entry.name if self._options else "value-iteration"
             run = self._start(self._frame.world, name, order=order, sweeps=None, theta=None, episodes=None)
             for _ in range(min(_MOST_SWEEPS, _MOST_BACKUPS // algorithm.mdp.model.successor.size)):
-                if self._fits(Key(run.algorithm), self._table):
+                if self._fits(run):
                     count = run.counts["sweeps"]
                     manner = "" if order == own_order or count == 0 else f" in {order} order"
                     found = f"this is the answer after {counted(count, 'sweep')}{manner}"
@@ -175,36 +163,16 @@ class Suspects:
     def _terminal_rewards(self, world: World) -> Iterator[Slip]:
         if not self._key.terminal.any():
             return
-        ways = {
-            "enter": "pay on landing, and are worth 0",
-            "exit": "pay on one more step, and are worth their reward",
-        }
         own = world.rules.terminal_reward
-        (other,) = ways.keys() - {own}
+        (other,) = _CONVENTIONS.keys() - {own}
         if self._fits_run(world.with_rules(terminal_reward=other)):
-            message = f"You used the other terminal convention: your terminal cells {ways[other]}. Here they {ways[own]}."
-            yield Slip("terminal-convention", message)
-
-        # A terminal cell's value may be filled in by the first sweep, or be there from the start.
-        by_sweep = _PaysTwice(**{field.name: getattr(world, field.name) for field in fields(world)})
-        tiles = tuple(
-            replace(
-                tile,
-                reward=(1 + world.rules.gamma)
-                * (world.rules.step_reward if tile.reward is None else tile.reward),
-            )
-            if tile.kind in ("goal", "hole")
-            else tile
-            for tile in world.tiles
-        )
-        from_the_start = replace(world, tiles=tiles).with_rules(terminal_reward="enter")
-        if any(self._fits_run(twice, terminal_cells=False) for twice in (by_sweep, from_the_start)):
-            message = (
-                "The terminal reward is counted twice: on landing, and again as the terminal cell's value."
-            )
+            ways = f"your terminal cells {_CONVENTIONS[other]}. Here they {_CONVENTIONS[own]}"
+            yield Slip("terminal-convention", f"You used the other terminal convention: {ways}.")
+        if any(self._fits_run(twice, terminal_cells=False) for twice in _paying_twice(world)):
+            message = "The terminal reward is counted twice: on landing, and again as that cell's value."
             yield Slip("reward-twice", message)
 
-    def _start(self, world: BaseWorld, algorithm: str | None = None, **options: object) -> Run:
+    def _start(self, world: BaseWorld, algorithm: str | None = None, **options: Any) -> Run:
         self._runs += 1
         self._report(0)
         settings = self._options | options
@@ -212,13 +180,14 @@ class Suspects:
             replace(world, run={}), algorithm or self._frame.entry.name, progress=self._report, **settings
         )
 
-    def _fits_run(self, world: BaseWorld, terminal_cells: bool = True, **options: object) -> bool:
+    def _fits_run(self, world: BaseWorld, terminal_cells: bool = True, **options: Any) -> bool:
         run = self._start(world, None, **options | ({"episodes": None} if "order" in options else {}))
         run.go_to(self._frame.place)
-        return self._fits(Key(run.algorithm), self._table, terminal_cells)
+        return self._fits(run, terminal_cells)
 
-    def _fits(self, key: Key, table: CellTable, terminal_cells: bool = True) -> bool:
+    def _fits(self, run: Run, terminal_cells: bool = True) -> bool:
         self._report(0)
+        key, table = Key(run.algorithm), self._table
         if (key.wrong(table, self._kind) & (key.acting | terminal_cells)).any():
             return False
         if self._kind != "policy" or key.best.sum() <= 1.25 * self._key.best.sum():
@@ -232,6 +201,16 @@ class Suspects:
     def _report(self, share: float) -> None:
         if self._progress:
             self._progress(min((self._runs + share) / (_RUNS + 1), 1))
+
+
+def _paying_twice(world: World) -> Iterator[World]:
+    """A terminal cell's value may be filled in by the first sweep, or be there from the start."""
+    yield _PaysTwice(**{field.name: getattr(world, field.name) for field in fields(world)})
+    tiles = []
+    for tile in world.tiles:
+        twice = (1 + world.rules.gamma) * (world.rules.step_reward if tile.reward is None else tile.reward)
+        tiles.append(replace(tile, reward=twice) if tile.kind in ("goal", "hole") else tile)
+    yield replace(world, tiles=tuple(tiles)).with_rules(terminal_reward="enter")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

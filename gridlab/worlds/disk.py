@@ -41,6 +41,10 @@ def decode(data: bytes) -> str:
     return text
 
 
+def with_plain_newlines(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
 def read_text(path: PathName) -> str:
     return decode(read_bytes(path))
 

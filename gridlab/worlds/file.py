@@ -13,12 +13,12 @@ from gridlab.errors import InputError, unknown, within
 from gridlab.options import Option
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.car_rental import CarRental
-from gridlab.worlds.disk import MAX_FILE_BYTES, PathName, replacing
+from gridlab.worlds.disk import MAX_FILE_BYTES, PathName, replacing, with_plain_newlines
 from gridlab.worlds.rock_paper_scissors import RockPaperScissors
 from gridlab.worlds.rows import ARROW_SYMBOLS, encode_rows, typed_rows, write_rows
 from gridlab.worlds.rules import RULE_OPTIONS, Rules
 from gridlab.worlds.tiles import BUILT_IN, TILE_OPTIONS, Tile
-from gridlab.worlds.toml_text import Table, read_toml, rewrite_toml
+from gridlab.worlds.toml_text import Table, comments_in, read_toml, rewrite_toml
 from gridlab.worlds.world import NO_ARROW, World
 
 FORMAT = 1
@@ -42,7 +42,7 @@ def is_world_path(path: PathName) -> bool:
 
 def parse_world(text: str) -> BaseWorld:
     """The world that a file's text describes. It may be unfinished: `check` says whether it can be run."""
-    return replace(world_from_table(read_toml(_with_plain_newlines(text))), source=text)
+    return replace(world_from_table(read_toml(with_plain_newlines(text))), source=text)
 
 
 def world_from_table(table: Mapping[str, Any]) -> BaseWorld:
@@ -159,12 +159,12 @@ def _plain(value: Any) -> Any:
 
 def world_text(world: BaseWorld) -> str:
     """The text of a world's file, with the comments and layout of the one that it came from."""
-    if world.source:
-        # A layout that can't take the change is given up; the world never is.
-        with suppress(InputError):
-            text = _revised(_with_plain_newlines(world.source), world)
+    source = with_plain_newlines(world.source)
+    if source:
+        with suppress(InputError):  # a layout that can't take the change gives way; its comments go on top
+            text = _revised(source, world)
             return text.replace("\n", "\r\n") if "\r\n" in world.source else text
-    text = rewrite_toml("", {}, world_table(world))
+    text = comments_in(source) + rewrite_toml("", {}, world_table(world))
     parse_world(text)  # what is past a limit would not open again
     return text
 
@@ -178,10 +178,6 @@ def _revised(source: str, world: BaseWorld) -> str:
     if world_table(parse_world(text), typed) != after:
         raise InputError("the layout would change the world")
     return text
-
-
-def _with_plain_newlines(text: str) -> str:
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def save_world(world: BaseWorld, path: PathName) -> None:

@@ -32,7 +32,7 @@ BUNDLED = (
     "rock-paper-scissors",
 )
 
-_WORLD_FILE_LINE = re.compile(r"\n[ \t]*(?:format[ \t]*=[ \t]*\d|\[(?:rules\]|run\]|tiles\.))")
+_WORLD_FILE_LINE = re.compile(r"[\r\n][ \t]*(?:format[ \t]*=[ \t]*\d|\[(?:rules\]|run\]|tiles\.))")
 
 
 def load(source: PathName, /, **rules: object) -> World | Any:
@@ -57,11 +57,18 @@ def load_draft(source: PathName) -> BaseWorld:
         except InputError:
             _refuse_if_missing(path)
             raise
-        # A world file under another name, such as lake.gridlab.txt, must not lose its rules.
-        if (is_world_path(path) and text.strip()) or _WORLD_FILE_LINE.search(f"\n{text}"):
-            return parse_world(text)
-        rows = read_rows(text, (tile.symbol for tile in BUILT_IN))
-        return World.draft(rows).with_rules(**FROZEN_LAKE)
+        is_world = (is_world_path(path) and text.strip()) or is_world_text(text)
+        return parse_world(text) if is_world else plain_map_world(text)
+
+
+def is_world_text(text: str) -> bool:
+    """A world file that is pasted, or has a name such as lake.gridlab.txt, must not lose its rules."""
+    return bool(_WORLD_FILE_LINE.search(f"\n{text}"))
+
+
+def plain_map_world(text: str) -> World:
+    """The map in `text`, with FrozenLake's rules."""
+    return World.draft(read_rows(text, (tile.symbol for tile in BUILT_IN))).with_rules(**FROZEN_LAKE)
 
 
 @cache
@@ -77,10 +84,10 @@ def _refuse_if_missing(path: Path) -> None:
     try:
         path.stat()
     except FileNotFoundError:
-        names = [*BUNDLED, *(other.name for other in path.parent.glob(f"*{path.suffix or SUFFIX}"))]
+        names = [*BUNDLED, *(other.name for other in path.parent.glob(f"*{SUFFIX}"))]
         wanted = path.name.lower()
-        close = [name for name in BUNDLED if len(wanted) > 3 and wanted in name]
-        close += get_close_matches(path.name, names) + get_close_matches(wanted, names)
+        close = [name for name in names if len(wanted) > 3 and wanted in name.lower()]
+        close += get_close_matches(wanted, names)
         hint = f"did you mean {close[0]!r}?" if close else "`gridlab list` names the bundled worlds"
         raise InputError(f"there is no such file or bundled world; {hint}") from None
     except OSError:

@@ -16,6 +16,8 @@ from gridlab.worlds.rows import ARROW_SYMBOLS
 from gridlab.worlds.table_text import BLANK, Entries, split_table
 
 MAX_TABLE_BYTES = 200_000_000
+_CHARACTERS_AN_ENTRY = 50
+_SPARE_CHARACTERS = 1_000_000
 
 _SPELLINGS = {
     direction: (direction, direction[0], compass, key, ARROWS[direction], *more)
@@ -91,8 +93,10 @@ def _npy(data: bytes) -> NDArray[Any]:
 
 
 def table_from_array(array: NDArray[Any], mdp: MDP) -> CellTable:
+    if array.size > mdp.cells * len(mdp.actions):
+        raise _misfit(array.shape, mdp)
     if array.dtype.kind in "US":
-        return _from_entries(Entries(np.char.lower(array.astype(str)).ravel().tolist(), array.shape), mdp)
+        return parse_table(str(array.tolist()), mdp)
     if array.dtype.kind not in "biuf":
         raise InputError(f"the array must hold real numbers, not {array.dtype}")
     finite = array[np.isfinite(array)].astype(np.float64)
@@ -104,10 +108,13 @@ def table_from_array(array: NDArray[Any], mdp: MDP) -> CellTable:
 
 
 def parse_table(text: str, mdp: MDP) -> CellTable:
-    if len(text) > MAX_TABLE_BYTES:
-        raise InputError(f"the text is too long: the limit is {MAX_TABLE_BYTES // 1_000_000} MB")
+    limit = _SPARE_CHARACTERS + _CHARACTERS_AN_ENTRY * mdp.cells * len(mdp.actions)
+    if len(text) > limit:
+        raise InputError(
+            f"the text is too long to be a table for this world: the limit is {limit:,} characters"
+        )
     words = _action_words(mdp)
-    entries = split_table(text, lambda word: bool(_actions_in(word, words)), mdp.cells, len(mdp.actions))
+    entries = split_table(text, mdp, lambda word: _actions_in(word, words))
     return _from_entries(entries, mdp)
 
 
@@ -118,35 +125,28 @@ def _action_words(mdp: MDP) -> dict[str, str]:
     return {word: name for name in mdp.actions if name.isalpha() for word in (name, name[0])}
 
 
-def _actions_in(entry: str, words: dict[str, str]) -> list[str | None]:
-    """The actions in 'left', 'left/up' or '←↑', with None for a blank among arrows; empty if it is not such."""
+def _actions_in(entry: str, words: dict[str, str]) -> list[str]:
+    """The actions in 'left', 'left/up' or '←↑'; none if the entry is anything else."""
     parts = re.split(r"[/+ ]+", entry)
     if all(part in words for part in parts):
         return [words[part] for part in parts]
+    if BLANK.fullmatch(entry):
+        return []
     if any(sign in words for sign in entry) and all(sign in words or BLANK.fullmatch(sign) for sign in entry):
-        return [words.get(sign) for sign in entry]
+        return [words[sign] for sign in entry if sign in words]
     return []
 
 
 def _from_entries(entries: Entries, mdp: MDP) -> CellTable:
     words = _action_words(mdp)
-    distinct = dict.fromkeys(entries.words)
-    others = [word for word in distinct if not word[-1:].isdigit()]
+    others = {word for word in entries.words if not word[-1:].isdigit()}
     if any(_actions_in(word, words) for word in others):
         return _from_names(entries, words, mdp)
     blank = {word for word in others if BLANK.fullmatch(word)}
     written = ["nan" if word in blank else word for word in entries.words]
-    try:
-        numbers = np.array([float(word) if "/" not in word else _fraction(word) for word in written])
-    except (ValueError, ZeroDivisionError) as error:
-        raise InputError(f"not every entry is a number: {error!s:.80}") from None
+    numbers = np.array([_fraction(word) if "/" in word else float(word) for word in written])
     slack, decimals = _rounding(written, numbers)
-    numbers, slack = numbers.reshape(entries.shape), slack.reshape(entries.shape)
-    names = [words.get(heading, heading) for heading in entries.headings]
-    if sorted(names) == sorted(mdp.actions) and len(names) == entries.shape[-1]:
-        order = [names.index(action) for action in mdp.actions]
-        numbers, slack = numbers[..., order], slack[..., order]
-    return _on_cells(numbers, slack, decimals, mdp)
+    return _on_cells(numbers.reshape(entries.shape), slack.reshape(entries.shape), decimals, mdp)
 
 
 def _fraction(word: str) -> float:
@@ -184,8 +184,8 @@ def _from_names(entries: Entries, words: dict[str, str], mdp: MDP) -> CellTable:
         shape = shape if math.prod(shape) == mdp.cells else (mdp.cells,)
     chances = {}
     for word in dict.fromkeys(written):
-        named = {name for name in _actions_in(word, words) if name}
-        if not named and not BLANK.fullmatch(word) and word != "0":
+        named = set(_actions_in(word, words))
+        if not named and not BLANK.fullmatch(word):
             raise InputError(f"{word!r:.40} is not an action; the actions are {', '.join(mdp.actions)}")
         if missing := named - set(mdp.actions):
             raise InputError(f"this world has no action {min(missing)}; it has {', '.join(mdp.actions)}")
@@ -210,11 +210,11 @@ def _cells_listed(shape: tuple[int, ...], mdp: MDP) -> NDArray[Any] | None:
 
 def _on_cells(numbers: Floats, slack: Floats, decimals: int, mdp: MDP) -> CellTable:
     shape, actions = numbers.shape, len(mdp.actions)
-    layouts = [shape, shape[:-1] if shape[-1:] == (actions,) else None]
-    if numbers.size == mdp.cells * actions and (shape[0] in (1, numbers.size, actions, mdp.shape[0])):
+    layouts = [shape, shape[:-1]] if shape[-1:] == (actions,) else [shape]
+    if numbers.size == mdp.cells * actions and shape and shape[0] in (numbers.size, actions, mdp.shape[0]):
         layouts.append((mdp.cells,))
     for layout in layouts:
-        if layout is not None and (cells := _cells_listed(layout, mdp)) is not None:
+        if (cells := _cells_listed(layout, mdp)) is not None:
             placed = np.full((2, mdp.cells, numbers.size // len(cells)), np.nan)
             placed[:, cells] = np.reshape([numbers, slack], (2, len(cells), -1))
             return CellTable(placed[0], np.nan_to_num(placed[1]), shape, decimals)
@@ -223,7 +223,8 @@ def _on_cells(numbers: Floats, slack: Floats, decimals: int, mdp: MDP) -> CellTa
 
 def _misfit(shape: tuple[int, ...], mdp: MDP) -> InputError:
     rows, columns = mdp.shape
+    size = "×".join(f"{side:,}" for side in shape or (1,))
     return InputError(
-        f"the table has {'×'.join(f'{side:,}' for side in shape or (1,))} entries, but the world has {rows}×{columns} "
-        f"cells: give {mdp.cells:,} values or actions, or {mdp.cells:,}×{len(mdp.actions)} Q-values or chances"
+        f"the table has {size} entries, but the world has {rows}×{columns} cells: give {mdp.cells:,} values "
+        f"or actions, or {mdp.cells:,}×{len(mdp.actions)} Q-values or chances"
     )

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from gridlab.errors import InputError
 
 MAX_CELLS = 4_000_000
+TOO_MANY_CELLS = f"the map has too many cells; the limit is {MAX_CELLS:,} cells"
 ARROW_SYMBOLS = "<v>^"
 """The directions, as a keyboard has them."""
 
@@ -23,11 +24,9 @@ def typed_rows(given: object) -> list[str]:
     if isinstance(given, bytes):
         given = given.decode(errors="replace")
     if isinstance(given, str):
-        if given.count("\n") > MAX_CELLS + 1:
-            raise InputError(f"the map has too many rows; the limit is {MAX_CELLS:,} cells")
         words = given.split(maxsplit=MAX_CELLS)
-        if len(words) > MAX_CELLS:
-            raise InputError(f"the map has too many cells; the limit is {MAX_CELLS:,} cells")
+        if max(len(words), given.count("\n") - 1) > MAX_CELLS:
+            raise InputError(TOO_MANY_CELLS)
         lines = given.strip().splitlines()
         if len(lines) == len(words) or (len(lines) == 1 and all(len(word) > 1 for word in words)):
             return words

@@ -31,6 +31,7 @@ _MARK = "\ue000set aside "
 _HINTS = {
     r"=\s*[\d.]+\s*/": 'write a fraction in quotes, as "1/3"',
     r"=\s*-?\d+,\d": "write decimals with a point",
+    r"\xa0": "replace its no-break spaces with plain ones",
     r"[“”‘’]": "use straight quotes",
     r"=\s*(True|False)": "write true and false in lower case",
     r"=\s*[A-Za-z]": "put text in quotes",
@@ -127,6 +128,11 @@ def _quote(text: str) -> str:
         if "'" * 3 not in text:
             return f"'''\n{text}'''"
     return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")
+
+
+def comments_in(text: str) -> str:
+    """A line for each."""
+    return "".join(f"{token}\n" for token in _STRING_OR_COMMENT.findall(text) if token.startswith("#"))
 
 
 def rewrite_toml(text: str, before: Table, after: Table) -> str:
