@@ -7,7 +7,7 @@ from time import perf_counter
 
 import numpy as np
 
-from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT, Ending, HandStep, Rows, Script, Setting
+from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT, HandStep, Rows, Script, Setting
 from gridlab.errors import InputError, unknown
 from gridlab.exact.yardstick import Yardstick
 from gridlab.mdp import EXIT, Floats
@@ -231,23 +231,25 @@ class Run:
         """
         self._script.patience = min(self._script.patience, math.floor(self._furthest[self._usual]) + 1)
 
-    def approach(self, place: Place, seconds: float) -> bool:
-        """Work toward a place for about this long. Returns whether it is there, or can go no further."""
+    def approach(self, place: Place, seconds: float, halting: bool = False) -> bool:
+        """Work toward a place for about this long. Returns whether it is there, or can go no further.
+
+        With `halting`, a count that is reached on the way stops it too.
+        """
         deadline = perf_counter() + seconds
         unit, count = (self._finest, math.inf) if place == END else place
         if place == END or (unit == "phase" and count > self._furthest[unit]):
             self.allow_ending()
-        if place != END:
+        halting = (halting or place == END) and self.algorithm.clock[unit] <= count
+        if not halting:
             self._restore(unit, count)
-        while not self._arrived(unit, count):
+        while self.algorithm.clock[unit] < count:
+            if (ending := self.algorithm.ending) and (ending.final or halting):
+                break
             if perf_counter() > deadline:
                 return False
             self._advance(unit, count)
         return True
-
-    def _arrived(self, unit: str, count: float) -> bool:
-        ending: Ending | None = self.algorithm.ending
-        return self.algorithm.clock[unit] >= count or bool(ending and (ending.final or count == math.inf))
 
     def _restore(self, unit: str, count: float) -> None:
         """Jump to a checkpoint, if that is the only way or the shorter one."""

@@ -40,6 +40,8 @@ class Judge:
     began: int
     next_look: float
     """When to look, even though the values haven't settled."""
+    headway: float
+    """The share of a record that counts as a new one."""
     quiet_until: int = 0
     """Looking costs several sweeps, so settled values aren't looked at after every one."""
     records: tuple[float, ...] = (math.inf, math.inf, math.inf)
@@ -48,7 +50,10 @@ class Judge:
     def put_off(self, now: int) -> "Judge":
         age = now - self.began
         next_look = now + max(5, age // 20) if self.next_look < math.inf else math.inf
-        return replace(self, next_look=next_look, quiet_until=now + age // 50)
+        return replace(self, next_look=next_look, quiet_until=now + age // 20)
+
+    def stalled(self, now: int) -> bool:
+        return now - self.last_record > max(1000, self.last_record - self.began)
 
     def review(self, now: int, evidence: Evidence) -> tuple["Judge", Finding | None]:
         """The judge to ask next time, and the finding if there is nothing to wait for."""
@@ -67,11 +72,11 @@ class Judge:
         )
         marks = (0.0, 0.0, arrows) if near else (float(error.sum()), largest_residual, arrows)
         judge = self.put_off(now)
-        if any(mark < record * (1 - 1e-9) for mark, record in zip(marks, self.records, strict=True)):
+        if any(mark < record * self.headway for mark, record in zip(marks, self.records, strict=True)):
             judge = replace(judge, records=tuple(map(min, marks, self.records)), last_record=now)
-        stalled = now - judge.last_record > max(1000, judge.last_record - self.began)
+        stalled = judge.stalled(now)
 
-        slack = 100 * ACCURACY * scale
+        slack = ACCURACY * scale
         if evidence.theta and not stalled:
             over = evidence.settled or (self.next_look < math.inf and largest_residual < evidence.theta)
             # The book's rule leaves an error of its own: at most the residual, once for each step to come.

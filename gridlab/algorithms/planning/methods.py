@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from gridlab.algorithms.planning import sweeps
 from gridlab.algorithms.planning.judge import (
     RUNAWAY_SWEEPS,
     Evidence,
@@ -171,7 +170,7 @@ class PolicyIteration(_Method):
         super().__init__(setting, EVALUATION)
         self.overall = self._new_judge()
         self.evaluation_settled = False
-        self.evaluation_sweeps = 0
+        self.evaluation_sweeps = self.settled_at = 0
 
     def _passes_ahead(self) -> float:
         return self.truncated - self.in_phase if self.truncated else super()._passes_ahead()
@@ -179,7 +178,7 @@ class PolicyIteration(_Method):
     def _review(self, settled: bool) -> None:
         if self.kind == IMPROVEMENT:
             self._close_phase()
-            self.upcoming, self.judge = EVALUATION, self._new_judge()
+            self.upcoming, self.judge, self.settled_at = EVALUATION, self._new_judge(), 0
             self._review_policy()
         elif self._evaluated(settled):
             self.evaluation_settled, self.evaluation_sweeps = settled, self.in_phase
@@ -198,32 +197,54 @@ class PolicyIteration(_Method):
         self.judge, finding = self._hearing(self.judge, evidence, RUNAWAY_SWEEPS)
         if finding and len(finding.runaway):
             self._mark_runaways(evidence.truth)
+        if finding and len(finding.wrong) and self.order != TRAJECTORY:
+            self._end_here()
+        elif finding and not self.theta and self.order != TRAJECTORY:
+            self.evaluated = evidence.truth
         return finding is not None
 
+    def _end_here(self) -> None:
+        """A free loop has kept values from an earlier policy. Improving on those could make things worse."""
+        evidence = self._evidence(self.setting.yardstick.optimum.values, settled=True)
+        self._conclude_optimal(evidence, self._final_finding(evidence), self._success)
+
+    def _final_finding(self, evidence: Evidence) -> Finding:
+        """How values that will change no more compare with the truth."""
+        finding = self.overall.review(self.passes, evidence._replace(target=self.values, settled=True))[1]
+        assert finding is not None
+        return finding
+
+    @property
+    def _success(self) -> str:
+        return f"The policy is stable after {counted(self.improvements, 'improvement')}."
+
     def _arrows_hold(self) -> bool:
-        """Whether one more sweep would leave the greedy arrows alone. Errors that fade to 0 can flicker."""
-        live, measures = self.mdp.live, self.state.measures
-        if measures[sweeps.EVALUATION_GAP] <= 1e-100 * max(measures[sweeps.LARGEST], self.peak):
+        """Whether one more sweep would leave the greedy arrows alone. Some flicker as errors fade."""
+        self.settled_at = self.settled_at or self.in_phase
+        if self.in_phase > 2 * (self.settled_at + sum(self.mdp.shape)):
             return True
-        return np.array_equal(
-            best_table(self.mdp, self.values, live), best_table(self.mdp, self.state.target, live)
+        now, next_ = (
+            best_table(self.mdp, values, self.mdp.live) for values in (self.values, self.state.target)
         )
+        return np.array_equal(now, next_)
 
     def _review_policy(self) -> None:
         stable = self.changes == 0 and (self.evaluation_settled or self.exact)
-        if not stable and self.passes < self.overall.next_look:
+        # Where true values are 0, what is left of earlier ones can flip tied actions for thousands of rounds.
+        in_vain = (
+            self.evaluation_settled and self.evaluation_sweeps == (self.truncated or 1) and not self.exact
+        )
+        idle = in_vain and not self.theta and self.passes >= self.overall.quiet_until
+        if not (stable or idle or self.passes >= self.overall.next_look):
             return
         optimum = self.setting.yardstick.optimum.values
-        starving = self.starving
         evidence = self._evidence(optimum, stable)._replace(target=self._greedy_target())
-        self.starving = self.starving if self.truncated else starving
         self.overall, finding = self._hearing(self.overall, evidence, self._patience if self.truncated else 0)
         if stable and self.exact and finding is None:
-            finding = self.overall.review(self.passes, evidence._replace(target=self.values, theta=0))[1]
+            finding = self._final_finding(evidence)
         changing = self.changed(evidence.states[np.isfinite(optimum[evidence.states])]).any()
-        if finding and not (changing and self.passes - self.overall.last_record < 1000):
-            success = f"The policy is stable after {counted(self.improvements, 'improvement')}."
-            self._conclude_optimal(evidence, finding, success)
+        if finding and (idle or not changing or self.overall.stalled(self.passes)):
+            self._conclude_optimal(evidence, finding, self._success)
 
     def _greedy_target(self) -> Floats:
         target: Floats = self.q(np.arange(self.mdp.states)).max(axis=1)

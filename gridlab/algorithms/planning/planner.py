@@ -44,7 +44,7 @@ class Planner(Tableau):
         self.phases = self.in_phase = self.changes = 0
         self.peak = 0.0
         self.starving = False
-        """Whether some values run away, and so would take all of the priority."""
+        """Whether values were found to run away, which would take all of the priority."""
         self.policy_values: Floats | None = None
         self.verdict: Ending | None = None
         self.judge = self._new_judge()
@@ -138,6 +138,8 @@ class Planner(Tableau):
         self.pending = self.mdp.live if step is None or step.state is None else np.array([step.state])
         self.solved = self.exact and kind == EVALUATION and not self.by_hand
         self.kind, self.verdict, self.final_truth, self.follows_optimum = kind, None, None, False
+        if kind != IMPROVEMENT or self.by_hand:
+            self.evaluated = None
         if kind == IMPROVEMENT:
             self.old_choice, self.changes, self.escapes = self.state.choice.copy(), 0, self._escapes()
         if was_greedy != (kind == BOTH):
@@ -194,14 +196,16 @@ class Planner(Tableau):
 
     def _improve(self, work: int) -> Rows:
         states = self.pending[self.cursor : self.cursor + work]
-        self.changes += sweeps.improve(self.mdp.model, self.state, self._plan(), states, self.escapes)
+        self.changes += sweeps.improve(
+            self.mdp.model, self.state, self._plan(), self._deciding, states, self.escapes
+        )
         self._count(len(states))
         if self.cursor:
             return np.empty(0, _ROW)
         self.rounds += 1
         if self.changes:
             self.improvements += 1
-            self.policy_values, self.starving = None, False
+            self.policy_values = None
             self.state.fresh[:] = False
         self._measure()
         rows = self._rows(self.state.measures[None], delta=np.nan, changed=self.changes)
@@ -279,10 +283,10 @@ class Planner(Tableau):
         return rows
 
     def _new_judge(self) -> Judge:
-        first_look = 10 if self.order == TRAJECTORY else RUNAWAY_SWEEPS
-        return Judge(
-            self.passes, self.passes + first_look if self.needs_truth else math.inf, last_record=self.passes
-        )
+        # Trajectories creep on for ever where a cell is rarely visited, so only real gains count there.
+        first_look, headway = (10, 0.9) if self.order == TRAJECTORY else (RUNAWAY_SWEEPS, 1 - 1e-9)
+        next_look = self.passes + first_look if self.needs_truth else math.inf
+        return Judge(self.passes, next_look, headway, last_record=self.passes)
 
     def _exact_values(self) -> Floats:
         """The present policy's true values."""
@@ -297,7 +301,7 @@ class Planner(Tableau):
         states = self.mdp.live
         if self.order == TRAJECTORY and not self.exact:
             states = states[self.setting.yardstick.reachable(self._whole_policy())[states]]
-        self.starving = bool(np.isinf(truth).any())
+        self.starving |= bool(np.isinf(truth).any())
         return Evidence(
             self.mdp, states, self.values, self.state.target, truth, self.peak, self.theta, settled
         )
@@ -327,6 +331,18 @@ class Planner(Tableau):
     @property
     def tolerance(self) -> float:
         return self.theta or self.peak * (1 if self.needs_truth else 1 - self.mdp.gamma) or ACCURACY
+
+    @property
+    def progress(self) -> float:
+        """By the count that was asked for, or else by the digits that the Bellman error has lost."""
+        for count in ("sweeps", "episodes"):
+            if asked := self.setting.options.get(count):
+                return float(min(1, self.counts[count] / asked))
+        first, measures = self.peak / ACCURACY, self.state.measures
+        error = measures[sweeps.EVALUATION_GAP] + measures[sweeps.GREEDY_GAP] * (not self.evaluates_only)
+        if not self.tolerance < error < first:
+            return float(self.position > 0 and error <= self.tolerance)
+        return math.log(first / error) / math.log(first / self.tolerance)
 
     def describe(self) -> str:
         if self.position == 0:

@@ -74,7 +74,7 @@ def look_ahead(model: Model, sizes: Sizes, tables: Tables, plan: Plan, state: in
         best = q if q > best else best
         if not plan.greedy:
             weight = share(tables, plan, state, action)
-            expected += weight * q if weight > 0 else 0.0
+            expected += weight * q if in_lanes or weight > 0 else 0.0
             shares += weight
     return best if plan.greedy else expected / shares, best
 
@@ -157,7 +157,9 @@ def sweep_in_order(
 
 
 @kernel
-def improve(model: Model, tables: Tables, plan: Plan, states: States, escapes: NDArray[np.int32]) -> int:
+def improve(
+    model: Model, tables: Tables, plan: Plan, values: Floats, states: States, escapes: NDArray[np.int32]
+) -> int:
     """Make the policy greedy where it uses an action that is not tied for best. Returns the changes.
 
     `escapes`, unless empty, names the actions to take in states where every q is -inf.
@@ -171,7 +173,7 @@ def improve(model: Model, tables: Tables, plan: Plan, states: States, escapes: N
             best = int(escapes[state])
             change = used != best
         else:
-            best = best_actions(model, tables.values, state, TIE)
+            best = best_actions(model, values, state, TIE)
             change = (used & ~best) != 0
         if change:
             tables.choice[state] = best

@@ -49,6 +49,8 @@ class Tableau(Algorithm, ABC):
         """The policy before the last improvement."""
         self.final_truth: Floats | None = None
         """Once the values are right, the exact ones show which actions really tie."""
+        self.evaluated: Floats | None = None
+        """At γ = 1, the exact values that an evaluation has just reached to six digits."""
         self.follows_optimum = False
         """At the end, whether to break ties as the optimum does, so that the agent arrives."""
 
@@ -79,6 +81,11 @@ class Tableau(Algorithm, ABC):
     @property
     def values(self) -> Floats:
         return self.state.values
+
+    @property
+    def _deciding(self) -> Floats:
+        """What an improvement goes by. At γ = 1 a seventh digit must not break a tie in favour of a loop."""
+        return self.values if self.evaluated is None else self.evaluated
 
     @property
     def episodes(self) -> int:
@@ -167,7 +174,7 @@ class Tableau(Algorithm, ABC):
 
         if self.kind == IMPROVEMENT and self._passed(state):
             assert self.old_choice is not None and policy is not None
-            best, old_policy = best_table(mdp, self.values, one)[0], self._chances(self.old_choice, one)[0]
+            best, old_policy = best_table(mdp, self._deciding, one)[0], self._chances(self.old_choice, one)[0]
             return arithmetic.explain_improvement(mdp, state, read, best, old_policy, policy)
         old, when = tables.before[state], "This sweep" if len(self.pending) > 1 else "This backup"
         if self.solved:

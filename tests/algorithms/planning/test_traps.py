@@ -107,3 +107,12 @@ def test_theta_is_the_books_rule():
     # Δ is 0.5 to the power of the sweeps before, so it first falls below 0.1 in the fifth.
     run = finished(World.from_map(["S"], gamma=0.5, step_reward=1), "value-iteration", theta=0.1)
     assert (run.counts["sweeps"], run.values[0, 0]) == (5, 1.9375)
+
+
+def test_values_that_fade_to_zero_do_not_keep_the_policy_changing():
+    rows = ["SFFFFF", "FFFFFF", "FFFHFF", "FFFFFF", "FHFFFF", "FFFFFF"]
+    world = World.from_map(rows, {"H": {"reward": -1}}, gamma=0.99, success=1 / 3)
+    run = finished(world, "policy-iteration", order="in-place")
+    assert run.status == "converged"
+    assert run.result().outcomes["hole"] == 0
+    assert run.counts["improvements"] < 20
