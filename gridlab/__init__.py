@@ -1,16 +1,18 @@
 """Paint a gridworld, choose a reinforcement-learning algorithm, and step through it."""
 
 from importlib import import_module
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gridlab.errors import InputError
     from gridlab.runs.result import solve
     from gridlab.runs.run import Run
+    from gridlab.worlds.base import BaseWorld
     from gridlab.worlds.loading import load
     from gridlab.worlds.world import World
 
-__all__ = ["InputError", "Run", "World", "load", "solve"]
+__all__ = ["InputError", "Run", "World", "load", "show", "solve"]
 
 # Each name loads on first use, so that the window can show before numba and scipy do.
 _HOMES = {
@@ -20,6 +22,13 @@ _HOMES = {
     "load": "worlds.loading",
     "solve": "runs.result",
 }
+
+
+def show(world: "BaseWorld | str | PathLike[str] | None" = None) -> None:
+    """Open the app on a world, a path or a bundled name, and return when its window is closed."""
+    if isinstance(world, str | PathLike):
+        world = __getattr__("load")(world)
+    import_module("gridlab.gui.app").main(world)
 
 
 def __getattr__(name: str) -> Any:

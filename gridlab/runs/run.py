@@ -14,7 +14,8 @@ from gridlab.mdp import EXIT, Floats
 from gridlab.runs.frame import END, Frame, Place
 from gridlab.runs.memory import Checkpoints, History
 from gridlab.runs.result import Result
-from gridlab.runs.settings import completed, first_policy, resolve
+from gridlab.runs.settings import first_policy, inherited_policy, inherited_values, resolve
+from gridlab.runs.value_range import ValueRange
 from gridlab.worlds.base import BaseWorld
 
 _SLICE_SECONDS = 0.01
@@ -52,7 +53,9 @@ class Run:
         policy, values = first_policy(world, self.options), None
         if earlier and earlier.world.shape == world.shape:
             if continuing:
-                policy, values = self._inherit(earlier, policy)
+                values = inherited_values(world, earlier.algorithm)
+                if earlier.entry is self.entry and not earlier.algorithm.evaluates_only:
+                    policy = inherited_policy(world, earlier.algorithm)
             elif earlier.entry is self.entry:
                 self._script.hand_steps = {
                     at: step
@@ -69,18 +72,7 @@ class Run:
         self._history = History(self.algorithm.opening())
         self._work = 256
         self._unsaved_seconds = 0.0
-        self._value_range = (0.0, 0.0)
-
-    def _inherit(self, earlier: "Run", policy: Floats | None) -> tuple[Floats | None, Floats]:
-        mdp, old = self.world.mdp, earlier.algorithm
-        values = np.zeros(mdp.states)
-        values[: mdp.cells] = np.nan_to_num(old.values[: mdp.cells], posinf=0, neginf=0)
-        values[mdp.model.role > EXIT] = 0
-        if earlier.entry is self.entry and not old.evaluates_only and old.mdp.actions == mdp.actions:
-            weights = np.zeros((mdp.states, len(mdp.actions)))
-            weights[: mdp.cells] = old.policy(np.arange(mdp.cells))
-            policy = completed(weights, self.world)
-        return policy, values
+        self._value_range = ValueRange()
 
     # Where it is
 
@@ -158,25 +150,12 @@ class Run:
             self.seconds,
             truth,
             optimum,
-            self._widen_range(now.values, truth),
+            self._value_range.covering(now.values, truth),
         )
 
     @cached_property
     def _first_policy_values(self) -> Floats:
         return self.yardstick.values_of(self.algorithm.policy(np.arange(self.world.mdp.states)))
-
-    def _widen_range(self, values: Floats, truth: Floats | None) -> tuple[float, float]:
-        """The scale starts out wide enough for the truth, and if the values leave it, grows in big steps."""
-        if self._value_range == (0, 0) and truth is not None:
-            self._value_range = _finite_range(truth)
-        (low, high), (least, most) = self._value_range, _finite_range(values)
-        margin = 0.05 * (high - low)
-        if least < low - margin:
-            low = -_round_up(-least)
-        if most > high + margin:
-            high = _round_up(most)
-        self._value_range = low, high
-        return low, high
 
     # Moving
 
@@ -311,14 +290,3 @@ class Run:
     def improve(self, cell: tuple[int, int] | None = None) -> None:
         """One improvement by hand, of the whole policy or of a cell."""
         self.by_hand(IMPROVEMENT, None if cell is None else self.world.mdp.state(cell))
-
-
-def _finite_range(values: Floats) -> tuple[float, float]:
-    low, high = float(values.min(initial=0)), float(values.max(initial=0))
-    return (low, high) if math.isfinite(low - high) else _finite_range(values[np.isfinite(values)])
-
-
-def _round_up(size: float) -> float:
-    """The next of 1, 2, 5, 10, 20 and so on."""
-    decade = 10.0 ** math.floor(math.log10(max(size, 1e-300)))
-    return next(step * decade for step in (1, 2, 5, 10, 20) if step * decade >= size)

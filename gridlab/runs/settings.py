@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from gridlab.algorithms.catalogue import DEFAULT, OPTIONS, entry_named
-from gridlab.algorithms.protocol import Entry
+from gridlab.algorithms.protocol import Algorithm, Entry
 from gridlab.errors import InputError, unknown, within
-from gridlab.mdp import ACTING, DIRECTIONS, Floats
+from gridlab.mdp import ACTING, DIRECTIONS, EXIT, Floats
 from gridlab.options import defaults, parse_options
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
@@ -61,10 +61,27 @@ def first_policy(world: BaseWorld, options: Mapping[str, Any]) -> Floats | None:
         weights = read_policy(name, mdp)
     else:
         raise unknown("policy", name, ["uniform", "random", "painted", *mdp.actions])
-    return completed(weights, world)
+    return _completed(weights, world)
 
 
-def completed(weights: Floats, world: BaseWorld) -> Floats:
+def inherited_values(world: BaseWorld, earlier: Algorithm) -> Floats:
+    """The finite values of a run on a world of the same shape, where they still mean something."""
+    mdp = world.mdp
+    values = np.zeros(mdp.states)
+    values[: mdp.cells] = np.nan_to_num(earlier.values[: mdp.cells], posinf=0, neginf=0)
+    values[mdp.model.role > EXIT] = 0
+    return values
+
+
+def inherited_policy(world: BaseWorld, earlier: Algorithm) -> Floats:
+    mdp = world.mdp
+    weights = np.zeros((mdp.states, len(mdp.actions)))
+    if earlier.mdp.actions == mdp.actions:
+        weights[: mdp.cells] = earlier.policy(np.arange(mdp.cells))
+    return _completed(weights, world)
+
+
+def _completed(weights: Floats, world: BaseWorld) -> Floats:
     """A policy from weights: uniform where they name no action that can be taken."""
     allowed = world.mdp.allowed()
     weights = np.where(allowed & (world.mdp.model.role == ACTING)[:, None], np.nan_to_num(weights), 0)

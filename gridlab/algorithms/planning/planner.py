@@ -11,12 +11,12 @@ from gridlab.algorithms.planning.asynchronous import Links, sweep_asynchronously
 from gridlab.algorithms.planning.judge import ACCURACY, RUNAWAY_SWEEPS, Evidence, Judge
 from gridlab.algorithms.planning.lanes import NO_LANES, lanes_of
 from gridlab.algorithms.planning.sweeps import IN_PLACE, PRIORITIZED, TRAJECTORY, Plan
-from gridlab.algorithms.planning.tableau import Tableau, as_bits
-from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, Ending, Rows, Setting
+from gridlab.algorithms.planning.tableau import as_bits
+from gridlab.algorithms.planning.tally import Tally
+from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, Rows, Setting
 from gridlab.errors import InputError
 from gridlab.kernels import best_table, q_table
 from gridlab.mdp import Floats
-from gridlab.numerals import counted, number
 
 _MEASURES = ("delta", "evaluation_gap", "greedy_gap", "error")
 _COLUMNS = ("position", "phase", "kind", "in_phase", "changed", "sweeps", "backups", *_MEASURES)
@@ -25,30 +25,21 @@ _MOST_ROWS = 4096
 _NOTHING = np.empty(0)
 
 
-class Planner(Tableau):
-    """Runs the passes and keeps the counts. A method says what comes next, in `_review`."""
+class Planner(Tally):
+    """Runs the passes. A method says what comes next, in `_review`."""
 
     def __init__(self, setting: Setting, kind: int) -> None:
         super().__init__(setting, kind)
         options = setting.options
         if options.get("episodes") is not None and self.order != TRAJECTORY:
             raise InputError("a planner has episodes only in the trajectory order")
-        self.theta: float = options.get("theta") or 0.0
         self.exact: bool = options.get("exact", False)
         self.links = Links.of(self.mdp, self.order)
-        # The Bellman error bounds the true error only with a real discount, and only if no cell is left out.
-        self.needs_truth = self.mdp.gamma > 0.9999 or self.order == TRAJECTORY
         self.upcoming = kind
-        self.by_hand = False
-        self.position = self.backups = self.sweeps = self.improvements = self.rounds = 0
-        self.phases = self.in_phase = self.changes = 0
-        self.peak = 0.0
         self.starving = False
         """Whether values were found to run away, which would take all of the priority."""
         self.policy_values: Floats | None = None
-        self.verdict: Ending | None = None
         self.judge = self._new_judge()
-        self.at_episode_limit = options.get("episodes") == 0
         self._measure()
 
     # What a method decides
@@ -60,48 +51,6 @@ class Planner(Tableau):
     def _passes_ahead(self) -> float:
         """How many sweeps may go by without a review, unless the values settle."""
         return max(1, self.judge.next_look - self.passes)
-
-    # The clock
-
-    @property
-    def clock(self) -> dict[str, float]:
-        midway = 0.5 * (self.cursor > 0)
-        phases = self.phases + (midway or (self.in_phase > 0) * (1 if self._hand_step_waits else 0.5))
-        return {"backup": self.position, "sweep": self.passes + midway, "phase": phases}
-
-    @property
-    def counts(self) -> dict[str, int]:
-        counts = {"backups": self.backups, "sweeps": self.sweeps}
-        if self.rounds or "evaluation_sweeps" in self.setting.options:
-            counts["improvements"] = self.improvements
-        return counts | ({"episodes": self.episodes} if self.order == TRAJECTORY else {})
-
-    @property
-    def _hand_step_waits(self) -> bool:
-        return self.cursor == 0 and self.passes in self.setting.script.hand_steps
-
-    @property
-    def _sweep_limit(self) -> int:
-        """The user's count, or else one so large that only a run that would seem to hang reaches it."""
-        given: int | None = self.setting.options.get("sweeps")
-        work = self.mdp.model.successor.size * len(self.mdp.actions) * (10 if self.asynchronous else 1)
-        return given if given is not None else int(np.clip(round(2e10 / work, -4), 20_000, 2_000_000))
-
-    @property
-    def ending(self) -> Ending | None:  # type: ignore[override]
-        if self._hand_step_waits:
-            return None
-        if self.verdict:
-            return self.verdict
-        if self.at_episode_limit:
-            return Ending("stopped", f"Stopped after {counted(self.episodes, 'episode')}.")
-        limit = self._sweep_limit
-        just_swept = self.cursor == 0 and self.kind != IMPROVEMENT and self.sweeps > 0
-        if self.position == limit == 0 or (limit and just_swept and self.sweeps % limit == 0):
-            asked = self.setting.options.get("sweeps") is not None
-            why = "" if asked else " The values are still changing, too slowly to wait for."
-            return Ending("stopped", f"Stopped after {counted(self.sweeps, 'sweep')}.{why}")
-        return None
 
     # Advancing
 
@@ -325,43 +274,3 @@ class Planner(Tableau):
                 q_table(self.mdp, self.setting.yardstick.optimum.values, doomed) > -np.inf
             )
         return escapes
-
-    # In words
-
-    @property
-    def tolerance(self) -> float:
-        return self.theta or self.peak * (1 if self.needs_truth else 1 - self.mdp.gamma) or ACCURACY
-
-    @property
-    def progress(self) -> float:
-        """By the count that was asked for, or else by the digits that the Bellman error has lost."""
-        for count in ("sweeps", "episodes"):
-            if asked := self.setting.options.get(count):
-                return float(min(1, self.counts[count] / asked))
-        first, measures = self.peak / ACCURACY, self.state.measures
-        error = measures[sweeps.EVALUATION_GAP] + measures[sweeps.GREEDY_GAP] * (not self.evaluates_only)
-        if not self.tolerance < error < first:
-            return float(self.position > 0 and error <= self.tolerance)
-        return math.log(first / error) / math.log(first / self.tolerance)
-
-    def describe(self) -> str:
-        if self.position == 0:
-            return "Ready"
-        place = f"{self.cursor:,} of {len(self.pending):,}"
-        if self.kind == IMPROVEMENT:
-            doing = f"improving, cell {place}" if self.cursor else f"improved, {self.changes:,} changed"
-        elif self.solved:
-            doing = "evaluated by a linear solve"
-        else:
-            delta = f"Δ = {number(self.state.measures[sweeps.DELTA], 3)}"
-            doing = f"{self._sweep_name()} · {f'backup {place}' if self.cursor else delta}"
-        text = f"By hand · {doing}" if self.by_hand else self._round_name() + doing
-        return text[0].upper() + text[1:]
-
-    def _sweep_name(self) -> str:
-        if len(self.pending) < len(self.mdp.live):
-            return f"backed up {self.mdp.cell(self.pending[0])}"
-        return f"sweep {self.sweeps + (self.cursor > 0):,}"
-
-    def _round_name(self) -> str:
-        return ""
