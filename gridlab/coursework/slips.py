@@ -80,7 +80,7 @@ def _other_action_orders(table: CellTable, kind: Kind, mdp: MDP) -> Iterator[tup
         table = replace(table, numbers=chances, slack=np.zeros_like(chances), named=True)
     actions, places = mdp.actions, np.arange(table.numbers.size).reshape(table.numbers.shape)
     orders = list(permutations(actions)) if len(actions) <= 4 else [actions[::-1]]
-    for order in sorted(orders, key=lambda order: order not in _USUAL_ORDERS):
+    for order in dict.fromkeys(order for order in (*_USUAL_ORDERS, *orders) if order in orders):
         message = f"Your actions are in another order: {', '.join(order)}. Here it is {', '.join(actions)}."
         yield Slip("action-order", message), _rearranged(table, places[:, [*map(order.index, actions)]])
 

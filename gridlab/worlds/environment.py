@@ -1,6 +1,7 @@
 """A world as a Gymnasium environment, for students' own agents."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import gymnasium
@@ -59,7 +60,7 @@ class WorldEnv(gymnasium.Env[int, int]):
         self.action_space: Any = gymnasium.spaces.Discrete(len(world.actions))
         self.spec = EnvSpec(
             "gridlab/World-v0",
-            entry_point=lambda **options: WorldEnv(world, **options),
+            entry_point=partial(WorldEnv, world),
             max_episode_steps=world.rules.time_limit or None,
         )
         self.s: int | None = None
