@@ -89,7 +89,7 @@ def _finite_differences(
     steps: int,
     episodes: int,
 ) -> None:
-    agent, stale = memory.agent[0], -1
+    agent, stale = memory.agent[0], int(np.int64(-1))  # a literal would compile the objective twice
     while going(agent, steps, episodes):
         state = stand(task, memory)
         action, _ = act(
@@ -133,7 +133,7 @@ class FiniteDifferences(PolicyLearner):
         if len(mdp.live) > MOST_STATES:
             raise _too_large(f"it takes up to {MOST_STATES:,} states, and this world has {len(mdp.live):,}")
         self.band = band = make_band(mdp, mdp.live)
-        self.cost = len(band.states) * ((band.width + 1) ** 2 + 20)
+        self.cost = len(band.states) * ((band.width + 1) ** 2 + 100)
         if self.cost > MOST_COST:
             raise _too_large("this one's jumps or winds link too many distant cells")
         choosing = np.flatnonzero(mdp.model.role == ACTING)
@@ -156,7 +156,7 @@ class FiniteDifferences(PolicyLearner):
 
     @property
     def _episodes_at_once(self) -> int:
-        return max(20_000_000 // self.cost, 1) if self.cost > 10_000 else NEVER
+        return max(20_000_000 // self.cost, 1) if self.cost > 20_000 else NEVER
 
     def _learn(self, steps: int, episodes: int) -> None:
         size, (_, actions, outcomes) = len(self.band.states), self.mdp.model.chance.shape

@@ -13,7 +13,7 @@ from gridlab.algorithms.learning.agent import CUT, NO_STATES, UNDER_WAY, make_ta
 from gridlab.algorithms.learning.exact_gradient import summed
 from gridlab.algorithms.learning.memory import NOTES, TRAIL, Memory, Record, Tuning, blank_memory
 from gridlab.algorithms.learning.objectives import Best, best_objective
-from gridlab.algorithms.learning.stopping import NEVER, Budget, default_steps
+from gridlab.algorithms.learning.stopping import NEVER, default_steps, make_budget
 from gridlab.algorithms.protocol import BOTH, EVALUATION, Algorithm, Ending, Rows, Setting
 from gridlab.kernels import best_table, q_table, seeded
 from gridlab.mdp import EXIT, GOAL, Bools, Floats, States
@@ -43,7 +43,7 @@ class Learner(Algorithm):
         self.reward_scale = float(rewards) or 1.0
         self.state = self._first_memory()
         self.tuning = self._tuning()
-        self.budget = self._budget()
+        self.budget = make_budget(mdp, self.options, self.task.limit, self._default_counts())
         if 0 in (self.options["episodes"], self.options["steps"]):
             self.ending = Ending("stopped", "Stopped before the first step.")
         self._rows = self._row_episodes = self._measured_at = 0
@@ -129,13 +129,6 @@ class Learner(Algorithm):
     def _default_counts(self) -> tuple[int, int]:
         """Episodes and steps."""
         return NEVER, default_steps(len(self.mdp.live))
-
-    def _budget(self) -> Budget:
-        episodes, steps, limit = self.options["episodes"], self.options["steps"], self.task.limit
-        given = bool(episodes or steps)
-        episodes, steps = (episodes or NEVER, steps or NEVER) if given else self._default_counts()
-        cuts = Budget.tolerable_cuts(limit) if steps == NEVER else NEVER
-        return Budget(episodes, steps, cuts, limit, given, bool((self.mdp.model.role == GOAL).any()))
 
     # Running
 

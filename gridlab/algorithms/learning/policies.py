@@ -181,4 +181,4 @@ def compatible_weights(task: Task, thetas: Floats, q: Floats, slopes: Floats) ->
     """The w for which w · ∇ log π best fits the advantages: Fisher's matrix⁻¹ × `slopes`, which is Σ ∇π q."""
     if not len(task.nearest):
         return q
-    return slopes * np.column_stack([headings_of(thetas)[:, 1] ** 2, np.full(len(thetas), 0.5)])
+    return np.column_stack([slopes[:, 0] * headings_of(thetas)[:, 1] ** 2, slopes[:, 1] / 2])

@@ -31,14 +31,14 @@ def policy_rate(tuning: Tuning, agent: Record, energy: float) -> float:
     The automatic one divides by the recent estimates' size in an episode, so the rewards' scale drops out.
     """
     agent["energy"] += energy
-    alpha: float = tuning.alpha
+    alpha = tuning.alpha
     if automatic(alpha):
         pace = tuning.pace * tuning.patience / (tuning.patience + agent["episodes"])
         alpha = pace * math.sqrt(agent["span"] / agent["energy"]) if agent["energy"] > 1e-280 else 0.0
     alpha *= agent["decay"]
     if alpha * alpha * energy > LARGEST_LEAP**2:
         agent["diverged"] = POLICY_DIVERGED
-    return alpha
+    return float(alpha)
 
 
 @inline

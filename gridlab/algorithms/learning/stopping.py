@@ -1,13 +1,14 @@
 """When a learner stops, and the words for why."""
 
 import math
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 from gridlab.algorithms.learning.agent import CUT, LONGEST, UNDER_WAY
 from gridlab.algorithms.learning.memory import Record
 from gridlab.algorithms.learning.step_sizes import LARGEST_LEAP, VALUES_DIVERGED
 from gridlab.algorithms.protocol import Ending
+from gridlab.mdp import GOAL, MDP
 from gridlab.numerals import counted
 
 NEVER = 2**62
@@ -33,11 +34,6 @@ class Budget(NamedTuple):
     """The steps of an episode that is cut."""
     given: bool
     has_goal: bool
-
-    @staticmethod
-    def tolerable_cuts(limit: int) -> int:
-        """How many very long episodes a count of episodes may wait for."""
-        return math.ceil(_LOST_STEPS / limit) if limit >= LONGEST else NEVER
 
     def next_stop(self, agent: Record) -> tuple[int, int]:
         """Steps and episodes up to which there can be no stop."""
@@ -85,3 +81,11 @@ class Budget(NamedTuple):
         if self.limit >= LONGEST and agent["cuts"]:
             said += f" {counted(agent['cuts'], 'episode')} had not ended after {self.limit:,} steps."
         return said
+
+
+def make_budget(mdp: MDP, options: Mapping[str, Any], limit: int, default: tuple[int, int]) -> Budget:
+    """`default` is episodes and steps. A count of episodes alone waits for only so many very long ones."""
+    given = bool(options["episodes"] or options["steps"])
+    episodes, steps = (options["episodes"] or NEVER, options["steps"] or NEVER) if given else default
+    cuts = math.ceil(_LOST_STEPS / limit) if steps == NEVER and limit >= LONGEST else NEVER
+    return Budget(episodes, steps, cuts, limit, given, bool((mdp.model.role == GOAL).any()))
