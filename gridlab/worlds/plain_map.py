@@ -101,10 +101,9 @@ class _Reader:
         for sign in self._spare("\"'[]`"):
             line = line.replace(sign, " ")
         separator = next((sign for sign in self._spare("|│;,/\t") if sign in line.strip()), None)
-        words = line.split(separator, MAX_CELLS)
-        if len(words) > MAX_CELLS:
+        if line.count(separator or " ") > MAX_CELLS:
             raise InputError(TOO_MANY_CELLS)
-        return [word.strip() or _BLANK for word in words] if separator else words
+        return [word.strip() or _BLANK for word in line.split(separator)] if separator else line.split()
 
     def _between_titles_and_notes(self, lines: list[_Line]) -> list[_Line]:
         clean = [

@@ -24,10 +24,9 @@ def typed_rows(given: object) -> list[str]:
     if isinstance(given, bytes):
         given = given.decode(errors="replace")
     if isinstance(given, str):
-        words = given.split(maxsplit=MAX_CELLS)
-        if max(len(words), given.count("\n") - 1) > MAX_CELLS:
+        if max(len(given) - sum(map(given.count, " \t\r\n")), given.count("\n") - 1) > MAX_CELLS:
             raise InputError(TOO_MANY_CELLS)
-        lines = given.strip().splitlines()
+        words, lines = given.split(), given.strip().splitlines()
         if len(lines) == len(words) or (len(lines) == 1 and all(len(word) > 1 for word in words)):
             return words
     elif isinstance(given, Iterable) and not isinstance(given, Mapping):
