@@ -143,7 +143,7 @@ class Chain:
     def _loops(self) -> _Loops:
         if self.gamma < 1:
             return _Loops(self.solver(self.gamma))
-        if quick := linear.inverse(self.mdp, self.chance, 1.0 - self.live):
+        if quick := linear.inverse(self.mdp, self.chance, np.where(self.live, 0.0, 1.0)):
             return _Loops(quick)
         from scipy.sparse.csgraph import connected_components
 
@@ -159,7 +159,7 @@ class Chain:
         return loops
 
     def _anchored(self, anchors: States, states: States, loop: States) -> _Loops:
-        weights, leak = self.chance.copy(), 1.0 - self.live
+        weights, leak = self.chance.copy(), np.where(self.live, 0.0, 1.0)
         weights[anchors], leak[anchors] = 0, 1
         solver = linear.solver(self.mdp, weights, leak, self.progress)
         if not len(anchors):

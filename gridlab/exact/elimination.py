@@ -69,14 +69,17 @@ class Elimination:
         self._order, self._components = cut.order, cut.components
         place = np.empty(len(leak), np.uint32)
         place[cut.order] = np.arange(len(leak))
-        sources, targets = place[sources], place[targets]
-        self._across = sources[across], targets[across], weights.data[across]
+        froms, tos = place[sources], place[targets]
+        self._across = froms[across], tos[across], weights.data[across]
+        del sources, targets, component
         progress(0)
 
         front_of = np.repeat(np.arange(len(cut.fronts) - 1), np.diff(cut.fronts))
-        sources, targets = sources[within], targets[within]
-        groups = front_of[np.minimum(sources, targets)]
-        moves = _grouped(groups, len(cut.fronts) - 1, sources, targets, weights.data[within])
+        froms, tos = froms[within], tos[within]
+        moves = _grouped(
+            front_of[np.minimum(froms, tos)], len(cut.fronts) - 1, froms, tos, weights.data[within]
+        )
+        del froms, tos, front_of, weights  # the factors will need the room
         self._members, self._factors = _factor(cut, moves, leak[cut.order], progress)
         self._inputs: dict[bool, _Moves] = {}
 

@@ -1,16 +1,16 @@
 """How episodes turn out, exactly: from the expected visits to each state before the time limit."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from gridlab.exact import linear
 from gridlab.exact.chain import FOR_EVER, Chain
-from gridlab.mdp import GOAL, HOLE, MDP, Floats
+from gridlab.mdp import GOAL, HOLE, MDP, Floats, States
 
-_STEPPING = 3e8  # states × steps, up to which stepping beats projecting
-_DIRECTIONS = 60
+_STEPPING = 1e8  # states × steps to follow one by one, before looking for a short cut
+_DENSE = 1000  # states
+_PATTERNS = 60
 
 
 class Outcomes(NamedTuple):
@@ -23,7 +23,7 @@ class Outcomes(NamedTuple):
 
 
 def start_value(mdp: MDP, values: Floats) -> float:
-    """The mean over the starts. Where some are worth ∞ and others −∞, each of the one cancels one of the other."""
+    """The mean over the starts. Starts worth ∞ and starts worth −∞ cancel one for one."""
     values = values[mdp.starts]
     infinite = np.isinf(values)
     if balance := np.sign(values[infinite]).sum():
@@ -51,50 +51,54 @@ def outcomes(chain: Chain) -> Outcomes:
 def _within(chain: Chain, paid: Floats, limit: int) -> Floats:
     """The expected total of each row of `paid` in the first `limit` steps."""
     if linear.is_small(chain.mdp):
-        moves = linear.dense(chain.mdp, chain.chance) + np.diag(~chain.live)
-        return paid @ _visits_by_doubling(chain.start, moves, limit, lambda m: m / m.sum(axis=1)[:, None])
+        moves = linear.dense(chain.mdp, chain.chance)[np.ix_(chain.live, chain.live)]
+        return _by_doubling(chain, np.flatnonzero(chain.live), moves, paid, limit)
 
     near = np.flatnonzero(chain.live & (chain.steps_from_start < limit))
     inward = linear.sparse(chain.mdp, chain.chance)[near][:, near].T.tocsr()
     here, visits = chain.start[near], np.zeros(len(near))
-    patience = int(_STEPPING / (len(near) + 3000))
+    patience = 1 + int(_STEPPING / (len(near) + 3000))
     for step in range(limit):
-        if step % (1 + patience // 100) == 0:
+        if step % (1 + patience // 20) == 0:
             chain.progress(step / limit)
             if here.sum() * limit < 1e-15:
                 break
-        if (
-            step == patience // 4
-            and limit > patience
-            and (found := _projected(chain, paid, limit)) is not None
-        ):
-            return found
+        if step == patience and limit > 10 * patience:
+            if len(near) <= _DENSE and limit > len(near):
+                return _by_doubling(chain, near, inward.T.toarray(), paid, limit)
+            if (projected := _projected(chain, paid, limit)) is not None:
+                return projected
         visits += here
         here = inward @ here
     return paid[:, near] @ visits
 
 
-def _visits_by_doubling(start: Floats, moves: Floats, steps: int, mend: Callable[[Floats], Floats]) -> Floats:
-    """start × (1 + moves + … + moves^(steps − 1)). `mend` takes the rounding out of each power."""
-    visits, block = np.zeros(len(start)), start
-    while steps:  # `block` holds the visits in the first 2^k steps, and `moves` makes that many
-        if steps & 1:
+def _by_doubling(chain: Chain, states: States, moves: Floats, paid: Floats, limit: int) -> Floats:
+    """By repeated squaring of `moves`, which is between `states`: all that an episode can visit."""
+    moves = np.pad(moves, (0, 1))
+    moves[:, -1] = np.append(paid[0, states] + paid[1, states], 1)  # the end, so that rows sum to 1
+    visits, block = np.zeros(len(moves)), np.append(chain.start[states], 0)
+    for bit in range(limit.bit_length()):  # `moves` makes 2^bit steps, and `block` holds their visits
+        chain.progress(bit / limit.bit_length())
+        if limit >> bit & 1:
             visits = block + visits @ moves
-        block, moves, steps = block + block @ moves, mend(moves @ moves), steps >> 1
-    return visits
+        block, moves = block + block @ moves, moves @ moves
+        moves /= moves.sum(axis=1, keepdims=True)
+    return paid[:, states] @ visits[:-1]
 
 
 def _projected(chain: Chain, paid: Floats, limit: int) -> Floats | None:
-    """For long limits in large worlds: doubling, in the few directions that last (shift-and-invert Arnoldi).
+    """For long limits in large worlds: from the few patterns of visits that last (shift-and-invert Arnoldi).
 
     None if the totals don't settle, as when nearly all episodes end within moments of the limit.
     """
-    gamma = 1 - 10 / max(limit, 20)
+    gamma = 1 - min(max(10 / limit, 1e-5), 0.5)
     solver, length = chain.solver(gamma), np.linalg.norm(chain.start)
-    basis, small = np.empty((_DIRECTIONS + 1, chain.mdp.states)), np.zeros((_DIRECTIONS + 1, _DIRECTIONS))
-    basis[0], seen, estimates = chain.start / length, [], []
-    for size in range(1, _DIRECTIONS + 1):
-        chain.progress(size / _DIRECTIONS)
+    basis, small = np.empty((_PATTERNS + 1, chain.mdp.states)), np.zeros((_PATTERNS + 1, _PATTERNS))
+    basis[0], seen = chain.start / length, []
+    estimates: list[Floats] = []
+    for size in range(1, _PATTERNS + 1):
+        chain.progress(size / _PATTERNS)
         seen.append(paid @ basis[size - 1])
         new = solver.solve(basis[size - 1], transposed=True) * chain.live
         for _ in range(2):
@@ -102,12 +106,24 @@ def _projected(chain: Chain, paid: Floats, limit: int) -> Floats | None:
             small[:size, size - 1] += shares
             new -= shares @ basis[:size]
         small[size, size - 1] = np.linalg.norm(new)
-        with np.errstate(all="ignore"):
-            moves = (np.eye(size) - np.linalg.inv(small[:size, :size]).T) / gamma
-            estimates.append(length * _visits_by_doubling(np.eye(size)[0], moves, limit, lambda m: m) @ seen)
-            scale = np.abs(estimates[-1]) + [1, 1, 0, 1e-3 * estimates[-1][2] * np.abs(paid[3]).max()]
-            settled = size > 4 and (np.ptp(estimates[-4:], axis=0) <= (1e-9 + 1e-15 * limit) * scale).all()
-        if settled or small[size, size - 1] < 1e-14 * small[0, 0]:
-            return estimates[-1] if np.isfinite(estimates[-1]).all() else None
+        estimates.append(length * _visits_in_basis(small[:size, :size], gamma, limit) @ seen)
+        steps, reward = np.abs(estimates[-1][2:])
+        scale = np.array([1, 1, steps, reward + 1e-3 * steps * np.abs(paid[3]).max()])
+        if size > 4 and (np.ptp(estimates[-4:], axis=0) <= 1e-8 * scale).all():
+            return estimates[-1]
+        if small[size, size - 1] < 1e-14 * small[0, 0]:
+            return estimates[-1]
         basis[size] = new / small[size, size - 1]
     return None
+
+
+def _visits_in_basis(discounted: Floats, gamma: float, limit: int) -> Floats:
+    """(1 + P + … + P^(limit − 1)) times the first basis vector, given (1 − γP)⁻¹."""
+    lives, patterns = np.linalg.eig(discounted.astype(np.complex128))
+    with np.errstate(all="ignore"):
+        decay = (1 / lives - (1 - gamma)) / gamma
+        rate = np.log(1 - decay) * limit
+        rate = np.where(np.abs(decay) < 1e-6, -limit * (decay + decay**2 / 2), rate)
+        sums = np.where(np.abs(rate) < 1e-9, limit, -np.expm1(np.where(rate.real > 1, -50, rate)) / decay)
+    visits: Floats = (patterns @ (np.nan_to_num(sums, nan=1) * np.linalg.pinv(patterns)[:, 0])).real
+    return visits

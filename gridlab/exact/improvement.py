@@ -3,8 +3,8 @@
 With γ = 1 it is Veinott's method. An action is better if it leads to a higher gain; failing that, to a higher
 bias; failing that, if it puts costs off, which is how a free loop is found to beat a costly end.
 
-Over a long episode, advantages too small to show in a float add up. So the last rounds carry each value as the
-sum of two floats, and compare actions by the differences between neighbours' values.
+Over a long episode, advantages too small to show in a float add up. So the last rounds carry each value as
+the sum of two floats, and compare actions by the differences between neighbours' values.
 """
 
 from collections.abc import Iterator
@@ -32,7 +32,9 @@ class _Test(NamedTuple):
 
 def policy_iteration(mdp: MDP, choice: States, progress: Progress) -> tuple[Floats, States]:
     """From any first choice of actions, to the optimal values and a choice that earns them."""
-    may_stall = mdp.gamma == 1 and toll(mdp) <= 0
+    cost, model = toll(mdp), mdp.model
+    may_stall = mdp.gamma == 1 and cost <= 0
+    ceiling = np.inf if cost < 0 else max(0, model.action_reward.max() + model.outcome_reward.max())
     rounding, fine, record = _ROUNDING, not may_stall, np.full(mdp.states, -np.inf)
     for done in count():
 
@@ -44,21 +46,21 @@ def policy_iteration(mdp: MDP, choice: States, progress: Progress) -> tuple[Floa
         if not (chain.values - _TIE * chain.bias_size > record).any():
             rounding *= 2  # so that changes made by rounding alone come to an end
         record = np.maximum(record, chain.values)
-        better = _improved(chain, choice, rounding, fine)
+        better = _improved(chain, choice, ceiling, rounding, fine)
         if better is None and not fine:
             rounding, fine = _ROUNDING, True
-            better = _improved(chain, choice, rounding, fine)
+            better = _improved(chain, choice, ceiling, rounding, fine)
         if better is None:
             break
         choice = better
     return chain.values, choice
 
 
-def _improved(chain: Chain, choice: States, rounding: float, fine: bool) -> States | None:
-    """A better choice, if there is one."""
+def _improved(chain: Chain, choice: States, ceiling: float, rounding: float, fine: bool) -> States | None:
+    """A better choice, if there is one. No value can be above `ceiling`."""
     open_to = chain.mdp.allowed() & chain.live[:, None]
     if not np.isneginf(chain.values).any():
-        open_to[np.isposinf(chain.values)] = False
+        open_to[chain.values >= ceiling * (1 - 10 * _TIE)] = False
     for test in _tests(chain, fine):
         lead, size = _leads(chain.mdp, choice, test)
         wins = open_to & (lead > rounding * size)

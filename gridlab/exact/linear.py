@@ -27,7 +27,7 @@ class Inverse(NamedTuple):
 
 
 def is_small(mdp: MDP) -> bool:
-    """Whether dense matrices are quick. They need neither scipy nor a kernel, so the first answer comes soon."""
+    """Whether dense matrices are quick. They need no scipy and no kernel, so the first answer comes soon."""
     return mdp.states <= max(SMALL, mdp.model.successor.shape[1])
 
 
@@ -66,7 +66,7 @@ def dense(mdp: MDP, weights: Floats) -> Floats:
 def sparse(mdp: MDP, weights: Floats) -> "csr_array":
     from scipy.sparse import csr_array
 
-    first = np.arange(0, weights.size + 1, weights.shape[1], np.int32)
+    first = np.arange(0, weights.size + 1, weights.shape[1], dtype=np.int32)
     targets = mdp.model.successor.astype(np.int32).ravel()
     matrix = csr_array((weights.flatten(), targets, first), (mdp.states, mdp.states))
     matrix.sum_duplicates()

@@ -14,15 +14,17 @@ from gridlab.exact.chain import Chain
 from gridlab.exact.graph import FAR, Progress, outcome_chances, steps_to
 from gridlab.exact.improvement import policy_iteration
 from gridlab.exact.linear import is_small
-from gridlab.exact.relaxation import Relaxed, relax, toll
+from gridlab.exact.relaxation import Relaxed, guess, relax, toll
+from gridlab.exact.wavefront import fits
 from gridlab.kernels import TIE, best_table
 from gridlab.mdp import ACTING, GOAL, HOLE, MDP, Bools, Floats, States
 
+_GUESSES = 12
 _PATIENT = 0.9999  # above this γ, a policy can lose by dawdling between actions that tie
 
 
-class Head(NamedTuple):
-    """What a solution leaves as a head start for the next, after an edit."""
+class HeadStart(NamedTuple):
+    """What a solution leaves for the next one, after an edit."""
 
     relaxed: Relaxed | None = None
     choice: States | None = None
@@ -32,18 +34,25 @@ class Optimum:
     values: Floats
     """[state]: 0 where it is not live."""
 
-    def __init__(self, mdp: MDP, progress: Progress, head: Head) -> None:
+    def __init__(self, mdp: MDP, progress: Progress, head: HeadStart) -> None:
         self._mdp, self._progress = mdp, progress
         relaxed = None if is_small(mdp) else relax(mdp, progress, head.relaxed)
         if relaxed is None:
             self.values, choice = policy_iteration(mdp, _first_choice(mdp, progress, head.choice), progress)
-            self.head = Head(choice=choice)
+            self.head = HeadStart(choice=choice)
         else:
-            self.values, self.head = relaxed.values, Head(relaxed)
+            self.values, self.head = relaxed.values, HeadStart(relaxed)
 
     def best(self, states: States) -> Bools:
         """[state, action]: whether the action is tied for best."""
-        best = best_table(self._mdp, self.values, states)
+        return self._tied(states, TIE)
+
+    def _worthy(self, states: States) -> Bools:
+        """The best actions, less any that falls short by enough to add up over an episode."""
+        return self._tied(states, TIE * min(max(100 * (1 - self._mdp.gamma), 0.01), 1))
+
+    def _tied(self, states: States, tolerance: float) -> Bools:
+        best = best_table(self._mdp, self.values, states, tolerance)
         if self.head.choice is not None and self._mdp.gamma == 1:  # where ∞ meets −∞, q can't tell
             best[np.arange(len(states)), self.head.choice[states]] |= self._mdp.model.role[states] == ACTING
         return best
@@ -51,7 +60,7 @@ class Optimum:
     def policy(self, states: States) -> Floats:
         """[state, action]: an even split of the best actions, except where that would dawdle or lose."""
         if "_policy" not in vars(self) and not self._may_lose:
-            best = self.best(states)
+            best = self._worthy(states)
             if not _flat(self._mdp, self.values, states, best).any():
                 return _even(best)
         return self._policy[states]
@@ -63,7 +72,7 @@ class Optimum:
     @cached_property
     def _policy(self) -> Floats:
         mdp, values = self._mdp, self.values
-        policy = _even(_onward(mdp, values, self.best(np.arange(mdp.states))))
+        policy = _even(_onward(mdp, values, self._worthy(np.arange(mdp.states))))
         if not self._may_lose:
             return policy
         sure, doubted = None, np.zeros(mdp.states, np.bool_)
@@ -90,21 +99,34 @@ def _even(actions: Bools) -> Floats:
 
 
 def _first_choice(mdp: MDP, progress: Progress, earlier: States | None) -> States:
-    """A good guess: the last answer, the best for a γ at which backups are quick, or straight for the goal."""
-    guide, values = mdp, np.zeros(mdp.states)
-    if not is_small(mdp):
-        if earlier is not None and len(earlier) == mdp.states and earlier.max() < len(mdp.actions):
-            return earlier
-        guide = replace(mdp, model=mdp.model._replace(gamma=min(mdp.gamma, 0.99)))
-        if rough := relax(guide, progress, budget=1000):
-            values = rough.values
-    choice: States = _onward(guide, values, best_table(guide, values, np.arange(mdp.states))).argmax(axis=1)
+    """A good guess. Policy iteration looks only one step ahead, so in a large grid backups look further."""
+    if is_small(mdp) or not fits(mdp):
+        return _greedy(mdp, np.zeros(mdp.states))
+    if earlier is not None and len(earlier) == mdp.states and earlier.max() < len(mdp.actions):
+        choice = earlier
+    else:
+        hasty = replace(mdp, model=mdp.model._replace(gamma=min(mdp.gamma, 0.99)))
+        choice = _greedy(hasty, guess(hasty, progress)[0])
+    for _ in range(_GUESSES):
+        earned = Chain(mdp, np.eye(len(mdp.actions))[choice], mdp.gamma, progress).values
+        values, settled = guess(mdp, progress, earned)
+        if np.allclose(values, earned, rtol=1e-9, atol=0):
+            break
+        choice = np.where(np.isfinite(earned), _greedy(mdp, values), choice)
+        if settled:
+            break
+    return choice
+
+
+def _greedy(mdp: MDP, values: Floats) -> States:
+    choice: States = _onward(mdp, values, best_table(mdp, values, np.arange(mdp.states))).argmax(axis=1)
     return choice
 
 
 def _flat(mdp: MDP, values: Floats, states: States, best: Bools) -> Bools:
     """Where the values give no direction: several actions tie, and one of them changes nothing."""
-    model, flat = mdp.model, (best.sum(axis=1) > 1) & (mdp.model.role[states] == ACTING)
+    model = mdp.model
+    flat: Bools = (best.sum(axis=1) > 1) & (model.role[states] == ACTING)
     tied = states[flat]
     differs = ~np.isclose(values[model.successor[tied]], values[tied, None], rtol=100 * TIE, atol=1e-300)
     differs &= mdp.gamma > 0

@@ -11,13 +11,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridlab.exact.graph import FAR, Progress, outcome_chances, steps_to
 from gridlab.exact.wavefront import Wavefront, fits
 from gridlab.mdp import EXIT, MDP, Bools, Floats, States, make_model
 
 _LONGEST = 1e7  # steps that can matter, for six digits to be right
-_BUDGET = 4000  # backups for each cell, which is about what policy iteration would cost
+_BUDGET = 3000  # backups for each cell, after which policy iteration is the better bet
 
 
 class Relaxed(NamedTuple):
@@ -76,7 +77,18 @@ def relax_policy(mdp: MDP, policy: Floats, progress: Progress) -> Relaxed | None
     follows = make_model(
         model.successor, kinds, chance, paid, model.outcome_reward[tables], model.role, mdp.gamma
     )
-    return relax(replace(mdp, model=follows, actions=("follow",)), progress, budget=_BUDGET // 10)
+    return relax(replace(mdp, model=follows, actions=("follow",)), progress, budget=_BUDGET // 6)
+
+
+def guess(mdp: MDP, progress: Progress, values: Floats | None = None) -> tuple[Floats, bool]:
+    """Rough optimal values, quickly, and whether they settled. With γ = 1 it needs a policy's `values`."""
+    live = mdp.model.role <= EXIT
+    if values is None:
+        values = np.where(live, _never_arriving(mdp, live), 0.0)
+        return values, _from_scratch(Wavefront(mdp, live, values, 1e-6), _BUDGET // 4 * mdp.states, progress)
+    live, values = live & np.isfinite(values), np.nan_to_num(values, posinf=1e200, neginf=-1e200)
+    wavefront = Wavefront(mdp, live, values, 1e-9)
+    return values, not wavefront.survey() or wavefront.settle(_BUDGET // 10 * mdp.states, progress)
 
 
 def toll(mdp: MDP) -> float:
@@ -94,26 +106,41 @@ def _never_arriving(mdp: MDP, live: Bools) -> float:
     best = mdp.model.reward.max(axis=1)
     if best.min() >= 0:
         return 0.0
-    sample = slice(None, None, 1 + mdp.states // 10_000)
-    rewards = best[mdp.model.table[sample][live[sample]]]
+    rewards = best[_sample(mdp, live)]
     return 0.0 if 2 * np.count_nonzero(rewards >= 0) >= len(rewards) else rewards.min() / (1 - mdp.gamma)
 
 
 def _settled(
     mdp: MDP, live: Bools, low: float, progress: Progress, earlier: Relaxed | None, budget: int
 ) -> Relaxed | None:
-    tolerance = 1e-12 if mdp.gamma <= 0.999 else 1e-14
+    tolerance = min(max(1e-10 * (1 - mdp.gamma), 1e-14), 1e-12)
     if earlier is not None and len(earlier.live) == len(live):
         values, edited = earlier.values.copy(), np.flatnonzero(live != earlier.live)
         values[edited] = low * live[edited]
         values[earlier.trapped] = low * live[earlier.trapped]
         wavefront = Wavefront(mdp, live, values, tolerance)
-        # When a rule changes, every value is a little wrong, and mending that is no quicker than starting anew.
+        # A new rule makes every value a little wrong, which is no quicker to mend than to start anew.
         if wavefront.survey() < mdp.states // 20 and wavefront.settle(earlier.effort, progress):
             return Relaxed(values, live, earlier.effort)
-    values = np.where(live, low, 0.0)
-    wavefront = Wavefront(mdp, live, values, tolerance)
-    for from_ends in (True, False):
-        if wavefront.survey(from_ends) and not wavefront.settle(budget * mdp.states, progress):
-            return None
-    return Relaxed(values, live, wavefront.backups)
+    attempts = [(1.0, budget)]
+    # On ice the agent wanders, and overshooting halves the work. It is not sure to settle, so it is on trial.
+    surest = mdp.model.chance.max(axis=(1, 2))[_sample(mdp, live)]
+    if len(mdp.actions) == 4 and np.count_nonzero(surest < 0.45) > 0.99 * len(surest):
+        attempts.insert(0, (1.3, budget // 6))
+    for stride, backups in attempts:
+        values = np.where(live, low, 0.0)
+        wavefront = Wavefront(mdp, live, values, tolerance, stride)
+        if _from_scratch(wavefront, backups * mdp.states, progress) and np.isfinite(values).all():
+            return Relaxed(values, live, wavefront.backups)
+    return None
+
+
+def _sample(mdp: MDP, live: Bools) -> NDArray[np.uint32]:
+    """The tables of some thousands of live states."""
+    some = slice(None, None, 1 + mdp.states // 10_000)
+    return mdp.model.table[some][live[some]]
+
+
+def _from_scratch(wavefront: Wavefront, budget: int, progress: Progress) -> bool:
+    """First the good news from the ends, and then whatever that did not reach."""
+    return all(not wavefront.survey(first) or wavefront.settle(budget, progress) for first in (True, False))

@@ -43,6 +43,7 @@ class _Equations(NamedTuple):
     rows: int
     columns: int
     tolerance: float
+    stride: float
 
 
 class _Tiles(NamedTuple):
@@ -67,48 +68,56 @@ class _Leaps(NamedTuple):
 
 def fits(mdp: MDP) -> bool:
     _, actions, outcomes = mdp.model.chance.shape
-    return actions <= outcomes == 4
+    return bool(actions <= outcomes == 4)
 
 
 class Wavefront:
     """Moves `values` in place, until no backup of a `live` cell would change it by `tolerance` of itself."""
 
-    def __init__(self, mdp: MDP, live: Bools, values: Floats, tolerance: float) -> None:
+    def __init__(self, mdp: MDP, live: Bools, values: Floats, tolerance: float, stride: float = 1.0) -> None:
+        """A `stride` above 1 over-relaxes: each change is that many times what the backup asks for."""
         model, (rows, columns) = mdp.model, mdp.shape
         terms = np.dstack([model.gamma * model.chance, model.reward])
         terms = np.pad(terms, ((0, 0), (0, 4 - len(mdp.actions)), (0, 0)), "edge").transpose(0, 2, 1)
         self._equations = _Equations(
-            model.successor.ravel(), model.table, terms.ravel(), *mdp.shape, tolerance
+            model.successor.ravel(), model.table, terms.ravel(), rows, columns, tolerance, stride
         )
         self._live, self._values = live, values
         across = (columns + 7) // 8 + 1
         down, along = np.divmod(np.arange(((rows + 7) // 8 + 2) * across), across)
         corner = 8 * ((down - 1) * columns + along)
-        self._tiles = _Tiles(across, corner, *np.zeros((2, len(corner)), uint64), 0 * corner, 0 * corner)
+        lives, stales = np.zeros((2, len(corner)), uint64)
+        self._tiles = _Tiles(across, corner, lives, stales, np.zeros_like(corner), np.zeros_like(corner))
         self._leaps = self._grouped(_leaping(mdp))
         self.backups = 0
 
     def survey(self, from_ends: bool = False) -> int:
-        """Find the stale cells and count them. `from_ends`: only those from which an episode can end."""
+        """Find the stale cells and count them. `from_ends`: only those that gain by an end next to them."""
         tiles = self._tiles
         _survey(self._equations, tiles, self._live, self._values, from_ends)
         return int(np.bitwise_count(tiles.stale).sum())
 
     def settle(self, budget: int, progress: Progress) -> bool:
-        """Back up the stale cells, and all that follows from them. False if the budget of backups ran out."""
+        """Back up the stale cells, and all that follows from them.
+
+        False if the backups overrun the budget, or its share for the part of the world that they reached.
+        """
         tiles = self._tiles
         stale = np.flatnonzero(tiles.stale)
         tiles.level[:], tiles.seen[:], tiles.seen[stale] = 0, -_LONG_SLEEP, 0
         queues = np.empty((2, len(tiles.stale)), np.int64)
         queues[0, : len(stale)] = stale
         cursor = np.array([len(stale), 0, _BAND])
-        while cursor[_COUNT] and self.backups < budget:
-            progress(np.count_nonzero(tiles.seen >= 0) / len(tiles.seen))
-            allowed = min(_SLICE, budget - self.backups)
+        while cursor[_COUNT]:
+            reached = np.count_nonzero(tiles.seen >= 0) / len(tiles.seen)
+            progress(reached)
+            allowed = min(_SLICE, int(budget * min(1, 0.25 + reached)) - self.backups)
+            if allowed <= 0:
+                return False
             self.backups += _advance(
                 self._equations, tiles, self._leaps, self._values, queues, cursor, allowed
             )
-        return not cursor[_COUNT]
+        return True
 
     def _grouped(self, moves: States) -> _Leaps:
         tile, landing = self._locate(self._equations.successor[moves].astype(np.int64))
@@ -123,7 +132,7 @@ class Wavefront:
 
 
 def _leaping(mdp: MDP) -> States:
-    """The moves between cells, as 4 × state + outcome, that neither stay nor go one cell the outcome's way."""
+    """The moves between cells, as 4 × state + outcome, that neither stay nor step the outcome's way."""
     successor, (rows, columns) = mdp.model.successor.ravel(), mdp.shape
     steps = np.tile(np.array([down * columns + across for down, across in MOVES]), (columns, 1))
     steps[0, 0] = steps[-1, 2] = 0  # over the edge is no neighbour
@@ -155,7 +164,7 @@ def _find_leaps(successor: Places, stay: Places, step: Places, rows: int, moves:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _best_of_four(_: Any, terms: Any, first: Any, ahead: Any) -> Any:
-    """max(reward + Σ weight × ahead) over four actions at once. numba would not vectorise it: twice as slow."""
+    """max(reward + Σ weight × ahead) over four actions at once, which numba would not vectorise."""
 
     def generate(context: Any, code: Any, signature: Any, arguments: Any) -> Any:
         index, four = ir.IntType(32), ir.VectorType(ir.DoubleType(), 4)
@@ -184,7 +193,8 @@ def _backup(equations: _Equations, values: Floats, state: uint64) -> tuple[float
         values[successor[at + uint64(3)]],
     )
     best = _best_of_four(equations.terms, uint64(equations.table[state]) * uint64(20), ahead)
-    return best, abs(best - values[state]) > equations.tolerance * abs(best)
+    change = best - values[state]
+    return best + (equations.stride - 1) * change, abs(change) > equations.tolerance * abs(best)
 
 
 @kernel
@@ -195,10 +205,11 @@ def _survey(equations: _Equations, tiles: _Tiles, live: Bools, values: Floats, f
             lives = stales = uint64(0)
             for column in range(min(8, equations.columns - left)):
                 state = uint64(row * equations.columns + left + column)
-                stale = _backup(equations, values, state)[1] & live[state]
+                value, news = _backup(equations, values, state)
+                stale = news & live[state]
                 if from_ends and stale:
                     stale = False
-                    for outcome in range(4):
+                    for outcome in range(4 if value > values[state] else 0):
                         stale |= not live[equations.successor[state * uint64(4) + uint64(outcome)]]
                 lives |= uint64(live[state]) << uint64(column)
                 stales |= uint64(stale) << uint64(column)

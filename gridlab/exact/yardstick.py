@@ -5,7 +5,7 @@ from functools import cached_property
 from gridlab.exact.chain import Chain
 from gridlab.exact.episodes import Outcomes, outcomes, start_value
 from gridlab.exact.graph import FAR, Progress
-from gridlab.exact.optimum import Head, Optimum
+from gridlab.exact.optimum import HeadStart, Optimum
 from gridlab.exact.relaxation import relax_policy
 from gridlab.mdp import MDP, Bools, Floats
 
@@ -33,7 +33,7 @@ class Yardstick:
     ) -> None:
         """`earlier` is the yardstick of the world before an edit."""
         self.mdp, self._report = mdp, _Relay(progress)
-        self._head: Head = earlier._head if earlier and earlier.mdp.shape == mdp.shape else Head()
+        self._head: HeadStart = earlier._head if earlier and earlier.mdp.shape == mdp.shape else HeadStart()
 
     @property
     def progress(self) -> Progress | None:

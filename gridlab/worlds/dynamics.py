@@ -130,9 +130,8 @@ def _traced(cells: NDArray[np.uint8], physics: _Physics, ends: list[int]) -> _Tr
     table = np.zeros(states, np.uint32)
     successor[cells.size :], role[cells.size :] = np.arange(cells.size, states)[:, None], ends
     for capacity in (1 << 10, 1 << 16, 1 << 23):
-        trace = _Trace(
-            successor, role, table, *np.full((2, capacity), _NOWHERE), np.zeros(capacity, np.int64)
-        )
+        patterns, numbers = np.full((2, capacity), _NOWHERE)
+        trace = _Trace(successor, role, table, patterns, numbers, np.zeros(capacity, np.int64))
         if _trace_moves(cells, physics, trace, np.arange(len(cells)), 0):
             break
     return trace

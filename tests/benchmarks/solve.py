@@ -1,0 +1,59 @@
+"""From a World to its optimal values, against Storm's value iteration on a model that is already built.
+
+The error is the worst cell's, relative to its own value, against policy iteration with exact evaluation.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import ndimage
+
+from gridlab.exact.improvement import policy_iteration
+from gridlab.exact.yardstick import Yardstick
+from tests.benchmarks import storm
+from tests.benchmarks.harness import Row, timed
+from tests.benchmarks.workloads import GOALS, lake, maze
+
+
+def solved(world):
+    """From scratch, provided that no MDP of a like world is alive."""
+    yardstick = Yardstick(replace(world).mdp)
+    _ = yardstick.optimum.values
+    return yardstick
+
+
+def worst_error(values, truth):
+    with np.errstate(invalid="ignore"):
+        return np.where(values == truth, 0, np.abs(values - truth) / (np.abs(truth) + 1e-290)).max()
+
+
+def filled_maze(side, goal):
+    """Storm spends most of its time on the maze's walled-in cells, so this one has none."""
+    world = maze(side, goal)
+    regions, _ = ndimage.label(~world.where("wall"))
+    wall = [tile.kind for tile in world.tiles].index("wall")
+    return replace(world, cells=np.where(regions == regions[world.where("goal")], world.cells, wall))
+
+
+def measure(sizes):
+    solved(lake(30))
+    for side in sizes:
+        for make in (lake, maze, filled_maze):
+            for goal in GOALS if side < 1000 else ["middle", "bottom right"]:
+                yield compare(f"{make.__name__.replace('_', ' ')} {side}², goal {goal}", make(side, goal))
+
+
+def compare(what, world):
+    side = world.shape[0]
+    ours, _ = timed(lambda: solved(world) and None, repeats=5 if side < 1000 else 3)
+    yardstick = solved(world)
+    mdp, optimum = yardstick.mdp, yardstick.optimum
+    arrows, policy = timed(lambda: optimum.policy(np.arange(mdp.states)))
+    truth, _ = policy_iteration(mdp, policy.argmax(axis=1), lambda share: None)
+    theirs, result = timed(storm.value_iteration(mdp), repeats=3 if side < 300 else 1)
+    errors = (
+        worst_error(optimum.values, truth),
+        worst_error(np.array(result.get_values()[:-1]), abs(truth[mdp.live])),
+    )
+    note = f"whole policy +{arrows * 1e3:.0f} ms; error {errors[0]:.0e}, Storm's {errors[1]:.0e}"
+    return Row(what, ours, theirs, 10 if side >= 300 else 5, note)

@@ -1,0 +1,12 @@
+import pytest
+
+from gridlab.exact import linear, yardstick
+
+
+@pytest.fixture(params=["dense", "sparse", "backups"])
+def any_size(request, monkeypatch):
+    """Treat a small world as each size of world is treated."""
+    if request.param != "dense":
+        monkeypatch.setattr(linear, "SMALL", 0)
+    if request.param == "backups":
+        monkeypatch.setattr(yardstick, "_HUGE", 0)

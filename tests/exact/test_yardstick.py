@@ -1,0 +1,161 @@
+"""Random worlds against the reference solver, and the yardstick's own promises."""
+
+import gc
+import weakref
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import gridlab
+from gridlab import World
+from gridlab.exact.yardstick import Yardstick
+from gridlab.worlds.generators import GENERATORS
+from tests import reference
+from tests.benchmarks.workloads import assorted, lake, maze, spiral
+from tests.strategies import random_policy, random_world
+
+LOOP_WITH_NO_GAIN = 3317, 1  # rounding there looks like an improvement, again and again
+CASES = [*((seed, None) for seed in range(120)), *((seed, 1) for seed in range(200, 280)), LOOP_WITH_NO_GAIN]
+CASES += [(seed, gamma) for seed in range(300, 320) for gamma in (0.999999, 1 - 1e-12)]
+
+
+@cache
+def solved(seed, gamma):
+    world = random_world(seed) if gamma is None else random_world(seed, gamma=gamma)
+    return world, reference.optimal_values(world)
+
+
+def whole_policy(yardstick):
+    return yardstick.optimum.policy(np.arange(yardstick.mdp.states))
+
+
+def test_the_optimum_is_right_and_its_policy_earns_it(any_size):
+    for case in CASES:
+        world, truth = solved(*case)
+        mdp, yardstick = world.mdp, Yardstick(world.mdp)
+        assert_allclose(mdp.value_grid(yardstick.optimum.values), truth, 1e-8, 1e-11, err_msg=str(case))
+        earned = reference.policy_values(world, mdp.action_grid(whole_policy(yardstick)))
+        assert_allclose(earned, truth, 1e-8, 1e-11, err_msg=str(case))
+
+
+def test_any_policy_has_its_exact_values(any_size):
+    for case in CASES:
+        world, _ = solved(*case)
+        mdp, policy = world.mdp, random_policy(world.mdp, case[0])
+        truth = reference.policy_values(world, mdp.action_grid(policy))
+        policy[np.setdiff1d(np.arange(mdp.states), mdp.live)] = np.nan
+        assert_allclose(
+            mdp.value_grid(Yardstick(mdp).values_of(policy)), truth, 1e-9, 1e-11, err_msg=str(case)
+        )
+
+
+def test_true_ties_show_and_false_ones_do_not(any_size):
+    for case in CASES[:200]:
+        world, truth = solved(*case)
+        q = reference.optimal_q(world)
+        best = world.mdp.action_grid(Yardstick(world.mdp).optimum.best(np.arange(world.mdp.states)), False)
+        acting = best.any(axis=2) & np.isfinite(truth)
+        assert (best[acting] == np.isclose(q, truth[..., None], 1e-9, 0)[acting]).all(), case
+
+
+@pytest.mark.parametrize(
+    "rules", [{"success": 0.6, "gamma": 0.99}, {"success": 0.8, "step_reward": -1, "gamma": 1}]
+)
+def test_ties_between_two_long_ways_round_show(rules):
+    grid = np.full((151, 151), ".")
+    grid[20:130, 20:131], grid[-1, 75] = "#", "G"
+    mdp = World.from_map(["".join(row) for row in grid], **rules).mdp
+    best = mdp.action_grid(Yardstick(mdp).optimum.best(np.arange(mdp.states)), False)
+    assert (best[:20, 75, 0] == best[:20, 75, 2]).all()
+    assert best[:20, 75, 0].any()
+
+
+@pytest.mark.parametrize("name", assorted(0))
+def test_assorted_worlds_meet_the_bellman_equation_and_earn_their_values(name):
+    mdp = assorted(45)[name]().mdp
+    yardstick = Yardstick(mdp)
+    values, model = yardstick.optimum.values, mdp.model
+    assert_allclose(yardstick.values_of(whole_policy(yardstick)), values, 1e-7, 1e-9)
+    ahead = np.nan_to_num(values, posinf=1e200, neginf=-1e200)[model.successor]
+    q = model.reward[model.table] + mdp.gamma * np.einsum("sao,so->sa", model.chance[model.table], ahead)
+    finite = mdp.live[np.isfinite(values[mdp.live])]
+    assert_allclose(q.max(axis=1)[finite], values[finite], 1e-11, 1e-12)
+
+
+@pytest.mark.parametrize("gamma", [1, 0.999999])
+def test_a_slippery_lake_with_hardly_any_discount(gamma):
+    world = GENERATORS["lake"].make(rows=17, columns=17, seed=3).with_rules(gamma=gamma)
+    assert_allclose(
+        world.mdp.value_grid(Yardstick(world.mdp).optimum.values), reference.optimal_values(world), 1e-8
+    )
+
+
+@pytest.mark.parametrize(("gamma", "step"), [(1, -1), (1, 0), (0.9, 0)])
+def test_a_spiral(gamma, step):
+    world = spiral(101, gamma=gamma, step_reward=step)
+    steps = np.count_nonzero(~world.where("wall")) - 1
+    assert steps > 5000
+    assert Yardstick(world.mdp).optimum.values[0] == pytest.approx(
+        gamma ** (steps - 1) + step * (steps - 1), rel=1e-9, abs=0
+    )
+
+
+@pytest.mark.parametrize("gamma", [0.9, 0.999, 1])
+@pytest.mark.parametrize("make", [lake, maze])
+def test_after_edits_the_answer_is_that_from_scratch(make, gamma):
+    random, world = np.random.default_rng(1), make(30, "middle").with_rules(gamma=gamma)
+    yardstick = Yardstick(world.mdp)
+    for edit in range(16):
+        cells = world.cells.copy()
+        cells[tuple(random.integers(30, size=2))] = random.choice([0, 0, 1, 1, 3, 4])
+        world = replace(world, cells=cells) if edit % 5 < 4 else world.with_rules(success=random.random())
+        yardstick = Yardstick(world.mdp, yardstick)
+        assert_allclose(yardstick.optimum.values, Yardstick(world.mdp).optimum.values, 1e-8)
+
+
+def test_an_earlier_yardstick_is_let_go():
+    gc.disable()
+    try:
+        earlier = Yardstick(maze(30).mdp)
+        later, gone = Yardstick(maze(30, seed=1).mdp, earlier), weakref.ref(earlier.optimum)
+        del earlier
+        assert gone() is None
+        assert later.optimum.values.min() < 0
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize("gamma", [0.99, 1])
+def test_cancelling_leaves_it_usable(gamma):
+    def cancel(share):
+        assert 0 <= share <= 1
+        raise InterruptedError
+
+    mdp = lake(30).with_rules(gamma=gamma).mdp
+    yardstick = Yardstick(mdp, progress=cancel)
+    with pytest.raises(InterruptedError):
+        _ = yardstick.optimum
+    yardstick.progress = None
+    assert (yardstick.optimum.values == Yardstick(mdp).optimum.values).all()
+
+
+def test_car_rental_with_its_barred_actions():
+    mdp = gridlab.load("jacks-car-rental").mdp
+    yardstick = Yardstick(mdp)
+    values, policy = yardstick.optimum.values, whole_policy(yardstick)
+    assert (values.min(), values.max()) == pytest.approx((421.41, 636.99), abs=0.005)
+    assert not policy[~mdp.allowed()].any()
+    assert_allclose(yardstick.values_of(policy), values, 1e-10)
+    assert np.isposinf(Yardstick(gridlab.load("jacks-car-rental", gamma=1).mdp).optimum.values).all()
+
+
+def test_reach_and_occupancy(any_size):
+    yardstick = Yardstick(World.from_map([".S.G."]).mdp)
+    right, left = np.eye(4)[[2] * 5], np.eye(4)[[0] * 5]
+    assert yardstick.reachable(right).tolist() == [False, True, True, True, False]
+    assert_allclose(yardstick.occupancy(right, 0.5), [0, 1, 0.5, 0, 0])
+    assert_allclose(yardstick.occupancy(left, 0.75), [3, 1, 0, 0, 0])
+    assert_allclose(yardstick.occupancy(left, 1), [np.inf, 1, 0, 0, 0])
