@@ -14,6 +14,7 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
 
 from gridlab.gui.document import Document
 from gridlab.gui.running.tasks import Job, Progress, Wait
@@ -57,6 +58,7 @@ class Playback(QObject):
         self._jobs: dict[Job, Callable[[Any], object]] = {}
         self._arrivals: list[Callable[[], object]] = []
         self._shape = document.world.shape
+        self._made = perf_counter()
         self._oldest = 0
         """Frames from before this generation are of another world."""
         self._timer = QTimer(self, interval=_TICK_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
@@ -100,9 +102,8 @@ class Playback(QObject):
 
     def step(self, count: int = 1) -> None:
         """By `unit`; backward if the count is negative."""
-        unit = self._unit
         if not (self.wait and self._worker.backlog > _MOST_QUEUED):  # a key that is held must not pile up
-            self._send(lambda driver: driver.step(unit, count))
+            self._send(lambda driver: driver.step(count))
 
     def go_to(self, place: Place) -> None:
         self._send(lambda driver: driver.go_to(place))
@@ -193,8 +194,8 @@ class Playback(QObject):
         if self._worker.stopping:
             self._timer.stop()
             return
-        if self._worker.ident is None:
-            self._worker.start()  # not sooner, so that the window shows before numba loads
+        if self._worker.ident is None and self._window_has_shown():
+            self._worker.start()
         before = self.playing, self.idle, self.wait, self.problem
         if (report := self._worker.take()) and report.generation >= self._oldest:
             self._accept(report)
@@ -208,6 +209,11 @@ class Playback(QObject):
             self._arrivals.pop(0)()
         if self.idle and not self._jobs and not self.wait:
             self._timer.stop()
+
+    def _window_has_shown(self) -> bool:
+        """numba loads only then, or it would hold up the first frame."""
+        shown = any(window.isExposed() for window in QGuiApplication.topLevelWindows())
+        return shown or perf_counter() - self._made > _PATIENCE_SECONDS * 3
 
     def _accept(self, report: Report) -> None:
         if report.generation >= self._worker.generation:

@@ -89,8 +89,9 @@ class Worker(Task):
     def _turn(self, driver: "Driver") -> None:
         for _ in range(len(self._commands)):
             self._served += 1
-            self._problem = ""
             self._attempt(self._commands.popleft(), driver)
+            if not driver.halted:
+                self._problem = ""
         if driver.rest < math.inf:
             self._attempt(type(driver).work, driver)
         # A frame is a copy, so none is made while the last is still unread.

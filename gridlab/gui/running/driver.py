@@ -22,17 +22,10 @@ _UNSEEN_SECONDS = 0.3
 _NOT_DYNAMICS = {"title", "notes", "steps", "source", "run", "arrows"}
 
 
-class _HaltingRun(Run):
-    halting = False
-
-    def _arrived(self, unit: str, count: float) -> bool:
-        return super()._arrived(unit, count) or (self.halting and self.algorithm.ending is not None)
-
-
 class Driver:
     def __init__(self, announce: Callable[[str], None]) -> None:
         self._announce = announce
-        self.run: _HaltingRun | None = None
+        self.run: Run | None = None
         self._wanted: BaseWorld | None = None
         """A world that the run has yet to be built for."""
         self._afresh = self._continuing = self._inherited = False
@@ -42,7 +35,7 @@ class Driver:
         self._target: Place | None = None
         self._sent = False
         """Whether the anchor was set after the last edit, and so holds for another algorithm too."""
-        self._halted = False
+        self.halted = False
         self.playing = False
         self.unit = ""
         self.speed: float | None = None
@@ -51,7 +44,7 @@ class Driver:
     # Commands
 
     def load(self, world: BaseWorld, *, afresh: bool = False, continuing: bool = False) -> None:
-        self._wanted, self._continuing, self._halted = world, continuing and not afresh, False
+        self._wanted, self._continuing, self.halted = world, continuing and not afresh, False
         self._sent = False
         if afresh:
             self.run = self._anchor = self._target = None
@@ -59,7 +52,7 @@ class Driver:
 
     def go_to(self, place: Place) -> None:
         self._anchor = self._target = place
-        self.playing, self._halted, self._sent = False, False, True
+        self.playing, self.halted, self._sent = False, False, True
 
     def reset(self) -> None:
         run = self._built()
@@ -70,9 +63,9 @@ class Driver:
     def seek(self, position: int) -> None:
         self.go_to(Place(self._built().entry.units[0], position))
 
-    def step(self, unit: str, count: int) -> None:
+    def step(self, count: int) -> None:
         run = self._caught_up()
-        self.go_to(run.place_after(unit if unit in run.entry.units else None, count))
+        self.go_to(run.place_after(self._unit_of(run), count))
 
     def by_hand(self, kind: int, cell: Cell | None) -> None:
         run = self._caught_up()
@@ -93,12 +86,10 @@ class Driver:
 
     def pause(self) -> None:
         """If it can do so soon, it stops at the end of the sweep or episode."""
-        if self.playing and self.run and not self._wanted and self.run.algorithm.ending is None:
-            unit = self.unit if self.unit in self.run.entry.units else self.run.entry.units[1]
-            self._approach(
-                self.run, Place(unit, math.ceil(self.run.algorithm.clock[unit])), _SLICE_SECONDS * 8
-            )
-        self.playing = False
+        was_playing, self.playing = self.playing, False
+        if was_playing and self.run and not self._wanted and self.run.algorithm.ending is None:
+            unit = self._unit_of(self.run)
+            self.run.approach(Place(unit, math.ceil(self.run.algorithm.clock[unit])), _SLICE_SECONDS * 8)
         if self.run and not self._wanted:
             self._anchor, self._target = self.run.place, None
 
@@ -106,7 +97,7 @@ class Driver:
         """Do nothing more until the next command: the work was cancelled, or can't be done."""
         self.playing = False
         self.pause()
-        self._halted = True
+        self.halted = True
 
     # Working
 
@@ -117,7 +108,7 @@ class Driver:
     @property
     def rest(self) -> float:
         """The seconds until there is work to do."""
-        if self._halted or not (self._wanted or self._target or self.playing):
+        if self.halted or not (self._wanted or self._target or self.playing):
             return math.inf
         if self._wanted or self._target:
             return 0.0
@@ -131,8 +122,12 @@ class Driver:
             self._anchor = self._target = self._next_in_play(run)
         if not self._target:
             return
-        self._announce("" if self.playing else "Finishing" if self._target == END else "Going there")
-        if self._approach(run, self._target, _SLICE_SECONDS):
+        if self.playing:
+            self._announce("")  # nobody is waiting, unless one slice takes long
+        self._announce("Working" if self.playing else "Finishing" if self._target == END else "Going there")
+        if run.approach(self._target, _SLICE_SECONDS, halting=self.playing):
+            if self._sent and (run.algorithm.ending or self._target.unit == run.entry.units[0]):
+                self._anchor = run.place
             self._target = None
         elif self._target == END:
             progress(run.algorithm.progress or 0.0)
@@ -152,17 +147,20 @@ class Driver:
         now.values, now.policy(state), now.arrows(state), now.eligibility(state), now.headings(state)
         return frame
 
+    def _unit_of(self, run: Run) -> str:
+        return self.unit if self.unit in run.entry.units else run.entry.units[1]
+
     def _rate(self) -> float:
         """Units a second. With no speed set it gathers pace, so that long runs and short both read well."""
         if self.speed is not None or self.run is None:
             return self.speed or 1.0
         run, units = self.run, self.run.entry.units
-        clock, unit = run.algorithm.clock, self.unit if self.unit in units else units[1]
+        clock, unit = run.algorithm.clock, self._unit_of(run)
         if unit == units[0]:
             return 8.0
         if unit != "sweep":
             return 2 + 0.7 * clock[unit]
-        row = run.history[max(0, np.searchsorted(run.history["position"], run.position, "right") - 1)]
+        row = run.history[max(0, int(np.searchsorted(run.history["position"], run.position, "right")) - 1)]
         return float(4 + 0.6 * row["phase"] + 1.6 * row["in_phase"] * (row["kind"] == EVALUATION))
 
     def _next_in_play(self, run: Run) -> Place | None:
@@ -173,17 +171,9 @@ class Driver:
         self._credit = min(self._credit + rate * (now - self._credited_at), 1 + rate * 0.1)
         self._credited_at = now
         count, self._credit = divmod(self._credit, 1)
-        unit = self.unit if self.unit in run.entry.units else None
-        return run.place_after(unit, int(count)) if count else None
+        return run.place_after(self._unit_of(run), int(count)) if count else None
 
-    def _approach(self, run: "_HaltingRun", place: Place, seconds: float) -> bool:
-        run.halting = self.playing
-        try:
-            return run.approach(place, seconds)
-        finally:
-            run.halting = False
-
-    def _caught_up(self) -> _HaltingRun:
+    def _caught_up(self) -> Run:
         """A command starts from where the last one leads. Only finishing, which may be long, is cut short."""
         run = self._built()
         if self._target and not self.playing:
@@ -191,8 +181,8 @@ class Driver:
             run.approach(END, _UNSEEN_SECONDS) if self._target == END else run.go_to(self._target)
         return run
 
-    def _built(self) -> _HaltingRun:
-        self._halted = False
+    def _built(self) -> Run:
+        self.halted = False
         if self._wanted:
             self._build(self._wanted)
             self._wanted, self._afresh = None, False
@@ -214,7 +204,7 @@ class Driver:
                 old.world = world
                 return
         continuing = self._continuing and old is not None and old.position + self._inherited > 0
-        run = _HaltingRun(world, measured=True, earlier=old, continuing=continuing, progress=progress)
+        run = Run(world, measured=True, earlier=old, continuing=continuing, progress=progress)
         kernels = entry.name, options.get("order"), options.get("policy_class"), type(world.mdp.sizes[0])
         if kernels not in self._warm:
             run.warm_up()

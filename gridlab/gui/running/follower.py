@@ -47,6 +47,11 @@ class Follower(QObject, Generic[Result]):
         if not self._timer.isActive():
             self._timer.start()
 
+    def drop(self) -> None:
+        self._timer.stop()
+        if self._job:
+            self._job.stop()
+
     def _poll(self) -> None:
         playback, frame = self._playback, self._playback.frame
         if frame is None:

@@ -23,6 +23,9 @@ from gridlab.runs.frame import Frame
 if TYPE_CHECKING:
     from gridlab.exact.yardstick import Outcomes
 
+_MOST_UNASKED = 300_000
+"""With more states, each answer costs seconds and much memory."""
+
 
 class Appraisal(NamedTuple):
     mdp: MDP
@@ -87,6 +90,10 @@ class Following(Section):
             buttons.addWidget(made)
         self.header.setStretch(0, 0)
         self.header.addWidget(self.worth, 1)
+        self.ask = button(
+            "Work it out", "Find this policy's exact value and chances", self._work_out, role="link"
+        )
+        self.header.addWidget(self.ask)
         self.body.setContentsMargins(14, 8, 14, 8)
         self.body.setSpacing(4)
         self.body.addWidget(self.chances)
@@ -101,11 +108,19 @@ class Following(Section):
         self._studies.run_episodes(self._studies.episodes, self._studies.episode_seed)
 
     def _follow_frame(self) -> None:
-        self._follower.request()
+        frame = self._playback.frame
         self._show_buttons()
-        if self._playback.frame is None:
-            self._show("")
-        elif self._follower.lags:
+        self.ask.setVisible(frame is not None and frame.mdp.states > _MOST_UNASKED)
+        if frame is None or self.ask.isVisibleTo(self):
+            self._follower.drop()
+            self._show("On a world this large, it is worked out on request" if frame else "")
+        else:
+            self._work_out()
+
+    def _work_out(self) -> None:
+        self.ask.hide()
+        self._follower.request()
+        if self._follower.lags:
             self._show("Working it out…" if self._playback.idle else "Worked out when the run stands still")
 
     def _show_buttons(self) -> None:

@@ -10,6 +10,7 @@ from gridlab.gui.canvas.pens import BOLD, faded, fill_with, pen, type_of, write
 from gridlab.gui.colours import LIGHT, Colours
 from gridlab.gui.running.axes import Scale, reduced, scales_of
 from gridlab.gui.running.chart import Chart, Ink, Key
+from gridlab.gui.running.guard import reported
 from gridlab.mdp import Floats
 
 MARGIN = 14
@@ -119,6 +120,7 @@ class Plot(_Layer):
             stroke = pen(colour_of(curve.ink, self.colours), curve.width, dashed=curve.dashed)
             item.setData(across, down, pen=stroke, connect="all" if joined.all() else joined)
 
+    @reported()
     def paint(self, painter: QPainter, _: QStyleOptionGraphicsItem, __: QWidget | None = None) -> None:
         chart, colours = self.chart, self.colours
         if self._titled:
@@ -128,8 +130,7 @@ class Plot(_Layer):
         if chart.x_label and chart.curves:
             self._paint_axes(painter)
         for band in chart.bands:
-            every = slice(None, None, 1 + len(band.x) // 500)
-            x, low, high = (np.append(each[every], each[-1:]) for each in (band.x, band.low, band.high))
+            x, low, high = band.x, band.low, band.high
             outline = pg.arrayToQPath(*self.pixels(np.append(x, x[::-1]), np.append(low, high[::-1])))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, not self._on_screen)
             painter.fillPath(outline, faded(colour_of(band.ink, colours), band.opacity))
@@ -160,6 +161,7 @@ class _Words(_Layer):
         super().__init__(plot)
         self.setZValue(1)
 
+    @reported()
     def paint(self, painter: QPainter, _: QStyleOptionGraphicsItem, __: QWidget | None = None) -> None:
         plot = self.parentItem()
         assert isinstance(plot, Plot)

@@ -95,7 +95,9 @@ def _count_changes(chart: Chart, trace: Trace, position: int, first_phase: int) 
         if path[row - 1] - path[row] > 0.8 * wall.max():
             chart.notes.append(Note(across, up, f"{count} changed", ink, 0, 6 - 3j, brief=count))
         else:  # a short line has no room beside it
-            chart.notes.append(Note(across, path[row - 1], count, ink, shift=2 - 12j))
+            chart.notes.append(
+                Note(across, path[row - 1], f"{count} changed", ink, shift=2 - 15j, brief=count)
+            )
 
 
 def _add_walls(chart: Chart, x: Floats, wall: Floats) -> None:
