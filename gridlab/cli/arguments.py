@@ -8,7 +8,8 @@ from typing import Any, NoReturn
 
 from gridlab.algorithms.catalogue import CATALOGUE, OPTIONS
 from gridlab.errors import InputError
-from gridlab.options import Option
+from gridlab.gui.export.choices import PICTURE_OPTIONS, TABLE
+from gridlab.options import Option, parse_options
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.loading import load
 from gridlab.worlds.rules import RULE_OPTIONS
@@ -22,6 +23,8 @@ COMMANDS = {
     "check": "compare your values or policy with the right ones",
 }
 _WORLD_HELP = "a path, or a bundled name"
+_OUTPUT_HELP = "a figure (.png, .svg, .pdf), an animation (.gif) or a table (.csv, .npz)"
+_EXPORT_OPTIONS = (*PICTURE_OPTIONS, TABLE)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -47,7 +50,10 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         _add_flags(parser, "the algorithm's options", OPTIONS.values())
     if command == "check":
         parser.add_argument("answer", metavar="ANSWER", help="a file of values, Q-values or a policy")
-    if command != "export":
+    if command == "export":
+        parser.add_argument("-o", "--output", metavar="FILE", required=True, help=_OUTPUT_HELP)
+        _add_flags(parser, "what to export", _EXPORT_OPTIONS)
+    else:
         parser.add_argument("--json", action="store_true", help="print one JSON object")
     return parser.parse_args(words[1:], argparse.Namespace(command=command))
 
@@ -93,3 +99,10 @@ def world_from(arguments: argparse.Namespace) -> BaseWorld:
 def options_from(arguments: argparse.Namespace) -> dict[str, Any]:
     """The algorithm's options that were typed."""
     return _given(arguments, OPTIONS)
+
+
+def export_choices_from(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Those that were typed, checked."""
+    return parse_options(
+        _EXPORT_OPTIONS, _given(arguments, (each.name for each in _EXPORT_OPTIONS)), "option"
+    )

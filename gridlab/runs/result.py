@@ -107,9 +107,8 @@ class Result:
         lines += _aligned([[self._arrows(at) for at in row] for row in cells])
         chances = " · ".join(f"{name} {chance:.2%}" for name, chance in self.outcomes.items())
         lines += ["", f"From the start, the policy earns {number(self.start_value, 6)}: {chances}"]
-        lines.append(f"{self.status.capitalize()}. {self.reason}")
-        if self.counts:
-            lines.append(" · ".join(f"{name} {count:,}" for name, count in self.counts.items()))
+        lines.append(self.reason)
+        lines.append(" · ".join([self.status, *(f"{name} {count:,}" for name, count in self.counts.items())]))
         return "\n".join(lines)
 
     __repr__ = __str__

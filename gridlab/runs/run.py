@@ -7,7 +7,7 @@ from time import perf_counter
 
 import numpy as np
 
-from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT, HandStep, Rows, Script, Setting
+from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT, Algorithm, HandStep, Rows, Script, Setting
 from gridlab.errors import InputError, unknown
 from gridlab.exact.yardstick import Yardstick
 from gridlab.mdp import EXIT, Floats
@@ -63,7 +63,7 @@ class Run:
                     if step.state is None or world.mdp.model.role[step.state] <= EXIT
                 }
         setting = Setting(world.mdp, self.yardstick, self.options, policy, values, measured, self._script)
-        self.algorithm = self.entry.start(setting)
+        self.algorithm: Algorithm = self.entry.start(setting)
         self.seconds = 0.0
         """The time spent reaching the furthest position."""
         self._finest, self._usual = self.entry.units[:2]

@@ -61,7 +61,7 @@ def first_policy(world: BaseWorld, options: Mapping[str, Any]) -> Floats | None:
         weights = read_policy(name, mdp)
     else:
         raise unknown("policy", name, ["uniform", "random", "painted", *mdp.actions])
-    return _completed(weights, world)
+    return completed(weights, world)
 
 
 def inherited_values(world: BaseWorld, earlier: Algorithm) -> Floats:
@@ -78,10 +78,10 @@ def inherited_policy(world: BaseWorld, earlier: Algorithm) -> Floats:
     weights = np.zeros((mdp.states, len(mdp.actions)))
     if earlier.mdp.actions == mdp.actions:
         weights[: mdp.cells] = earlier.policy(np.arange(mdp.cells))
-    return _completed(weights, world)
+    return completed(weights, world)
 
 
-def _completed(weights: Floats, world: BaseWorld) -> Floats:
+def completed(weights: Floats, world: BaseWorld) -> Floats:
     """A policy from weights: uniform where they name no action that can be taken."""
     allowed = world.mdp.allowed()
     weights = np.where(allowed & (world.mdp.model.role == ACTING)[:, None], np.nan_to_num(weights), 0)
