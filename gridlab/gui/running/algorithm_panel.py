@@ -89,8 +89,10 @@ class AlgorithmPanel(Section):
         described(self.list, "Algorithm", self._entry.summary)
         self.form.set_values(values)
         usual = [name for name in self.form.fields if name not in _RARE][: None if self._roomy else 3]
+        idle = {"episodes"} if values.get("order", "trajectory") != "trajectory" else set()
         for name, field in self.form.fields.items():
-            self.form.set_shown(name, self._expanded or name in usual or field.value != field.option.default)
+            shown = name in usual or (self._expanded and name not in idle)
+            self.form.set_shown(name, shown or field.value != field.option.default)
         self.form.setVisible(bool(self.form.fields))
         self._show_continuing()
 

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
 from gridlab.gui.canvas.pens import write
@@ -33,43 +33,33 @@ def _compare(frame: Frame, progress: Progress) -> "tuple[GradientComparison, Fra
     return compare_gradients(frame.algorithm, progress=progress), frame  # type: ignore[arg-type]
 
 
-class _Figure(QWidget):
-    result: "GradientComparison | str" = "Sampling episodes…"
+class GradientView(QWidget):
+    """It follows the run while it is in sight."""
+
+    captioned = Signal(str)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.result: GradientComparison | str = "Sampling episodes…"
+        self.setAccessibleName("Bias and variance")
+        self._follower = Follower(workspace.playback, _compare, self._show, self)
+        workspace.playback.frame_changed.connect(self._follow_frame)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follower.request()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._follower.drop()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, rect = THEME.colours, QRectF(self.rect())
         with QPainter(self) as painter:
             if isinstance(self.result, str):
                 painter.fillRect(rect, colours.canvas)
-                write(painter, self.result, complex(*rect.center().toTuple()), 13, colours.muted)
+                write(painter, self.result, complex(rect.width(), rect.height()) / 2, 13, colours.muted)
             else:
-                scale = max(1.0, min(rect.width() / 900, rect.height() / 400))
+                scale = min(rect.width() / 820, rect.height() / 330)
                 paint_gradients(painter, rect, self.result, colours, scale)
-
-
-class GradientDialog(QDialog):
-    """It follows the run while it is open."""
-
-    def __init__(self, workspace: Workspace, window: QWidget) -> None:
-        super().__init__(window)
-        self.setWindowTitle("Gradient estimates")
-        self.figure = _Figure()
-        self.figure.setAccessibleName("Bias and variance")
-        self.figure.setMinimumSize(780, 320)
-        self.caption = label(_MEANING, "muted", wrap=True)
-        self.caption.setContentsMargins(16, 10, 16, 10)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        for part in (self.figure, rule(), self.caption):
-            column.addWidget(part, int(part is self.figure))
-        self.resize(900, 470)
-        self._follower = Follower(workspace.playback, _compare, self._show, self)
-        workspace.playback.frame_changed.connect(self._follow_frame)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        super().showEvent(event)
-        self._follower.request()
 
     def _follow_frame(self) -> None:
         if self.isVisible():
@@ -77,17 +67,34 @@ class GradientDialog(QDialog):
 
     def _show(self, result: "tuple[GradientComparison, Frame] | str") -> None:
         if isinstance(result, str):
-            self.figure.result = summary = sentence(result)
-            self.caption.setText(_MEANING)
+            self.result = summary = sentence(result)
+            self.captioned.emit(_MEANING)
         else:
             comparison, frame = result
-            self.figure.result = comparison
+            self.result = comparison
             summary = "\n".join(
                 f"{each.label}: variance {number(each.variance, 3)}, "
                 f"bias {bias_words(each, comparison.length)}"
                 for each in comparison.estimators
             )
             learned = counted(frame.algorithm.counts["episodes"], "episode")
-            self.caption.setText(f"{comparison.episodes:,} samples of the policy after {learned}. {_MEANING}")
-        self.figure.setAccessibleDescription(summary)
-        self.figure.update()
+            self.captioned.emit(f"{comparison.episodes:,} samples of the policy after {learned}. {_MEANING}")
+        self.setAccessibleDescription(summary)
+        self.update()
+
+
+class GradientDialog(QDialog):
+    def __init__(self, workspace: Workspace, window: QWidget) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Gradient estimates")
+        self.figure = GradientView(workspace)
+        self.figure.setMinimumSize(700, 280)
+        self.caption = label(_MEANING, "muted", wrap=True)
+        self.caption.setContentsMargins(16, 10, 16, 10)
+        self.figure.captioned.connect(self.caption.setText)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        for part in (self.figure, rule(), self.caption):
+            column.addWidget(part, int(part is self.figure))
+        self.resize(840, 450)

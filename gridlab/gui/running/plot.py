@@ -85,7 +85,7 @@ class Plot(_Layer):
         if legend and x < MARGIN + type_of(13, BOLD).width(self.chart.title) + 26:
             x, y = MARGIN, y + _LINE + 2
         for index, (key, size) in enumerate(zip(legend, sizes, strict=True)):
-            last_line = y + _LINE > 0.3 * self.rect.height()
+            last_line = y + _LINE > 0.3 * self.rect.height() - 20
             if x > MARGIN and x + size > width - 1 - 30 * (
                 last_line and index + 1 < len(legend) and y > HEADING
             ):

@@ -40,22 +40,34 @@ class Pane(PlotView):
         self.key = key
         self.title = button("", "Choose what this plot shows", lambda: None, role="quiet")
         self.title.setParent(self)
-        self.title.setStyleSheet("font-weight: 600; color: palette(text)")
-        self.title.move(MARGIN - 2, 7)
+        self.set_type_scale(1.0)
+
+    def set_type_scale(self, scale: float) -> None:
+        super().set_type_scale(scale)
+        self.title.setStyleSheet(f"font-weight: 600; font-size: {round(13 * scale)}px; color: palette(text)")
+        self._place_title()
+
+    def _place_title(self) -> None:
+        self.title.adjustSize()
+        self.title.move(
+            round(MARGIN * self.type_scale) - 2, round(18 * self.type_scale - self.title.height() / 2)
+        )
 
     def show_chart(self, chart: Chart) -> None:
         if self.title.text() != (text := f"{chart.title} ▾"):
             self.title.setText(text)
-            self.title.adjustSize()
+            self._place_title()
             described(self, chart.title, _TITLES[self.key][1] + " Click to go there." * (self.key in CHARTS))
         self.set_chart(chart)
 
 
 class Plots(QSplitter):
-    def __init__(self, workspace: Workspace, studies: Studies) -> None:
+    def __init__(
+        self, workspace: Workspace, studies: Studies, keys: tuple[str, ...] = ("trace", "delta", "error")
+    ) -> None:
         super().__init__(Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False)
         self._workspace, self._studies, playback = workspace, studies, workspace.playback
-        self.panes = [Pane(key) for key in ("trace", "delta", "error")]
+        self.panes = [Pane(key) for key in keys]
         self._offered: tuple[list[str], bool] = ([], False)
         self._curve = Chart(CURVE_TITLE, message="Working it out…")
         self._curve_action: str | None = None
@@ -66,7 +78,7 @@ class Plots(QSplitter):
             self.setStretchFactor(index, 1)
             pane.title.setMenu(make_menu(Menu("", partial(self.rows, pane)), pane))
             pane.sought.connect(playback.seek)
-        self.setSizes([5400, 3300, 4100])
+        self.setSizes([5400, 3300, 4100][: len(keys)])
         self._throttle = Throttle(self._refresh, 30, self)
         playback.frame_changed.connect(self._follow_frame)
         workspace.view.changed.connect(self._follow_view)
@@ -95,6 +107,8 @@ class Plots(QSplitter):
         return rows
 
     def choose(self, pane: Pane, key: str) -> None:
+        if frame := self._workspace.playback.frame:
+            self._fit_panes(frame)
         pane.key = key
         self._follow_frame()
 

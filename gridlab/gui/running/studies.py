@@ -42,7 +42,7 @@ class Studies(QObject):
 
     def pin(self) -> None:
         if frame := self._playback.frame:
-            self._add([Pin(run_label(frame), frame)])
+            self.add([Pin(run_label(frame), frame)])
 
     def unpin(self, pins: Iterable[Pin]) -> None:
         gone = {pin.frame for pin in pins}
@@ -68,7 +68,7 @@ class Studies(QObject):
 
             return [Pin(name, frame) for name, frame in race(world, progress)]
 
-        self._start(work, self._add, "Comparing the planning methods")
+        self.start(work, self.add, "Comparing the planning methods")
 
     def repeat(self, seeds: int) -> None:
         world, self.seeds = self._workspace.document.world, seeds
@@ -79,25 +79,26 @@ class Studies(QObject):
                 Pin(f"{run_label(repeats.first)}, {counted(seeds, 'seed')}", repeats.first, repeats=repeats)
             ]
 
-        self._start(work, self._add, f"Repeating with {counted(seeds, 'seed')}")
+        self.start(work, self.add, f"Repeating with {counted(seeds, 'seed')}")
 
     def run_episodes(self, episodes: int, seed: int) -> None:
         self.episodes, self.episode_seed = episodes, seed
         if frame := self._playback.frame:
-            self._start(
+            self.start(
                 lambda progress: sample_episodes(frame.mdp, whole_policy(frame), episodes, seed, progress),
                 self._take_sample,
                 f"Running {counted(episodes, 'episode')}",
             )
 
-    def _start(self, work: Callable[[Progress], Result], done: Callable[[Result], None], words: str) -> None:
+    def start(self, work: Callable[[Progress], Result], done: Callable[[Result], None], words: str) -> None:
+        """A job that is given up when another world is opened."""
         self._jobs = [*filter(Job.is_alive, self._jobs), self._playback.start_job(work, done, words)]
 
     def _take_sample(self, sample: Sample) -> None:
         self.sample = sample
         self.sampled.emit()
 
-    def _add(self, pins: list[Pin]) -> None:
+    def add(self, pins: list[Pin]) -> None:
         """A name that is taken gets a number."""
         new = [pin for pin in pins if all(pin.frame is not old.frame for old in self.pins)]
         if (spare := len(self.pins) + len(new) - MOST_PINS) > 0:

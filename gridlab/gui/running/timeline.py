@@ -28,13 +28,13 @@ def _course(frame: Frame) -> tuple[Floats, Floats, Floats]:
 
 
 class Timeline(QWidget):
-    def __init__(self, playback: Playback) -> None:
+    def __init__(self, playback: Playback, scale: float = 1.0) -> None:
         super().__init__()
-        self._playback = playback
+        self._playback, self._scale = playback, scale
         described(
             self, "Timeline", "Drag to go back and forth through the run. With the focus, ↑ and ↓ leap."
         )
-        self.setMinimumSize(100, 24)
+        self.setMinimumSize(100, round(24 * scale))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -42,7 +42,8 @@ class Timeline(QWidget):
 
     @property
     def _track(self) -> QRectF:
-        return QRectF(_KNOB + 2, self.height() // 2 - 5, self.width() - 2 * _KNOB - 4, 10)
+        side, half = (_KNOB + 2) * self._scale, round(5 * self._scale)
+        return QRectF(side, self.height() // 2 - half, self.width() - 2 * side, 2 * half)
 
     def _share(self) -> float:
         if (frame := self._playback.frame) is None:
@@ -64,10 +65,14 @@ class Timeline(QWidget):
                 for start, end in zip(starts, [*starts[1:], len(x)], strict=True):
                     kind, ahead = divmod(int(looks[start]), 2)
                     colour = QColor(getattr(colours, PHASE_INKS[kind] + "_faded" * ahead))
-                    painter.fillRect(int(x[start]), int(track.top()), end - start, 10, colour)
+                    painter.fillRect(QRectF(x[start], track.top(), end - start, track.height()), colour)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            fill_with(painter, colours.field, pen(colours.accent if self.hasFocus() else colours.text, 1.6))
-            painter.drawEllipse(QPointF(knob, track.center().y()), _KNOB, _KNOB)
+            fill_with(
+                painter,
+                colours.field,
+                pen(colours.accent if self.hasFocus() else colours.text, 1.6 * self._scale),
+            )
+            painter.drawEllipse(QPointF(knob, track.center().y()), _KNOB * self._scale, _KNOB * self._scale)
 
     def _seek(self, share: float) -> None:
         """To the nearest whole sweep or episode, unless the unit is the finest."""

@@ -2,8 +2,8 @@
 
 import math
 
-from PySide6.QtCore import QEvent, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QToolTip, QWidget
 
 from gridlab.gui.dialogs.base import sentence
@@ -31,9 +31,9 @@ _UNIT_TIPS = {
 class Status(QWidget):
     """One line, or two smaller ones. What is still too long is in the tooltip, and a click shows it."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, scale: float) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._workspace, self._scale = workspace, scale
         self.text, self._alarming = "", False
         self._share: float | None = None
         self.setAccessibleName("Status")
@@ -49,9 +49,11 @@ class Status(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, text, width = THEME.colours, self.text, self.width()
         with QPainter(self) as painter:
-            if self.fontMetrics().horizontalAdvance(text) > width:
-                painter.setFont(font(12))
-                text = QFontMetrics(font(12)).elidedText(text, Qt.TextElideMode.ElideRight, 2 * width - 90)
+            painter.setFont(font(13 * self._scale))
+            if painter.fontMetrics().horizontalAdvance(text) > width:
+                painter.setFont(font(12 * self._scale))
+                room = round(2 * width - 90 * self._scale)
+                text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
             painter.setPen(QColor(colours.danger if self._alarming else colours.text))
             flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(QRect(0, 0, width, self.height()), flags, text)
@@ -72,52 +74,64 @@ class Status(QWidget):
 
 
 class Transport(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, type_scale: float = 1.0) -> None:
+        """Enlarged, as for a lecture hall, it leaves out the speed and the buttons' words."""
         super().__init__()
+        self._scale = type_scale
         self._view, self._playback = workspace.view, workspace.playback
         playback = self._playback
         self._announced = ""
-        styled(self, "panel").setFixedHeight(44)
+        styled(self, "panel").setFixedHeight(round(44 * type_scale))
         self.setAccessibleName("Transport")
         self.reset = button("Reset", "Back to the start (Home)", playback.reset, icon="reset")
         self.back = button("Back", "One step back (←)", lambda: playback.step(-1), icon="back")
         self.play = button("Play", "Play or pause (Space)", playback.toggle, role="primary", icon="play")
-        self.play.setFixedWidth(84)
+        self.play.setFixedWidth(round(84 * type_scale))
         self.step = button("Step", "One step forward (→)", playback.step, icon="step")
         self.finish = button("Finish", "Run to the end (End)", playback.finish, icon="finish")
-        self.units = Segmented("Step by", padding=9)
+        self.units = Segmented("Step by", padding=round(9 * type_scale + 24 * (type_scale - 1)))
         self.units.chosen.connect(playback.set_unit)
         self.speed = described(Dropdown(), "Speed", "Steps a second. Auto pace starts slowly, and speeds up.")
         self.speed.addItems(list(SPEEDS.values()))
         self.speed.setFixedWidth(100)
         self.speed.activated.connect(lambda index: playback.set_speed(list(SPEEDS)[index]))
-        self.timeline = Timeline(playback)
-        self.status = Status(workspace)
+        self.timeline = Timeline(playback, type_scale)
+        self.status = Status(workspace, type_scale)
         self.cancel = button("Cancel", "Give up this work (Ctrl+.)", playback.cancel, role="link")
 
         row = QHBoxLayout(self)
         row.setContentsMargins(14, 0, 14, 0)
         row.setSpacing(5)
         for each in (self.reset, self.back, self.play, self.step, self.finish):
-            each.setStyleSheet("padding: 0 8px")
+            each.setStyleSheet(f"padding: 0 {round(8 * type_scale)}px; {self._sized(13, 25)}")
+            each.setIconSize(QSize(14, 14) * type_scale)
+            if type_scale > 1 and each is not self.play:
+                each.setText("")
             row.addWidget(each)
         row.addSpacing(8)
         row.addWidget(self.units)
         row.addWidget(self.speed)
         row.addSpacing(5)
-        row.addWidget(self.timeline, 10)
+        row.addWidget(self.timeline, 8)
         row.addWidget(self.status, 11)
         row.addWidget(self.cancel)
+        self.cancel.setStyleSheet(self._sized(13, 20))
+        self.speed.setHidden(type_scale > 1)
         self._show_units(("backup", "sweep", "phase"))
         playback.frame_changed.connect(self._refresh)
         playback.state_changed.connect(self._refresh)
         self._refresh()
+
+    def _sized(self, type_size: int, height: int) -> str:
+        return f"font-size: {round(type_size * self._scale)}px; min-height: {round(height * self._scale)}px"
 
     def _show_units(self, units: tuple[str, ...]) -> None:
         if units != tuple(self.units.buttons):
             self.units.set_segments(
                 Segment(unit, unit.capitalize(), f"Step by {_UNIT_TIPS.get(unit, unit)}") for unit in units
             )
+            for each in self.units.buttons.values():
+                each.setStyleSheet(self._sized(12, 19))
 
     def _refresh(self) -> None:
         playback, frame = self._playback, self._playback.frame

@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeySequence
 
 import gridlab
 
-COMPILING = 25_000
+COMPILING = 120_000
 """Milliseconds: a first run compiles its kernels."""
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QRect, QRectF
+from PySide6.QtCore import QBuffer, QRect, QRectF
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -36,13 +36,13 @@ def test_every_chart_of_every_algorithm_paints(qapp, algorithm):
             assert len(np.unique(np.frombuffer(image.constBits(), np.uint32))) > 10
 
 
-def test_an_svg_has_text_and_vectors(qapp, tmp_path):
-    frame, svg = finished("policy-iteration"), QSvgGenerator()
-    svg.setFileName(str(tmp_path / "trace.svg"))
+def test_an_svg_has_text_and_vectors(qapp):
+    frame, svg, file = finished("policy-iteration"), QSvgGenerator(), QBuffer()
+    svg.setOutputDevice(file)
     svg.setViewBox(QRect(0, 0, 1600, 600))
     with QPainter(svg) as painter:
         paint_chart(painter, QRectF(0, 0, 1600, 600), CHARTS["trace"].make(frame, ()), LIGHT, scale=2)
-    text = (tmp_path / "trace.svg").read_text()
+    text = bytes(file.data()).decode()
     assert "π = greedy(v)" in text and "11 changed" in text and LIGHT.improvement in text
     assert "<image" not in text
 
