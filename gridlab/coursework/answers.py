@@ -14,12 +14,13 @@ from gridlab.coursework.marking import Key, Kind
 from gridlab.coursework.slips import Slip, find_slip
 from gridlab.errors import within
 from gridlab.exact.yardstick import Yardstick
-from gridlab.mdp import ACTING, MDP, Bools, Cell
+from gridlab.mdp import MDP, Bools, Cell
 from gridlab.numerals import counted, number
 from gridlab.runs.frame import END, Frame, Place
 from gridlab.runs.run import Run
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.number_tables import CellTable, parse_table, read_table, table_from_array
+from gridlab.worlds.policy_file import policy_by_state
 
 Answer = str | PathLike[str] | NDArray[Any]
 """The text of a table, the Path of a file that holds one, or an array."""
@@ -151,9 +152,7 @@ def _goes_round_in_ties(frame: Frame, table: CellTable) -> bool:
     converged = algorithm.ending and algorithm.ending.status == "converged" and not algorithm.evaluates_only
     if mdp.gamma < 1 or not converged or chances is None:
         return False
-    policy, acting = mdp.allowed().astype(np.float64), np.flatnonzero(mdp.model.role == ACTING)
-    policy[acting] = chances[acting]
-    earned = Yardstick(mdp).values_of(policy / policy.sum(axis=1, keepdims=True))
+    earned = Yardstick(mdp).values_of(policy_by_state(chances, mdp))
     return not np.allclose(earned, algorithm.values, rtol=0.01, atol=1e-3)
 
 

@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 
 from gridlab.algorithms.protocol import Algorithm
-from gridlab.mdp import ACTING, VOID, Bools, Floats
+from gridlab.kernels import q_table
+from gridlab.mdp import ACTING, MDP, VOID, Bools, Floats
 from gridlab.worlds.number_tables import CellTable
 
 Kind = Literal["values", "q", "policy"]
@@ -61,6 +62,17 @@ class Key:
             same = (given == right) | (abs(given - right) <= margin)
         differs: Bools = ~(same | np.isnan(right) | (np.isnan(given) & self.terminal[:, None]))
         return differs
+
+
+def cannot_be_optimal(table: CellTable, mdp: MDP) -> bool:
+    """Whether one backup moves these values by more than rounding can. It saves solving the world."""
+    values, acting = np.zeros(mdp.states), np.flatnonzero(mdp.model.role == ACTING)
+    values[mdp.live] = q_table(mdp, values, mdp.live).max(axis=1)  # right for cells that pay on exit
+    values[acting] = table.numbers[acting, 0]
+    if not np.isfinite(values).all():
+        return False
+    change = abs(q_table(mdp, values, acting).max(axis=1) - values[acting]).max(initial=0)
+    return bool(change > 3 * (table.slack.max() + _STOPPING_RULE * abs(values).max()))
 
 
 def _any_by_cell(marks: Bools) -> Bools:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab.coursework.marking import Key, Kind
+from gridlab.coursework.marking import Key, Kind, cannot_be_optimal
 from gridlab.mdp import EXIT, MDP, States, make_model
 from gridlab.numerals import counted, number
 from gridlab.runs.frame import Frame
@@ -176,11 +176,12 @@ class _OtherRuns:
         self._runs += 1
         self._report(0)
         settings = self._options | options
-        return Run(
-            replace(world, run={}), algorithm or self._frame.entry.name, progress=self._report, **settings
-        )
+        return Run(world, algorithm or self._frame.entry.name, progress=self._report, **settings)
 
     def _fits_run(self, world: BaseWorld, terminal_cells: bool = True, **options: Any) -> bool:
+        is_optimum = self._frame.entry.name == "optimum" and self._kind == "values"
+        if is_optimum and cannot_be_optimal(self._table, world.mdp):
+            return False
         run = self._start(world, None, **options | ({"episodes": None} if "order" in options else {}))
         run.go_to(self._frame.place)
         return self._fits(run, terminal_cells)

@@ -15,6 +15,7 @@ _COLOUR = re.compile(r"(?:\x1b|\\x1b|\\033|␛|\^\[)?\[\d\d?(?:;\d\d?)*m")
 _REMARK = re.compile(r"(?:^|\s)(?:\(|<-|←|//|--\s|[A-Z]\s?[:=]\s?[a-z]{2})|(?<=\S)\s+#\s+[^\W\d_]{2}")
 _LABEL = re.compile(r"""\s*(?:(?i:row)\s*\d+\s*[:=]|\w+\s*=\s*(?=["'])|```\w*\s*$|sep=.$)""")
 _ROW_NUMBER = re.compile(r"""[\s|]*"?\d+"?[:.)]?(?=[\s,;|])""")
+_SEPARATORS = "|│;,/\t"
 _RULER = "+-=_:|`" + "".join(map(chr, range(0x2500, 0x2580)))
 
 
@@ -51,7 +52,8 @@ class _Reader:
         text = self._tidied(text)
         if max(text.count("\n"), text.count("]") - 1) > MAX_LINES:
             raise InputError(f"a plain map can have at most {MAX_LINES:,} lines")
-        if sum(map(text.count, self._symbols)) > 2 * MAX_CELLS:
+        longest = max(text.split("\n"), key=len)
+        if max(sum(map(text.count, self._symbols)) // 2, *map(longest.count, " " + _SEPARATORS)) > MAX_CELLS:
             raise InputError(TOO_MANY_CELLS)
         if self._spare("'\"") and (rows := rows_in_lists(text, self._share_known)):
             return [_Line(number, [word.strip() or _BLANK for word in strings]) for number, strings in rows]
@@ -100,9 +102,7 @@ class _Reader:
     def _words(self, line: str) -> list[str]:
         for sign in self._spare("\"'[]`"):
             line = line.replace(sign, " ")
-        separator = next((sign for sign in self._spare("|│;,/\t") if sign in line.strip()), None)
-        if line.count(separator or " ") > MAX_CELLS:
-            raise InputError(TOO_MANY_CELLS)
+        separator = next((sign for sign in self._spare(_SEPARATORS) if sign in line.strip()), None)
         return [word.strip() or _BLANK for word in line.split(separator)] if separator else line.split()
 
     def _between_titles_and_notes(self, lines: list[_Line]) -> list[_Line]:

@@ -21,11 +21,17 @@ def read_policy(path: PathName, mdp: MDP) -> Floats:
                 f"this is not a policy: give each cell an action ({', '.join(mdp.actions)}), "
                 f"its number from 0 to {len(mdp.actions) - 1}, or chances that add up to 1"
             )
-        policy: Floats = mdp.allowed().astype(np.float64)
-        acting = np.flatnonzero(mdp.model.role == ACTING)
-        policy[acting] = chances[acting]
+        policy = policy_by_state(chances, mdp)
         _refuse_any(np.isnan(policy), mdp, "has no action")
         _refuse_any((policy > 0) & ~mdp.allowed(), mdp, "takes an action that is not allowed there")
+    return policy
+
+
+def policy_by_state(chances: Floats, mdp: MDP) -> Floats:
+    """[state, action] from rounded chances by cell, with even ones where no action is taken."""
+    policy: Floats = mdp.allowed().astype(np.float64)
+    acting = np.flatnonzero(mdp.model.role == ACTING)
+    policy[acting] = chances[acting]
     policy /= policy.sum(axis=1, keepdims=True)
     return policy
 
