@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.exact import linear
-from gridlab.exact.graph import FAR, Progress, outcome_chances, steps_from, steps_to
+from gridlab.exact.graph import FAR, UNDERFLOW, Progress, outcome_chances, steps_from, steps_to
 from gridlab.mdp import EXIT, MDP, Bools, Floats, States
 
 FOR_EVER = 1e260
@@ -174,4 +174,4 @@ class Chain:
 
 def _unless_cancelled(sums: Floats, sizes: Floats) -> Floats:
     """0 where gains and costs leave nothing but rounding."""
-    return np.where(np.abs(sums) > 1e-14 * sizes, sums, 0.0)
+    return np.where(np.abs(sums) > 1e-14 * sizes + UNDERFLOW, sums, 0.0)

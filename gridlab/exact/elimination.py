@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from gridlab.errors import InputError
 from gridlab.exact.dissection import Dissection, dissect
 from gridlab.exact.graph import Progress
 from gridlab.kernels import inline, kernel
@@ -21,6 +22,7 @@ from gridlab.mdp import Cell, Floats, States
 Places = NDArray[np.uint32]
 
 _LONGEST_STAY = 1e280  # steps; a state that would hold the agent for longer leaks, so that nothing overflows
+_MOST_FACTORS = 300_000_000  # twice what the largest map needs without wind
 _SLICE = 40_000_000  # multiplications between reports of progress
 
 
@@ -114,6 +116,11 @@ def _factor(cut: Dissection, moves: _Moves, leak: Floats, progress: Progress) ->
     own, sizes = np.diff(cut.fronts), np.diff(first_member)
     later_members = np.repeat(first_member[:-1] - cut.fronts[:-1], own) + np.arange(places) + 1
     offset = np.append(0, np.cumsum(np.repeat(first_member[1:], own) - later_members))
+    if offset[-1] > _MOST_FACTORS:
+        raise InputError(
+            f"an exact answer would take {16 * offset[-1] / 1e9:,.0f} GB of memory, "
+            "because winds and portals join so many distant cells; make the world smaller or the winds weaker"
+        )
     factors = _Factors(offset, later_members, np.empty(offset[-1]), np.empty(offset[-1]), leak)
 
     matrix, remainders = np.empty((sizes.max() + 2) ** 2), np.empty(stack_room)

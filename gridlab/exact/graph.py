@@ -1,4 +1,4 @@
-"""Who can reach whom."""
+"""Who can reach whom, and the few names that the solvers share."""
 
 from collections.abc import Callable
 
@@ -12,6 +12,8 @@ Progress = Callable[[float], None]
 
 FAR = 2**40
 """The distance where there is no way."""
+UNDERFLOW = 1e-312
+"""Smaller floats have too few digits to shrink any further, so they count as 0."""
 
 
 def outcome_chances(mdp: MDP, policy: Floats | Bools) -> Floats:

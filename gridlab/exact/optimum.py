@@ -45,14 +45,14 @@ class Optimum:
 
     def best(self, states: States) -> Bools:
         """[state, action]: whether the action is tied for best."""
-        return self._tied(states, TIE)
+        return self._tied(self.values, states, TIE)
 
     def _worthy(self, states: States) -> Bools:
         """The best actions, less any that falls short by enough to add up over an episode."""
-        return self._tied(states, TIE * min(max(100 * (1 - self._mdp.gamma), 0.01), 1))
+        return self._tied(self._guide, states, TIE * min(max(100 * (1 - self._mdp.gamma), 0.01), 1))
 
-    def _tied(self, states: States, tolerance: float) -> Bools:
-        best = best_table(self._mdp, self.values, states, tolerance)
+    def _tied(self, values: Floats, states: States, tolerance: float) -> Bools:
+        best = best_table(self._mdp, values, states, tolerance)
         if self.head.choice is not None and self._mdp.gamma == 1:  # where ∞ meets −∞, q can't tell
             best[np.arange(len(states)), self.head.choice[states]] |= self._mdp.model.role[states] == ACTING
         return best
@@ -61,9 +61,14 @@ class Optimum:
         """[state, action]: an even split of the best actions, except where that would dawdle or lose."""
         if "_policy" not in vars(self) and not self._may_lose:
             best = self._worthy(states)
-            if not _flat(self._mdp, self.values, states, best).any():
+            if not _flat(self._mdp, self._guide, states, best).any():
                 return _even(best)
         return self._policy[states]
+
+    @cached_property
+    def _guide(self) -> Floats:
+        """The values, without those too small to tell a direction by."""
+        return np.where(np.abs(self.values) > 1e-300, self.values, 0.0)
 
     @cached_property
     def _may_lose(self) -> bool:
@@ -72,13 +77,13 @@ class Optimum:
     @cached_property
     def _policy(self) -> Floats:
         mdp, values = self._mdp, self.values
-        policy = _even(_onward(mdp, values, self._worthy(np.arange(mdp.states))))
+        policy = _even(_onward(mdp, self._guide, self._worthy(np.arange(mdp.states))))
         if not self._may_lose:
             return policy
         sure, doubted = None, np.zeros(mdp.states, np.bool_)
         for _ in range(4):
             earned = Chain(mdp, policy, mdp.gamma, self._progress).values
-            short = ~np.isclose(earned, values, rtol=1e-8, atol=0)
+            short = ~np.isclose(earned, values, rtol=1e-8, atol=1e-300)
             if not short.any():
                 return policy
             sure = self._sure_policy(policy) if sure is None else sure

@@ -19,6 +19,7 @@ from gridlab.mdp import EXIT, MDP, Bools, Floats, States, make_model
 
 _LONGEST = 1e7  # steps that can matter, for six digits to be right
 _BUDGET = 3000  # backups for each cell, after which policy iteration is the better bet
+_TRIAL = 600
 
 
 class Relaxed(NamedTuple):
@@ -77,7 +78,7 @@ def relax_policy(mdp: MDP, policy: Floats, progress: Progress) -> Relaxed | None
     follows = make_model(
         model.successor, kinds, chance, paid, model.outcome_reward[tables], model.role, mdp.gamma
     )
-    return relax(replace(mdp, model=follows, actions=("follow",)), progress, budget=_BUDGET // 6)
+    return relax(replace(mdp, model=follows, actions=("follow",)), progress, budget=_BUDGET // 3)
 
 
 def guess(mdp: MDP, progress: Progress, values: Floats | None = None) -> tuple[Floats, bool]:
@@ -125,8 +126,8 @@ def _settled(
     attempts = [(1.0, budget)]
     # On ice the agent wanders, and overshooting halves the work. It is not sure to settle, so it is on trial.
     surest = mdp.model.chance.max(axis=(1, 2))[_sample(mdp, live)]
-    if len(mdp.actions) == 4 and np.count_nonzero(surest < 0.45) > 0.99 * len(surest):
-        attempts.insert(0, (1.3, budget // 6))
+    if np.count_nonzero(surest < 0.45) > 0.99 * len(surest):
+        attempts.insert(0, (1.3, _TRIAL))
     for stride, backups in attempts:
         values = np.where(live, low, 0.0)
         wavefront = Wavefront(mdp, live, values, tolerance, stride)

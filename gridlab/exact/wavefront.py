@@ -21,7 +21,7 @@ from numba.extending import intrinsic
 from numpy import uint64
 from numpy.typing import NDArray
 
-from gridlab.exact.graph import Progress
+from gridlab.exact.graph import UNDERFLOW, Progress
 from gridlab.kernels import inline, kernel
 from gridlab.mdp import MDP, MOVES, Bools, Floats, States
 
@@ -194,7 +194,7 @@ def _backup(equations: _Equations, values: Floats, state: uint64) -> tuple[float
     )
     best = _best_of_four(equations.terms, uint64(equations.table[state]) * uint64(20), ahead)
     change = best - values[state]
-    return best + (equations.stride - 1) * change, abs(change) > equations.tolerance * abs(best)
+    return best + (equations.stride - 1) * change, abs(change) > equations.tolerance * abs(best) + UNDERFLOW
 
 
 @kernel

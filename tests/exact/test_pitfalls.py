@@ -80,6 +80,13 @@ def test_where_all_actions_tie_the_policy_goes_straight_to_the_goal(rules):
     assert best_outcomes(world)[:4] == pytest.approx((1, 0, 0, 99))
 
 
+@pytest.mark.parametrize("success", [1, 1 / 3])
+def test_values_too_small_for_a_float_are_zero_and_the_policy_still_arrives(success):
+    world = World.from_map(["S" + "." * 1500, "." * 1500 + "G"], gamma=0.6, success=success)
+    assert Yardstick(world.mdp).optimum.values[0] == 0
+    assert best_outcomes(world).steps < 1.5 * 1501 / success
+
+
 def test_the_policy_arrives_on_ice_where_actions_tie():
     world = gridlab.load("frozenlake-8x8", gamma=1, time_limit=0)
     outcomes = best_outcomes(world)

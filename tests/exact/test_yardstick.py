@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 
 import gridlab
 from gridlab import World
+from gridlab.exact import elimination
 from gridlab.exact.yardstick import Yardstick
 from gridlab.worlds.generators import GENERATORS
 from tests import reference
@@ -140,6 +141,12 @@ def test_cancelling_leaves_it_usable(gamma):
         _ = yardstick.optimum
     yardstick.progress = None
     assert (yardstick.optimum.values == Yardstick(mdp).optimum.values).all()
+
+
+def test_an_answer_that_would_exhaust_memory_is_refused(monkeypatch):
+    monkeypatch.setattr(elimination, "_MOST_FACTORS", 1000)
+    with pytest.raises(gridlab.InputError, match="GB of memory"):
+        Yardstick(lake(30).mdp).values_of(np.full((900, 4), 0.25))
 
 
 def test_car_rental_with_its_barred_actions():
