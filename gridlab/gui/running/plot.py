@@ -1,17 +1,19 @@
 """Draws a Chart. The same item serves the window and, through `paint_chart`, any file."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QStyleOptionGraphicsItem, QWidget
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QGraphicsItem
 
 from gridlab.gui.canvas.pens import BOLD, faded, fill_with, pen, type_of, write
 from gridlab.gui.colours import LIGHT, Colours
 from gridlab.gui.running.axes import Scale, reduced, scales_of
 from gridlab.gui.running.chart import Chart, Ink, Key
 from gridlab.gui.running.guard import reported
-from gridlab.mdp import Floats
+from gridlab.mdp import Bools, Floats
 
 MARGIN = 14
 HEADING = 30
@@ -67,7 +69,8 @@ class Plot(_Layer):
             self.area = QRectF(left, top, width - left - MARGIN - 4, height - top - 36)
         else:
             self.area = QRectF(MARGIN + 4, top, width - 2 * MARGIN - 44, height - top - 22)
-        self._set_curves()
+        if self._on_screen:
+            self._set_curves()
 
     def pixels(self, x: Floats | float, y: Floats | float) -> tuple[Floats, Floats]:
         area = self.area
@@ -98,30 +101,42 @@ class Plot(_Layer):
             x += size
         return y + _LINE / 2 + 2
 
-    def _set_curves(self) -> None:
-        while len(self._curves) < len(self.chart.curves):
-            self._curves.append(pg.PlotCurveItem(parent=self, antialias=True, skipFiniteCheck=True))
-        for index, item in enumerate(self._curves):
-            curve = self.chart.curves[index] if index < len(self.chart.curves) else None
-            item.setVisible(curve is not None and len(curve.x) > 1)
-            if curve is None or len(curve.x) < 2:
+    def _lines(self) -> Iterator[tuple[Floats, Floats, Bools | str, QPen]]:
+        """Each curve in pixels, with how pyqtgraph is to connect its points."""
+        for curve in self.chart.curves:
+            if len(curve.x) < 2:
                 continue
-            across, down = self.pixels(curve.x, curve.y)
-            joined = curve.joined
+            (across, down), joined = self.pixels(curve.x, curve.y), curve.joined
             if joined is None:
                 across, down = reduced(
                     across, down, 1 + int(np.ptp(across) * (0.5 if self._on_screen else 2))
                 )
                 below = down >= self.area.bottom()  # what is off the scale is left out
                 joined = ~(below & np.roll(below, -1)) | (self.chart.y_range is None)
-            # A thick antialiased path through noisy points can take seconds. Separate lines are quick.
-            noisy = self._on_screen and np.abs(np.diff(down)).sum() > 12 * self.area.height()
-            item.setSegmentedLineMode("on" if noisy else "off")
             stroke = pen(colour_of(curve.ink, self.colours), curve.width, dashed=curve.dashed)
-            item.setData(across, down, pen=stroke, connect="all" if joined.all() else joined)
+            yield across, down, "all" if joined.all() else joined, stroke
+
+    def _set_curves(self) -> None:
+        lines = list(self._lines())
+        while len(self._curves) < len(lines):
+            self._curves.append(pg.PlotCurveItem(parent=self, antialias=True, skipFiniteCheck=True))
+        for index, item in enumerate(self._curves):
+            item.setVisible(index < len(lines))
+        for item, (across, down, joined, stroke) in zip(self._curves, lines, strict=False):
+            # A thick antialiased path through noisy points can take seconds. Separate lines are quick.
+            noisy = np.abs(np.diff(down)).sum() > 12 * self.area.height()
+            item.setSegmentedLineMode("on" if noisy else "off")
+            item.setData(across, down, pen=stroke, connect=joined)
+
+    def paint_alone(self, painter: QPainter) -> None:
+        """All of it, with no scene, and so on any thread."""
+        self.paint(painter)
+        for across, down, joined, stroke in self._lines():
+            painter.strokePath(pg.arrayToQPath(across, down, joined), stroke)
+        self._words.paint(painter)
 
     @reported()
-    def paint(self, painter: QPainter, _: QStyleOptionGraphicsItem, __: QWidget | None = None) -> None:
+    def paint(self, painter: QPainter, *_: object) -> None:
         chart, colours = self.chart, self.colours
         if self._titled:
             write(
@@ -162,7 +177,7 @@ class _Words(_Layer):
         self.setZValue(1)
 
     @reported()
-    def paint(self, painter: QPainter, _: QStyleOptionGraphicsItem, __: QWidget | None = None) -> None:
+    def paint(self, painter: QPainter, *_: object) -> None:
         plot = self.parentItem()
         assert isinstance(plot, Plot)
         chart, colours, face = plot.chart, plot.colours, type_of(12)
@@ -193,9 +208,12 @@ class _Words(_Layer):
 
 
 def paint_chart(painter: QPainter, rect: QRectF, chart: Chart, colours: Colours, scale: float = 1.0) -> None:
-    """Paint as vectors and text, with type and lines `scale` times their size. It needs a QApplication."""
-    scene, plot = QGraphicsScene(), Plot()
-    scene.addItem(plot)
+    """Paint as vectors and text, with type and lines `scale` times their size. Any thread may call it."""
+    plot = Plot()
     plot.draw(chart, rect.width() / scale, rect.height() / scale, colours)
+    painter.save()
     painter.fillRect(rect, QColor(colours.canvas))
-    scene.render(painter, rect, plot.rect)
+    painter.translate(rect.topLeft())
+    painter.scale(scale, scale)
+    plot.paint_alone(painter)
+    painter.restore()

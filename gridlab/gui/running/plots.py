@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter
@@ -15,7 +14,13 @@ from gridlab.gui.running.follower import Follower
 from gridlab.gui.running.plot import MARGIN
 from gridlab.gui.running.plot_view import PlotView
 from gridlab.gui.running.studies import Studies
-from gridlab.gui.running.study_charts import CURVE_TITLE, EPISODES_TITLE, curve_chart, episodes_chart
+from gridlab.gui.running.study_charts import (
+    CURVE_TITLE,
+    EPISODES_TITLE,
+    episodes_chart,
+    varied_action,
+    work_out_curve,
+)
 from gridlab.gui.running.tasks import Progress
 from gridlab.gui.running.throttle import Throttle
 from gridlab.gui.widgets.basics import button, described
@@ -31,7 +36,6 @@ _STUDIES = {
     ),
 }
 _TITLES = {key: (kind.title, kind.tip) for key, kind in CHARTS.items()} | _STUDIES
-_MOST_CURVE_STATES = 20_000
 
 
 class Pane(PlotView):
@@ -159,26 +163,11 @@ class Plots(QSplitter):
         self._curve_action = action
         self._follow_frame()
 
-    def _varied(self, actions: tuple[str, ...] = ()) -> str:
-        actions = actions or self._workspace.document.world.actions
-        return next(
-            name for name in (self._curve_action, "right", "0", actions[0]) if name and name in actions
-        )
+    def _varied(self) -> str:
+        return varied_action(self._workspace.document.world.actions, self._curve_action)
 
     def _work_out_curve(self, frame: Frame, progress: Progress) -> Chart:
-        """Off the GUI thread. With no cell selected, it takes one that has an alias, or else the start."""
-        from gridlab.algorithms.learning.curve import objective_curve
-        from gridlab.algorithms.learning.learner import Learner
-
-        mdp, cell, action = frame.mdp, self._curve_cell, self._varied(frame.mdp.actions)
-        if not isinstance(frame.algorithm, Learner):
-            return Chart(CURVE_TITLE)
-        aliased = [] if mdp.alias is None else np.flatnonzero(mdp.alias >= 0)[:1].tolist()
-        state = mdp.state(cell) if cell else int([*aliased, mdp.starts[0]][0])
-        points = 101 if mdp.states <= _MOST_CURVE_STATES else 11
-        curve = objective_curve(frame.algorithm, state, mdp.actions.index(action), points, progress)
-        alike = " and its aliases" * (len(curve.states) > 1)
-        return curve_chart(curve, f"chance of {action} in {mdp.cell(state)}{alike}")
+        return work_out_curve(frame, self._curve_cell, self._curve_action, progress)
 
     def _take_curve(self, curve: Chart | str) -> None:
         self._curve = Chart(CURVE_TITLE, message=sentence(curve)) if isinstance(curve, str) else curve

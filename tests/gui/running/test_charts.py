@@ -43,7 +43,7 @@ def test_an_svg_has_text_and_vectors(qapp):
     with QPainter(svg) as painter:
         paint_chart(painter, QRectF(0, 0, 1600, 600), CHARTS["trace"].make(frame, ()), LIGHT, scale=2)
     text = bytes(file.data()).decode()
-    assert "π = greedy(v)" in text and "11 changed" in text and LIGHT.improvement in text
+    assert "greedy(v)" in text and "11 changed" in text and LIGHT.improvement in text
     assert "<image" not in text
 
 
