@@ -97,7 +97,8 @@ def main(arguments: list[str]) -> int:
     install_gridlab(for_testing)
     if for_testing:
         os.chdir(ROOT)
-    command = [str(PYTHON), "-m", *(["pytest", *arguments[1:]] if for_testing else ["gridlab", *arguments])]
+    module = ["pytest", *arguments[1:]] if for_testing else ["gridlab", *arguments]
+    command = [str(PYTHON), "-P", "-m", *module]  # -P: a folder named gridlab must not hide the package
     if os.name != "nt":
         os.execv(PYTHON, command)
     return subprocess.call(command)

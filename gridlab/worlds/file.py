@@ -31,7 +31,7 @@ _KEYS = ("format", "title", "notes", *_PAINTED_KEYS, *_UNPAINTED, "rules", "run"
 _ARROW_CODES = {
     **{sign: index for signs in (ARROW_SYMBOLS, "←↓→↑", "LDRU") for index, sign in enumerate(signs)},
     "V": 1,
-    ".": NO_ARROW % 256,
+    **dict.fromkeys(".#GH", NO_ARROW % 256),
 }
 
 
