@@ -42,6 +42,7 @@ class Worker(Task):
         self._interrupt = (0, math.inf)
         """Work for commands before this generation is given up from this time on."""
         self._problem = ""
+        self._next_frame = 0.0
 
     @property
     def backlog(self) -> int:
@@ -94,9 +95,11 @@ class Worker(Task):
                 self._problem = ""
         if driver.rest < math.inf:
             self._attempt(type(driver).work, driver)
-        # A frame is a copy, so none is made while the last is still unread.
-        if not self._slot or driver.rest:
+        # While there is work, no frame is made before the last is read, nor so often that it slows the run.
+        if driver.rest or not (self._slot or perf_counter() < self._next_frame):
+            began = perf_counter()
             self._attempt(self._publish, driver)
+            self._next_frame = began + 3 * (perf_counter() - began)
 
     def _attempt(self, command: Command, driver: "Driver") -> None:
         try:

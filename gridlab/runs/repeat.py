@@ -30,6 +30,7 @@ class Repeats(NamedTuple):
     seconds: float
     error: float
     """Means over the seeds."""
+    seeds: int
 
 
 def repeat(world: BaseWorld, seeds: int, progress: Callable[[float], None] | None = None) -> Repeats:
@@ -57,7 +58,7 @@ def repeat(world: BaseWorld, seeds: int, progress: Callable[[float], None] | Non
         standings.append(Standing.of(frame))
     assert first
     seconds, error = np.mean([(each.seconds, each.error) for each in standings], axis=0)
-    return Repeats(first, spread_of(histories), float(seconds), float(error))
+    return Repeats(first, spread_of(histories), float(seconds), float(error), seeds)
 
 
 def time_column(rows: Rows) -> str:

@@ -19,6 +19,8 @@ class Scale(NamedTuple):
     low: float
     high: float
     log: bool = False
+    zero: bool = False
+    """Whether the foot of a log scale stands for an exact 0."""
 
     def share(self, values: Floats | float) -> Floats:
         """How far along each value is, from 0 to 1."""
@@ -36,7 +38,10 @@ class Scale(NamedTuple):
         if len(marks) < 2 and most < 8:
             return self.ticks(max(most, 2) + 1, whole)
         if self.log:
-            return [(10.0**each, _label(10.0**each) if -3 < each < 7 else _power(each)) for each in marks]
+            marks = marks[marks > self.low + 0.6 * step] if self.zero else marks
+            return [(10.0**self.low, "0")] * self.zero + [
+                (10.0**each, _label(10.0**each) if -3 < each < 7 else _power(each)) for each in marks
+            ]
         return [(each, _label(each)) for each in marks]
 
 
@@ -61,13 +66,13 @@ def scales_of(chart: Chart) -> tuple[Scale, Scale]:
     low, high = chart.y_range or (low, high)
     if chart.log:
         top = math.log10(min(max(high, 1e-290), 1e300) if high > 0 else 1.0)
-        if low <= 0:
+        if zero := low <= 0:
             low = min(float(y.min(initial=10.0**top, where=y > 0)) for y in heights or [np.ones(1)]) / 10
         bottom = max(math.log10(low), top - _DECADES)
         if top - bottom < 2:  # so that it has two ticks
             top = math.ceil(top)
             bottom = min(math.floor(bottom), top - 1)
-        return across, Scale(bottom - 0.1, top + 0.1, log=True)
+        return across, Scale(bottom - 0.1, top + 0.1, log=True, zero=zero)
     margin = 0.04 * (high - low) if high - low > 1e-5 * abs(high) + 1e-290 else 0.1 * abs(high) or 1.0
     margin *= bool(chart.x_label) or high == low
     return across, Scale(low - margin, high + margin)

@@ -150,7 +150,9 @@ class Following(Section):
             worth, steps = f"value {number(result.value)} · {loss}", result.outcomes.steps
             shown = {name: share for name, share in result.chances.items() if share > (name != "goal") * 5e-5}
             parts = [f"{name} {percent(share)}" for name, share in shown.items()]
-            chances = " · ".join(parts + [f"{number(steps, 3)} steps"] * math.isfinite(steps))
+            chances = " · ".join(
+                parts + [f"{number(steps, 3)} step{'s' * (round(steps, 2) != 1)}"] * math.isfinite(steps)
+            )
             tip = (
                 f"From the start, this policy's exact value is {number(result.value, 6)}, "
                 f"and the optimum's is {number(result.best, 6)}. The loss is the difference."

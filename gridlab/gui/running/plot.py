@@ -163,7 +163,7 @@ class Plot(_Layer):
             y = self.point(0, value).imag
             painter.fillRect(QRectF(area.left(), round(y), area.width(), 1), faded(colours.line, 0.6))
             write(painter, text, complex(area.left() - 7, y), _SMALL, colours.muted, align=1)
-        for value, text in self._across.ticks(area.width() / 62, whole=self._across.high > 1):
+        for value, text in self._across.ticks(area.width() / 62, whole=self.chart.x_range is None):
             x = min(self.point(value, 1).real, self.rect.width() - type_of(_SMALL).width(text) / 2 - 3)
             write(painter, text, complex(x, area.bottom() + 12), _SMALL, colours.muted)
         write(

@@ -113,6 +113,7 @@ class Transport(QWidget):
         row.addWidget(self.speed)
         row.addSpacing(5)
         row.addWidget(self.timeline, 8)
+        row.addSpacing(4)
         row.addWidget(self.status, 11)
         row.addWidget(self.cancel)
         self.cancel.setStyleSheet(self._sized(13, 20))
