@@ -191,6 +191,9 @@ class Algorithm(ABC):
         """[state, (mean, spread)] of a Gaussian policy, in radians anticlockwise from right."""
         return None
 
+    def load_kernels(self) -> None:  # noqa: B027
+        """Compile or load those that a first step doesn't use."""
+
     def copy(self) -> Self:
         twin = copy.copy(self)
         twin.state = type(self.state)(*(array.copy() for array in self.state))

@@ -4,11 +4,15 @@ from argparse import Namespace
 from pathlib import Path
 
 from gridlab.cli.arguments import rules_from
+from gridlab.coursework.lessons import LESSONS, check_steps, load_lesson
+from gridlab.errors import within
 from gridlab.gui.app import main
 from gridlab.worlds.loading import BUNDLED, load_draft
 
 
 def run(arguments: Namespace) -> int:
     name = arguments.world or BUNDLED[0]
-    world = load_draft(name).with_rules(**rules_from(arguments))
-    return main(world, None if name in BUNDLED else Path(name))
+    world = (load_lesson(name) if name in LESSONS else load_draft(name)).with_rules(**rules_from(arguments))
+    with within(name):
+        check_steps(world)
+    return main(world, None if name in (*BUNDLED, *LESSONS) else Path(name))

@@ -2,12 +2,23 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from time import perf_counter
+from typing import Self
 
 import numpy as np
 
-from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT, Algorithm, HandStep, Rows, Script, Setting
+from gridlab.algorithms.protocol import (
+    EVALUATION,
+    IMPROVEMENT,
+    Algorithm,
+    Entry,
+    HandStep,
+    Rows,
+    Script,
+    Setting,
+)
 from gridlab.errors import InputError, unknown
 from gridlab.exact.yardstick import Yardstick
 from gridlab.mdp import EXIT, Floats
@@ -42,31 +53,47 @@ class Run:
         progress: Callable[[float], None] | None = None,
         **options: object,
     ) -> None:
-        self.world = world
-        self.entry, self.options = resolve(world, algorithm, **options)
+        entry, options = resolve(world, algorithm, **options)
         if earlier and earlier.world.mdp is world.mdp:
-            self.yardstick: Yardstick = earlier.yardstick
-            self.yardstick.progress = progress
+            yardstick = earlier.yardstick
+            yardstick.progress = progress
         else:
-            self.yardstick = Yardstick(world.mdp, earlier.yardstick if earlier else None, progress)
-        self._script = Script()
-        policy, values = first_policy(world, self.options), None
+            yardstick = Yardstick(world.mdp, earlier.yardstick if earlier else None, progress)
+        policy, values, script = first_policy(world, options), None, Script()
         if earlier and earlier.world.shape == world.shape:
             if continuing:
                 values = inherited_values(world, earlier.algorithm)
-                if earlier.entry is self.entry and not earlier.algorithm.evaluates_only:
+                if earlier.entry is entry and not earlier.algorithm.evaluates_only:
                     policy = inherited_policy(world, earlier.algorithm)
-            elif earlier.entry is self.entry:
-                self._script.hand_steps = {
+            elif earlier.entry is entry:
+                script.hand_steps = {
                     at: step
                     for at, step in earlier._script.hand_steps.items()
                     if step.state is None or world.mdp.model.role[step.state] <= EXIT
                 }
-        setting = Setting(world.mdp, self.yardstick, self.options, policy, values, measured, self._script)
-        self.algorithm: Algorithm = self.entry.start(setting)
+        self._start(world, entry, Setting(world.mdp, yardstick, options, policy, values, measured, script))
+
+    @classmethod
+    def replay(cls, frame: Frame, progress: Callable[[float], None] | None = None) -> Self:
+        """The run that a frame is of, hand steps and all, back at its start and safe on another thread."""
+        setting = frame.algorithm.setting
+        yardstick = Yardstick(setting.mdp, setting.yardstick, progress)
+        run = cls.__new__(cls)
+        run._start(
+            frame.world, frame.entry, replace(setting, yardstick=yardstick, script=replace(setting.script))
+        )
+        return run
+
+    def _start(self, world: BaseWorld, entry: Entry, setting: Setting) -> None:
+        self.world: BaseWorld = world
+        self.entry: Entry = entry
+        self.options = setting.options
+        self.yardstick: Yardstick = setting.yardstick
+        self.algorithm: Algorithm = entry.start(setting)
         self.seconds = 0.0
         """The time spent reaching the furthest position."""
-        self._finest, self._usual = self.entry.units[:2]
+        self._script: Script = setting.script
+        self._finest, self._usual = entry.units[:2]
         self._furthest = self.algorithm.clock
         self._checkpoints = Checkpoints(self.algorithm, self._finest)
         self._history = History(self.algorithm.opening())
@@ -164,6 +191,7 @@ class Run:
         state = self.world.mdp.live[:1]
         now = self.algorithm.copy()
         now.advance(self._finest, math.inf, 1)
+        now.load_kernels()
         now.q(state), now.best(state), now.arrows(state), now.explain(int(state[0]))
 
     def step(self, unit: str | None = None, count: int = 1) -> None:

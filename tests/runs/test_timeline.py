@@ -175,3 +175,13 @@ def test_a_cancelled_run_can_go_on():
     run.yardstick.progress = None
     run.seek(1)
     assert run.values[0, 0] == 1
+
+
+def test_a_replay_repeats_hand_steps():
+    run = Run(load("small-gridworld"), "value-iteration")
+    run.evaluate()
+    run.improve()
+    run.step("sweep")
+    again = Run.replay(run.frame())
+    again.seek(run.position)
+    assert fingerprint(again) == fingerprint(run)

@@ -44,7 +44,7 @@ def explain_backup(
     if math.isinf(old):
         conclusion = f"The episode can go on for ever from here, and its rewards add up to {number(old)}."
         return Explanation(equation, workings, conclusion, old)
-    digits = next((digits for digits in range(4, 10) if number(old, digits) != number(new, digits)), 4)
+    digits = next((digits for digits in range(4, 9) if number(old, digits) != number(new, digits)), 4)
     return Explanation(equation, workings, f"{when}: {number(old, digits)} → {number(new, digits)}", new)
 
 
@@ -71,6 +71,12 @@ def explain_improvement(
         conclusion = f"Changed from {_names(mdp, old > 0)} to {winners}, which {why}."
     used = {action: bool(best[action]) for action in sums}
     return Explanation(GREEDY, _marked(mdp, state, sums, remarks, used), conclusion)
+
+
+def _title(action: str) -> str:
+    if action.lstrip("-").isdigit():
+        return f"move {number(int(action))}"
+    return f"{ARROWS.get(action, '')} {action}".strip()
 
 
 def _names(mdp: MDP, chosen: Bools) -> str:
@@ -115,10 +121,9 @@ def _action_sum(mdp: MDP, state: int, action: int, read: Read) -> Working:
     if rest:
         together = f"chance {chance(sum(way.chance for _, way in rest))} in all"
         terms.append(Term(f"{len(rest)} more", together, sum(value for value, _ in rest)))
-    name = mdp.actions[action]
     q = sum(term.value for term in terms)
     return Working(
-        f"{ARROWS.get(name, '')} {name}".strip(),
+        _title(mdp.actions[action]),
         "",
         "q",
         -math.inf if math.isnan(q) else q,

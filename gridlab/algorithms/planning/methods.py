@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gridlab.algorithms.planning import sweeps
 from gridlab.algorithms.planning.judge import (
     RUNAWAY_SWEEPS,
     Evidence,
@@ -171,6 +172,12 @@ class PolicyIteration(_Method):
         self.overall = self._new_judge()
         self.evaluation_settled = False
         self.evaluation_sweeps = self.settled_at = 0
+
+    def load_kernels(self) -> None:
+        nothing = self.mdp.live[:0]
+        sweeps.improve(
+            self.mdp.model, self.state, self._plan(), self.values, nothing, nothing.astype(np.int32)
+        )
 
     def _passes_ahead(self) -> float:
         return self.truncated - self.in_phase if self.truncated else super()._passes_ahead()
