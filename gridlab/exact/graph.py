@@ -12,8 +12,8 @@ Progress = Callable[[float], None]
 
 FAR = 2**40
 """The distance where there is no way."""
-UNDERFLOW = 1e-312
-"""Smaller floats have too few digits to shrink any further, so they count as 0."""
+UNDERFLOW = 1e-300
+"""Smaller values count as 0. Soon after it, floats lose their digits and stop shrinking."""
 
 
 def outcome_chances(mdp: MDP, policy: Floats | Bools) -> Floats:

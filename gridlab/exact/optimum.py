@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.exact.chain import Chain
-from gridlab.exact.graph import FAR, Progress, outcome_chances, steps_to
+from gridlab.exact.graph import FAR, UNDERFLOW, Progress, outcome_chances, steps_to
 from gridlab.exact.improvement import policy_iteration
 from gridlab.exact.linear import is_small
 from gridlab.exact.relaxation import Relaxed, guess, relax, toll
@@ -45,14 +45,14 @@ class Optimum:
 
     def best(self, states: States) -> Bools:
         """[state, action]: whether the action is tied for best."""
-        return self._tied(self.values, states, TIE)
+        return self._tied(states, TIE)
 
     def _worthy(self, states: States) -> Bools:
         """The best actions, less any that falls short by enough to add up over an episode."""
-        return self._tied(self._guide, states, TIE * min(max(100 * (1 - self._mdp.gamma), 0.01), 1))
+        return self._tied(states, TIE * min(max(100 * (1 - self._mdp.gamma), 0.01), 1))
 
-    def _tied(self, values: Floats, states: States, tolerance: float) -> Bools:
-        best = best_table(self._mdp, values, states, tolerance)
+    def _tied(self, states: States, tolerance: float) -> Bools:
+        best = best_table(self._mdp, self.values, states, tolerance)
         if self.head.choice is not None and self._mdp.gamma == 1:  # where ∞ meets −∞, q can't tell
             best[np.arange(len(states)), self.head.choice[states]] |= self._mdp.model.role[states] == ACTING
         return best
@@ -61,14 +61,9 @@ class Optimum:
         """[state, action]: an even split of the best actions, except where that would dawdle or lose."""
         if "_policy" not in vars(self) and not self._may_lose:
             best = self._worthy(states)
-            if not _flat(self._mdp, self._guide, states, best).any():
+            if not _flat(self._mdp, self.values, states, best).any():
                 return _even(best)
         return self._policy[states]
-
-    @cached_property
-    def _guide(self) -> Floats:
-        """The values, without those too small to tell a direction by."""
-        return np.where(np.abs(self.values) > 1e-300, self.values, 0.0)
 
     @cached_property
     def _may_lose(self) -> bool:
@@ -77,13 +72,13 @@ class Optimum:
     @cached_property
     def _policy(self) -> Floats:
         mdp, values = self._mdp, self.values
-        policy = _even(_onward(mdp, self._guide, self._worthy(np.arange(mdp.states))))
+        policy = _even(_onward(mdp, values, self._worthy(np.arange(mdp.states))))
         if not self._may_lose:
             return policy
         sure, doubted = None, np.zeros(mdp.states, np.bool_)
         for _ in range(4):
             earned = Chain(mdp, policy, mdp.gamma, self._progress).values
-            short = ~np.isclose(earned, values, rtol=1e-8, atol=1e-300)
+            short = ~np.isclose(earned, values, rtol=1e-8, atol=UNDERFLOW)
             if not short.any():
                 return policy
             sure = self._sure_policy(policy) if sure is None else sure
@@ -133,7 +128,7 @@ def _flat(mdp: MDP, values: Floats, states: States, best: Bools) -> Bools:
     model = mdp.model
     flat: Bools = (best.sum(axis=1) > 1) & (model.role[states] == ACTING)
     tied = states[flat]
-    differs = ~np.isclose(values[model.successor[tied]], values[tied, None], rtol=100 * TIE, atol=1e-300)
+    differs = ~np.isclose(values[model.successor[tied]], values[tied, None], rtol=100 * TIE, atol=UNDERFLOW)
     differs &= mdp.gamma > 0
     for_nothing = [
         ~((chance > 0)[model.table[tied]] & differs).any(axis=1) for chance in model.chance.swapaxes(0, 1)
@@ -143,7 +138,7 @@ def _flat(mdp: MDP, values: Floats, states: States, best: Bools) -> Bools:
 
 
 def _onward(mdp: MDP, values: Floats, best: Bools) -> Bools:
-    """The best actions, narrowed where values are flat to those that lead most directly off the flat."""
+    """The best actions, narrowed where values are flat to those that lead most directly to a goal."""
     model = mdp.model
     flat = _flat(mdp, values, np.arange(mdp.states), best)
     if not flat.any():

@@ -13,18 +13,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.exact.graph import FAR, Progress, outcome_chances, steps_to
+from gridlab.exact.graph import FAR, UNDERFLOW, Progress, outcome_chances, steps_to
 from gridlab.exact.wavefront import Wavefront, fits
 from gridlab.mdp import EXIT, MDP, Bools, Floats, States, make_model
 
 _LONGEST = 1e7  # steps that can matter, for six digits to be right
 _BUDGET = 3000  # backups for each cell, after which policy iteration is the better bet
-_TRIAL = 600
+_TRIAL = 600  # backups for each cell
 
 
 class Relaxed(NamedTuple):
     values: Floats
     live: Bools
+    stride: float
     effort: int
     """The backups that it takes from scratch."""
     trapped: States = np.zeros(0, np.int64)
@@ -97,9 +98,7 @@ def toll(mdp: MDP) -> float:
     model = mdp.model
     goes_on = (model.role <= EXIT)[model.successor]
     rewards = model.outcome_reward + model.action_reward.max(axis=1, keepdims=True)
-    return -float(
-        rewards.take(model.table, axis=0).max(where=goes_on, initial=-np.finfo(float).max / _LONGEST**3)
-    )
+    return -float(rewards.take(model.table, axis=0).max(where=goes_on, initial=-1e200))
 
 
 def _never_arriving(mdp: MDP, live: Bools) -> float:
@@ -119,10 +118,11 @@ def _settled(
         values, edited = earlier.values.copy(), np.flatnonzero(live != earlier.live)
         values[edited] = low * live[edited]
         values[earlier.trapped] = low * live[earlier.trapped]
-        wavefront = Wavefront(mdp, live, values, tolerance)
+        wavefront = Wavefront(mdp, live, values, tolerance, earlier.stride)
         # A new rule makes every value a little wrong, which is no quicker to mend than to start anew.
         if wavefront.survey() < mdp.states // 20 and wavefront.settle(earlier.effort, progress):
-            return Relaxed(values, live, earlier.effort)
+            return earlier._replace(values=_flushed(values, low), live=live, trapped=edited[:0])
+
     attempts = [(1.0, budget)]
     # On ice the agent wanders, and overshooting halves the work. It is not sure to settle, so it is on trial.
     surest = mdp.model.chance.max(axis=(1, 2))[_sample(mdp, live)]
@@ -131,9 +131,15 @@ def _settled(
     for stride, backups in attempts:
         values = np.where(live, low, 0.0)
         wavefront = Wavefront(mdp, live, values, tolerance, stride)
-        if _from_scratch(wavefront, backups * mdp.states, progress) and np.isfinite(values).all():
-            return Relaxed(values, live, wavefront.backups)
+        if _from_scratch(wavefront, backups * mdp.states, progress):
+            return Relaxed(_flushed(values, low), live, stride, wavefront.backups)
     return None
+
+
+def _flushed(values: Floats, low: float) -> Floats:
+    if low == 0:  # where steps cost, no value is tiny
+        values[(values < UNDERFLOW) & (values > -UNDERFLOW)] = 0
+    return values
 
 
 def _sample(mdp: MDP, live: Bools) -> NDArray[np.uint32]:

@@ -100,7 +100,8 @@ class Wavefront:
     def settle(self, budget: int, progress: Progress) -> bool:
         """Back up the stale cells, and all that follows from them.
 
-        False if the backups overrun the budget, or its share for the part of the world that they reached.
+        False if values blow up, or if the backups overrun the budget's share for the part of the world
+        that they have reached.
         """
         tiles = self._tiles
         stale = np.flatnonzero(tiles.stale)
@@ -117,7 +118,7 @@ class Wavefront:
             self.backups += _advance(
                 self._equations, tiles, self._leaps, self._values, queues, cursor, allowed
             )
-        return True
+        return self._equations.stride == 1 or bool(np.isfinite(self._values.sum()))
 
     def _grouped(self, moves: States) -> _Leaps:
         tile, landing = self._locate(self._equations.successor[moves].astype(np.int64))
@@ -194,7 +195,9 @@ def _backup(equations: _Equations, values: Floats, state: uint64) -> tuple[float
     )
     best = _best_of_four(equations.terms, uint64(equations.table[state]) * uint64(20), ahead)
     change = best - values[state]
-    return best + (equations.stride - 1) * change, abs(change) > equations.tolerance * abs(best) + UNDERFLOW
+    return best + (equations.stride - 1) * change, abs(change) > equations.tolerance * abs(
+        best
+    ) + 1e-10 * UNDERFLOW
 
 
 @kernel

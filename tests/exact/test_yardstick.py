@@ -117,6 +117,15 @@ def test_after_edits_the_answer_is_that_from_scratch(make, gamma):
         assert_allclose(yardstick.optimum.values, Yardstick(world.mdp).optimum.values, 1e-8)
 
 
+def test_a_cell_that_is_cut_off_is_worth_exactly_nothing():
+    world = lake(120).with_rules(gamma=0.9)
+    earlier = Yardstick(world.mdp)
+    assert earlier.optimum.values[60 * 120 + 60] > 0
+    cells = world.cells.copy()
+    cells[59:62, 59:62], cells[60, 60] = 1, 0
+    assert Yardstick(replace(world, cells=cells).mdp, earlier).optimum.values[60 * 120 + 60] == 0
+
+
 def test_an_earlier_yardstick_is_let_go():
     gc.disable()
     try:
