@@ -47,8 +47,10 @@ class Colours:
     """For curves that are only told apart, safe for colour-blind eyes."""
     sequential: Stops
     diverging: Stops
+    errors: Stops
+    """Pale enough for red arrows to show on."""
     heat: Stops
-    """For counts and sizes of errors, which are not values."""
+    """For counts."""
 
 
 LIGHT = Colours(
@@ -93,6 +95,7 @@ LIGHT = Colours(
         "#4393c3",
         "#2166ac",
     ),
+    errors=("#9d8bc9", "#c0b4de", "#e0daef", "#f6f6f4", "#d0ebe5", "#96d2c7", "#55b0a5"),
     heat=("#f3f1f8", "#dadaeb", "#bcbddc", "#9e9ac8", "#807dba", "#6a51a3", "#54278f"),
 )
 
@@ -137,6 +140,7 @@ DARK = Colours(
         "#52a0d2",
         "#a3d2ee",
     ),
+    errors=("#7461b0", "#564a86", "#3c3860", "#262a35", "#22474c", "#1f6663", "#21877d"),
     heat=("#272a3a", "#3b3663", "#54468f", "#7460b5", "#9887d1", "#bdb2e5", "#e2dcf6"),
 )
 

@@ -49,7 +49,7 @@ class Files:
         if not self._document.modified:
             then()
             return
-        answers = {"Save": partial(self.save, then), "Don't Save": then}
+        answers: dict[str, Then] = {"Save": partial(self.save, then), "Don't Save": then}
         heading = f"Save the changes to “{self._document.name}”?"
         Message(self._window, heading, "If you don't, they will be lost.", answers).open()
 

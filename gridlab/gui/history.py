@@ -21,7 +21,9 @@ class _Flips:
         self._packed = zlib.compress((before ^ after).tobytes(), 1)
 
     def applied_to(self, grid: NDArray[Any]) -> NDArray[Any]:
-        return grid ^ np.frombuffer(zlib.decompress(self._packed), grid.dtype).reshape(grid.shape)
+        flips = np.frombuffer(zlib.decompress(self._packed), grid.dtype)
+        flipped: NDArray[Any] = grid ^ flips.reshape(grid.shape)
+        return flipped
 
 
 def differences(before: BaseWorld, after: BaseWorld) -> dict[str, tuple[Any, Any]]:

@@ -1,10 +1,10 @@
 """A spare copy of unsaved work, offered back after a crash.
 
-Each window has its own copy, under a lock that names its process. A copy whose lock is free has lost its window.
+Each window has a copy, under a lock that names its process. A copy whose lock is free has lost its window.
 """
 
 import json
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,15 +47,13 @@ class SpareCopy(QObject):
         for signal in (document.changed, document.run_changed, document.status_changed):
             signal.connect(self._schedule)
 
-    def update(self, *, wait: bool = False) -> None:
+    def update(self) -> Future[bool]:
+        """The result is whether there is a copy now."""
         document = self._document
-        if document.modified:
-            facts = {"name": document.name, "path": str(document.path or ""), "stamp": document.stamp}
-            job = self._writer.submit(self._write, document.world, facts)
-        else:
-            job = self._writer.submit(self._remove)
-        if wait:
-            job.result()
+        if not document.modified:
+            return self._writer.submit(self._remove)
+        facts = {"name": document.name, "path": str(document.path or ""), "stamp": document.stamp}
+        return self._writer.submit(self._write, document.world, facts)
 
     def close(self) -> None:
         """The window is closing as the user wished, so nothing is left to offer back."""
@@ -68,17 +66,20 @@ class SpareCopy(QObject):
         if not self._closed and not self._timer.isActive():
             self._timer.start()
 
-    def _write(self, world: BaseWorld, facts: dict[str, str | None]) -> None:
+    def _write(self, world: BaseWorld, facts: dict[str, str | None]) -> bool:
         with suppress(OSError, InputError):  # the work itself is safe, and saving it reports its own errors
             self._copy.parent.mkdir(parents=True, exist_ok=True)
             if self._lock.isLocked() or self._lock.tryLock(0):
                 with replacing(self._copy) as temporary:
                     temporary.write_text(json.dumps({**facts, "text": world_text(world)}), "utf-8")
+                return True
+        return False
 
-    def _remove(self) -> None:
+    def _remove(self) -> bool:
         with suppress(OSError):
             self._copy.unlink()
         self._lock.unlock()
+        return False
 
 
 @dataclass

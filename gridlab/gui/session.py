@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -69,23 +69,27 @@ def _let_go(window: Window) -> None:
 def _offer_lost_work(window: Window) -> None:
     if not (lost := find_lost_work()):
         return
+
+    def each(act: Callable[[LostWork], None]) -> None:
+        for work in lost:
+            act(work)
+
     names = ", ".join(f"“{work.name}”" for work in lost)
     answers = {
-        "Restore": partial(_restore, window, lost),
-        "Discard": lambda: [work.discard() for work in lost],
+        "Restore": partial(each, partial(_restore, window)),
+        "Discard": partial(each, LostWork.discard),
     }
     text = f"gridlab ended before the changes to {names} were saved."
     question = Message(window, "Restore unsaved work?", text, answers, "Later")
-    question.rejected.connect(lambda: [work.release() for work in lost])
+    question.rejected.connect(partial(each, LostWork.release))
     question.open()
 
 
-def _restore(first: Window, lost: list[LostWork]) -> None:
-    """Each in a window of its own. The old copy goes only once the new window has made its own."""
-    for work in lost:
-        window = _show(Workspace(work.world)) if first.workspace.document.modified else first
-        work.restore(window.workspace.document)
-        window.spare_copy.update(wait=True)
+def _restore(first: Window, work: LostWork) -> None:
+    """Into a window that holds no other work. The old copy goes only once that window has made its own."""
+    window = _show(Workspace(work.world)) if first.workspace.document.modified else first
+    work.restore(window.workspace.document)
+    if window.spare_copy.update().result():
         work.discard()
 
 

@@ -71,7 +71,7 @@ class Board:
     def states(self) -> States:
         """[row, column] of the visible cells."""
         rows, columns = (np.arange(part.start, part.stop, part.step) for part in self.visible)
-        return rows[:, None] * self.shape[1] + columns
+        return np.asarray(rows[:, None] * self.shape[1] + columns)
 
     @property
     def corner(self) -> QPointF:

@@ -1,4 +1,4 @@
-"""The world on the screen: a pyqtgraph view that shows the workspace's scene, and can be zoomed and panned."""
+"""The world on the screen: a pyqtgraph view that shows the workspace's scene, with zoom and pan."""
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt

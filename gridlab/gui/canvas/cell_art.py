@@ -12,7 +12,17 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from gridlab.gui.canvas.board import NUMBERED, Board
-from gridlab.gui.canvas.pens import DARK_INK, arrowhead, faded, fill_with, image_of, ink, pen, stroke_with
+from gridlab.gui.canvas.pens import (
+    DARK_INK,
+    arrowhead,
+    faded,
+    fill_with,
+    image_of,
+    ink,
+    pen,
+    polygon,
+    stroke_with,
+)
 from gridlab.gui.canvas.scales import Pixels
 from gridlab.gui.canvas.tile_art import SOLID, draw_tile
 from gridlab.gui.colours import Colours
@@ -116,9 +126,12 @@ def draw_cell(painter: QPainter, tile: Tile, look: Look, style: Style) -> None:
         painter.drawLine(QPointF(0, 0), QPointF(size, size))
         painter.drawLine(QPointF(0, size), QPointF(size, 0))
     if look.eligibility:
-        _draw_frame(painter, size, faded(colours.agent, 0.15 + 0.8 * look.eligibility / LEVELS), 0.07)
+        _draw_frame(painter, size, faded(colours.agent, 0.15 + 0.8 * look.eligibility / LEVELS), 0.05)
+    if look.changed and not (look.left or look.down or look.right or look.up or look.spread):
+        fill_with(painter, colours.improvement)
+        painter.drawPolygon(polygon(0, 0.34 * size, 0.34j * size))
     if look.marked:
-        _draw_frame(painter, size, colours.danger, 0.05)
+        _draw_frame(painter, size, colours.danger, 0.035)
     draw_tile(painter, tile, size, colours, bool(look.on_dark), valued=bool(look.valued), unit=style.unit)
     if look.spread:
         _draw_heading(painter, look, style)
@@ -140,7 +153,7 @@ def _draw_gaps(painter: QPainter, style: Style) -> None:
     """Whole device pixels of background between cells."""
     size, pixel = style.size, 1 / style.ratio
     colour = faded(style.colours.canvas, 1 if size >= 20 else 0.45)
-    total = max(1, round((2 if size >= 64 else 1) * style.ratio))
+    total = max(1, round((2 if size >= 56 else 1) * style.ratio))
     for start, width in (
         (0, total // 2 * pixel),
         (size - (total - total // 2) * pixel, (total - total // 2) * pixel),
@@ -168,10 +181,10 @@ def _draw_arrows(painter: QPainter, look: Look, style: Style) -> None:
         if not level:
             continue
         if look.quartered:
-            length = min(0.11 * size if style.numbered else 0.2 * size, 12 * style.unit)
-            reach = 1.75 * length
+            length = min(0.08 * size if style.numbered else 0.17 * size, 11 * style.unit)
+            reach = 1.7 * length
         elif style.numbered:
-            length = min(0.125 * size, 15 * style.unit)
+            length = min(2.2 + 0.09 * size, 15 * style.unit)
             reach = 0.5 * size - max(1.5, 0.04 * size)
         elif alone:
             length = (0.46 if size < 20 else 0.34) * size
@@ -185,15 +198,15 @@ def _draw_arrows(painter: QPainter, look: Look, style: Style) -> None:
 
 
 def _draw_heading(painter: QPainter, look: Look, style: Style) -> None:
-    """A Gaussian policy: an arrow at its mean, on a fan of one standard deviation to either side."""
+    """A Gaussian policy: an arrow at its mean, on an arc of one standard deviation to either side."""
     size, degrees = style.size, 360 / TURN
-    radius = 0.44 * size
-    fill_with(painter, faded(ink(look.on_dark), 0.2))
-    fan = QRectF(size / 2 - radius, size / 2 - radius, 2 * radius, 2 * radius)
-    painter.drawPie(
-        fan, round(16 * degrees * (look.heading - look.spread)), round(32 * degrees * look.spread)
+    radius = 0.47 * size
+    stroke_with(painter, pen(faded(ink(look.on_dark), 0.32), 0.06 * size))
+    ring = QRectF(0.12 * size, 0.12 * size, 0.76 * size, 0.76 * size)
+    painter.drawArc(
+        ring, round(16 * degrees * (look.heading - look.spread)), round(32 * degrees * look.spread)
     )
     heading = cmath.rect(1, -math.tau * look.heading / TURN)
-    length = (0.14 if style.numbered else 0.34) * size
+    length = (0.16 if style.numbered else 0.34) * size
     _use_arrow_ink(painter, look, style, look.wrong)
     painter.drawPolygon(arrowhead(complex(size, size) / 2 + heading * radius, heading, length, 0.95 * length))

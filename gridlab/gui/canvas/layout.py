@@ -13,7 +13,7 @@ from gridlab.runs.frame import Frame
 from gridlab.worlds.base import BaseWorld
 
 LARGEST_FIT = 168
-BAR_ROOM = 76
+BAR_ROOM = 70
 LINE = 18
 """The room for a line of small text: a ruler, a caption or an axis's name."""
 
@@ -44,8 +44,8 @@ def lay_out(scene: Scene, rect: QRectF, ratio: float = 1.0) -> list[Plate]:
     shared = len({subject.view for subject in subjects}) == 1
     left, top, bottom = _margins(scene, captioned=count > 1)
     bar_room = BAR_ROOM * unit if scene.show_bar else 0
-    right = 14 * unit if shared and count > 1 else bar_room or 2
-    width = rect.width() - (bar_room if shared and count > 1 else 0)
+    right = 8 * unit if count > 1 else bar_room or 2
+    width = rect.width() - (bar_room - right if count > 1 else 0)
     rows, columns = (max(subject.world.shape[axis] for subject in subjects) for axis in (0, 1))
 
     def room(across: int, down: int) -> tuple[float, float]:
@@ -73,7 +73,7 @@ def lay_out(scene: Scene, rect: QRectF, ratio: float = 1.0) -> list[Plate]:
     plates = []
     for subject, board in zip(subjects, boards, strict=True):
         scale = _scale(scene, subjects if shared else [subject])
-        has_bar = scene.show_bar and scale is not None and (not shared or board is boards[-1])
+        has_bar = scene.show_bar and scale is not None and board is boards[-1]
         beside = board.shown.united(boards[0].shown) if shared else board.shown
         plates.append(Plate(subject, board, scale, _bar(beside, rect, unit) if has_bar else None, fitted))
     return plates
@@ -130,4 +130,4 @@ def _scale(scene: Scene, subjects: list[Subject]) -> Scale | None:
     if view == "visits":
         counts = [np.max(visits) for frame in frames if (visits := frame.algorithm.visits) is not None]
         return count_scale(float(max(counts)), scene.colours) if counts else None
-    return value_scale(low, high, scene.colours)
+    return value_scale(low, high, scene.colours, frames[0].truth)

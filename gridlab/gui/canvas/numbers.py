@@ -16,17 +16,22 @@ from gridlab.gui.canvas.scene import action_kind
 from gridlab.mdp import Bools, Floats
 from gridlab.numerals import number
 
+_LETTER_WIDTH = 4.9
+"""In the smallest type that is easy to read."""
+_ALL_ZEROS = str.maketrans("123456789", "0" * 9)
+
 
 def draw_numbers(painter: QPainter, reading: Reading) -> None:
     numbers, size, unit = reading.numbers, reading.board.size, reading.scene.type_scale
     if numbers is None or not reading.frame:
         return
-    digits = 4 if size >= 104 * unit else 3
-    height = min(max(10, 0.205 * size), 24 * unit)
+    digits = 4 if size >= 136 * unit else 3
+    height = min(max(5 * unit + 0.13 * size, 10), 0.3 * size, 23 * unit)
     dark = is_dark(reading.fills) if size >= 11 else reading.acting
+    whole = reading.numbered and bool((numbers == numbers.round()).all())
 
     def text(value: float) -> str:
-        return f"{value:.0f}" if reading.view == "visits" and value < 1e5 else cell_text(value, digits)
+        return number(value, 6) if whole and abs(value) < 1e5 else cell_text(value, digits)
 
     if reading.view == "amounts":
         if reading.scene.show_numbers and size >= 11:
@@ -39,7 +44,7 @@ def draw_numbers(painter: QPainter, reading: Reading) -> None:
                 dark,
                 lambda v: number(round(v, 1)),
                 0j,
-                min(0.62 * size, 15 * unit),
+                min(max(8, 0.6 * size), 14 * unit),
                 0.95,
             )
     elif reading.numbered and action_kind(reading.world) == "names":
@@ -49,7 +54,7 @@ def draw_numbers(painter: QPainter, reading: Reading) -> None:
         if reading.quartered:
             for direction, heading in enumerate(HEADINGS):
                 q, on_dark = reading.q[..., direction], is_dark(reading.quarters[..., direction])
-                offset = complex(0.325 * heading.real, 0.34 * heading.imag)
+                offset = complex(0.315 * heading.real, 0.35 * heading.imag)
                 _write_all(
                     painter,
                     reading,
@@ -59,12 +64,12 @@ def draw_numbers(painter: QPainter, reading: Reading) -> None:
                     cell_text,
                     offset,
                     min(0.135 * size + 1, 16 * unit),
-                    0.33,
+                    0.31,
                 )
         else:
             arrows = reading.moves and (reading.scene.show_arrows or reading.scene.painted_arrows)
             _write_all(
-                painter, reading, numbers, reading.acting, dark, text, 0j, height, 0.66 if arrows else 0.88
+                painter, reading, numbers, reading.acting, dark, text, 0j, height, 0.64 if arrows else 0.88
             )
         _write_all(painter, reading, numbers, reading.exits, dark, text, 0.27j, 0.9 * height, 0.9)
         _write_truth(painter, reading, dark, height)
@@ -94,19 +99,26 @@ def _write_all(
     height: float,
     room: float,
 ) -> None:
-    """`offset` from the middle, and `room`, are shares of a cell. Longer texts get smaller type."""
+    """`offset` from the middle and `room` are shares of a cell. A long text is cut down or set smaller."""
     size, corner = reading.board.size, reading.board.corner
     rows, columns = np.nonzero(shown)
     xs = (corner.x() + (columns + 0.5 + offset.real) * size).tolist()
     ys = (corner.y() + (rows + 0.5 + offset.imag) * size).tolist()
     groups: dict[tuple[int, bool], list[tuple[str, float, float]]] = defaultdict(list)
+    weight = MEDIUM if height >= 11 else REGULAR
+    large = type_of(100, weight)
+    most_letters = room * size / (_LETTER_WIDTH)
     for value, on_dark, x, y in zip(numbers[shown].tolist(), dark[shown].tolist(), xs, ys, strict=True):
         words = text(value)
+        if len(words) > most_letters and "e" in words and not offset:
+            mantissa, _, exponent = words.partition("e")
+            groups[len(mantissa), on_dark].append((mantissa, x, y - 0.48 * height))
+            words, y = f"e{exponent}", y + 0.48 * height
+        elif len(words) > most_letters and abs(value) < 1:
+            words = words.replace("0.", ".", 1)
         groups[len(words), on_dark].append((words, x, y))
-    weight = MEDIUM if height >= 11 else REGULAR
     for (_, on_dark), group in groups.items():
-        pattern = "".join("0" if letter.isdigit() else letter for letter in group[0][0])
-        natural = type_of(100, weight).width(pattern) / 100
+        natural = large.width(group[0][0].translate(_ALL_ZEROS)) / 100
         face = type_of(max(6, min(round(height), int(room * size / max(natural, 0.1)))), weight)
         painter.setFont(face.font)
         painter.setPen(QColor(ink(on_dark)))

@@ -71,7 +71,7 @@ def _outline(
     if len(cells) > _MOST_OUTLINES or (dashed and board.size < DETAILED):
         return
     width = min(3.0, max(1.5, board.size / 16)) * reading.scene.type_scale * (0.55 if dashed else 1)
-    inset = min(2.5, board.size / 16) if dashed else 0.5
+    inset = min(1.5, board.size / 40) if dashed else 0
     for state in cells:
         box = _at_least(board.box_of(state), 9).adjusted(inset, inset, -inset, -inset)
         radius = min(4.0, board.size / 10)
@@ -124,9 +124,8 @@ def _draw_links(painter: QPainter, reading: Reading, tile: Tile, sources: list[i
         head = min(9 * unit, max(6.0, 0.13 * board.size))
         path = QPainterPath(_point(start + leaving * clear))
         path.quadTo(_point(bend), _point(end - arriving * (clear + head)))
-        for outline in (pen(faded("#ffffff", 0.7), 3.2 * unit), pen(LINK, 1.6 * unit)):
-            stroke_with(painter, outline)
-            painter.drawPath(path)
+        stroke_with(painter, pen(faded(LINK, 0.8), 1.6 * unit, dashed=True))
+        painter.drawPath(path)
         fill_with(painter, LINK, pen(faded("#ffffff", 0.7), 0.8))
         painter.drawPolygon(arrowhead(end - arriving * clear, arriving, head, head))
     if badged:
@@ -153,7 +152,7 @@ def _draw_agent(painter: QPainter, reading: Reading, agent: Agent) -> None:
     points = [_middle(board.box_of(state)) for state in visited if state < board.shape[0] * board.shape[1]]
     if not points:
         return
-    radius, width = max(4.0, 0.32 * board.size), min(5.0, max(1.6, 0.055 * board.size))
+    radius, width = max(4.0, 0.32 * board.size), min(3.5, max(1.6, 0.05 * board.size))
     if reading.moves:
         _draw_trail(painter, points, radius if reading.numbered else 0, colours.agent, width)
     if agent.intended is not None and len(points) > 1:

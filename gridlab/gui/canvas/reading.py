@@ -82,7 +82,9 @@ class Reading:
         if self.frame.truth is None:
             return None
         truth = self.in_view(self.frame.truth)
-        return np.subtract(values, truth, out=np.zeros(values.shape), where=values != truth)
+        errors = np.zeros(values.shape)
+        np.subtract(values, truth, out=errors, where=values != truth)
+        return errors
 
     @cached_property
     def chances(self) -> Floats:
@@ -169,7 +171,8 @@ class Reading:
 
     def _policy_looks(self) -> dict[str, NDArray[Any]]:
         assert self.frame
-        algorithm, looks = self.frame.algorithm, {}
+        algorithm = self.frame.algorithm
+        looks: dict[str, Any] = {}
         if not self.moves:
             if self.view == "amounts":
                 looks["changed"] = algorithm.changed(self.states)
@@ -202,7 +205,7 @@ class Reading:
     def _levels(self, shares: Floats) -> NDArray[np.int64]:
         """Small cells get fewer sizes: nobody could tell more apart, and each needs a stamp."""
         steps = LEVELS if self.board.size >= NUMBERED else 2
-        return (np.rint(np.nan_to_num(shares).clip(0, 1) * steps) * (LEVELS / steps)).astype(np.int64)
+        return np.asarray(np.rint(np.nan_to_num(shares).clip(0, 1) * steps) * (LEVELS / steps), np.int64)
 
     def _by_direction(self, by_action: NDArray[Any], blank: float) -> NDArray[Any]:
         assert self.frame

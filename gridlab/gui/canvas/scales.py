@@ -39,7 +39,8 @@ class Scale:
         with np.errstate(invalid="ignore", over="ignore"):
             steps = (self.stretched(values) - low) / (high - low)
             steps *= 255
-            return colour_table(self.stops).take(steps.clip(0, 255, out=steps).astype(np.uint8))
+            pixels: Pixels = colour_table(self.stops).take(steps.clip(0, 255, out=steps).astype(np.uint8))
+        return pixels
 
     def share(self, value: float) -> float:
         """How far up the colour bar a value is."""
@@ -53,10 +54,19 @@ class Scale:
 
     def ticks(self, most: int) -> list[float]:
         if self.floor:
-            powers = range(round(math.log10(self.high)), round(math.log10(self.floor)), -1)
+            powers = range(math.floor(math.log10(self.high) + 1e-9), round(math.log10(self.floor)), -1)
             signs = (1, -1) if self.low < 0 else (1,)
             stride = math.ceil(len(powers) * len(signs) / max(1, most - 1)) or 1
-            return [0.0, *(sign * 10.0**power for power in powers[::stride] for sign in signs)]
+            stride = round(round_step(stride))
+            return [
+                0.0,
+                *(
+                    sign * 10.0**power
+                    for power in powers
+                    if power % stride == 0 and power - stride / 2 >= powers.stop
+                    for sign in signs
+                ),
+            ]
         step = round_step((self.high - self.low) / most)
         step = max(1, step) if self.whole else step
         first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
@@ -69,7 +79,14 @@ def round_step(least: float) -> float:
     return next((factor * power for factor in (1, 2, 5) if factor * power >= least), 10 * power)
 
 
-def value_scale(low: float, high: float, colours: Colours) -> Scale:
+def value_scale(low: float, high: float, colours: Colours, truth: Floats | None = None) -> Scale:
+    """It is logarithmic where most of the true values would otherwise look like 0."""
+    if truth is not None and low == 0:
+        sample = truth[:: max(1, len(truth) // 2000) | 1]
+        sizes = np.sort(sample[(sample > 0) & (sample <= high)])
+        if len(sizes) and sizes[len(sizes) // 2] < 1e-4 * high:
+            floor = _power_above(max(sizes[len(sizes) // 50], 1e-280)) / 10
+            return Scale(0, high, colours.sequential, floor=floor)
     if not high - low > max(1e-300, 1e-9 * abs(high)):
         low, high = (min(low, 0.0), max(high, 0.0)) if abs(high) > 1e-300 else (0.0, 1.0)
     if low < 0 < high:
@@ -80,7 +97,7 @@ def value_scale(low: float, high: float, colours: Colours) -> Scale:
 def error_scale(largest: float, colours: Colours) -> Scale:
     """Errors shrink by a factor each sweep, so the scale is logarithmic on both sides of 0."""
     top = _power_above(largest) if largest > 1e-290 else 1.0
-    return Scale(-top, top, colours.diverging, centred=True, floor=top / 1e4)
+    return Scale(-top, top, colours.errors, centred=True, floor=top / 1e4)
 
 
 def count_scale(largest: float, colours: Colours) -> Scale:
@@ -94,7 +111,7 @@ def _power_above(value: float) -> float:
 def is_dark(pixels: Pixels) -> Bools:
     """Whether light text reads better on each colour."""
     red, green, blue = (pixels >> 16) & 255, (pixels >> 8) & 255, pixels & 255
-    return 54 * red + 183 * green + 19 * blue < 256 * 138
+    return np.asarray(54 * red + 183 * green + 19 * blue < 256 * 145)
 
 
 def cell_text(value: float, digits: int = 3) -> str:
@@ -105,7 +122,8 @@ def cell_text(value: float, digits: int = 3) -> str:
     if size == 0:
         return "0"
     if size < 1e-3 or size >= 1e5:
-        return number(value, digits - 1)
+        mantissa, exponent = f"{value:.{digits - 2}e}".split("e")
+        return f"{mantissa}e{int(exponent)}".replace("-", "−")
     whole_digits = len(str(int(size + 0.5 * 10**-digits))) if size >= 0.5 else 0
     decimals = (
         digits + 1 if size < 0.01 else digits if size < 1 - 0.5 * 10**-digits else digits - whole_digits

@@ -81,7 +81,7 @@ class Stage(QWidget):
         self.title.setToolTip(tooltip("Double-click to edit the title and the notes."))
         self.notes.setToolTip(tooltip(document.world.notes[:2000]))
         self.views.set_current(view.view)
-        self.views.buttons["q"].setText("Policy" if action_kind(document.world) == "amounts" else "Q")
+        self.views.set_text("q", "Policy" if action_kind(document.world) == "amounts" else "Q")
         self.arrows.set_current("greedy" if view.greedy_arrows else "followed")
         if view.targeting:
             self.banner.say(f"Click the cell that {view.targeting} leads to. Esc cancels.", "chosen")

@@ -28,6 +28,8 @@ from gridlab.worlds.tiles import Tile
 SOLID = ("wall", "goal", "hole", "cliff")
 """The kinds that keep their own colour, because no action is chosen there."""
 LINK = "#8a5cf0"
+_NAMED = 76
+"""From this many pixels, a cell has room to spell out its alias."""
 
 
 def tile_colour(tile: Tile, colours: Colours) -> QColor:
@@ -152,11 +154,15 @@ def _draw_corners(
         write(painter, "S", complex(near, near), text, colour, weight=BOLD)
     if tile.reward:
         _write_reward(painter, tile.reward, size, colour, unit)
-    remark = f"≈ {tile.alias}" if tile.alias else "" if tile.success is None else f"p {chance(tile.success)}"
-    if remark:
-        room = 0.37 * size
-        remark = remark if size >= 80 else remark.replace(" ", "") if not tile.alias else f"≈{tile.alias[0]}"
-        write(painter, remark, complex(far + 0.35 * text, far), 0.8 * text, colour, align=1, room=room)
+    named = size >= _NAMED and bool(tile.alias)
+    if named:
+        write(painter, f"≈ {tile.alias}", complex(0.5, 0.7) * size, 0.85 * text, colour, room=0.8 * size)
+    remarks = [f"≈{tile.alias[0]}"] if tile.alias and not named else []
+    remarks += (
+        [] if tile.success is None else [chance(round(tile.success, 2) if size < _NAMED else tile.success)]
+    )
+    for line, remark in enumerate(remarks):
+        write(painter, remark, complex(far + 0.35 * text, far - line * text), 0.9 * text, colour, align=1)
     if _blows(tile):
         _draw_wind(painter, tile, complex(near, far - 0.1 * text), 0.85 * text, faded(colour, 0.75))
     if tile.reversed:

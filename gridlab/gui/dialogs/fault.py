@@ -1,11 +1,13 @@
 """One dialog for an unexpected error, whichever thread it happened on."""
 
+import math
 import platform
 import sys
 import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import monotonic
 from types import TracebackType
 
 from PySide6.QtCore import QObject, Qt, Signal, qVersion
@@ -15,11 +17,14 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit
 from gridlab.gui.dialogs.base import Dialog, Role
 from gridlab.gui.widgets.basics import described, label
 
+_QUIET_SECONDS = 10
+
 
 def about() -> str:
     from importlib.metadata import version
 
-    return f"gridlab {version('gridlab')}, Python {platform.python_version()}, Qt {qVersion()}, {platform.platform()}"
+    parts = {"gridlab": version("gridlab"), "Python": platform.python_version(), "Qt": qVersion()}
+    return ", ".join([*(f"{name} {number}" for name, number in parts.items()), platform.platform()])
 
 
 class FaultDialog(Dialog):
@@ -42,21 +47,22 @@ class FaultDialog(Dialog):
 
 
 class _Reporter(QObject):
-    """A fault in drawing repeats on every frame, so each place in the code is reported once."""
+    """A fault in drawing repeats on every frame, so a place in the code is news only after a quiet spell."""
 
     _caught = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
-        self._places: set[object] = set()
+        self._last_seen: dict[object, float] = {}
         self._caught.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     def catch(
         self, kind: type[BaseException], error: BaseException | None, trace: TracebackType | None
     ) -> None:
         place = kind, *((frame.f_code, line) for frame, line in traceback.walk_tb(trace))
-        if place not in self._places:
-            self._places.add(place)
+        is_news = monotonic() - self._last_seen.get(place, -math.inf) > _QUIET_SECONDS
+        self._last_seen[place] = monotonic()
+        if is_news:
             details = "".join(traceback.format_exception(kind, error, trace))
             print(details, file=sys.stderr)
             self._caught.emit(details)
@@ -67,7 +73,11 @@ class _Reporter(QObject):
                 window.details.appendPlainText(details)
                 return
         self._dialog = FaultDialog(f"{about()}\n\n{details}")
+        self._dialog.finished.connect(self._begin_quiet_spell)
         self._dialog.show()
+
+    def _begin_quiet_spell(self) -> None:
+        self._last_seen = dict.fromkeys(list(self._last_seen), monotonic())
 
 
 @contextmanager

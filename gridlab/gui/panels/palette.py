@@ -1,7 +1,7 @@
 """The list of tiles to paint with."""
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from gridlab.gui.canvas.pens import faded, fill_with, pen, write
@@ -17,6 +17,7 @@ from gridlab.worlds.world import World
 ROW = 25
 KEYED = 9
 _SWATCH = 20
+_NARROW = 170
 _Index = QModelIndex | QPersistentModelIndex
 
 
@@ -33,6 +34,9 @@ class Palette(QListWidget):
         self.setItemDelegate(_Rows(self))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMouseTracking(True)
+        self.setFlow(QListWidget.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
 
@@ -46,15 +50,30 @@ class Palette(QListWidget):
                 QListWidgetItem(name, self).setToolTip(tooltip(_summary(tile)))
             self.setMaximumHeight(ROW * len(tiles))
             self.updateGeometry()
+            self._choose_columns()
         symbols = [tile.symbol for tile in tiles]
         self.setCurrentRow(symbols.index(held) if held in symbols else -1)
         self.blockSignals(False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._choose_columns()
+        super().resizeEvent(event)
+
+    def _choose_columns(self) -> None:
+        """Two, where one would have to scroll."""
+        rows, count = self.height() // ROW, len(self.tiles)
+        scrolls = count > 2 * rows
+        self.setVerticalScrollBarPolicy(
+            Qt.ScrollBarPolicy.ScrollBarAlwaysOn if scrolls else Qt.ScrollBarPolicy.ScrollBarAlwaysOff
+        )
+        width = self.width() - (10 if scrolls else 1)
+        self.setGridSize(QSize(width if count <= rows else width // 2, ROW))
 
     def sizeHint(self) -> QSize:
         return QSize(100, ROW * min(6, len(self.tiles)))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(100, round(ROW * 3.5))
+        return QSize(100, ROW * 3)
 
 
 def _summary(tile: Tile) -> str:
@@ -72,7 +91,7 @@ class _Rows(QStyledItemDelegate):
         self._palette = palette
 
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
-        return QSize(100, ROW)
+        return self._palette.gridSize()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         colours, box, row = THEME.colours, QRectF(option.rect), index.row()
@@ -83,18 +102,12 @@ class _Rows(QStyledItemDelegate):
             outline = pen(colours.accent, 1) if held and self._palette.hasFocus() else None
             fill_with(painter, colours.accent_wash if held else faded(colours.track, 0.35), outline)
             painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
-        middle = 1j * box.center().y()
-        write(
-            painter,
-            index.data(),
-            box.left() + 33 + middle,
-            TEXT_SIZE,
-            colours.text,
-            align=0,
-            room=box.width() - 56,
-        )
+        middle, narrow = 1j * box.center().y(), box.width() < _NARROW
+        left, size = (27, TEXT_SIZE - 1) if narrow else (33, TEXT_SIZE)
+        room = box.width() - left - (16 if row < KEYED else 2)
+        write(painter, index.data(), box.left() + left + middle, size, colours.text, align=0, room=room)
         if row < KEYED:
-            write(painter, str(row + 1), box.right() - 10 + middle, 11, colours.muted)
+            write(painter, str(row + 1), box.right() - 9 + middle, size - 2, colours.muted)
         painter.translate(box.left() + 3, box.top() + (ROW - _SWATCH) // 2)
         draw_swatch(painter, self._palette.tiles[row], _SWATCH, colours)
         painter.restore()

@@ -39,14 +39,18 @@ class Segmented(QFrame):
             old.hide()
             old.deleteLater()
         self.buttons = {}
-        lit = QFontMetrics(font(12, QFont.Weight.DemiBold))
         for key, text, tip in segments:
             self.buttons[key] = made = button(text, tip, partial(self._choose, key))
             made.setCheckable(True)
-            made.setMinimumWidth(lit.horizontalAdvance(text) + 2 * self._padding)
+            self.set_text(key, text)
             made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             self._row.addWidget(made, 1)
         self.set_current(self.current)
+
+    def set_text(self, key: str, text: str) -> None:
+        lit = QFontMetrics(font(12, QFont.Weight.DemiBold))
+        self.buttons[key].setText(text)
+        self.buttons[key].setMinimumWidth(max(lit.horizontalAdvance(text), 14) + 2 * self._padding)
 
     def set_current(self, key: str) -> None:
         self.current = key
