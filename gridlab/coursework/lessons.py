@@ -1,0 +1,74 @@
+"""Lessons: world files with steps. Importing this loads no numba."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from gridlab.coursework.moments import Moment, read_moment
+from gridlab.coursework.step_worlds import WORLD_KEYS, same_world, step_world, world_keys
+from gridlab.errors import InputError, within
+from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.file import SUFFIX, parse_world
+from gridlab.worlds.toml_text import read_toml
+
+Step = Mapping[str, Any]
+
+LESSONS = (
+    "first-tour",
+    "rewards-and-discounting",
+    "evaluating-a-policy",
+    "improving-a-policy",
+    "value-against-policy-iteration",
+    "asynchronous-updates",
+    "crossing-frozenlake",
+    "random-policies",
+    "policy-gradients",
+)
+
+
+def load_lesson(name: str) -> BaseWorld:
+    return parse_world(_bundled_text(name))
+
+
+@cache
+def lesson_titles() -> dict[str, str]:
+    return {name: read_toml(_bundled_text(name))["title"] for name in LESSONS}
+
+
+def _bundled_text(name: str) -> str:
+    return (files("gridlab.resources") / "lessons" / f"{name}{SUFFIX}").read_text(encoding="utf-8")
+
+
+def moment_of(lesson: BaseWorld, index: int) -> Moment:
+    """Of the step at this index. An error names the step as people count it."""
+    with within(f"step {index + 1}"):
+        return read_moment(lesson.steps[index], lesson)
+
+
+def check_steps(lesson: BaseWorld) -> None:
+    """Raise InputError for the first step that is wrong."""
+    for index in range(len(lesson.steps)):
+        moment_of(lesson, index)
+
+
+def with_steps(own: BaseWorld, steps: Iterable[Step], written_for: BaseWorld) -> BaseWorld:
+    """A lesson on the world `own`. Each step shows what it did when the file's own world was `written_for`."""
+    if not (steps := tuple(steps)):
+        return replace(own, steps=()) if own.steps else own
+    before = replace(written_for, title=own.title, notes=own.notes)
+    unedited = same_world(before, own)
+    if unedited and before.run == own.run:
+        return replace(own, steps=steps)
+    return replace(own, steps=tuple(_carried_over(step, before, own, unedited) for step in steps))
+
+
+def _carried_over(step: Step, before: BaseWorld, own: BaseWorld, unedited: bool) -> Step:
+    try:
+        meant = step_world(step, before)
+    except InputError:
+        return step  # it stays as it was typed, to be mended
+    if "world" in step or (unedited and "algorithm" in step.get("run", {})):
+        return step
+    return {key: value for key, value in step.items() if key not in WORLD_KEYS} | world_keys(meant, own)

@@ -1,0 +1,225 @@
+"""A moment of a run, as a lesson's step holds it. Importing this loads no numba."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from gridlab.algorithms.catalogue import DEFAULT, entry_named
+from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT, Entry
+from gridlab.coursework.step_worlds import WORLD_KEYS, cell_of, step_world, world_keys
+from gridlab.errors import InputError, unknown, within
+from gridlab.mdp import Cell
+from gridlab.options import Option, defaults, parse_options
+from gridlab.runs.frame import END, Frame, Place
+from gridlab.runs.settings import resolve
+from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.toml_text import Table
+
+if TYPE_CHECKING:
+    from gridlab.runs.run import Run
+
+PLOTS = ("trace", "delta", "error", "return", "objective", "curve", "episodes", "gradients")
+MOST_PINS = 12
+
+_WORDS = (Option("title", "", "text", "", ""), Option("text", "", "text", "", ""))
+_LOOKS = (
+    Option("view", "", "choice", "values", "", choices=("values", "q", "error", "visits")),
+    Option("arrows", "", "choice", "greedy", "", choices=("greedy", "followed")),
+    Option("show_numbers", "", "switch", True, ""),
+    Option("show_arrows", "", "switch", True, ""),
+    Option("plot", "", "choice", None, "", choices=PLOTS),
+    Option("episodes", "", "integer", 2000, "", 1, 1_000_000),
+    Option("episode_seed", "", "integer", 0, "", 0, 2**32 - 1),
+)
+_PINNING = (
+    Option("label", "", "text", "", ""),
+    Option("seeds", "", "integer", 1, "", 1, 1000),
+    Option("beside", "", "switch", False, ""),
+)
+_HAND_WORDS = {"evaluate": EVALUATION, "improve": IMPROVEMENT}
+_COUNT = Option("the count", "", "integer", 0, "", 0)
+
+
+class ByHand(NamedTuple):
+    kind: int
+    cell: Cell | None = None
+
+
+Route = tuple[Place | ByHand, ...]
+"""The way to a place on the timeline: places to go to and hand steps to take, in order."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pinned:
+    """A run to compare with."""
+
+    world: BaseWorld
+    route: Route = (END,)
+    label: str = ""
+    seeds: int = 1
+    beside: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    world: BaseWorld
+    """Its `run` holds the algorithm and the options."""
+    route: Route = ()
+    cell: Cell | None = None
+    pins: tuple[Pinned, ...] = ()
+    view: str = "values"
+    arrows: str = "greedy"
+    show_numbers: bool = True
+    show_arrows: bool = True
+    plot: str | None = None
+    episodes: int = 2000
+    episode_seed: int = 0
+    """Of the sample that the plot 'episodes' shows."""
+
+    def with_fitting_plot(self) -> "Moment":
+        """Without its plot, if that is one that its algorithm doesn't have."""
+        return self if self.plot in plots_of(self.world) else replace(self, plot=None)
+
+
+def read_moment(step: Mapping[str, Any], own: BaseWorld) -> Moment:
+    """Raises InputError for anything that is wrong in the step, its words included."""
+    settings = _settings(step, (*_WORDS, *_LOOKS), "cell", "pins")
+    world, entry, route = _run_in(step, own, [])
+    looks = {option.name: settings[option.name] for option in _LOOKS}
+    if looks["plot"] not in (None, *plots_of(world)):
+        raise InputError(f"{entry.name} has no plot {looks['plot']!r}; it has {', '.join(plots_of(world))}")
+    tables = step.get("pins", [])
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise InputError("each pin must be a table that begins with [[steps.pins]]")
+    if len(tables) > MOST_PINS:
+        raise InputError(f"a step can pin at most {MOST_PINS} runs, not {len(tables):,}")
+    pins = []
+    for number, table in enumerate(tables, 1):
+        with within(f"pin {number}"):
+            pins.append(_read_pin(table, world))
+    return Moment(world, route, cell_of(world, step["cell"]) if "cell" in step else None, (*pins,), **looks)
+
+
+def moment_keys(moment: Moment, own: BaseWorld) -> Table:
+    """What `read_moment` reads, apart from the words."""
+    keys = _route_keys(moment.route, ()) | _unusual(moment, _LOOKS)
+    if moment.cell:
+        keys["cell"] = list(moment.cell)
+    keys |= world_keys(moment.world, own)
+    if moment.pins:
+        keys["pins"] = [
+            _unusual(pin, _PINNING) | _route_keys(pin.route, (END,)) | world_keys(pin.world, moment.world)
+            for pin in moment.pins
+        ]
+    return keys
+
+
+def world_of(frame: Frame) -> BaseWorld:
+    """The frame's world, with the algorithm and options that really ran."""
+    given, usual = frame.algorithm.setting.options, defaults(frame.entry.options)
+    options = {name: given[name] for name in usual if given[name] != usual[name]}
+    return replace(frame.world, run={"algorithm": frame.entry.name, **options})
+
+
+def route_to(frame: Frame) -> Route:
+    """The way from the start of a run to this frame."""
+    now, route, passes = frame.algorithm, list[Place | ByHand](), 0
+    for at, (kind, state) in sorted(now.setting.script.hand_steps.items()):
+        if at < now.clock["sweep"]:
+            route += [Place("sweep", at)] * (at > passes)
+            route.append(ByHand(kind, None if state is None else frame.mdp.cell(state)))
+            passes = at + 1
+    finest, usual = frame.entry.units[:2]
+    unit = usual if now.clock[usual] % 1 == 0 else finest
+    if now.ending and now.ending.final:
+        route.append(END)
+    elif (unit, now.clock[unit]) != (usual, passes):
+        route.append(Place(unit, now.clock[unit]))
+    return tuple(route)
+
+
+def play(world: BaseWorld, route: Route, progress: Callable[[float], None] | None = None) -> "Run":
+    """A measured run of the world, at the end of the route."""
+    from gridlab.runs.run import Run
+
+    run = Run(world, measured=True, progress=progress)
+    run.warm_up()
+    for leg in route:
+        if isinstance(leg, Place):
+            run.go_to(leg)
+        else:
+            run.by_hand(leg.kind, None if leg.cell is None else world.mdp.state(leg.cell))
+    return run
+
+
+def _settings(table: Mapping[str, Any], options: tuple[Option, ...], *more_keys: str) -> dict[str, Any]:
+    names = [option.name for option in options]
+    for key in table:
+        if key not in (known := (*names, *more_keys, "at", *WORLD_KEYS)):
+            if key == "algorithm" or any(key == rule.name for rule in BaseWorld.rule_options):
+                home = "run" if key == "algorithm" else "rules"
+                raise InputError(f"write {key} as {home} = {{ {key} = … }}")
+            raise unknown("key", key, known)
+    return defaults(options) | parse_options(options, {key: table[key] for key in table if key in names}, "")
+
+
+def _unusual(holder: object, options: tuple[Option, ...]) -> Table:
+    return {each.name: value for each in options if (value := getattr(holder, each.name)) != each.default}
+
+
+def _run_in(table: Mapping[str, Any], base: BaseWorld, usual: list[str]) -> tuple[BaseWorld, Entry, Route]:
+    world = step_world(table, base)
+    world.check()
+    entry, _ = resolve(world)
+    legs = table.get("at", usual)
+    with within("at"):
+        route = tuple(_read_leg(leg, world, entry) for leg in (legs if isinstance(legs, list) else [legs]))
+        if END in route[:-1]:
+            raise InputError("nothing can come after 'end'")
+    return world, entry, route
+
+
+def _read_pin(table: Mapping[str, Any], base: BaseWorld) -> Pinned:
+    settings = _settings(table, _PINNING)
+    world, _, route = _run_in(table, base, ["end"])
+    if settings["beside"] and world.shape != base.shape:
+        raise InputError("only a world of the same size can stand beside the step's")
+    if settings["seeds"] > 1 and route != (END,):
+        raise InputError("a run with several seeds goes to its end: set its length in `run`, not in `at`")
+    return Pinned(world, route, **settings)
+
+
+def _read_leg(given: object, world: BaseWorld, entry: Entry) -> Place | ByHand:
+    word, *numbers = re.findall(r"[^\s,()\[\]]+", str(given).lower()) or [""]
+    hand_words = _HAND_WORDS if "sweep" in entry.units else {}
+    if word in ("start", "end") and not numbers:
+        return END if word == "end" else Place(entry.units[0], 0)
+    if word in entry.units and len(numbers) == 1:
+        return Place(word, _COUNT.parse(numbers[0]))
+    if word in hand_words:
+        return ByHand(hand_words[word], cell_of(world, numbers) if numbers else None)
+    forms = ["start", "end", *(f"{unit} 3" for unit in entry.units), *hand_words]
+    raise InputError(f"for {entry.name}, write {', '.join(map(repr, forms))}, not {given!r:.60}")
+
+
+def _route_keys(route: Route, usual: Route) -> Table:
+    legs = [_leg_text(leg) for leg in route] or ["start"]
+    return {} if route == usual else {"at": legs if len(legs) > 1 else legs[0]}
+
+
+def _leg_text(leg: Place | ByHand) -> str:
+    if isinstance(leg, Place):
+        return "end" if leg == END else f"{leg.unit} {math.floor(leg.count)}"
+    word = next(word for word, kind in _HAND_WORDS.items() if kind == leg.kind)
+    return f"{word} {leg.cell}" if leg.cell else word
+
+
+def plots_of(world: BaseWorld) -> tuple[str, ...]:
+    """The plots that a step can ask for, with the world's algorithm."""
+    entry = entry_named(world.run.get("algorithm", DEFAULT))
+    if "sweep" in entry.units:
+        return "trace", "delta", "error", "episodes"
+    has_gradient = any(option.name == "policy_class" for option in entry.options)
+    return "trace", "error", "return", "objective", "curve", "episodes", *["gradients"] * has_gradient

@@ -1,0 +1,137 @@
+"""A lesson step's world, written as its changes to the file's own world or to a bundled one."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gridlab.algorithms.catalogue import DEFAULT
+from gridlab.errors import InputError, unknown, within
+from gridlab.mdp import Cell
+from gridlab.options import Option
+from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.file import world_from_table, world_table
+from gridlab.worlds.loading import BUNDLED, bundled_titles, load_draft
+from gridlab.worlds.toml_text import Table
+from gridlab.worlds.world import World
+
+_REBUILDING_KEYS = ("map", "policy", "tiles", "car_rental")
+WORLD_KEYS = ("world", *_REBUILDING_KEYS, "paint", "rules", "run")
+_MOST_PAINTED = 12
+"""With more cells changed than this, the whole map is written."""
+_CELL = Option("cell", "", "pair", (), "")
+
+
+def step_world(step: Mapping[str, Any], own: BaseWorld) -> BaseWorld:
+    """The world that a step's keys describe, with its `run`. It has no steps of its own."""
+    world = _named_world(step["world"]) if "world" in step else own
+    world = replace(world, steps=(), source="")
+    if changes := {key: step[key] for key in _REBUILDING_KEYS if key in step}:
+        table = world_table(world)
+        if "map" in changes:
+            table.pop("policy", None)
+        world = world_from_table(_merged(table, changes))
+    if "paint" in step:
+        with within("paint"):
+            world = _painted(world, table_in(step, "paint"))
+    with within("rules"):
+        world = world.with_rules(**table_in(step, "rules"))
+    run = table_in(step, "run")
+    return replace(world, run=run if "algorithm" in run else {**world.run, **run})
+
+
+def world_keys(world: BaseWorld, own: BaseWorld) -> Table:
+    """The shortest keys from which `step_world` makes this world again."""
+    whole = _bare_table(world)
+    bases: list[tuple[Table, BaseWorld]] = [({}, own)]
+    bases += [
+        ({"world": name}, load_draft(name)) for name in BUNDLED if bundled_titles()[name] == world.title
+    ]
+    ways = [{"world": whole}]
+    for name, base in bases:
+        with suppress(InputError):
+            keys = name | _changes(base, world)
+            if _bare_table(step_world(keys, own)) == whole:
+                ways.append(keys)
+    run = {"algorithm": DEFAULT, **world_table(world).get("run", {})}
+    return min(ways, key=lambda keys: len(str(keys))) | {"run": run}
+
+
+def same_world(one: BaseWorld, other: BaseWorld) -> bool:
+    """Whatever is run on them."""
+    return one is other or _bare_table(one) == _bare_table(other)
+
+
+def table_in(parent: Mapping[str, Any], key: str) -> Table:
+    if not isinstance(table := parent.get(key, {}), dict):
+        raise InputError(f"{key} must be a table, not {table!r:.60}")
+    return table
+
+
+def cell_of(world: BaseWorld, given: object) -> Cell:
+    (row, column), (rows, columns) = _CELL.parse(given), world.shape
+    if not (0 <= row < rows and 0 <= column < columns):
+        raise InputError(f"the cell {row, column} is off the {rows}×{columns} map")
+    return row, column
+
+
+def _named_world(given: object) -> BaseWorld:
+    if isinstance(given, dict):
+        with within("world"):
+            return world_from_table(given)
+    if given not in BUNDLED:
+        raise unknown("bundled world", given, BUNDLED)
+    return load_draft(str(given))
+
+
+def _bare_table(world: BaseWorld, typed: Table | None = None) -> Table:
+    table = world_table(replace(world, run={}, steps=()), typed)
+    return {key: value for key, value in table.items() if key != "format"}
+
+
+def _merged(table: Table, changes: Table) -> Table:
+    merged = dict(table)
+    for key, value in changes.items():
+        both = isinstance(value, dict) and isinstance(table.get(key), dict)
+        merged[key] = _merged(table[key], value) if both else value
+    return merged
+
+
+def _painted(world: BaseWorld, paint: Table) -> World:
+    if not isinstance(world, World):
+        raise InputError("this world has no tiles")
+    cells, codes = world.cells.copy(), {tile.symbol: index for index, tile in enumerate(world.tiles)}
+    for symbol, places in paint.items():
+        if symbol not in codes:
+            raise unknown("tile", symbol, codes)
+        if not isinstance(places, list) or not all(isinstance(place, list) for place in places):
+            raise InputError(f"{symbol} must be a list of cells, such as [[0, 1], [2, 3]]")
+        for place in places:
+            cells[cell_of(world, place)] = codes[symbol]
+    return replace(world, cells=cells)
+
+
+def _changes(base: BaseWorld, world: BaseWorld) -> Table:
+    """A guess at the keys that turn one into the other. Not every difference can be written so."""
+    before = _bare_table(base)
+    after = _bare_table(world, before)
+    changes = {key: part for key, part in _differences(before, after).items() if key in WORLD_KEYS}
+    if "map" in changes and isinstance(base, World) and isinstance(world, World):
+        if base.shape == world.shape and (base.cells != world.cells).sum() <= _MOST_PAINTED:
+            del changes["map"]
+            for row, column in np.argwhere(base.cells != world.cells).tolist():
+                symbol = world.tile_at((row, column)).symbol
+                changes.setdefault("paint", {}).setdefault(symbol, []).append([row, column])
+        elif "policy" in after:
+            changes["policy"] = after["policy"]
+    return changes
+
+
+def _differences(before: Table, after: Table) -> Table:
+    return {
+        key: _differences(before[key], value) if isinstance(value, dict) and key in before else value
+        for key, value in after.items()
+        if before.get(key) != value
+    }

@@ -1,0 +1,420 @@
+"""Plays every step of every bundled lesson, and holds its text to the run.
+
+Each step has a function that asserts what the text claims in words, and returns every number that the text
+quotes, in order. A quoted number must be the true one, rounded to the digits that it shows.
+"""
+
+import itertools
+import re
+from functools import cache, cached_property
+
+import numpy as np
+import pytest
+
+from gridlab import Run, solve
+from gridlab.algorithms.learning.curve import objective_curve
+from gridlab.algorithms.learning.gradients import compare_gradients
+from gridlab.coursework.lessons import LESSONS, lesson_titles, load_lesson, moment_of
+from gridlab.coursework.moments import play
+from gridlab.runs.repeat import repeat
+from gridlab.worlds.edits import tile_named
+
+LEFT, DOWN, RIGHT, UP = range(4)
+NAMES = r"Figure \d\.\d|TD\(0\)|press 2 for walls or 5 for holes"
+NUMBER = r"(about )?(−?\d+(?:,\d{3})*)(?:\.(\d+))?(%?)"
+
+
+class Played:
+    def __init__(self, name, number):
+        lesson = load_lesson(name)
+        self.name, self.text = name, " ".join(lesson.steps[number - 1]["text"].split())
+        self.moment = moment_of(lesson, number - 1)
+        self.world, self.rules, self.cell = self.moment.world, self.moment.world.rules, self.moment.cell
+        self.run = play(self.world, self.moment.route)
+        self.v, self.policy, self.counts = self.run.values, self.run.policy, self.run.counts
+        self.start = self.run.result().start_value
+
+    def step(self, number):
+        return played(self.name, number)
+
+    def reward(self, symbol):
+        return tile_named(self.world, symbol).reward
+
+    def q(self, cell):
+        return self.run.algorithm.q(np.array([self.world.mdp.state(cell)]))[0]
+
+    def moves(self, cell):
+        return set(np.flatnonzero(self.run.algorithm.arrows(np.array([self.world.mdp.state(cell)]))[0]))
+
+    def pin(self, index):
+        return play(self.moment.pins[index].world, self.moment.pins[index].route)
+
+    def band(self, index, episodes):
+        """The mean objective of a pin's seeds, and the width of its band."""
+        spread = repeat(self.moment.pins[index].world, self.moment.pins[index].seeds).spread
+        mean, low, high = (np.interp(episodes, rows["episodes"], rows["objective"]) for rows in spread)
+        return mean, high - low
+
+    def after(self, unit=None, count=None):
+        run = Run(self.world)
+        run.step(unit, count) if unit else run.finish()
+        return run
+
+    def risks(self, cell):
+        """[action]: the chance of falling into a hole at once."""
+        holes, table = self.world.where("hole").ravel(), self.world.to_gymnasium().P
+        moves = table[self.world.mdp.state(cell)].values()
+        return np.array([sum(chance for chance, to, *_ in outcomes if holes[to]) for outcomes in moves])
+
+    @cached_property
+    def best(self):
+        return solve(self.world)
+
+    @cached_property
+    def outcomes(self):
+        return self.run.result().outcomes
+
+    @cached_property
+    def gradients(self):
+        return compare_gradients(self.run.algorithm)
+
+    def estimator(self, label):
+        return next(each for each in self.gradients.estimators if each.label == label)
+
+    def changes(self):
+        return self.run.history["changed"][self.run.history["changed"] > 0]
+
+    def greedy_is_optimal(self, run):
+        ours, best = run.result().best_actions, self.best.best_actions
+        return all(
+            set(a) <= set(b) for rows in zip(ours, best, strict=True) for a, b in zip(*rows, strict=True)
+        )
+
+
+played = cache(Played)
+
+
+def first_tour():
+    def world(s):
+        yield from (s.reward("G"), np.nanmax(abs(s.v)))
+
+    def one_sweep(s):
+        assert np.argwhere(s.v > 0).tolist() == [[0, 3], [1, 4]]
+        yield from {s.v[0, 3], s.v[1, 4]}
+
+    def why(s):
+        assert s.moves(s.cell) == {RIGHT}
+        yield from (s.rules.gamma, s.v[0, 2], s.rules.gamma, s.v[0, 2], s.v[s.cell])
+
+    def answer(s):
+        assert s.run.status == "converged" and s.moves((3, 0)) == {UP, RIGHT}
+        yield from (s.counts["sweeps"], s.start)
+
+    def paint(s):
+        assert s.outcomes["goal"] == 1 and RIGHT in s.step(4).moves((2, 2)) - s.moves((2, 2))
+        return []
+
+    def rules(s):
+        assert s.moves(s.cell) == {UP} and s.start < s.step(5).start
+        yield from (s.rules.success, s.start)
+
+    return world, one_sweep, why, answer, paint, rules
+
+
+def rewards_and_discounting():
+    def rewards(s):
+        return np.array([s.rules.step_reward, s.reward("A"), s.reward("G")])
+
+    def near_or_far(s):
+        assert s.moves(s.cell) == {1} and s.start == pytest.approx(10 * 0.9**5)
+        yield from (s.reward("A"), s.reward("G"), s.rules.gamma, s.reward("G"), s.rules.gamma, s.start)
+
+    def scaling(s):
+        np.testing.assert_array_equal(s.policy, s.step(1).policy)
+        np.testing.assert_allclose(s.v, 10 * s.step(1).v)
+        yield from (*set(rewards(s)[1:] / rewards(s.step(1))[1:]), s.start / s.step(1).start, s.start)
+
+    def subtracting(s):
+        assert s.moves(s.cell) == {0}
+        walk = Run(s.world, "policy-evaluation", policy="right")
+        walk.finish()
+        yield from (*set(rewards(s.step(1)) - rewards(s)), *rewards(s), walk.values[s.cell], s.start)
+
+    def adding(s):
+        assert s.outcomes["goal"] == 0
+        added = set(rewards(s) - rewards(s.step(1)))
+        yield from (*added, s.rules.step_reward, 1, s.rules.gamma, s.start, s.reward("G"))
+
+    def discount(s):
+        rightward = [solve(s.world.with_rules(gamma=gamma)).policy[s.cell][1] for gamma in (0.5, 0.63, 0.635)]
+        assert rightward == [0, 0, 1] and (rewards(s) == rewards(s.step(1))).all()
+        yield from (s.rules.gamma, s.q(s.cell)[1], 0.1 ** (1 / 5))
+
+    return near_or_far, scaling, subtracting, adding, discount
+
+
+def evaluating_a_policy():
+    def wandering(s):
+        assert (s.policy[1] == 0.25).all()
+        yield from (-s.rules.step_reward, abs(s.v).max())
+
+    def average(s):
+        first = s.after("sweep", 1)
+        q = first.algorithm.q(np.array([1]))[0]
+        yield from (*set(first.values.flat[1:-1]), *set(q[1:]), q[LEFT], s.v[s.cell])
+
+    def arrows(s):
+        assert s.greedy_is_optimal(s.run) and not s.greedy_is_optimal(s.after("sweep", 2))
+        yield from (s.counts["sweeps"], s.v[0, 3], s.after().values[0, 3])
+
+    def settle(s):
+        assert s.greedy_is_optimal(s.run)
+        yield from np.unique(s.v.round(3))[-2::-1]
+
+    def sweeps(s):
+        assert s.v[4, 1] < 0 and s.v[s.cell] < s.reward("A")
+        yield from (s.reward("A"), s.reward("B"), -s.rules.bump_reward, s.v[s.cell], s.counts["sweeps"])
+
+    def equations(s):
+        assert s.counts["sweeps"] == 0
+        np.testing.assert_allclose(s.v, s.step(5).v, atol=1e-5)
+        yield from (s.v.size, s.v.size, s.v[s.cell])
+
+    def experience(s):
+        assert s.run.options["lambda"] == 0
+        yield from (s.counts["steps"], s.v[s.cell], abs(s.v - s.step(6).v).max())
+
+    return wandering, average, arrows, settle, sweeps, equations, experience
+
+
+def improving_a_policy():
+    def evaluate(s):
+        assert s.moves((2, 0)) == {UP}
+        yield from (s.rules.success, -s.rules.step_reward, s.v[2, 0])
+
+    def improve(s):
+        np.testing.assert_array_equal(s.v, s.step(1).v)
+        yield from s.changes()
+
+    def again(s):
+        assert np.nanmin(s.v - s.step(1).v) >= 0
+        yield s.v[2, 0]
+
+    def stable(s):
+        assert s.run.status == "converged" and s.moves(s.cell) == {LEFT}
+        yield from (s.counts["improvements"], s.v[2, 0])
+
+    def rental(s):
+        assert (s.policy[..., s.world.actions.index("0")] == 1).all()
+        yield from (s.v.size, s.world.rent, s.world.max_moved, s.world.move_cost, s.v.min(), s.v.max())
+
+    def first(s):
+        moved, (ones, others) = s.policy.argmax(axis=2) - 5, np.indices(s.v.shape)
+        assert (moved * (ones - others) > 0).sum() > 0.7 * s.changes()[0]
+        assert s.world.requests_second > s.world.returns_second
+        yield from (*s.changes(), (s.start - s.step(5).start) / (s.best.start_value - s.step(5).start))
+
+    def last(s):
+        yield from (*s.changes()[1:], s.counts["improvements"] + 1, s.v.min(), s.v.max())
+
+    return evaluate, improve, again, stable, rental, first, last
+
+
+def value_against_policy_iteration():
+    def rounds(s):
+        yield from (s.counts["improvements"], s.v[0, 0], s.counts["sweeps"])
+
+    def no_waiting(s):
+        np.testing.assert_allclose(s.v, s.pin(0).values, atol=1e-5)
+        assert s.run.result().best_actions == s.pin(0).result().best_actions
+        yield s.counts["sweeps"]
+
+    def backups(s):
+        yield from (s.counts["backups"], s.pin(0).counts["backups"])
+
+    def between(s):
+        assert s.counts["sweeps"] * len(s.world.mdp.live) > s.counts["backups"] / 2
+        yield from (s.run.options["evaluation_sweeps"], s.counts["improvements"], s.counts["backups"])
+
+    def policy_first(s):
+        assert s.start == pytest.approx(s.best.start_value, abs=1e-9)
+        sweeps = s.counts["sweeps"]
+        yield from (sweeps, s.best.start_value - s.v[0, 0], s.after().counts["sweeps"] - sweeps)
+
+    return rounds, no_waiting, backups, between, policy_first
+
+
+def asynchronous_updates():
+    def wasted(s):
+        yield from (s.counts["sweeps"], s.counts["backups"], (s.v > 0).sum(), s.after().counts["backups"])
+
+    def in_place(s):
+        np.testing.assert_array_equal(s.pin(0).values, s.step(1).v)
+        np.testing.assert_allclose(s.after().values, s.best.values)
+        yield from (s.counts["sweeps"], (s.v > 0).sum())
+
+    def prioritized(s):
+        assert (s.run.algorithm.visits[s.world.mdp.live] == 1).all() and s.run.status == "converged"
+        yield s.counts["backups"]
+
+    def trajectory(s):
+        assert s.start == s.best.start_value
+        yield from (
+            -s.start,
+            (s.run.algorithm.visits[s.world.mdp.live] == 0).sum(),
+            s.after("sweep", 0).values.max(),
+        )
+
+    def by_hand(s):
+        run = play(s.world, s.moment.route * 3)
+        assert run.values == pytest.approx(s.best.values)
+        assert run.result().start_value == pytest.approx(s.best.start_value)
+        yield from s.changes()
+
+    def one_cell(s):
+        assert np.argwhere(s.v != s.step(5).v).tolist() == [[0, 2]]
+        assert s.step(5).moves(s.cell) - s.moves(s.cell) == {UP}
+        yield s.v[0, 2]
+
+    return wasted, in_place, prioritized, trajectory, by_hand, one_cell
+
+
+def crossing_frozenlake():
+    def no_ice(s):
+        yield from (1 + np.log(s.start) / np.log(s.rules.gamma), s.outcomes["goal"])
+
+    def same_arrows(s):
+        cells = map(s.world.mdp.cell, s.world.mdp.live)
+        assert all(s.policy[cell].argmax() in s.step(1).moves(cell) for cell in cells)
+        assert s.rules.success == 1 / 3
+        yield s.outcomes["goal"]
+
+    def aim_away(s):
+        assert s.moves(s.cell) == {LEFT} == set(np.flatnonzero(s.risks(s.cell) == 0))
+        return []
+
+    def no_safe_move(s):
+        unsafe = [cell for cell in map(s.world.mdp.cell, s.world.mdp.live) if s.risks(cell).min() > 0]
+        assert unsafe == [s.cell] and s.moves(s.cell) == {LEFT, RIGHT}
+        yield from (3 * s.risks(s.cell)[LEFT], 3, 3 * s.risks(s.cell)[UP])
+
+    def not_perfect(s):
+        assert s.rules.time_limit == 0 and s.v[0] == pytest.approx(14 / 17, abs=1e-5)
+        yield from (s.rules.gamma, 17 * s.best.start_value, 17, s.outcomes["goal"])
+
+    def three_in_four(s):
+        wins, episodes = s.outcomes["goal"], s.moment.episodes
+        yield from (s.rules.time_limit, s.outcomes["unfinished"], wins, wins * episodes, episodes)
+
+    return no_ice, same_arrows, aim_away, no_safe_move, not_perfect, three_in_four
+
+
+def random_policies():
+    def seeing(s):
+        assert (s.moves((0, 1)), s.moves((0, 3))) == ({RIGHT}, {LEFT})
+        yield s.start
+
+    def alike(s):
+        def earned(left, grey, middle, right):
+            policy = np.eye(4)[np.resize([left, grey, middle, grey, right], s.world.mdp.states)]
+            return s.run.yardstick.start_value(s.run.yardstick.values_of(policy))
+
+        assert (s.v[0, 3:] == 0).all()
+        assert s.start == pytest.approx(
+            max(earned(*moves) for moves in itertools.product(range(4), repeat=4))
+        )
+        yield s.start
+
+    def coin(s):
+        assert s.policy[s.cell][[LEFT, RIGHT]] == pytest.approx(0.5, abs=0.06)
+        yield s.start
+
+    def corridor(s):
+        for move in ("left", "right"):
+            assert Run(s.world, "policy-evaluation", policy=move).result().start_value == -np.inf
+        yield from (-s.rules.step_reward, s.policy[0, 0, 1], -s.start)
+
+    def unfair(s):
+        chance, value = objective_curve(s.run.algorithm, 0, 1).top
+        assert s.policy[0, 0, 1] == pytest.approx(chance, abs=0.03)
+        yield from (chance, -value)
+
+    def opponent(s):
+        yield from (s.policy[0, 0, 0], s.start)
+
+    def unpredictable(s):
+        assert s.policy == pytest.approx(1 / 3, abs=0.03) and -0.02 < s.start <= 0
+        yield from (1, 3, s.start)
+
+    return seeing, alike, coin, corridor, unfair, opponent, unpredictable
+
+
+def policy_gradients():
+    def climbs(s):
+        first, (_, top) = s.after("step", 0), objective_curve(s.run.algorithm, 0, 1).top
+        assert s.band(0, 300)[0] > top - 1 and s.band(0, 30)[1] > 3
+        yield from (first.policy[0, 0, 1], first.result().start_value, top, s.moment.pins[0].seeds)
+
+    def noisy(s):
+        plain = s.gradients.estimators[0]
+        assert plain.label == "REINFORCE" and plain.bias == 0 and (plain.samples[:, 0] < 0).mean() > 0.25
+        yield from (s.gradients.length, plain.variance)
+
+    def baseline(s):
+        (plain, wide), (better, narrow) = (s.band(index, np.array([30, 100, 300])) for index in (0, 1))
+        estimator = s.step(2).estimator("REINFORCE with a baseline")
+        assert (better > plain).all() and (narrow < wide).all() and estimator.bias == 0
+        yield from (estimator.variance, s.moment.pins[1].seeds)
+
+    def critic(s):
+        short, long = (s.estimator(f"TD-error critic, λ = {each}") for each in (0, 0.9))
+        assert short.wrong_way and not long.wrong_way
+        yield from (0, short.variance, 0.9, long.bias / s.gradients.length)
+
+    def bias(s):
+        assert s.start < s.step(2).start
+        yield from (s.run.options["lambda"], s.counts["episodes"], s.policy[0, 0, 1])
+
+    def compatible(s):
+        above, bottom = s.gradients.estimators[-2:]
+        assert (above.label, bottom.label) == ("Compatible critic, λ = 0", "Compatible critic, λ = 1")
+        assert above.wrong_way and bottom.bias == 0
+        yield bottom.variance
+
+    def natural(s):
+        coin = np.eye(4)[np.resize([RIGHT, LEFT, DOWN, LEFT, LEFT], s.world.mdp.states)]
+        coin[[1, 3]] = 0.5, 0, 0.5, 0
+        assert s.moment.pins[1].world.run == s.world.run
+        yield from (0, 1, s.moment.pins[1].seeds, s.band(1, 300)[0], s.counts["episodes"], s.band(0, 300)[0])
+        yield s.run.yardstick.start_value(s.run.yardstick.values_of(coin))
+
+    return climbs, noisy, baseline, critic, bias, compatible, natural
+
+
+CLAIMS = {name: globals()[name.replace("-", "_")]() for name in LESSONS}
+
+
+def quoted(text):
+    """Each number, and how far off the truth may be. After 'about', zeros at the end are not digits."""
+    for about, whole, decimals, percent in re.findall(NUMBER, re.sub(NAMES, "", text)):
+        whole = whole.replace(",", "").replace("−", "-")
+        zeros = len(whole) - len(whole.rstrip("0")) if about and not decimals else 0
+        unit = 0.01 if percent else 1
+        yield float(f"{whole}.{decimals}") * unit, 0.5001 * 10.0 ** (zeros - len(decimals)) * unit
+
+
+@pytest.mark.parametrize(
+    ("name", "number"), [(name, n + 1) for name in LESSONS for n in range(len(load_lesson(name).steps))]
+)
+def test_the_text_is_true(name, number):
+    step = played(name, number)
+    truths = [float(each) for each in CLAIMS[name][number - 1](step)]
+    assert truths == [pytest.approx(value, abs=slack) for value, slack in quoted(step.text)], step.text
+
+
+def test_lessons_are_short_and_titled():
+    assert len(set(lesson_titles().values())) == 9
+    for name in LESSONS:
+        steps = load_lesson(name).steps
+        assert len(steps) == len(CLAIMS[name])
+        assert all(step["title"] and len(step["text"]) < 350 for step in steps)
