@@ -1,0 +1,71 @@
+"""gridlab export."""
+
+from argparse import Namespace
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from gridlab.cli.arguments import export_choices_from, options_from, world_from
+from gridlab.cli.progress import progress_bar
+from gridlab.coursework.tables import TABLE_SUFFIXES, save_table
+from gridlab.errors import InputError
+from gridlab.gui.export.choices import ANIMATION_SUFFIX, FIGURE_SUFFIXES, PICTURE_OPTIONS, strip_counts
+from gridlab.gui.export.headless import start_drawing
+from gridlab.options import defaults
+from gridlab.runs.run import Run
+
+_SUFFIXES = (*FIGURE_SUFFIXES, ANIMATION_SUFFIX, *TABLE_SUFFIXES)
+
+
+def run(arguments: Namespace) -> int:
+    path, chosen, options = Path(arguments.output), export_choices_from(arguments), options_from(arguments)
+    suffix = path.suffix.lower()
+    _check(path, chosen)
+    world, is_table = world_from(arguments), suffix in TABLE_SUFFIXES
+    if not is_table:
+        start_drawing()
+    replayed = suffix == ANIMATION_SUFFIX or "strip" in chosen
+    # The optimum has no sweeps to show, so there the world's own algorithm stands in for it.
+    has_history = replayed or chosen.get("table") == "trace" or chosen.get("plot", "episodes") != "episodes"
+    algorithm = arguments.algorithm or (None if options or has_history else "optimum")
+    measured = not is_table or chosen.get("table", suffix) in ("trace", ".npz")
+    with progress_bar("export") as progress:
+        running = Run(world, algorithm, measured=measured, progress=progress, **options)
+        if not replayed:
+            running.finish()
+        if is_table:
+            save_table(running, path, chosen.get("table"), progress)
+        else:
+            _save_picture(running, chosen, world.title or Path(arguments.world).stem, path, progress)
+    return 0
+
+
+def _check(path: Path, chosen: Mapping[str, Any]) -> None:
+    """Refuse before any long work what could not be written, or would be ignored."""
+    suffix = path.suffix.lower()
+    if suffix not in _SUFFIXES:
+        raise InputError(
+            f"{path}: the extension decides the format, and must be one of {' '.join(_SUFFIXES)}"
+        )
+    if not path.parent.is_dir():
+        raise InputError(f"can't write {path}: there is no folder {path.parent}")
+    homes = {"table": TABLE_SUFFIXES, "scale": (".png",), "plot": FIGURE_SUFFIXES, "strip": FIGURE_SUFFIXES}
+    for name in chosen:
+        if suffix not in (home := homes.get(name, (*FIGURE_SUFFIXES, ANIMATION_SUFFIX))):
+            raise InputError(f"--{name} is for a file that ends in {' or '.join(home)}, not {path}")
+    if "plot" in chosen and "strip" in chosen:
+        raise InputError("choose either --plot or --strip")
+    if "strip" in chosen:
+        strip_counts(chosen["strip"])
+    elif "unit" in chosen:
+        raise InputError("--unit says what the numbers of --strip count, and there is no --strip")
+
+
+def _save_picture(
+    running: Run, chosen: Mapping[str, Any], name: str, path: Path, progress: Callable[[float], None]
+) -> None:
+    from gridlab.gui.canvas.scene import Scene
+    from gridlab.gui.export.pictures import Picture
+
+    scene = Scene(running.world, running.frame())
+    Picture(scene, {**defaults(PICTURE_OPTIONS), **chosen}, name, running).save(path, progress)

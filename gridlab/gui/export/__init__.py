@@ -1,0 +1,1 @@
+"""Figures and animations for slides, drawn by the code that draws the window."""

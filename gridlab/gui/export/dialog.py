@@ -1,0 +1,253 @@
+"""File > Export: choose what, see it, then save or copy it."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QImage, QPixmap, QResizeEvent
+from PySide6.QtWidgets import (
+    QFileDialog,
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QSizePolicy,
+    QVBoxLayout,
+)
+
+from gridlab.errors import InputError
+from gridlab.gui.canvas.pens import BOLD, image_of
+from gridlab.gui.dialogs.base import Dialog, Message, Role, sentence
+from gridlab.gui.export.choices import (
+    ANIMATION_SUFFIX,
+    FIGURE_SUFFIXES,
+    PICTURE_OPTIONS,
+    STRIP,
+    TITLE,
+    UNIT,
+    strip_counts,
+)
+from gridlab.gui.export.exporter import Exporter
+from gridlab.gui.export.pictures import Picture
+from gridlab.gui.export.subjects import FORMATS, Subject, subjects_of
+from gridlab.gui.running.tasks import Job, Progress
+from gridlab.gui.theme import font
+from gridlab.gui.widgets.basics import described, label, styled
+from gridlab.gui.widgets.form import OptionForm
+from gridlab.gui.widgets.segmented import Segment, Segmented
+from gridlab.options import Option
+
+if TYPE_CHECKING:
+    from gridlab.gui.window import Window
+
+_TITLED = Option("titled", "Title", "switch", True, "Write a title above it.")
+
+
+class ExportDialog(Dialog):
+    def __init__(self, window: "Window", kept: dict[str, Any]) -> None:
+        """`kept` holds the choices from one opening to the next."""
+        super().__init__(window, "Export", 900)
+        self._window, self._kept, self._exporter = window, kept, Exporter(window)
+        self._job: Job | None = None
+        self._subjects: dict[int, Subject] = {}
+        self._pause = QTimer(self, singleShot=True, interval=40)
+        self._pause.timeout.connect(self._draw_preview)
+        self.subjects = described(styled(QListWidget(), "plain"), "What to export", "")
+        self.subjects.setFixedWidth(205)
+        self.subjects.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.preview = label(role="muted", wrap=True)
+        self.preview.setAccessibleName("Preview")
+        self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.formats = Segmented("Format")
+        self.form = self._make_form()
+        self.form.setFixedWidth(250)
+        side = QVBoxLayout()
+        side.addWidget(self.formats)
+        side.addWidget(self.form)
+        side.addStretch(1)
+        row = QHBoxLayout()
+        row.setSpacing(14)
+        row.addWidget(self.subjects)
+        row.addWidget(self.preview, 1)
+        row.addLayout(side)
+        self.body.addLayout(row)
+        self.save = described(
+            self.add_button("Save…", Role.AcceptRole), "Save", "Choose a file, and write it."
+        )
+        self.copy = described(self.add_button("Copy", run=self._copy), "Copy", "Put it on the clipboard.")
+        self.add_button("Cancel", Role.RejectRole)
+        self.subjects.currentRowChanged.connect(self._turn)
+        self.formats.chosen.connect(partial(self._keep, "format"))
+        self.form.edited.connect(self._keep)
+        window.workspace.playback.frame_changed.connect(self._redraw)
+        self.finished.connect(self._stop_preview)
+        self._list_subjects()
+        self.resize(min(1120, window.width() - 40), 560)
+
+    @property
+    def subject(self) -> Subject:
+        return self._subjects[self.subjects.currentRow()]
+
+    def _make_form(self) -> OptionForm:
+        frame = self._window.workspace.playback.frame
+        units = frame.entry.units if frame else UNIT.choices
+        strips = [each for each in subjects_of(frame)["Pictures"] if "strip" in each.fixed]
+        own = {
+            "unit": replace(UNIT, default=units[1], choices=units),
+            "title": replace(TITLE, label="Its words", unset="the usual ones", help="Another title."),
+            "strip": replace(STRIP, unset=strips[0].fixed["strip"]) if strips else STRIP,
+        }
+        options = [own.get(each.name, each) for each in PICTURE_OPTIONS]
+        options.insert(PICTURE_OPTIONS.index(TITLE), _TITLED)
+        form = OptionForm(options, field_width=140)
+        form.set_values({**self._kept, **self._exporter.shown(), "unit": units[1]})
+        for box in form.findChildren(QLineEdit):
+            box.textEdited.connect(self._redraw)
+        return form
+
+    def _list_subjects(self) -> None:
+        for heading, subjects in subjects_of(self._window.workspace.playback.frame).items():
+            item = QListWidgetItem(heading, self.subjects)
+            item.setFlags(Qt.ItemFlag.NoItemFlags)
+            item.setFont(font(12, BOLD))
+            for subject in subjects:
+                self._subjects[self.subjects.count()] = subject
+                self.subjects.addItem(subject.label)
+        last = self._kept.get("subject")
+        self.subjects.setCurrentRow(
+            next((row for row, each in self._subjects.items() if each.label == last), 1)
+        )
+
+    def _turn(self) -> None:
+        suffixes = self.subject.suffixes
+        self.formats.set_segments(Segment(each, each[1:].upper(), FORMATS[each]) for each in suffixes)
+        self.formats.set_current(
+            self._kept["format"] if self._kept.get("format") in suffixes else suffixes[0]
+        )
+        self.copy.setEnabled(suffixes == FIGURE_SUFFIXES)
+        self._keep("subject", self.subject.label)
+
+    def _keep(self, name: str, value: object) -> None:
+        if name != "title":  # it would not suit the next world
+            self._kept[name] = value
+        frame = self._window.workspace.playback.frame
+        applies = {
+            "scale": self.formats.current == ".png",
+            "title": self.form.values["titled"],
+            "greedy": bool(frame and frame.algorithm.evaluates_only),
+        }
+        for option in self.form.fields:
+            self.form.set_shown(option, option in self.subject.options and applies.get(option, True))
+        self._redraw()
+
+    def _picture(self) -> Picture:
+        subject, values = self.subject, self.form.values
+        for name in ("strip", "title"):  # as far as they are typed
+            box = self.form.fields[name].control
+            values[name] = (box.text().strip() or None) if isinstance(box, QLineEdit) else values[name]
+        chosen = {name: values[name] for name in subject.options if values[name] is not None}
+        if not chosen.pop("titled", True):
+            chosen["title"] = ""
+        return self._exporter.picture({**subject.fixed, **chosen})
+
+    # The preview
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._redraw()
+
+    def _redraw(self) -> None:
+        self._pause.start()
+
+    def _stop_preview(self) -> None:
+        self._pause.stop()
+        if self._job:
+            self._job.stop()
+
+    def _draw_preview(self) -> None:
+        self._stop_preview()
+        self.preview.setText(self.subject.words or "Drawing…")
+        if self.subject.words:
+            return
+        picture, is_animation = self._picture(), self.formats.current == ANIMATION_SUFFIX
+        ratio = self.devicePixelRatioF()
+        room = self.preview.size() * ratio
+
+        def draw(progress: Progress) -> QImage:
+            figure = picture.still() if is_animation else picture.figure(progress)
+            fit = min(room.width() / figure.bounds.width(), room.height() / figure.bounds.height(), ratio)
+            pixels = figure.pixels(max(1, math.ceil(fit)))
+            smooth = Qt.TransformationMode.SmoothTransformation
+            image = (
+                image_of(pixels, opaque=True)
+                .copy()
+                .scaledToHeight(max(1, int(fit * figure.bounds.height())), smooth)
+            )
+            image.setDevicePixelRatio(ratio)
+            return image
+
+        def show(image: QImage) -> None:
+            self.preview.setPixmap(QPixmap.fromImage(image))
+
+        self._job = self._exporter.start(draw, show, self._complain)
+
+    def _complain(self, problem: object) -> None:
+        self._stop_preview()
+        self.preview.setText(sentence(problem))
+
+    # Saving and copying
+
+    def _checked_picture(self) -> Picture | None:
+        try:
+            if problem := self.form.read():
+                raise InputError(problem)
+            picture = self._picture()
+            if picture.choices["strip"] is not None:
+                strip_counts(picture.choices["strip"])
+        except InputError as error:
+            self._complain(error)
+            return None
+        return picture
+
+    def _copy(self) -> None:
+        if picture := self._checked_picture():
+            self._exporter.copy(picture)
+            super().accept()
+
+    def accept(self) -> None:
+        if not (picture := self._checked_picture()):
+            return
+        suffix, files = self.formats.current, self._window.files
+        chooser = files.chooser("Export", partial(self._save_under, picture, suffix))
+        chooser.setParent(self, chooser.windowFlags())
+        chooser.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        chooser.setNameFilter(f"{suffix[1:].upper()} files (*{suffix})")
+        chooser.setDefaultSuffix(suffix)
+        if "folder" in self._kept:
+            chooser.setDirectory(self._kept["folder"])
+        chooser.selectFile("-".join(filter(None, (files.stem, self.subject.key))) + suffix)
+        chooser.open()
+
+    def _save_under(self, picture: Picture, suffix: str, chosen: Path) -> None:
+        """A typed extension wins, if it can hold the subject. Any other is only part of the name."""
+        path = (
+            chosen
+            if chosen.suffix.lower() in self.subject.suffixes
+            else chosen.with_name(chosen.name + suffix)
+        )
+        if path != chosen and path.exists():  # the chooser asked about another name
+            answers = {"Replace": partial(self._write, picture, path)}
+            Message(self, f"{path.name} already exists.", "Replace it?", answers).open()
+        else:
+            self._write(picture, path)
+
+    def _write(self, picture: Picture, path: Path) -> None:
+        self._kept["folder"] = str(path.parent)
+        if "table" in self.subject.fixed:
+            self._exporter.save_table(picture, self.subject.fixed["table"], path)
+        else:
+            self._exporter.save_picture(picture, path)
+        super().accept()

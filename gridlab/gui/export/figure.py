@@ -1,0 +1,73 @@
+"""A drawing with a size, which any format can hold. Any thread may draw one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from gridlab.errors import InputError
+from gridlab.gui.canvas.pens import BOLD, image_of, write
+from gridlab.gui.canvas.scales import Pixels
+from gridlab.gui.colours import Colours
+
+_MOST_PIXELS = 100_000_000
+_MARGIN = 6
+
+
+@dataclass(frozen=True)
+class Figure:
+    bounds: QRectF
+    colours: Colours
+    paint: Callable[[QPainter, bool], None]
+    """Takes a painter, and whether it writes vectors."""
+    title: str = ""
+    """What a file calls it."""
+    type_scale: float = 1.0
+
+    def draw(self, painter: QPainter, vector: bool) -> None:
+        """With its top left corner at the painter's origin."""
+        painter.translate(-self.bounds.topLeft())
+        if vector:
+            painter.fillRect(self.bounds.adjusted(-1, -1, 1, 1), QColor(self.colours.canvas))
+        self.paint(painter, vector)
+
+    def pixels(self, scale: float = 1.0) -> Pixels:
+        width, height = (max(1, round(scale * side)) for side in (self.bounds.width(), self.bounds.height()))
+        if width * height > _MOST_PIXELS:
+            raise InputError(f"a picture of {width:,} × {height:,} pixels is too large: lower its scale")
+        pixels = np.full((height, width), QColor(self.colours.canvas).rgb(), np.uint32)
+        image = image_of(pixels)  # with an alpha channel, text gets no coloured fringes
+        with QPainter(image) as painter:
+            painter.scale(scale, scale)
+            self.draw(painter, False)
+        return pixels
+
+    def cropped(self) -> "Figure":
+        """Cut down to its ink and a thin margin."""
+        inked = self.pixels() != QColor(self.colours.canvas).rgb()
+        if not inked.any():
+            return self
+        (left, right), (top, bottom) = (np.flatnonzero(inked.any(axis))[[0, -1]].tolist() for axis in (0, 1))
+        margin = round(_MARGIN * self.type_scale)
+        ink = QRectF(left, top, right - left + 1, bottom - top + 1).translated(self.bounds.topLeft())
+        return replace(self, bounds=ink.adjusted(-margin, -margin, margin, margin))
+
+    def headed(self, title: str) -> "Figure":
+        """With a line above it, unless that is empty."""
+        if not (line := one_line(title)):
+            return self
+        height, bounds = round(28 * self.type_scale), self.bounds
+
+        def paint(painter: QPainter, vector: bool) -> None:
+            at = complex(bounds.center().x(), bounds.top() - 0.4 * height)
+            room = bounds.width() - 2 * _MARGIN
+            write(painter, line, at, 15 * self.type_scale, self.colours.text, weight=BOLD, room=room)
+            self.paint(painter, vector)
+
+        return replace(self, bounds=bounds.adjusted(0, -height, 0, 0), paint=paint, title=line)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text[:300].split())

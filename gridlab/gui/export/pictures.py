@@ -1,0 +1,95 @@
+"""From a moment of a run and the user's choices to a picture. The app and the command line share this."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QRectF
+
+from gridlab.errors import InputError
+from gridlab.gui.canvas.scene import Scene
+from gridlab.gui.colours import DARK, LIGHT
+from gridlab.gui.export.animation import save_animation, still
+from gridlab.gui.export.choices import ANIMATION_SUFFIX, strip_counts
+from gridlab.gui.export.figure import Figure
+from gridlab.gui.export.formats import save_figure
+from gridlab.gui.export.plot_figure import chart_figure, plot_figure
+from gridlab.gui.export.strip import strip_figure, take_moments
+from gridlab.gui.export.world_figure import world_figure
+from gridlab.gui.running.chart import Chart
+from gridlab.gui.running.pins import Pin
+from gridlab.runs.frame import Frame
+
+if TYPE_CHECKING:
+    from gridlab.runs.run import Run
+
+Progress = Callable[[float], None]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Making one can take long, so it is never done on the GUI thread."""
+
+    source: Scene
+    choices: Mapping[str, Any]
+    """A value for each of PICTURE_OPTIONS."""
+    name: str
+    """The heading, unless another is chosen."""
+    run: "Run | None" = None
+    """The scene's run at its start, if it is there to be used. Otherwise it is replayed where needed."""
+    pins: Sequence[Pin] = ()
+    charts: Mapping[str, Chart] = field(default_factory=dict)
+    """Plots that the window has worked out already."""
+    window_room: QRectF | None = None
+
+    def figure(self, progress: Progress) -> Figure:
+        choices, scene = self.choices, self._scene()
+        if (plot := choices["plot"]) in self.charts:
+            return chart_figure(self.charts[plot], scene.colours, choices["title"])
+        if plot:
+            return plot_figure(plot, self.frame, self.pins, scene.colours, choices["title"], progress)
+        if choices["strip"] is None:
+            return world_figure(scene, self.window_room).headed(self._title())
+        counts = strip_counts(choices["strip"])
+        moments = take_moments(self._fresh_run(progress), counts, choices["unit"])
+        return strip_figure(scene, moments, progress).headed(self._title())
+
+    def still(self) -> Figure:
+        """This moment as the animation would show it."""
+        return still(self._scene(), self._title())
+
+    def save(self, path: Path, progress: Progress) -> None:
+        """The extension decides between the animation and the figure, and the figure's format."""
+        if path.suffix.lower() == ANIMATION_SUFFIX:
+            save_animation(self._fresh_run(progress), self._scene(), self._title(), path, progress)
+        else:
+            save_figure(self.figure(progress), path, self.choices["scale"], progress)
+
+    def _scene(self) -> Scene:
+        choices = self.choices
+        return replace(
+            self.source,
+            colours=DARK if choices["theme"] == "dark" else LIGHT,
+            view=choices["view"],
+            show_numbers=choices["numbers"],
+            show_arrows=choices["arrows"],
+            greedy_arrows=choices["greedy"],
+            show_rulers=choices["rulers"],
+            pointer=None,
+            ghost=None,
+        )
+
+    def _title(self) -> str:
+        return self.name if self.choices["title"] is None else str(self.choices["title"])
+
+    @property
+    def frame(self) -> Frame:
+        if self.source.frame is None:
+            raise InputError("there is no run to export")
+        return self.source.frame
+
+    def _fresh_run(self, progress: Progress) -> "Run":
+        from gridlab.runs.run import Run
+
+        return self.run or Run.replay(self.frame, progress)
