@@ -1,0 +1,84 @@
+"""The manual's commands and examples work, and its links lead somewhere."""
+
+import re
+import shlex
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from gridlab.algorithms.catalogue import CATALOGUE, OPTIONS
+from gridlab.cli.arguments import COMMANDS
+from gridlab.cli.main import main
+from gridlab.worlds.car_rental import CarRental
+from gridlab.worlds.file import parse_world
+from gridlab.worlds.loading import BUNDLED
+from gridlab.worlds.rules import RULE_OPTIONS
+from gridlab.worlds.tiles import TILE_OPTIONS
+
+ROOT = Path(__file__).parents[2]
+PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+
+
+def text_of(*names):
+    return "".join(PAGES[name].read_text(encoding="utf-8") for name in names)
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", text_of(name), re.DOTALL)
+
+
+def examples(language):
+    return [pytest.param(block, id=name) for name in PAGES for block in blocks(name, language)]
+
+
+@pytest.mark.parametrize("code", examples("python"))
+def test_python_examples_run(code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})
+
+
+@pytest.mark.parametrize("text", examples("toml"))
+def test_world_files_open(text):
+    parse_world(text).check()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        line
+        for name in PAGES
+        for block in blocks(name, "console")
+        for line in re.findall(r"^gridlab ((?:list|solve|run|compare)\b.*)", block, re.MULTILINE)
+    ],
+)
+def test_commands_succeed(line):
+    assert main(shlex.split(line, comments=True)) == 0
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_somewhere(name):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(name)):
+        path = PAGES[name].parent / target if target else PAGES[name]
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_every_name_is_described():
+    keys = [option.name for option in (*RULE_OPTIONS, *TILE_OPTIONS, *CarRental.parameter_options)]
+    flags = [f"--{name.replace('_', '-')}" for name in OPTIONS]
+    assert [name for name in (*BUNDLED, *keys) if f"`{name}`" not in text_of("worlds.md")] == []
+    assert [
+        name for name in (*CATALOGUE, *flags) if f"`{name}`" not in text_of("planning.md", "learning.md")
+    ] == []
+    assert [name for name in COMMANDS if f"`gridlab {name}" not in text_of("scripting.md")] == []
+
+
+def test_every_package_is_installed():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"][
+        "packages"
+    ]
+    found = {".".join(path.parent.relative_to(ROOT).parts) for path in (ROOT / "gridlab").rglob("*.py")}
+    assert found <= set(listed)
