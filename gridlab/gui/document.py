@@ -1,7 +1,8 @@
 """The open world, where it came from, and its undo stack."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,13 @@ def disk_stamp(path: Path | None) -> str | None:
     return f"{status.st_mtime_ns} {status.st_size}" if status else None
 
 
+@dataclass(eq=False)
+class Sheet:
+    """A world that edits apply to: the file's own, or one that a lesson's step shows."""
+
+    world: BaseWorld
+
+
 class Document(QObject):
     """Each change of `world` sends exactly one of `changed`, `opened` and `run_changed`."""
 
@@ -37,7 +45,10 @@ class Document(QObject):
 
     def __init__(self, world: BaseWorld, path: Path | None = None) -> None:
         super().__init__()
-        self.world = world
+        self.home = self.sheet = Sheet(world)
+        """The file's own world, and the one that is shown."""
+        self.whole: Callable[[], BaseWorld] = lambda: self.home.world
+        """All that the file should hold. Any thread may call it."""
         self.path = path
         self.stamp = disk_stamp(path)
         """Of the file, when it was last opened or saved."""
@@ -46,8 +57,16 @@ class Document(QObject):
         self._before_gesture: BaseWorld | None = None
 
     @property
+    def world(self) -> BaseWorld:
+        return self.sheet.world
+
+    @world.setter
+    def world(self, world: BaseWorld) -> None:
+        self.sheet.world = world
+
+    @property
     def name(self) -> str:
-        return self.world.title or (self.path.stem if self.path else "Untitled")
+        return self.home.world.title or (self.path.stem if self.path else "Untitled")
 
     @property
     def modified(self) -> bool:
@@ -64,13 +83,20 @@ class Document(QObject):
 
     def open(self, world: BaseWorld, path: Path | None = None, *, unsaved: bool = False) -> None:
         self.interrupted.emit()
-        self.world, self.path, self._before_gesture = world, path, None
+        self.home = self.sheet = Sheet(world)
+        self.path, self._before_gesture = path, None
         self.stamp = disk_stamp(path)
         self.stack.clear()
         if unsaved:
             self.stack.resetClean()
         self.opened.emit()
         self.status_changed.emit()
+
+    def turn_to(self, sheet: Sheet) -> None:
+        """Show another sheet of the same file. Undoing an edit turns back to the sheet that it was made on."""
+        self.settle()
+        self.sheet = sheet
+        self.opened.emit()
 
     def mark_saved(self, path: Path) -> None:
         self.path, self.stamp = path, disk_stamp(path)
@@ -92,7 +118,7 @@ class Document(QObject):
     def commit(self, text: str = "Edit") -> None:
         before, self._before_gesture = self._before_gesture, None
         if before and (changes := differences(before, self.world)):
-            self.stack.push(Edit(text, changes, lambda: self.world, self._show))
+            self.stack.push(Edit(text, changes, partial(self._world_on, self.sheet), self._show))
 
     def settle(self) -> None:
         """End a drag that is under way, and keep what it has done."""
@@ -118,6 +144,11 @@ class Document(QObject):
         if run != self.world.run:
             self.world = replace(self.world, run=dict(run))
             self.run_changed.emit()
+
+    def _world_on(self, sheet: Sheet) -> BaseWorld:
+        if sheet is not self.sheet:
+            self.turn_to(sheet)
+        return self.world
 
     def _show(self, world: BaseWorld) -> None:
         self.world = world

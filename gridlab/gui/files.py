@@ -1,5 +1,6 @@
 """Opening and saving, without ever losing work."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from importlib.resources import files
@@ -15,9 +16,8 @@ from gridlab.gui.document import Document, disk_stamp
 from gridlab.gui.settings import recall, remember
 from gridlab.worlds import edits
 from gridlab.worlds.file import SUFFIX, is_world_path, parse_world, save_world
-from gridlab.worlds.loading import _WORLD_FILE_LINE, load_draft
+from gridlab.worlds.loading import is_world_text, load_draft, plain_map_world
 from gridlab.worlds.plain_map import read_rows
-from gridlab.worlds.rules import FROZEN_LAKE
 from gridlab.worlds.world import World
 
 _MOST_RECENT = 10
@@ -43,6 +43,15 @@ class Files:
 
     def __init__(self, window: QWidget, document: Document) -> None:
         self._window, self._document = window, document
+        self.before_writing: Callable[[Then], object] = lambda write: write()
+        """May first ask what the file should hold."""
+
+    @property
+    def stem(self) -> str:
+        """A name for files that are made from the world."""
+        if self._document.path:
+            return self._document.path.stem
+        return "-".join(re.findall(r"\w+", self._document.name[:60].lower().replace("×", "x"))) or "world"
 
     def after_keeping_work(self, then: Then) -> None:
         self._document.settle()
@@ -56,7 +65,7 @@ class Files:
     # Opening
 
     def ask_to_open(self) -> None:
-        dialog = self._chooser("Open", self.open)
+        dialog = self.chooser("Open", self.open)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.setNameFilters([f"Worlds and maps (*{SUFFIX} *.txt *.csv *.tsv *.map)", "All files (*)"])
         dialog.open()
@@ -112,19 +121,11 @@ class Files:
             Message(self._window, f"{path.name} has changed on disk.", text, answers).open()
 
     def save_as(self, then: Then = lambda: None) -> None:
-        path = self._document.path
-        stem = (
-            path.stem
-            if path
-            else "".join(
-                c if c.isalnum() else "-" for c in self._document.name[:60].lower().replace("×", "x")
-            )
-        )
-        dialog = self._chooser("Save As", partial(self._save_under, then=then))
+        dialog = self.chooser("Save As", partial(self._save_under, then=then))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setNameFilter(f"gridlab worlds (*{SUFFIX})")
         dialog.setDefaultSuffix(SUFFIX)
-        dialog.selectFile(stem + SUFFIX)
+        dialog.selectFile(self.stem + SUFFIX)
         dialog.open()
 
     def _save_under(self, chosen: Path, then: Then) -> None:
@@ -140,9 +141,12 @@ class Files:
             self._write(path, then)
 
     def _write(self, path: Path, then: Then) -> None:
+        self.before_writing(partial(self._write_now, path, then))
+
+    def _write_now(self, path: Path, then: Then) -> None:
         self._document.settle()
         try:
-            wait_for(self._window, "Saving…", partial(save_world, self._document.world, path))
+            wait_for(self._window, "Saving…", lambda: save_world(self._document.whole(), path))
         except InputError as error:
             text = f"{sentence(error)}\n\nYour work is still open."
             Message(
@@ -153,7 +157,7 @@ class Files:
         note_recent(path)
         then()
 
-    def _chooser(self, title: str, use: Callable[[Path], object]) -> QFileDialog:
+    def chooser(self, title: str, use: Callable[[Path], object]) -> QFileDialog:
         nearby = [path for path in (self._document.path, *recent_paths()) if path and not _is_bundled(path)]
         dialog = QFileDialog(self._window, title, str(nearby[0].parent) if nearby else "")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -163,11 +167,3 @@ class Files:
 
 def _is_bundled(path: Path) -> bool:
     return path.resolve().is_relative_to(Path(str(files("gridlab.resources"))).resolve())
-
-
-def is_world_text(text: str) -> bool:
-    return bool(_WORLD_FILE_LINE.search(f"\n{text}"))
-
-
-def plain_map_world(text: str) -> World:
-    return World.draft(read_rows(text, ".#SGHCF")).with_rules(**FROZEN_LAKE)

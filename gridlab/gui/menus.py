@@ -10,10 +10,12 @@ from gridlab.errors import InputError
 from gridlab.gui.actions import Action, Menu, Row, literal
 from gridlab.gui.canvas.stage import VIEWS
 from gridlab.gui.canvas.tools import TOOLS
+from gridlab.gui.checking import checking_rows
 from gridlab.gui.dialogs.base import Message, sentence
 from gridlab.gui.dialogs.fault import about
 from gridlab.gui.dialogs.help import KeysDialog, Manual
 from gridlab.gui.dialogs.world import NewWorldDialog, ResizeDialog
+from gridlab.gui.export.menu import export_rows
 from gridlab.gui.files import note_recent, recent_paths
 from gridlab.gui.panels.palette import KEYED
 from gridlab.gui.settings import remember
@@ -42,7 +44,8 @@ def all_menus(window: "Window") -> list[Menu]:
         Menu("&File", _file_rows(window)),
         Menu("&Edit", _edit_rows(window)),
         Menu("&View", _view_rows(window)),
-        Menu("&Run", window.running.actions),
+        Menu("&Run", [*window.running.actions, None, *checking_rows(window)]),
+        Menu("&Lessons", window.lessons.rows),
         Menu("&Help", _help_rows(window)),
     ]
 
@@ -95,6 +98,8 @@ def _file_rows(window: "Window") -> list[Row]:
         None,
         Action("&Save", files.save, "Ctrl+S"),
         Action("Save &As…", files.save_as, "Ctrl+Shift+S"),
+        None,
+        *export_rows(window),
         None,
         Action("&Quit", window.close, ("Ctrl+Q", "Ctrl+W")),
     ]

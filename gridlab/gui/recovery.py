@@ -53,7 +53,7 @@ class SpareCopy(QObject):
         if not document.modified:
             return self._writer.submit(self._remove)
         facts = {"name": document.name, "path": str(document.path or ""), "stamp": document.stamp}
-        return self._writer.submit(self._write, document.world, facts)
+        return self._writer.submit(lambda: self._write(document.whole(), facts))
 
     def close(self) -> None:
         """The window is closing as the user wished, so nothing is left to offer back."""

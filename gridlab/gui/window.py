@@ -8,6 +8,8 @@ from gridlab.gui.actions import Menu, make_menu
 from gridlab.gui.canvas.stage import Stage
 from gridlab.gui.dialogs.world import DescribeDialog
 from gridlab.gui.files import Files, offered_file
+from gridlab.gui.guard import reported
+from gridlab.gui.lessons.parts import Lessons
 from gridlab.gui.menus import all_menus, canvas_keys
 from gridlab.gui.panels.side import WorldSide
 from gridlab.gui.recovery import SpareCopy
@@ -36,12 +38,13 @@ class Window(QMainWindow):
         self.side = WorldSide(workspace)
         self.stage = Stage(workspace)
         self.running = RunningParts(workspace, self)
+        self.lessons = Lessons(self)
         self.panels: dict[str, QWidget] = {
             "Paint and Rules": self.side,
             "Algorithm and Inspector": self.running.side,
             "Plots": self.running.plots,
         }
-        self._across = _splitter(Qt.Orientation.Horizontal, self.side, self.stage, self.running.side)
+        self._across = _splitter(Qt.Orientation.Horizontal, self.side, self.lessons.centre, self.running.side)
         upper = stacked(self._across, self.running.transport, stretch=self._across)
         self._down = _splitter(Qt.Orientation.Vertical, upper, self.running.plots)
         self._across.setStretchFactor(1, 1)
@@ -114,6 +117,7 @@ class Window(QMainWindow):
                 return True
         return super().event(event)
 
+    @reported()
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.setFocus()
@@ -123,11 +127,13 @@ class Window(QMainWindow):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
 
+    @reported()
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         self.files.take(event.mimeData())
 
+    @reported()
     def closeEvent(self, event: QCloseEvent) -> None:
         self.setFocus()  # a number that is being typed counts
         self.workspace.document.settle()

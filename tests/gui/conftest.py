@@ -24,7 +24,7 @@ def launch(qtbot, qapp, private_settings):
     def launch(world=None, path=None):
         window = open_window(world, path)
         window.activateWindow()
-        qtbot.waitUntil(window.isActiveWindow)
+        qtbot.waitUntil(lambda: window.isActiveWindow() or qapp.activeModalWidget() is not None)
         return window
 
     yield launch

@@ -8,6 +8,7 @@ from gridlab.gui.canvas.board import Board
 from gridlab.gui.canvas.drawing import draw_scene
 from gridlab.gui.canvas.layout import Plate, lay_out
 from gridlab.gui.canvas.scene import Camera, Ghost, Scene
+from gridlab.gui.guard import reported
 from gridlab.gui.theme import THEME
 from gridlab.gui.workspace import Workspace
 from gridlab.mdp import Cell
@@ -26,6 +27,7 @@ class _Picture(pg.GraphicsObject):  # type: ignore[misc]
     def boundingRect(self) -> QRectF:
         return QRectF(0, 0, 1e5, 1e5)
 
+    @reported()
     def paint(self, painter: QPainter, *_: object) -> None:
         draw_scene(painter, self._canvas.room, self._canvas.current_scene())
 
@@ -118,6 +120,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         across = max(0, area.left() - box.left()) + min(0, area.right() - box.right())
         self.pan(QPointF(across, max(0, area.top() - box.top()) + min(0, area.bottom() - box.bottom())))
 
+    @reported()
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
 

@@ -11,6 +11,7 @@ from gridlab.gui.canvas.board import Board
 from gridlab.gui.canvas.canvas import Canvas
 from gridlab.gui.canvas.scene import Ghost
 from gridlab.gui.canvas.tools import TOOLS, Stroke
+from gridlab.gui.guard import reported
 from gridlab.gui.workspace import Workspace
 from gridlab.mdp import MOVES, Cell
 from gridlab.worlds import edits
@@ -88,6 +89,7 @@ class Easel(Canvas):
 
     # The mouse
 
+    @reported()
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.buttons() != event.button():
             return
@@ -105,9 +107,11 @@ class Easel(Canvas):
             self._begin_stroke(cell, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
             self._stroke_board = self.board_at(position)
 
+    @reported()
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
+    @reported()
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         position = event.position()
         if self._grip is not None:
@@ -119,6 +123,7 @@ class Easel(Canvas):
             self._stroke.reach(self._stroke_board.cell_at(position))
         self._point_at(self._cell_under(event))
 
+    @reported()
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.buttons():
             return
@@ -127,6 +132,7 @@ class Easel(Canvas):
         self._grip = None
         self._end_stroke()
 
+    @reported()
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
 
@@ -164,6 +170,7 @@ class Easel(Canvas):
 
     # The keys
 
+    @reported()
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.paint_selection(joined=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))

@@ -78,10 +78,10 @@ def draw_numbers(painter: QPainter, reading: Reading) -> None:
 def _write_truth(painter: QPainter, reading: Reading, dark: Bools, height: float) -> None:
     """Under a marked cell's number, what it should have been."""
     frame = reading.frame
-    if reading.view != "values" or reading.marked is None or not frame or frame.truth is None:
+    if reading.view != "values" or reading.blamed is None or not frame or frame.truth is None:
         return
     truth = reading.in_view(frame.truth)
-    differs = reading.marked & reading.acting & (truth != reading.numbers)
+    differs = reading.blamed & reading.acting & (truth != reading.numbers)
     prefix = "true " if reading.board.size >= 1.5 * NUMBERED else ""
     _write_all(
         painter, reading, truth, differs, dark, lambda v: prefix + cell_text(v), 0.2j, 0.72 * height, 0.86

@@ -43,6 +43,9 @@ def draw_on_top(painter: QPainter, reading: Reading) -> None:
     if reading.is_own:
         _outline(painter, reading, scene.highlighted, colours.text, dashed=True)
         _draw_ghost(painter, reading)
+        if scene.agent and scene.agent.intended is not None:
+            before = _visited(scene.agent)[-2:][0]
+            _draw_slip(painter, board, board.box_of(before), HEADINGS[scene.agent.intended], colours.agent)
     if scene.pointer and board.holds(scene.pointer):
         stroke_with(painter, pen(faded(colours.text, 0.45), 1.5))
         painter.drawRoundedRect(_at_least(board.box(scene.pointer), 5).adjusted(1, 1, -1, -1), 2, 2)
@@ -144,19 +147,21 @@ def _agent(reading: Reading) -> Agent | None:
     return None
 
 
+def _visited(agent: Agent) -> tuple[int, ...]:
+    trail = agent.trail[-_LONGEST_TRAIL:]
+    return trail if trail[-1:] == (agent.state,) else (*trail, agent.state)
+
+
 def _draw_agent(painter: QPainter, reading: Reading, agent: Agent) -> None:
     """A ring around the cell's number, at the end of a trail that fades with age."""
     board, colours = reading.board, reading.scene.colours
-    trail = agent.trail[-_LONGEST_TRAIL:]
-    visited = trail if trail[-1:] == (agent.state,) else (*trail, agent.state)
+    visited = _visited(agent)
     points = [_middle(board.box_of(state)) for state in visited if state < board.shape[0] * board.shape[1]]
     if not points:
         return
     radius, width = max(4.0, 0.32 * board.size), min(3.5, max(1.6, 0.05 * board.size))
     if reading.moves:
         _draw_trail(painter, points, radius if reading.numbered else 0, colours.agent, width)
-    if agent.intended is not None and len(points) > 1:
-        _draw_slip(painter, board, points[-2], HEADINGS[agent.intended], colours.agent)
     if not reading.moves:
         _outline(painter, reading, [agent.state], colours.agent)
         return
@@ -177,19 +182,17 @@ def _draw_trail(
             painter.drawLine(QLineF(_point(start + gap), _point(end - gap)))
 
 
-def _draw_slip(painter: QPainter, board: Board, start: complex, meant: complex, colour: str) -> None:
-    """A tag on the side of the cell that the agent meant to leave by."""
-    height = min(20.0, max(14.0, 0.24 * board.size))
-    reach = 1.15 * height if meant.real else 0.5 * height
-    inside = QRectF(board.shown).adjusted(1.7 * height, height, -1.7 * height, -height)
-    at = start + meant * 0.5 * board.size
-    at = complex(
-        min(max(at.real, inside.left()), inside.right()), min(max(at.imag, inside.top()), inside.bottom())
-    )
+def _draw_slip(painter: QPainter, board: Board, cell: QRectF, meant: complex, colour: str) -> None:
+    """A tag at the foot of the cell that the agent slipped in, with an arrow for the way that it meant."""
+    height = min(20.0, max(13.0, 0.22 * board.size))
+    tag = QRectF(cell.center().x() - 1.5 * height, cell.bottom() - height - 1, 3 * height, height)
+    tag.moveLeft(max(board.shown.left(), min(tag.left(), board.shown.right() - tag.width())))
     fill_with(painter, colour)
-    painter.drawRoundedRect(QRectF(at.real - 1.2 * height, at.imag - height / 2, 2.4 * height, height), 4, 4)
-    painter.drawPolygon(arrowhead(at + meant * (reach + 0.45 * height), meant, 0.5 * height, 0.7 * height))
-    write(painter, "slip", at, 0.7 * height, "#ffffff", weight=BOLD)
+    painter.drawRoundedRect(tag, 4, 4)
+    fill_with(painter, "#ffffff")
+    tip = _middle(tag) - 0.92 * height + 0.24 * height * meant
+    painter.drawPolygon(arrowhead(tip, meant, 0.48 * height, 0.55 * height))
+    write(painter, "slip", _middle(tag) + 0.4 * height, 0.72 * height, "#ffffff", weight=BOLD)
 
 
 def _draw_ghost(painter: QPainter, reading: Reading) -> None:

@@ -1,6 +1,7 @@
 """Small drawing helpers that the canvas's parts share."""
 
 from functools import cache, lru_cache
+from threading import get_ident
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,8 +73,13 @@ class Type:
         return sum(map(self._advance, text))
 
 
-@lru_cache(maxsize=256)
 def type_of(size: int, weight: QFont.Weight = REGULAR) -> Type:
+    return _type_of(size, weight, get_ident())
+
+
+@lru_cache(maxsize=256)
+def _type_of(size: int, weight: QFont.Weight, thread: int) -> Type:
+    """Threads must not share a font."""
     return Type(size, weight)
 
 

@@ -122,16 +122,21 @@ class Reading:
         return np.where(np.isnan(self.q), blank[..., None], self.shade(self.q))
 
     @cached_property
-    def marked(self) -> Bools | None:
+    def blamed(self) -> Bools | None:
+        """The cells that the run's ending names."""
         ending = self.frame.algorithm.ending if self.frame else None
-        lists = [ending.marked] if ending and ending.marked is not None and len(ending.marked) else []
-        if self.is_own and self.scene.marked:
-            lists.append(np.fromiter(self.scene.marked, np.int64))
-        if not lists:
-            return None
+        return None if not ending or ending.marked is None else self._flags(ending.marked)
+
+    @cached_property
+    def marked(self) -> Bools | None:
+        if not (self.is_own and self.scene.marked):
+            return self.blamed
+        flags = self._flags(np.fromiter(self.scene.marked, np.int64))
+        return flags if self.blamed is None else flags | self.blamed
+
+    def _flags(self, states: NDArray[np.int64]) -> Bools:
         flags = np.zeros(math.prod(self.board.shape), np.bool_)
-        for states in lists:
-            flags[states[states < len(flags)]] = True
+        flags[states[states < len(flags)]] = True
         return self.in_view(flags)
 
     def shade(self, numbers: Floats) -> Pixels:

@@ -119,15 +119,13 @@ def cell_text(value: float, digits: int = 3) -> str:
     size = abs(value)
     if size != size:
         return ""
-    if size == 0:
-        return "0"
+    if size in (0, math.inf):
+        return number(value)
     if size < 1e-3 or size >= 1e5:
         mantissa, exponent = f"{value:.{digits - 2}e}".split("e")
         return f"{mantissa}e{int(exponent)}".replace("-", "−")
-    whole_digits = len(str(int(size + 0.5 * 10**-digits))) if size >= 0.5 else 0
-    decimals = (
-        digits + 1 if size < 0.01 else digits if size < 1 - 0.5 * 10**-digits else digits - whole_digits
-    )
+    rounded = float(f"{size:.{digits}g}")
+    decimals = digits + 1 if rounded < 0.01 else digits if rounded < 1 else digits - len(str(int(rounded)))
     return f"{value:.{max(0, decimals)}f}".replace("-", "−")
 
 

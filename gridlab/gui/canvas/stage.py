@@ -77,7 +77,7 @@ class Stage(QWidget):
 
     def _refresh(self) -> None:
         document, view, problem = self._workspace.document, self._workspace.view, self._workspace.problem
-        self.title.setText(document.name)
+        self.title.setText(document.world.title or document.name)
         self.title.setToolTip(tooltip("Double-click to edit the title and the notes."))
         self.notes.setToolTip(tooltip(document.world.notes[:2000]))
         self.views.set_current(view.view)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemD
 from gridlab.gui.canvas.pens import faded, fill_with, pen, write
 from gridlab.gui.canvas.scales import signed
 from gridlab.gui.canvas.tile_art import draw_swatch, tile_name
+from gridlab.gui.guard import reported
 from gridlab.gui.theme import TEXT_SIZE, THEME
 from gridlab.gui.widgets.basics import described, styled, tooltip
 from gridlab.gui.widgets.fields import typed
@@ -93,6 +94,7 @@ class _Rows(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
         return self._palette.gridSize()
 
+    @reported()
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         colours, box, row = THEME.colours, QRectF(option.rect), index.row()
         held = row == self._palette.currentRow()

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from gridlab.gui.canvas.pens import BOLD, faded, fill_with, pen, type_of, write
 from gridlab.gui.colours import LIGHT, Colours
+from gridlab.gui.guard import reported
 from gridlab.gui.running.axes import Scale, reduced, scales_of
 from gridlab.gui.running.chart import Chart, Ink, Key
-from gridlab.gui.running.guard import reported
 from gridlab.mdp import Bools, Floats
 
 MARGIN = 14

@@ -4,6 +4,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel
 
+from gridlab.gui.guard import reported
 from gridlab.gui.widgets.basics import styled
 
 
@@ -20,11 +21,13 @@ class ElidedLabel(QLabel):
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()
 
+    @reported()
     def paintEvent(self, event: QPaintEvent) -> None:
         line = " ".join(self.text()[:1000].split())
         shown = self.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), shown)
 
+    @reported()
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.double_clicked.emit()

@@ -143,7 +143,7 @@ class ChoiceField(Field):
         if option.default is None:
             self.list.addItem(option.unset.capitalize(), None)
         for choice in option.choices:
-            self.list.addItem(choice.replace("-", " ").capitalize(), choice)
+            self.list.addItem(choice.replace("-", " ").capitalize().replace("Td ", "TD "), choice)
         self.list.activated.connect(self._read)
 
     def set_value(self, value: Any) -> None:
