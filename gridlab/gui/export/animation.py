@@ -39,7 +39,6 @@ def still(scene: Scene, title: str) -> Figure:
     """One frame. The plots stand beside the world, or below a wide one."""
     frame, colours = scene.frame, scene.colours
     assert frame
-    scene = replace(scene, camera=None, beside=None, type_scale=1.0)
     rows, columns = scene.world.shape
     columns *= 2 if action_kind(scene.world) == "amounts" else 1
     if columns > 1.4 * rows:
@@ -104,8 +103,7 @@ def save_animation(
         run.finish()
         whole = run.frame()
         shots = pacing(whole)
-        scene = replace(scene, value_range=whole.value_range, selected=None, highlighted=frozenset())
-        scene = replace(scene, marked=frozenset(), agent=None)
+        scene = replace(scene, value_range=whole.value_range)
 
         def picture(frame: Frame) -> Image.Image:
             return pillow_image(still(replace(scene, frame=frame), title).pixels())

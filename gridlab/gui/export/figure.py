@@ -1,5 +1,6 @@
 """A drawing with a size, which any format can hold. Any thread may draw one."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -8,12 +9,13 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from gridlab.errors import InputError
-from gridlab.gui.canvas.pens import BOLD, image_of, write
+from gridlab.gui.canvas.pens import BOLD, image_of, type_of, write
 from gridlab.gui.canvas.scales import Pixels
 from gridlab.gui.colours import Colours
 
 _MOST_PIXELS = 100_000_000
 _MARGIN = 6
+_LONGEST_TITLE = 700
 
 
 @dataclass(frozen=True)
@@ -58,12 +60,15 @@ class Figure:
         """With a line above it, unless that is empty."""
         if not (line := one_line(title)):
             return self
-        height, bounds = round(28 * self.type_scale), self.bounds
+        height, size = round(28 * self.type_scale), round(15 * self.type_scale)
+        wanted = min(type_of(size, BOLD).width(line), _LONGEST_TITLE * self.type_scale) + 2 * _MARGIN
+        spare = max(0, math.ceil((wanted - self.bounds.width()) / 2))
+        bounds = self.bounds.adjusted(-spare, 0, spare, 0)
 
         def paint(painter: QPainter, vector: bool) -> None:
             at = complex(bounds.center().x(), bounds.top() - 0.4 * height)
             room = bounds.width() - 2 * _MARGIN
-            write(painter, line, at, 15 * self.type_scale, self.colours.text, weight=BOLD, room=room)
+            write(painter, line, at, size, self.colours.text, weight=BOLD, room=room)
             self.paint(painter, vector)
 
         return replace(self, bounds=bounds.adjusted(0, -height, 0, 0), paint=paint, title=line)

@@ -1,6 +1,6 @@
 """From a moment of a run and the user's choices to a picture. The app and the command line share this."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,12 +19,22 @@ from gridlab.gui.export.strip import strip_figure, take_moments
 from gridlab.gui.export.world_figure import world_figure
 from gridlab.gui.running.chart import Chart
 from gridlab.gui.running.pins import Pin
+from gridlab.gui.running.tasks import Progress
 from gridlab.runs.frame import Frame
 
 if TYPE_CHECKING:
     from gridlab.runs.run import Run
 
-Progress = Callable[[float], None]
+_OF_ONE_MOMENT = (
+    "camera",
+    "selected",
+    "highlighted",
+    "marked",
+    "agent",
+    "beside",
+    "painted_arrows",
+    "type_scale",
+)
 
 
 @dataclass(frozen=True)
@@ -53,16 +63,16 @@ class Picture:
             return world_figure(scene, self.window_room).headed(self._title())
         counts = strip_counts(choices["strip"])
         moments = take_moments(self._fresh_run(progress), counts, choices["unit"])
-        return strip_figure(scene, moments, progress).headed(self._title())
+        return strip_figure(self._bare_scene(), moments, progress).headed(self._title())
 
     def still(self) -> Figure:
         """This moment as the animation would show it."""
-        return still(self._scene(), self._title())
+        return still(self._bare_scene(), self._title())
 
     def save(self, path: Path, progress: Progress) -> None:
         """The extension decides between the animation and the figure, and the figure's format."""
         if path.suffix.lower() == ANIMATION_SUFFIX:
-            save_animation(self._fresh_run(progress), self._scene(), self._title(), path, progress)
+            save_animation(self._fresh_run(progress), self._bare_scene(), self._title(), path, progress)
         else:
             save_figure(self.figure(progress), path, self.choices["scale"], progress)
 
@@ -78,6 +88,12 @@ class Picture:
             show_rulers=choices["rulers"],
             pointer=None,
             ghost=None,
+        )
+
+    def _bare_scene(self) -> Scene:
+        """For other moments of the run: without the zoom, the selection and all else that is of this one."""
+        return replace(
+            self._scene(), **{name: getattr(Scene, name) for name in _OF_ONE_MOMENT}, world=self.frame.world
         )
 
     def _title(self) -> str:

@@ -25,6 +25,7 @@ _VIEW_NAMES = {"values": "Values", "q": "Q-values", "error": "Error", "visits": 
 _CELL = 52
 _LONGEST_SIDE = 720
 _GAP = 22
+_LABEL_ROOM = 130, 30
 _SLIDE_SHAPE = 16 / 9
 
 
@@ -65,10 +66,10 @@ def strip_figure(scene: Scene, moments: Sequence[Moment], progress: Callable[[fl
     size = math.floor(size) or size
     unit = max(1.0, min(rows, columns) * size / 240)
     lows, highs = zip(*(moment.frame.value_range for moment in moments), strict=True)
-    shared = replace(scene, value_range=(min(lows), max(highs)), show_rulers=False, camera=None, beside=None)
-    shared = replace(shared, selected=None, highlighted=frozenset(), marked=frozenset(), agent=None)
+    shared = replace(scene, value_range=(min(lows), max(highs)), show_rulers=False)
     panels = _panels(replace(shared, type_scale=unit, frame=moments[0].frame), size)
-    width, height = (round(side * size + _GAP * unit) for side in (columns, rows))
+    width = round(max(columns * size, _LABEL_ROOM[0] * unit) + _GAP * unit)
+    height = round(max(rows * size, _LABEL_ROOM[1] * unit) + _GAP * unit)
     shapes = len(moments) * width / (len(panels) * height), len(panels) * width / (len(moments) * height)
     across = abs(math.log(shapes[0] / _SLIDE_SHAPE)) <= abs(math.log(shapes[1] / _SLIDE_SHAPE)) + 0.7
 
