@@ -93,7 +93,7 @@ class Document(QObject):
         self.status_changed.emit()
 
     def turn_to(self, sheet: Sheet) -> None:
-        """Show another sheet of the same file. Undoing an edit turns back to the sheet that it was made on."""
+        """Show another sheet of the same file. Undoing an edit turns back to the sheet it was made on."""
         self.settle()
         self.sheet = sheet
         self.opened.emit()

@@ -1,7 +1,7 @@
 """The main window, which only places things."""
 
 from PySide6.QtCore import QByteArray, QEvent, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFocusEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QMainWindow, QSlider, QSplitter, QWidget
 
 from gridlab.gui.actions import Menu, make_menu
@@ -58,14 +58,13 @@ class Window(QMainWindow):
         self.addActions(make_menu(Menu("", canvas_keys(self)), self).actions())
         self.setWindowIcon(QIcon(str(ICONS / "gridlab.svg")))
         self.setAcceptDrops(True)
-        self.setFocusProxy(self.stage.canvas)
         self.stage.describe_asked.connect(self.describe)
         for signal in (workspace.document.changed, workspace.document.status_changed):
             signal.connect(self._show_name)
         self._may_close = False
         self._show_name()
         self._recall_layout()
-        self.setFocus()
+        self.stage.canvas.setFocus()
 
     def describe(self) -> None:
         DescribeDialog(self, self.workspace.document).open()
@@ -120,7 +119,10 @@ class Window(QMainWindow):
     @reported()
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self.setFocus()
+            self.stage.canvas.setFocus()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.stage.canvas.setFocus()  # a focus proxy would cut the side panel out of Tab's round
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if offered_file(event.mimeData()) or event.mimeData().hasText():
@@ -135,7 +137,7 @@ class Window(QMainWindow):
 
     @reported()
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.setFocus()  # a number that is being typed counts
+        self.stage.canvas.setFocus()  # a number that is being typed counts
         self.workspace.document.settle()
         if self.workspace.document.modified and not self._may_close:
             event.ignore()

@@ -82,7 +82,8 @@ def test_the_layout_and_theme_are_remembered_and_the_hint_shows_once(launch):
 
 def test_damaged_settings_do_not_stop_the_start(launch):
     settings.folder().mkdir(parents=True)
-    junk = b"[General]\ngeometry=@ByteArray(\\x1\\xd9)\nacross=7\ndown=@Variant(\\0\ntheme=a, b\nrecent=@Size(1 2)\n\xff\x00["
+    junk = b"[General]\ngeometry=@ByteArray(\\x1\\xd9)\nacross=7\n"
+    junk += b"down=@Variant(\\0\ntheme=a, b\nrecent=@Size(1 2)\n\xff\x00["
     (settings.folder() / "gridlab.ini").write_bytes(junk)
     window = launch()
     assert window.stage.canvas.isVisible() and window.side.isVisible()

@@ -57,7 +57,7 @@ class TileDialog(FormDialog):
         self.body.addStretch(1)
         if symbol and not edits.is_built_in(symbol):
             self.add_button("Delete", Role.ResetRole, self._delete).setToolTip("Its cells become floor.")
-        self.form.fields["name"].setFocus()
+        self.form.fields["name"].control.setFocus()
         self.resize(self.sizeHint().width(), self.sizeHint().height() - 30)
         self._show_what_applies()
 

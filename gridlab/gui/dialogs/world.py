@@ -33,7 +33,7 @@ class NewWorldDialog(FormDialog):
         self._make, self._use = make, use
         self.form = OptionForm(options, 110)
         self.body.addWidget(self.form)
-        self.form.fields[options[0].name].setFocus(Qt.FocusReason.TabFocusReason)
+        self.form.fields[options[0].name].control.setFocus(Qt.FocusReason.TabFocusReason)
 
     def apply(self) -> None:
         if refusal := self.form.read():

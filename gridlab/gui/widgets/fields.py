@@ -36,7 +36,6 @@ class Field(QWidget):
         self.option = option
         self.value: Any = option.default
         self.control = controls[0]
-        self.setFocusProxy(self.control)
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(3)
