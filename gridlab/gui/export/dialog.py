@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -98,7 +99,7 @@ class ExportDialog(Dialog):
         strips = [each for each in subjects_of(frame)["Pictures"] if "strip" in each.fixed]
         own = {
             "unit": replace(UNIT, default=units[1], choices=units),
-            "title": replace(TITLE, label="Its words", unset="the usual ones", help="Another title."),
+            "title": replace(TITLE, label="Title text", unset="as shown", help="Another title."),
             "strip": replace(STRIP, unset=strips[0].fixed["strip"]) if strips else STRIP,
         }
         options = [own.get(each.name, each) for each in PICTURE_OPTIONS]
@@ -129,6 +130,9 @@ class ExportDialog(Dialog):
             self._kept["format"] if self._kept.get("format") in suffixes else suffixes[0]
         )
         self.copy.setEnabled(suffixes == FIGURE_SUFFIXES)
+        fields = [field.control for field in self.form.fields.values()]
+        for pair in pairwise([self.subjects, *self.formats.buttons.values(), *fields, self.save, self.copy]):
+            self.setTabOrder(*pair)
         self._keep("subject", self.subject.label)
 
     def _keep(self, name: str, value: object) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import groupby
 from pathlib import Path
 
 from PIL import Image
@@ -14,7 +15,10 @@ from gridlab.gui.export.figure import Figure
 from gridlab.worlds.disk import replacing
 
 _SCREEN_DPI = 96
-_GROUP = re.compile(r"<g ([^<>]*)>([^<]*(?:<(?!/?g\b)[^<]*)*)</g>\s*")
+_GROUP = re.compile(
+    r"(?P<clip><g clip-path=[^<>]*>)?\s*"
+    r"<g (?P<state>[^<>]*)>(?P<content>[^<]*(?:<(?!/?g\b)[^<]*)*)</g>\s*(?(clip)</g>\s*)"
+)
 _FONT = re.compile(r'\s*font-[a-z]+="[^"]*"')
 _FAMILY = re.compile(r'(font-family="[^"]*)"')
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -38,7 +42,8 @@ def pillow_image(pixels: Pixels) -> Image.Image:
 
 
 def svg_of(figure: Figure) -> bytes:
-    buffer, writer, size = QBuffer(), QSvgGenerator(), figure.bounds.size().toSize()
+    buffer, size = QBuffer(), figure.bounds.size().toSize()
+    writer = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the other version can't clip
     writer.setOutputDevice(buffer)
     writer.setResolution(_SCREEN_DPI)
     writer.setSize(size)
@@ -46,16 +51,25 @@ def svg_of(figure: Figure) -> bytes:
     writer.setTitle(_NOT_XML.sub("", figure.title))
     writer.setDescription("Made with gridlab")
     _draw_vectors(figure, writer)
-    return _GROUP.sub(_tidy_group, bytes(buffer.data().data()).decode()).encode()
+    return _tidy(bytes(buffer.data().data()).decode()).encode()
+
+
+def _tidy(svg: str) -> str:
+    """At each change of state, Qt opens a group with a font and a clip of its own. Most stay empty."""
+    groups = list(_GROUP.finditer(svg))
+    parts = [svg[: groups[0].start()]]
+    for clip, alike in groupby(groups, lambda group: group["clip"]):
+        body = "".join(map(_tidy_group, alike))
+        parts.append(f"{clip}\n{body}</g>\n" if clip and body else body)
+    return "".join([*parts, svg[groups[-1].end() :]])
 
 
 def _tidy_group(group: re.Match[str]) -> str:
-    """Qt opens a group, font and all, at each change of state. Most stay empty."""
-    if not (content := group[2].strip()):
+    if not (content := group["content"].strip()):
         return ""
     if "<text" in content:  # the reader's computer may lack the typeface
         content = _FAMILY.sub(r'\1, Helvetica, Arial, sans-serif"', _NOT_XML.sub("", content))
-    return f"<g {_FONT.sub('', group[1]).strip()}>{content}</g>\n"
+    return f"<g {_FONT.sub('', group['state']).strip()}>{content}</g>\n"
 
 
 def pdf_of(figure: Figure) -> bytes:

@@ -140,3 +140,10 @@ def test_pacing_shows_every_improvement_and_the_first_sweeps():
     assert positions == sorted(set(positions)) and len(positions) < 100 < run.counts["sweeps"]
     assert set(run.history["position"][run.history["kind"] == 1]) <= set(positions)
     assert positions[:4] == [0, 53, 106, 159]  # the lake has 53 cells to back up
+
+
+def test_a_zoomed_canvas_is_saved_as_it_is_seen(window, save, tmp_path):
+    window.stage.canvas.zoom(10)
+    opened_on(window, "Canvas", ".svg")
+    path = save(tmp_path / "a.svg")
+    assert 0 < len(numbers(path)) < 14 and "clip-path" in path.read_text("utf-8")
