@@ -56,12 +56,11 @@ def svg_of(figure: Figure) -> bytes:
 
 def _tidy(svg: str) -> str:
     """At each change of state, Qt opens a group with a font and a clip of its own. Most stay empty."""
-    groups = list(_GROUP.finditer(svg))
-    parts = [svg[: groups[0].start()]]
-    for clip, alike in groupby(groups, lambda group: group["clip"]):
+    parts = [svg[: next(_GROUP.finditer(svg)).start()]]
+    for clip, alike in groupby(_GROUP.finditer(svg), lambda group: group["clip"]):
         body = "".join(map(_tidy_group, alike))
         parts.append(f"{clip}\n{body}</g>\n" if clip and body else body)
-    return "".join([*parts, svg[groups[-1].end() :]])
+    return "".join([*parts, svg[svg.rindex("</g>") :]])
 
 
 def _tidy_group(group: re.Match[str]) -> str:

@@ -146,4 +146,6 @@ def test_a_zoomed_canvas_is_saved_as_it_is_seen(window, save, tmp_path):
     window.stage.canvas.zoom(10)
     opened_on(window, "Canvas", ".svg")
     path = save(tmp_path / "a.svg")
-    assert 0 < len(numbers(path)) < 14 and "clip-path" in path.read_text("utf-8")
+    assert [text for text in texts(path) if "−2" in text] == ["−2"] * 4 and "clip-path" in path.read_text(
+        "utf-8"
+    )
