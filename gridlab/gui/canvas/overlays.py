@@ -204,7 +204,7 @@ def _draw_ghost(painter: QPainter, reading: Reading) -> None:
     pixels = scene.ghost.region[board.visible] * np.uint32(colour.rgb())
     step = board.size * board.stride
     painter.save()
-    painter.setOpacity(0.72)
+    painter.setOpacity(0.85)
     painter.drawImage(
         QRectF(board.corner.x(), board.corner.y(), pixels.shape[1] * step, pixels.shape[0] * step),
         image_of(pixels),

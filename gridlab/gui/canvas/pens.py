@@ -67,7 +67,8 @@ class Type:
         self.font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
         self.metrics = QFontMetricsF(self.font)
         self.drop = self.metrics.capHeight() / 2
-        self._advance = cache(self.metrics.horizontalAdvance)
+        # Caching the Qt method itself would read its docstring, for which PySide loads every signature.
+        self._advance = cache(lambda letter: self.metrics.horizontalAdvance(letter))
 
     def width(self, text: str) -> float:
         return sum(map(self._advance, text))

@@ -3,10 +3,19 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 from importlib.resources import files
+from itertools import product
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QColor, QDesktopServices, QKeySequence, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtGui import (
+    QColor,
+    QDesktopServices,
+    QKeySequence,
+    QTextCursor,
+    QTextDocument,
+    QTextFrameFormat,
+    QTextTable,
+)
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QTextBrowser, QWidget
 
 from gridlab.gui.actions import Action, Menu, keyed
@@ -113,19 +122,24 @@ class Manual(Dialog):
 
 
 def _loosen(document: QTextDocument) -> None:
-    """Qt sets Markdown tight, with heavy tables."""
+    """Qt sets Markdown tight, and its tables without rules."""
     block = document.begin()
     while block.isValid():
-        if block.blockFormat().headingLevel() > 1:
-            spaced = block.blockFormat()
-            spaced.setTopMargin(20)
-            spaced.setBottomMargin(6)
-            QTextCursor(block).setBlockFormat(spaced)
+        cursor, spaced = QTextCursor(block), block.blockFormat()
+        if not cursor.currentTable() and not spaced.nonBreakableLines():
+            spaced.setTopMargin(22 if spaced.headingLevel() > 1 else 4 if block.textList() else 10)
+            spaced.setBottomMargin(4 if block.textList() else 10)
+            cursor.setBlockFormat(spaced)
         block = block.next()
     for table in document.rootFrame().childFrames():
         if isinstance(table, QTextTable):
-            light = table.format()
-            light.setBorderCollapse(True)
-            light.setBorderBrush(QColor(THEME.colours.line))
-            light.setCellPadding(5)
-            table.setFormat(light)
+            plain = table.format()
+            plain.setBorder(0)
+            plain.setCellPadding(5)
+            table.setFormat(plain)
+            for row, column in product(range(table.rows()), range(table.columns())):
+                ruled = table.cellAt(row, column).format().toTableCellFormat()
+                ruled.setBottomBorder(1)
+                ruled.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+                ruled.setBottomBorderBrush(QColor(THEME.colours.line))
+                table.cellAt(row, column).setFormat(ruled)

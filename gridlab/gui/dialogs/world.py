@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSpinBox, QVBoxLayout, QWidget
 
 from gridlab.errors import InputError
@@ -46,7 +46,7 @@ class ResizeDialog(FormDialog):
     """The canvas follows as the numbers change."""
 
     def __init__(self, parent: QWidget, document: Document) -> None:
-        super().__init__(parent, "Resize", "Resize")
+        super().__init__(parent, "Resize", "Resize", 300)
         document.settle()
         assert isinstance(document.world, World)
         self._document, self._world = document, document.world
@@ -74,6 +74,7 @@ class ResizeDialog(FormDialog):
         self.body.addLayout(grid)
         self.sides["top"].setFocus(Qt.FocusReason.TabFocusReason)
         self.rejected.connect(document.abandon)
+        self.move(parent.mapToGlobal(QPoint(8, 60)))  # clear of the canvas
         self.outcome.setText("{}×{}".format(*self._world.shape))
 
     def _resized(self) -> World:

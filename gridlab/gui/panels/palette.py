@@ -1,5 +1,7 @@
 """The list of tiles to paint with."""
 
+import math
+
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
@@ -16,6 +18,7 @@ from gridlab.worlds.tiles import TILE_OPTIONS, Tile
 from gridlab.worlds.world import World
 
 ROW = 25
+_LOWEST_ROW, _HIGHEST_ROW = 22, 29
 KEYED = 9
 _SWATCH = 20
 _NARROW = 170
@@ -49,7 +52,7 @@ class Palette(QListWidget):
             for tile in tiles:
                 name = tile_name(tile) + (f" {signed(tile.reward)}" if tile.reward else "")
                 QListWidgetItem(name, self).setToolTip(tooltip(_summary(tile)))
-            self.setMaximumHeight(ROW * len(tiles))
+            self.setMaximumHeight(_HIGHEST_ROW * len(tiles))
             self.updateGeometry()
             self._choose_columns()
         symbols = [tile.symbol for tile in tiles]
@@ -62,13 +65,15 @@ class Palette(QListWidget):
 
     def _choose_columns(self) -> None:
         """Two, where one would have to scroll."""
-        rows, count = self.height() // ROW, len(self.tiles)
+        rows, count = self.height() // _LOWEST_ROW, len(self.tiles)
         scrolls = count > 2 * rows
         self.setVerticalScrollBarPolicy(
             Qt.ScrollBarPolicy.ScrollBarAlwaysOn if scrolls else Qt.ScrollBarPolicy.ScrollBarAlwaysOff
         )
         width = self.width() - (10 if scrolls else 1)
-        self.setGridSize(QSize(width if count <= rows else width // 2, ROW))
+        columns = 1 if count <= rows else 2
+        height = self.height() // max(1, math.ceil(count / columns))
+        self.setGridSize(QSize(width // columns, min(max(height, _LOWEST_ROW), _HIGHEST_ROW)))
 
     def sizeHint(self) -> QSize:
         return QSize(100, ROW * min(6, len(self.tiles)))
@@ -110,6 +115,6 @@ class _Rows(QStyledItemDelegate):
         write(painter, index.data(), box.left() + left + middle, size, colours.text, align=0, room=room)
         if row < KEYED:
             write(painter, str(row + 1), box.right() - 9 + middle, size - 2, colours.muted)
-        painter.translate(box.left() + 3, box.top() + (ROW - _SWATCH) // 2)
+        painter.translate(box.left() + 3, box.top() + (box.height() - _SWATCH) // 2)
         draw_swatch(painter, self._palette.tiles[row], _SWATCH, colours)
         painter.restore()
