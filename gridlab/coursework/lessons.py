@@ -54,7 +54,7 @@ def check_steps(lesson: BaseWorld) -> None:
 
 
 def with_steps(own: BaseWorld, steps: Iterable[Step], written_for: BaseWorld) -> BaseWorld:
-    """A lesson on the world `own`. Each step shows what it did when the file's own world was `written_for`."""
+    """A lesson on `own`. Each step shows what it did when the file's own world was `written_for`."""
     if not (steps := tuple(steps)):
         return replace(own, steps=()) if own.steps else own
     before = replace(written_for, title=own.title, notes=own.notes)

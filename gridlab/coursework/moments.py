@@ -16,6 +16,7 @@ from gridlab.runs.frame import END, Frame, Place
 from gridlab.runs.settings import resolve
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.toml_text import Table
+from gridlab.worlds.world import World
 
 if TYPE_CHECKING:
     from gridlab.runs.run import Run
@@ -29,6 +30,7 @@ _LOOKS = (
     Option("arrows", "", "choice", "greedy", "", choices=("greedy", "followed")),
     Option("show_numbers", "", "switch", True, ""),
     Option("show_arrows", "", "switch", True, ""),
+    Option("step_by", "", "choice", None, "", choices=("backup", "sweep", "phase", "step", "episode")),
     Option("plot", "", "choice", None, "", choices=PLOTS),
     Option("episodes", "", "integer", 2000, "", 1, 1_000_000),
     Option("episode_seed", "", "integer", 0, "", 0, 2**32 - 1),
@@ -73,6 +75,7 @@ class Moment:
     arrows: str = "greedy"
     show_numbers: bool = True
     show_arrows: bool = True
+    step_by: str | None = None
     plot: str | None = None
     episodes: int = 2000
     episode_seed: int = 0
@@ -90,6 +93,8 @@ def read_moment(step: Mapping[str, Any], own: BaseWorld) -> Moment:
     looks = {option.name: settings[option.name] for option in _LOOKS}
     if looks["plot"] not in (None, *plots_of(world)):
         raise InputError(f"{entry.name} has no plot {looks['plot']!r}; it has {', '.join(plots_of(world))}")
+    if looks["step_by"] not in (None, *entry.units):
+        raise unknown("step_by", looks["step_by"], entry.units)
     tables = step.get("pins", [])
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise InputError("each pin must be a table that begins with [[steps.pins]]")
@@ -199,9 +204,17 @@ def _read_leg(given: object, world: BaseWorld, entry: Entry) -> Place | ByHand:
     if word in entry.units and len(numbers) == 1:
         return Place(word, _COUNT.parse(numbers[0]))
     if word in hand_words:
-        return ByHand(hand_words[word], cell_of(world, numbers) if numbers else None)
+        cell = cell_of(world, numbers) if numbers else None
+        if cell and isinstance(world, World) and not _acts(world, cell):
+            raise InputError(f"the cell {cell} takes no action, so it has nothing to update")
+        return ByHand(hand_words[word], cell)
     forms = ["start", "end", *(f"{unit} 3" for unit in entry.units), *hand_words]
     raise InputError(f"for {entry.name}, write {', '.join(map(repr, forms))}, not {given!r:.60}")
+
+
+def _acts(world: World, cell: Cell) -> bool:
+    ends = ("goal", "hole") if world.rules.terminal_reward == "enter" else ()
+    return world.tile_at(cell).kind not in ("wall", "cliff", *ends)
 
 
 def _route_keys(route: Route, usual: Route) -> Table:

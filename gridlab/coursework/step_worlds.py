@@ -49,14 +49,14 @@ def world_keys(world: BaseWorld, own: BaseWorld) -> Table:
     bases += [
         ({"world": name}, load_draft(name)) for name in BUNDLED if bundled_titles()[name] == world.title
     ]
-    ways = [{"world": whole}]
+    ways = []
     for name, base in bases:
         with suppress(InputError):
             keys = name | _changes(base, world)
             if _bare_table(step_world(keys, own)) == whole:
                 ways.append(keys)
     run = {"algorithm": DEFAULT, **world_table(world).get("run", {})}
-    return min(ways, key=lambda keys: len(str(keys))) | {"run": run}
+    return min(ways, key=lambda keys: len(str(keys)), default={"world": whole}) | {"run": run}
 
 
 def same_world(one: BaseWorld, other: BaseWorld) -> bool:

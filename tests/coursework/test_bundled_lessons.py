@@ -295,6 +295,8 @@ def crossing_frozenlake():
 
     def no_safe_move(s):
         unsafe = [cell for cell in map(s.world.mdp.cell, s.world.mdp.live) if s.risks(cell).min() > 0]
+        others = set(map(s.world.mdp.cell, s.world.mdp.live)) - {s.cell}
+        assert not any(s.risks(cell)[list(s.moves(cell))].any() for cell in others)
         assert unsafe == [s.cell] and s.moves(s.cell) == {LEFT, RIGHT}
         yield from (3 * s.risks(s.cell)[LEFT], 3, 3 * s.risks(s.cell)[UP])
 

@@ -46,14 +46,16 @@ def press(window, *keys):
 
 def choose(window, *path):
     """Open the menus along a path, and trigger the row at its end."""
-    menu = window.menuBar()
+    menu, opened = window.menuBar(), []
     for name in path:
         action = next(each for each in menu.actions() if each.text().replace("&", "").startswith(name))
         if action.menu():
             menu = action.menu()
             menu.aboutToShow.emit()
+            opened.append(menu)
     assert action.isEnabled()
-    menu.aboutToHide.emit()
+    for menu in opened:
+        menu.aboutToHide.emit()
     action.trigger()
 
 

@@ -1,0 +1,103 @@
+"""Full screen, with only the step's text, the canvas, one plot and the transport."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from gridlab.gui.lessons.step_bar import StepText
+from gridlab.gui.running.plots import Plots
+from gridlab.gui.running.transport import Transport
+from gridlab.gui.widgets.basics import styled
+
+if TYPE_CHECKING:
+    from gridlab.gui.lessons.parts import Lessons
+
+_ENLARGED = 1.45
+"""Against the window's type, on a screen of 1280×720. Larger screens get more."""
+_PLOT_SHARE = 0.42
+
+
+class Presentation(QWidget):
+    """It stands in for the window's contents and borrows its canvas, so that every key works as usual."""
+
+    def __init__(self, lessons: "Lessons") -> None:
+        super().__init__(lessons.window)
+        styled(self, "canvas").hide()
+        self._lessons, self._window = lessons, lessons.window
+        self._contents: QWidget | None = None
+        self._window_state = Qt.WindowState.WindowNoState
+        self.text = StepText(lessons.book)
+        self.plots = Plots(self._window.workspace, self._window.running.studies, ("trace",))
+        self.transport = Transport(self._window.workspace, self._scale())
+        self._middle = QHBoxLayout()
+        self._middle.addWidget(self.plots, 0, Qt.AlignmentFlag.AlignVCenter)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.text)
+        column.addLayout(self._middle, 1)
+        column.addWidget(self.transport)
+        self.addActions(self._window.menuBar().actions())  # or their keys would go with the menu bar
+        QShortcut(QKeySequence("Esc"), self, self.leave)
+        lessons.stagehand.plot_changed.connect(self._follow_plot)
+
+    @property
+    def is_on(self) -> bool:
+        return self._contents is not None
+
+    def enter(self) -> None:
+        window = self._window
+        self._window_state = window.windowState()
+        self._middle.insertWidget(0, self._lessons.scene, 1)
+        self._contents = window.takeCentralWidget()
+        window.setCentralWidget(self)
+        self._dress_window()
+        self.text.refresh()
+        self._follow_plot()
+        self.show()
+        window.installEventFilter(self)
+        window.showFullScreen()
+        window.setFocus()
+
+    def leave(self) -> None:
+        window, contents, self._contents = self._window, self._contents, None
+        if contents:
+            window.removeEventFilter(self)
+            window.takeCentralWidget()
+            window.setCentralWidget(contents)
+            self.setParent(window)
+            self.hide()
+            self._lessons.take_back_scene()
+            self._dress_window()
+            contents.show()
+            window.setWindowState(self._window_state)
+            window.setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Close:  # so that the usual layout is the one remembered
+            self.leave()
+        return False
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.plots.panes[0].setFixedSize(
+            round(_PLOT_SHARE * self.width()), round(min(0.33 * self.width(), 0.56 * self.height()))
+        )
+
+    def _scale(self) -> float:
+        screen = self._window.screen().size()
+        return _ENLARGED * min(screen.width() / 1280, screen.height() / 720)
+
+    def _dress_window(self) -> None:
+        stage, scale = self._window.stage, self._scale() if self.is_on else 1.0
+        for part in (self._window.menuBar(), stage.header, stage.notes):
+            part.setVisible(not self.is_on)
+        stage.canvas.type_scale = scale
+        stage.canvas.fit()
+        self.text.set_type_size(15.5 * scale)
+        self.plots.panes[0].set_type_scale(scale)
+
+    def _follow_plot(self) -> None:
+        plot = self._lessons.stagehand.plot
+        self.plots.setVisible(plot != "gradients")
+        self.plots.choose(self.plots.panes[0], plot if plot and plot in self.plots.offered() else "trace")
