@@ -146,6 +146,5 @@ def test_a_zoomed_canvas_is_saved_as_it_is_seen(window, save, tmp_path):
     window.stage.canvas.zoom(10)
     opened_on(window, "Canvas", ".svg")
     path = save(tmp_path / "a.svg")
-    assert [text for text in texts(path) if "−2" in text] == ["−2"] * 4 and "clip-path" in path.read_text(
-        "utf-8"
-    )
+    assert texts(path).count("−2") == 4 and not numbers(path)  # only the middle cells
+    assert "clip-path" in path.read_text("utf-8")
