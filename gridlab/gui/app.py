@@ -1,5 +1,6 @@
 """Starting the app. Qt is imported only once it is known to work here."""
 
+import gc
 from pathlib import Path
 
 from gridlab.gui.display import check_display, check_libraries
@@ -18,7 +19,12 @@ def main(world: BaseWorld | None = None, path: Path | None = None) -> int:
     if not QApplication.instance():
         check_display()
         QApplication(["gridlab"]).setDesktopFileName("gridlab")
-    from gridlab.gui.session import run_session
-
+    if collecting := gc.isenabled():
+        gc.disable()  # loading makes no garbage, and searching for some delays the first frame
+    try:
+        from gridlab.gui.session import run_session
+    finally:
+        if collecting:
+            gc.enable()
     run_session(world, path)
     return 0

@@ -110,6 +110,7 @@ class Files:
     # Saving
 
     def save(self, then: Then = lambda: None) -> None:
+        self._window.setFocus()  # a number that is being typed counts
         path = self._document.path
         if not path or not is_world_path(path) or _is_bundled(path):
             self.save_as(then)

@@ -20,8 +20,7 @@ from gridlab.gui.window import Window
 from gridlab.gui.workspace import Workspace
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.loading import BUNDLED, load
-
-HINT = "Press Space to play, → to step, or 5 and click to paint a hole. ? lists the keys."
+from gridlab.worlds.world import World
 
 windows: list[Window] = []
 
@@ -47,7 +46,8 @@ def open_window(world: BaseWorld | None = None, path: Path | None = None) -> Win
         note_recent(path)
     if not recall("launched", ""):
         remember("launched", "yes")
-        window.workspace.view.notice = HINT
+        painting = ", or 5 and click to paint a hole" * isinstance(window.workspace.document.world, World)
+        window.workspace.view.notice = f"Press Space to play, → to step{painting}. ? lists the keys."
     QTimer.singleShot(0, window, partial(_offer_lost_work, window))
     return window
 

@@ -23,10 +23,15 @@ application.exec()
 """
 OURS = """
 import os
+from PySide6 import QtCore
 from gridlab.cli.main import main
-from gridlab.gui.canvas import canvas
-draw = canvas.draw_scene
-canvas.draw_scene = lambda *scene: (draw(*scene), os._exit(0))
+class Loop(QtCore.QEventLoop):
+    def exec(self):
+        from gridlab.gui.canvas import canvas
+        draw = canvas.draw_scene
+        canvas.draw_scene = lambda *scene: (draw(*scene), os._exit(0))
+        super().exec()
+QtCore.QEventLoop = Loop
 main()
 """
 CELL_SIZES = (None, 1, 8, 20, 34, 64, 200)

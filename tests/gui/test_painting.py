@@ -46,11 +46,17 @@ def test_a_shape_shrinks_again_as_the_drag_comes_back(window, key, rows):
     assert world_of(window).rows == rows
 
 
-def test_fill_shows_its_region_first_and_stays_inside_walls(window):
+def test_fill_shows_its_region_first_and_stays_inside_walls(window, qtbot):
     press(window, "2")
     drag(window, (0, 2), (3, 2))
     press(window, "5", "F")
-    QTest.mouseMove(surface(window), spot(window, (1, 4)))
+
+    def hover():
+        for cell in ((1, 3), (1, 4)):
+            QTest.mouseMove(surface(window), spot(window, cell))
+        return window.stage.canvas.ghost is not None
+
+    qtbot.waitUntil(hover)
     assert window.stage.canvas.ghost.region.sum() == 7
     click(window, (1, 4))
     assert world_of(window).rows == ["S.#HH", "..#HH", "..#HH", "..#HG"]

@@ -192,9 +192,11 @@ def _draw_arrows(painter: QPainter, look: Look, style: Style) -> None:
         else:
             length, reach = 0.2 * size, 0.37 * size
         scaled = length * (level + 1) / (LEVELS + 1)
-        _use_arrow_ink(painter, look, style, look.wrong >> direction & 1)
+        wrong = look.wrong >> direction & 1
+        _use_arrow_ink(painter, look, style, wrong)
         tip = centre + heading * (reach - (length - scaled) / 2)
-        painter.drawPolygon(arrowhead(tip, heading, scaled, (1.3 if style.numbered else 1.1) * scaled))
+        width = (2 if wrong else 1.3) if style.numbered else 1.1
+        painter.drawPolygon(arrowhead(tip, heading, scaled, width * scaled))
 
 
 def _draw_heading(painter: QPainter, look: Look, style: Style) -> None:

@@ -32,6 +32,8 @@ class Easel(Canvas):
         """Where the pointer last was, while it pans."""
         self._pressed = QPointF()
         self._dragged = False
+        self._fill_loader = Thread(target=import_module, args=["scipy.ndimage"])
+        """Started when the fill is taken up, in time for its first click."""
         self._document.interrupted.connect(self._end_stroke)
         self._document.changed.connect(self._drop_ghost)
         self._document.opened.connect(self._forget_pointer)
@@ -156,7 +158,7 @@ class Easel(Canvas):
         tool, world, cell = TOOLS[self._view.tool], self._document.world, self.pointer
         if not (cell and tool.region and isinstance(world, World)) or self._stroke or self._view.targeting:
             self.ghost = None
-        elif not (self.ghost and self.ghost.region[cell]):
+        elif not (self._fill_loader.is_alive() or (self.ghost and self.ghost.region[cell])):
             self.ghost = Ghost(tool.region(world, cell, cell), self._view.tile)
         self.redraw()
 
@@ -191,8 +193,8 @@ class Easel(Canvas):
                 self._stroke.reach(self._view.selected)
         elif name in ("tool", "tile", "targeting"):
             self._end_stroke()
-            if self._view.tool == "fill":  # in time for the first click
-                Thread(target=import_module, args=["scipy.ndimage"]).start()
+            if self._view.tool == "fill" and self._fill_loader.ident is None:
+                self._fill_loader.start()
             aims = self._view.tool != "inspect" or self._view.targeting
             self.viewport().setCursor(Qt.CursorShape.CrossCursor if aims else Qt.CursorShape.ArrowCursor)
             self.ghost = None

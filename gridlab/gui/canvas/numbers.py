@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -16,76 +18,67 @@ from gridlab.gui.canvas.scene import action_kind
 from gridlab.mdp import Bools, Floats
 from gridlab.numerals import number
 
+_SMALLEST_CELL = 11
+"""That has room for a single digit."""
 _LETTER_WIDTH = 4.9
 """In the smallest type that is easy to read."""
 _ALL_ZEROS = str.maketrans("123456789", "0" * 9)
 
 
+class _Slot(NamedTuple):
+    """A place for text in each cell. `room` and the `offset` from the middle are shares of the cell."""
+
+    height: float
+    room: float
+    offset: complex = 0j
+
+
 def draw_numbers(painter: QPainter, reading: Reading) -> None:
-    numbers, size, unit = reading.numbers, reading.board.size, reading.scene.type_scale
-    if numbers is None or not reading.frame:
+    scene, numbers, size = reading.scene, reading.numbers, reading.board.size
+    if numbers is None or not scene.show_numbers or size < _SMALLEST_CELL:
         return
-    digits = 4 if size >= 136 * unit else 3
+    unit, acting, dark = scene.type_scale, reading.acting, is_dark(reading.fills)
+    write_all = partial(_write_all, painter, reading)
+    if reading.view == "amounts":
+        slot = _Slot(min(max(8, 0.6 * size), 14 * unit), 0.95)
+        write_all(numbers, acting & (numbers != 0), dark, lambda amount: number(round(amount, 1)), slot)
+        return
+    if not reading.numbered:
+        return
     height = min(max(5 * unit + 0.13 * size, 10), 0.3 * size, 23 * unit)
-    dark = is_dark(reading.fills) if size >= 11 else reading.acting
-    whole = reading.numbered and bool((numbers == numbers.round()).all())
+    digits = 4 if size >= 136 * unit else 3
+    whole = bool((numbers == numbers.round()).all())
 
     def text(value: float) -> str:
         return number(value, 6) if whole and abs(value) < 1e5 else cell_text(value, digits)
 
-    if reading.view == "amounts":
-        if reading.scene.show_numbers and size >= 11:
-            shown = reading.acting & (numbers != 0)
-            _write_all(
-                painter,
-                reading,
-                numbers,
-                shown,
-                dark,
-                lambda v: number(round(v, 1)),
-                0j,
-                min(max(8, 0.6 * size), 14 * unit),
-                0.95,
-            )
-    elif reading.numbered and action_kind(reading.world) == "names":
-        _write_all(painter, reading, numbers, reading.acting, dark, text, -0.3j, height, 0.8)
+    if action_kind(reading.world) == "names":
+        write_all(numbers, acting, dark, text, _Slot(height, 0.8, -0.3j))
         _list_actions(painter, reading, dark)
-    elif reading.numbered:
-        if reading.quartered:
-            for direction, heading in enumerate(HEADINGS):
-                q, on_dark = reading.q[..., direction], is_dark(reading.quarters[..., direction])
-                offset = complex(0.315 * heading.real, 0.35 * heading.imag)
-                _write_all(
-                    painter,
-                    reading,
-                    q,
-                    reading.acting,
-                    on_dark,
-                    cell_text,
-                    offset,
-                    min(0.135 * size + 1, 16 * unit),
-                    0.31,
-                )
-        else:
-            arrows = reading.moves and (reading.scene.show_arrows or reading.scene.painted_arrows)
-            _write_all(
-                painter, reading, numbers, reading.acting, dark, text, 0j, height, 0.64 if arrows else 0.88
+    elif reading.quartered:
+        for direction, heading in enumerate(HEADINGS):
+            slot = _Slot(
+                min(0.135 * size + 1, 16 * unit), 0.31, complex(0.315 * heading.real, 0.35 * heading.imag)
             )
-        _write_all(painter, reading, numbers, reading.exits, dark, text, 0.27j, 0.9 * height, 0.9)
-        _write_truth(painter, reading, dark, height)
+            write_all(
+                reading.q[..., direction], acting, is_dark(reading.quarters[..., direction]), cell_text, slot
+            )
+    else:
+        arrows = reading.moves and (scene.show_arrows or scene.painted_arrows)
+        write_all(numbers, acting, dark, text, _Slot(height, 0.64 if arrows else 0.88))
+        _write_truth(painter, reading, dark, _Slot(0.72 * height, 0.86, 0.2j))
+    write_all(numbers, reading.exits, dark, text, _Slot(0.9 * height, 0.9, 0.27j))
 
 
-def _write_truth(painter: QPainter, reading: Reading, dark: Bools, height: float) -> None:
-    """Under a marked cell's number, what it should have been."""
+def _write_truth(painter: QPainter, reading: Reading, dark: Bools, slot: _Slot) -> None:
+    """Under the number of a cell that the ending blames, what it should have been."""
     frame = reading.frame
     if reading.view != "values" or reading.blamed is None or not frame or frame.truth is None:
         return
     truth = reading.in_view(frame.truth)
     differs = reading.blamed & reading.acting & (truth != reading.numbers)
     prefix = "true " if reading.board.size >= 1.5 * NUMBERED else ""
-    _write_all(
-        painter, reading, truth, differs, dark, lambda v: prefix + cell_text(v), 0.2j, 0.72 * height, 0.86
-    )
+    _write_all(painter, reading, truth, differs, dark, lambda value: prefix + cell_text(value), slot)
 
 
 def _write_all(
@@ -95,11 +88,10 @@ def _write_all(
     shown: Bools,
     dark: Bools,
     text: Callable[[float], str],
-    offset: complex,
-    height: float,
-    room: float,
+    slot: _Slot,
 ) -> None:
-    """`offset` from the middle and `room` are shares of a cell. A long text is cut down or set smaller."""
+    """A long text is cut down, broken in two or set smaller."""
+    height, room, offset = slot
     size, corner = reading.board.size, reading.board.corner
     rows, columns = np.nonzero(shown)
     xs = (corner.x() + (columns + 0.5 + offset.real) * size).tolist()

@@ -162,7 +162,7 @@ def _draw_agent(painter: QPainter, reading: Reading, agent: Agent) -> None:
     radius, width = max(4.0, 0.32 * board.size), min(3.5, max(1.6, 0.05 * board.size))
     if reading.moves:
         _draw_trail(painter, points, radius if reading.numbered else 0, colours.agent, width)
-    if not reading.moves:
+    if not reading.moves or (reading.quartered and reading.numbered):
         _outline(painter, reading, [agent.state], colours.agent)
         return
     stroke_with(painter, pen(faded("#ffffff", 0.85), width + 2))

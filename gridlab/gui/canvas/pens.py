@@ -1,5 +1,6 @@
 """Small drawing helpers that the canvas's parts share."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
 from threading import get_ident
 
@@ -68,10 +69,8 @@ class Type:
         self.metrics = QFontMetricsF(self.font)
         self.drop = self.metrics.capHeight() / 2
         # Caching the Qt method itself would read its docstring, for which PySide loads every signature.
-        self._advance = cache(lambda letter: self.metrics.horizontalAdvance(letter))
-
-    def width(self, text: str) -> float:
-        return sum(map(self._advance, text))
+        advance = cache(lambda letter: self.metrics.horizontalAdvance(letter))
+        self.width: Callable[[str], float] = lru_cache(4096)(lambda text: sum(map(advance, text)))
 
 
 def type_of(size: int, weight: QFont.Weight = REGULAR) -> Type:

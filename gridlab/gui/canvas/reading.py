@@ -1,6 +1,7 @@
 """What a frame says about the cells in view. Nothing here costs more than those cells."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -32,12 +33,16 @@ class Reading:
             self.tiles, self.cells = self.world.tiles, self.world.cells[self.board.visible]
         else:
             self.tiles, self.cells = _PLAIN, np.zeros(self.world.shape, np.uint8)[self.board.visible]
-        self.solid = np.array([tile.kind in SOLID for tile in self.tiles]).take(self.cells)
+        self.solid = self._where(lambda tile: tile.kind in SOLID)
         self.moves = action_kind(self.world) == "moves"
         self.quartered = bool(self.frame) and self.view == "q" and self.moves and self.board.size >= 12
         self.numbered = scene.show_numbers and self.board.size >= (
             2 * NUMBERED - 8 if self.quartered else NUMBERED
         )
+
+    def _where(self, holds: Callable[[Tile], bool]) -> Bools:
+        table = bytes(map(holds, self.tiles)).ljust(256, b"\0")
+        return np.frombuffer(self.cells.tobytes().translate(table), np.bool_).reshape(self.cells.shape)
 
     def in_view(self, by_state: NDArray[Any]) -> NDArray[Any]:
         rows, columns = self.board.shape
@@ -103,16 +108,16 @@ class Reading:
 
     @cached_property
     def fills(self) -> Pixels:
-        colours = self.scene.colours
+        colours, small = self.scene.colours, self.board.size < DETAILED
         own = [tile_colour(tile, colours).rgb() for tile in self.tiles]
+        for index, tile in enumerate(self.tiles):
+            if small and tile.kind == "hole" and not tile.colour:
+                own[index] = QColor(colours.pit).rgb()
         fills = np.array(own, np.uint32).take(self.cells)
         if self.numbers is not None:
             np.copyto(fills, self.shade(self.numbers), where=self.acting)
-        if self.board.size < DETAILED:  # too small for marks
-            pits = [tile.kind == "hole" and not tile.colour for tile in self.tiles]
-            np.copyto(fills, QColor(colours.pit).rgb(), where=np.array(pits).take(self.cells))
-            if self.marked is not None:
-                np.copyto(fills, QColor(colours.danger).rgb(), where=self.marked)
+        if small and self.marked is not None:
+            np.copyto(fills, QColor(colours.danger).rgb(), where=self.marked)
         return fills
 
     @cached_property

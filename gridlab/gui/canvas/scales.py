@@ -30,15 +30,17 @@ class Scale:
         """Values on the axis that colours are spread evenly along."""
         if not self.floor:
             return values
-        return np.copysign(np.log1p(np.abs(values) / self.floor), values)
+        if self.low == 0:
+            return np.log(np.maximum(values, 0) / self.floor + 1)
+        return np.copysign(np.log(np.abs(values) / self.floor + 1), values)
 
     def pixels(self, values: Floats) -> Pixels:
         low, high = self.stretched(self.low), self.stretched(self.high)
         if self.centred:
             low, high = -max(-low, high), max(-low, high)
         with np.errstate(invalid="ignore", over="ignore"):
-            steps = (self.stretched(values) - low) / (high - low)
-            steps *= 255
+            steps = self.stretched(values) - low
+            steps *= 255 / (high - low)
             pixels: Pixels = colour_table(self.stops).take(steps.clip(0, 255, out=steps).astype(np.uint8))
         return pixels
 
@@ -122,8 +124,12 @@ def cell_text(value: float, digits: int = 3) -> str:
     if size in (0, math.inf):
         return number(value)
     if size < 1e-3 or size >= 1e5:
-        mantissa, exponent = f"{value:.{digits - 2}e}".split("e")
-        return f"{mantissa}e{int(exponent)}".replace("-", "−")
+        return (
+            f"{value:.{digits - 2}e}".replace("e+0", "e")
+            .replace("e+", "e")
+            .replace("e-0", "e-")
+            .replace("-", "−")
+        )
     rounded = float(f"{size:.{digits}g}")
     decimals = digits + 1 if rounded < 0.01 else digits if rounded < 1 else digits - len(str(int(rounded)))
     return f"{value:.{max(0, decimals)}f}".replace("-", "−")
