@@ -56,7 +56,9 @@ def world_keys(world: BaseWorld, own: BaseWorld) -> Table:
             if _bare_table(step_world(keys, own)) == whole:
                 ways.append(keys)
     run = {"algorithm": DEFAULT, **world_table(world).get("run", {})}
-    return min(ways, key=lambda keys: len(str(keys)), default={"world": whole}) | {"run": run}
+    keys = min(ways, key=lambda keys: len(str(keys)), default={"world": whole})
+    base = _named_world(keys["world"]) if "world" in keys else own
+    return keys if {"algorithm": DEFAULT, **base.run} == run else keys | {"run": run}
 
 
 def same_world(one: BaseWorld, other: BaseWorld) -> bool:

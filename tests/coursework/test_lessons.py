@@ -13,6 +13,7 @@ from gridlab.coursework.lessons import LESSONS, check_steps, load_lesson, moment
 from gridlab.coursework.moments import Moment, moment_keys, play, read_moment, route_to
 from gridlab.coursework.step_worlds import same_world, step_world, world_keys
 from gridlab.errors import InputError
+from gridlab.runs.settings import resolve
 from gridlab.worlds import edits
 from gridlab.worlds.file import parse_world, world_text
 from gridlab.worlds.loading import BUNDLED
@@ -88,7 +89,7 @@ def test_options_add_to_the_run_and_an_algorithm_replaces_it():
     ],
 )
 def test_a_world_is_written_briefly(world, keys):
-    assert {key: value for key, value in world_keys(world, OWN).items() if key != "run"} == keys
+    assert world_keys(world, OWN) == keys
 
 
 @pytest.mark.parametrize("own", BUNDLED)
@@ -98,7 +99,7 @@ def test_any_world_can_be_a_step_of_any_other(own):
     lesson = parse_world(world_text(replace(own, steps=tuple(world_keys(each, own) for each in worlds))))
     for index, world in enumerate(worlds):
         shown = moment_of(lesson, index).world
-        assert same_world(shown, world) and shown.run == world.run
+        assert same_world(shown, world) and resolve(shown) == resolve(world)
 
 
 @pytest.mark.parametrize(

@@ -23,8 +23,6 @@ from gridlab.gui.lessons.stagehand import Stagehand
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.file import MAX_STEPS
 
-_CHANGES = {"title": "Your changes", "text": ""}
-
 
 @dataclass(eq=False)
 class Visit(Sheet):
@@ -206,7 +204,7 @@ class Book(QObject):
 
     def _step(self, words: Step, moment: Moment) -> Step:
         """Raises InputError for a moment that could not be shown again."""
-        step = {key: words[key] for key in _CHANGES if words.get(key)} | moment_keys(
+        step = {key: words[key] for key in ("title", "text") if words.get(key)} | moment_keys(
             moment, self._written_for
         )
         read_moment(step, self._written_for)
@@ -217,7 +215,9 @@ class Book(QObject):
         for key, step in self._state.steps.items():
             steps[key] = step
             for visit in (visit for visit in visits if visit.key is key):
-                steps[object()] = _CHANGES | moment_keys(self._moment_on(visit), self._written_for)
+                steps[object()] = {"title": "Your changes"} | moment_keys(
+                    self._moment_on(visit), self._written_for
+                )
         return steps
 
     def _moment_on(self, visit: Visit) -> Moment:

@@ -4,12 +4,14 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget, QVBoxLayout, QWidget
 
 from gridlab.coursework.lessons import Step, check_steps, lesson_titles, load_lesson
 from gridlab.coursework.moments import plots_of
 from gridlab.errors import InputError
 from gridlab.gui.actions import Action, Menu, Row
+from gridlab.gui.background import wait_for
 from gridlab.gui.dialogs.base import Message, sentence
 from gridlab.gui.files import Then
 from gridlab.gui.lessons.book import Book
@@ -52,9 +54,9 @@ class Lessons:
         self._waiting: Then | None = None
         window.files.before_writing = self._ask_about_changes
         self.stagehand.plot_changed.connect(self._follow_plot)
-        self._document.opened.connect(self._check)
+        self._document.opened.connect(self._follow_opening)
         self._follow_plot()
-        self._check()
+        self._follow_opening()
 
     @cached_property
     def presentation(self) -> Presentation:
@@ -172,24 +174,18 @@ class Lessons:
 
     # Opening and saving
 
+    def _follow_opening(self) -> None:
+        if self._checked is not self._document.home:
+            self._checked = self._document.home
+            if self.book.steps:
+                QTimer.singleShot(0, self.centre, self._check)
+
     def _check(self) -> None:
-        """A lesson with a bad step still opens: the other steps work, and saving keeps it as it was typed."""
-        home = self._document.home
-
-        def problem(_: object) -> str:
-            try:
-                check_steps(lesson)
-            except InputError as error:
-                return sentence(error)
-            return ""
-
-        def report(why: str) -> None:
-            if why and self._document.home is home:
-                Message(self.window, "A step of this lesson can't be shown.", why).open()
-
-        if home is not self._checked and (lesson := home.world).steps:
-            self._playback.start_job(problem, report)
-        self._checked = home
+        """A lesson with a bad step still opens: the other steps work, and a save keeps it as it was typed."""
+        try:
+            wait_for(self.window, "Reading the steps…", partial(check_steps, self._document.home.world))
+        except InputError as error:
+            Message(self.window, "A step of this lesson can't be shown.", sentence(error)).open()
 
     def _ask_about_changes(self, write: Then) -> None:
         book = self.book

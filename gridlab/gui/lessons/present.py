@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 from gridlab.gui.lessons.step_bar import StepText
 from gridlab.gui.running.plots import Plots
 from gridlab.gui.running.transport import Transport
+from gridlab.gui.theme import font
 from gridlab.gui.widgets.basics import styled
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 _ENLARGED = 1.45
 """Against the window's type, on a screen of 1280×720. Larger screens get more."""
-_PLOT_SHARE = 0.42
+_NOTICE_ROOM = 22
 
 
 class Presentation(QWidget):
@@ -30,10 +31,11 @@ class Presentation(QWidget):
         self._window_state = Qt.WindowState.WindowNoState
         self.text = StepText(lessons.book)
         self.plots = Plots(self._window.workspace, self._window.running.studies, ("trace",))
-        self.transport = Transport(self._window.workspace, self._scale())
+        self._transport_scale = self._scale()
+        self.transport = Transport(self._window.workspace, self._transport_scale)
         self._middle = QHBoxLayout()
         self._middle.addWidget(self.plots, 0, Qt.AlignmentFlag.AlignVCenter)
-        column = QVBoxLayout(self)
+        self._column = column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.text)
         column.addLayout(self._middle, 1)
@@ -41,6 +43,8 @@ class Presentation(QWidget):
         self.addActions(self._window.menuBar().actions())  # or their keys would go with the menu bar
         QShortcut(QKeySequence("Esc"), self, self.leave)
         lessons.stagehand.plot_changed.connect(self._follow_plot)
+        for signal in (self._window.workspace.document.opened, self._window.workspace.view.changed):
+            signal.connect(self._fit_plot)
 
     @property
     def is_on(self) -> bool:
@@ -49,12 +53,15 @@ class Presentation(QWidget):
     def enter(self) -> None:
         window = self._window
         self._window_state = window.windowState()
+        self._fit_transport()
         self._middle.insertWidget(0, self._lessons.scene, 1)
         self._contents = window.takeCentralWidget()
         window.setCentralWidget(self)
         self._dress_window()
         self.text.refresh()
         self._follow_plot()
+        self._fit_plot()
+        window.workspace.view.notice = ""
         self.show()
         window.installEventFilter(self)
         window.showFullScreen()
@@ -80,20 +87,35 @@ class Presentation(QWidget):
         return False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.plots.panes[0].setFixedSize(
-            round(_PLOT_SHARE * self.width()), round(min(0.33 * self.width(), 0.56 * self.height()))
-        )
+        self._fit_plot()
+
+    def _fit_plot(self) -> None:
+        """It gives way to a pair of grids."""
+        if self.is_on:
+            share = 0.42 if len(self._window.stage.canvas.plates()) == 1 else 0.32
+            height = min(0.8 * share * self.width(), 0.56 * self.height())
+            self.plots.panes[0].setFixedSize(round(share * self.width()), round(height))
 
     def _scale(self) -> float:
         screen = self._window.screen().size()
         return _ENLARGED * min(screen.width() / 1280, screen.height() / 720)
 
+    def _fit_transport(self) -> None:
+        """The window may have moved to another screen, such as a projector's."""
+        if self._transport_scale != self._scale():
+            self._transport_scale, old = self._scale(), self.transport
+            self.transport = Transport(self._window.workspace, self._transport_scale)
+            self._column.replaceWidget(old, self.transport)
+            old.deleteLater()
+
     def _dress_window(self) -> None:
         stage, scale = self._window.stage, self._scale() if self.is_on else 1.0
         for part in (self._window.menuBar(), stage.header, stage.notes):
             part.setVisible(not self.is_on)
+        stage.setContentsMargins(0, 0, 0, round(_NOTICE_ROOM * scale) * self.is_on)
         stage.canvas.type_scale = scale
         stage.canvas.fit()
+        stage.banner.words.setFont(font(12 * scale))
         self.text.set_type_size(15.5 * scale)
         self.plots.panes[0].set_type_scale(scale)
 

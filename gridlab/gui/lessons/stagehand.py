@@ -24,6 +24,7 @@ class Stagehand(QObject):
         self._workspace, self._studies, self._plots = running.workspace, running.studies, running.plots
         self._coming: Moment | None = None
         """The moment that the run is on its way to."""
+        self._coming_pins: tuple[Pinned, ...] = ()
         self.plot: str | None = None
 
     def show(self, moment: Moment) -> None:
@@ -38,15 +39,13 @@ class Stagehand(QObject):
         playback.set_unit(moment.step_by or "")
         for leg in moment.route:
             playback.go_to(leg) if isinstance(leg, Place) else playback.by_hand(*leg)
-        if moment.pins:
-            self._studies.start(partial(_make_pins, moment), partial(self._pin, moment), "Running the others")
         if (moment.plot == "gradients") != (self.plot == "gradients"):
             self.set_plot("gradients" if moment.plot == "gradients" else None)
-        self._coming = moment
+        self._coming, self._coming_pins = moment, moment.pins
         playback.when_idle(partial(self._arrive, moment))
 
     def clear(self) -> None:
-        self._coming = None
+        self._coming, self._coming_pins = None, ()
         self.set_plot(None)
 
     def set_plot(self, plot: str | None) -> None:
@@ -70,7 +69,7 @@ class Stagehand(QObject):
             frame.world,
             route_to(frame),
             view.selected,
-            tuple(map(self._pinned, studies.pins)),
+            self._coming_pins or tuple(map(self._pinned, studies.pins)),
             view.view,
             "greedy" if view.greedy_arrows else "followed",
             view.show_numbers,
@@ -95,8 +94,12 @@ class Stagehand(QObject):
             if moment.plot == "episodes":
                 self._studies.episodes, self._studies.episode_seed = moment.episodes, moment.episode_seed
             self.set_plot(moment.plot)
+            if moment.pins:
+                work, done = partial(_make_pins, moment), partial(self._pin, moment)
+                self._studies.start(work, done, "Running the pinned runs")
 
     def _pin(self, moment: Moment, pins: list[Pin]) -> None:
+        self._coming_pins = ()
         self._studies.add(pins)
         for pinned, pin in zip(moment.pins, pins, strict=True):
             if pinned.beside:

@@ -5,8 +5,9 @@ import random
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from gridlab import World, load
 from gridlab.coursework.lessons import LESSONS, check_steps, load_lesson, moment_of
@@ -281,3 +282,17 @@ def test_a_random_walk_always_saves_whole_and_can_be_undone(lesson, path, arrive
         press(lesson, "Ctrl+Z")
     press(lesson, "Ctrl+S")
     assert path.read_text() == TYPED
+
+
+def test_presenting_again_on_a_larger_screen_has_larger_type(lesson, arrived, monkeypatch):
+    shown = lesson.lessons.presentation
+    press(lesson, "F5")
+    small = shown.transport.height(), shown.text.text.fontMetrics().height()
+    press(lesson, "Esc")
+    monkeypatch.setattr(shown, "_scale", lambda: 2.0)
+    press(lesson, "F5")
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    press(lesson, "PgDown", "End")
+    arrived(lesson)
+    assert shown.transport.height() > small[0] and shown.text.text.fontMetrics().height() > small[1]
+    assert shown.transport.status.text.startswith("Converged")
