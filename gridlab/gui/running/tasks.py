@@ -12,6 +12,7 @@ from gridlab.errors import InputError
 
 Progress = Callable[[float], None]
 COMPILING = "Compiling for this computer, only this once"
+_LOADING = threading.Lock()
 
 
 class Cancelled(BaseException):
@@ -89,9 +90,14 @@ def explained(error: Exception) -> str:
     return f"unexpected error: {error!r}"
 
 
-@cache
 def watch_compiler() -> None:
     """Load numba, and follow its compiler: tasks say that they are compiling, and can stop between passes."""
+    with _LOADING:  # numba breaks if two threads import it at once
+        _watch_compiler()
+
+
+@cache
+def _watch_compiler() -> None:
     from numba.core import event
 
     class Watcher(event.Listener):  # type: ignore[misc]
