@@ -4,17 +4,19 @@ import json
 from argparse import Namespace
 
 from gridlab.algorithms.catalogue import CATALOGUE
+from gridlab.coursework.lessons import lesson_titles
 from gridlab.worlds.loading import bundled_titles
 
 
 def run(arguments: Namespace) -> int:
     groups = {
         "worlds": bundled_titles(),
+        "lessons": lesson_titles(),
         "algorithms": {name: entry.summary for name, entry in CATALOGUE.items()},
     }
     if arguments.json:
         print(json.dumps(groups))
     else:
         for title, group in groups.items():
-            print(title.capitalize(), *(f"  {name:22}{text}" for name, text in group.items()), sep="\n")
+            print(title.capitalize(), *(f"  {name:24}{text}" for name, text in group.items()), sep="\n")
     return 0

@@ -5,6 +5,8 @@ fitted to the λ-return. The actor has traces only with the TD-error critic: sum
 later judgements would add no information.
 """
 
+import math
+
 import numpy as np
 
 from gridlab.algorithms.explanation import Explanation, Term, Working
@@ -26,7 +28,14 @@ from gridlab.algorithms.learning.memory import (
 from gridlab.algorithms.learning.objectives import expected
 from gridlab.algorithms.learning.policies import act
 from gridlab.algorithms.learning.policy_learner import PolicyLearner
-from gridlab.algorithms.learning.step_sizes import age_policy_rate, decay, policy_rate, value_rate, watch
+from gridlab.algorithms.learning.step_sizes import (
+    age_policy_rate,
+    decay,
+    heed_drift,
+    policy_rate,
+    value_rate,
+    watch,
+)
 from gridlab.algorithms.learning.traces import add_visit, credit, fade_traces, settle, slot_for, slots_needed
 from gridlab.algorithms.learning.workings import factor, product
 from gridlab.algorithms.protocol import Setting
@@ -106,6 +115,7 @@ def _actor_critic(task: Task, tuning: Tuning, memory: Memory, steps: int, episod
             energy += score[parameter] ** 2
         if tuning.method == NATURAL:  # w is an average already: its noise shows in the errors behind it
             agent["energy"] += (discount * error) ** 2
+        heed_drift(tuning, agent, discount * error if tuning.method == TD_ERROR else math.sqrt(energy))
         alpha = policy_rate(tuning, agent, energy)
         credit(tuning, memory, slot, alpha * error, error, noted)
         if tuning.method != TD_ERROR:

@@ -27,7 +27,7 @@ AGENT = _fields(
     # `length` counts this episode's steps, and `outcome` says how it ended. `action` is one already chosen.
     "steps episodes length outcome state action goals last_goal cuts rewards revisions traced diverged",
     # `discount` is γᵗ. `returns` sums the returns since the history's last row.
-    "heading discount episode_return returns decay fade energy span",
+    "heading discount episode_return returns decay fade energy span drift",
 )
 SLOT = _fields("seen state action visits", "heading discount strength")
 NOTE = _fields(

@@ -42,10 +42,18 @@ def policy_rate(tuning: Tuning, agent: Record, energy: float) -> float:
 
 
 @inline
+def heed_drift(tuning: Tuning, agent: Record, push: float) -> None:
+    """Long traces add up a whole episode's pushes, which would throw the policy far. Count that as energy."""
+    agent["drift"] = agent["drift"] * tuning.trace_decay + push
+    agent["energy"] += (agent["drift"] / 10) ** 2
+
+
+@inline
 def age_policy_rate(agent: Record) -> None:
     """After an episode. 'Recent' is about the last tenth of them."""
     kept = agent["episodes"] / (agent["episodes"] + 10)
     agent["energy"] *= kept
+    agent["drift"] = 0.0
     agent["span"] = agent["span"] * kept + 1
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+import gridlab
 from gridlab.worlds.loading import BUNDLED
 from tests.algorithms.learning.support import ENTRIES, finish, go, start, start_value
 
@@ -76,3 +77,11 @@ def test_defaults_close_half_the_gap_within_the_budget(world, name):
     while gap() > first / 2:
         assert learner.ending is None
         learner.advance("step", np.inf, 100_000)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_traces_that_never_fade_do_not_throw_the_policy_away(seed):
+    corridor = gridlab.load("short-corridor")
+    run = gridlab.Run(corridor, "natural-actor-critic", policy="left", lambda_=1, steps=400_000, seed=seed)
+    run.finish()
+    assert run.result().start_value == pytest.approx(-11.657, abs=0.5)
