@@ -18,5 +18,5 @@ def run(arguments: Namespace) -> int:
         print(json.dumps(groups))
     else:
         for title, group in groups.items():
-            print(title.capitalize(), *(f"  {name:24}{text}" for name, text in group.items()), sep="\n")
+            print(title.capitalize(), *(f"  {name:32}{text}" for name, text in group.items()), sep="\n")
     return 0
