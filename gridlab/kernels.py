@@ -15,6 +15,14 @@ from gridlab.mdp import MDP, Bools, Floats, Model, States
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Random = NDArray[np.uint64]
+Sizes = tuple[Sized, Sized]
+ActionSets = NDArray[np.int32]
+"""Each number's bits are a set of actions."""
+
+unsigned = cast(Callable[[int], int], np.uint64)
+"""An index that a kernel need not check for a minus sign."""
+
+_OPTIONS = {"no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
 
 TIE = 1e-9
 """Actions tie when their q differ by less than this share of the terms that were summed."""
@@ -35,15 +43,14 @@ def kernel(function: Function) -> Function:
         _cache_folder(Path(function.__code__.co_filename).parent),
     )
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = usual
 
 
 def inline(function: Function) -> Function:
     """A part of a kernel, which only kernels can call. It lives in their folder, or in this file."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
-    return cast(Function, numba.njit(forceinline=True, **options)(function))
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 @inline
@@ -73,53 +80,92 @@ def size_of_terms(model: Model, values: Floats, state: int, action: int) -> floa
 
 
 @inline
-def best_actions(model: Model, values: Floats, state: int, tolerance: float) -> int:
+def best_actions(model: Model, sizes: Sizes, values: Floats, state: int, tolerance: float) -> int:
     """The actions tied for best, as the bits of a number."""
-    actions, outcomes = model.chance.shape[1], model.successor[state]
-    top, leader = -np.inf, 0
-    for action in range(actions):
+    (actions, outcomes), table = sizes, model.table[state]
+    top, leader, bound = -np.inf, 0, 0.0
+    for action in range(len(actions)):
         q = action_value(model, values, state, action, outcomes)
-        if q > top:
-            top, leader = q, action
-    top_size = size_of_terms(model, values, state, leader)
-    tied = 0
-    for action in range(actions):
-        if model.reward[model.table[state], action] > -np.inf:
-            q = action_value(model, values, state, action, outcomes)
-            margin = tolerance * max(top_size, size_of_terms(model, values, state, action))
-            if q == top or top == -np.inf or top - q < margin:
-                tied |= 1 << action
+        top, leader = (q, action) if q > top else (top, leader)
+        bound += abs(model.action_reward[table, action])
+    for outcome in range(len(outcomes)):
+        bound += abs(model.outcome_reward[table, outcome]) + abs(values[model.successor[state, outcome]])
+    tied = close = 0
+    for action in range(len(actions)):
+        q = action_value(model, values, state, action, outcomes)
+        tied |= ((q == top) | (top == -np.inf)) * (model.reward[table, action] > -np.inf) << action
+        close |= ((q < top) & (top - q < 2 * tolerance * bound)) << action
+    # No size of terms is above `bound`, so only the rare close calls need theirs.
+    for action in range(model.chance.shape[1] if close else 0):
+        size = max(size_of_terms(model, values, state, leader), size_of_terms(model, values, state, action))
+        tied |= (
+            close & (top - action_value(model, values, state, action, outcomes) < tolerance * size) << action
+        )
     return tied
 
 
 @kernel
-def _fill_q(model: Model, values: Floats, states: States, q: Floats) -> None:
+def _fill_q(model: Model, sizes: Sizes, values: Floats, states: States, q: Floats) -> None:
     for row in range(len(states)):
         for action in range(q.shape[1]):
-            value = action_value(model, values, states[row], action, model.successor[0])
+            value = action_value(model, values, unsigned(states[row]), action, sizes[1])
             q[row, action] = -np.inf if np.isnan(value) else value  # where ∞ meets −∞
 
 
 @kernel
-def _fill_best(model: Model, values: Floats, states: States, tolerance: float, best: Bools) -> None:
+def _fill_best(
+    model: Model, sizes: Sizes, values: Floats, states: States, tolerance: float, best: ActionSets
+) -> None:
     for row in range(len(states)):
-        tied = best_actions(model, values, states[row], tolerance)
-        for action in range(best.shape[1]):
-            best[row, action] = (tied >> action) & 1 == 1
+        best[row] = best_actions(model, sizes, values, unsigned(states[row]), tolerance)
 
 
 def q_table(mdp: MDP, values: Floats, states: States) -> Floats:
     """[state, action] for the given states."""
     q = np.empty((len(states), len(mdp.actions)))
-    _fill_q(mdp.model, values, states, q)
+    _fill_q(mdp.model, mdp.sizes, values, states, q)
     return q
+
+
+def best_sets(mdp: MDP, values: Floats, states: States, tolerance: float = TIE) -> ActionSets:
+    """For each of the given states, the actions that are tied for best."""
+    best = np.empty(len(states), np.int32)
+    _fill_best(mdp.model, mdp.sizes, values, states, tolerance, best)
+    return best
 
 
 def best_table(mdp: MDP, values: Floats, states: States, tolerance: float = TIE) -> Bools:
     """[state, action] for the given states: whether the action is tied for best."""
-    best = np.empty((len(states), len(mdp.actions)), np.bool_)
-    _fill_best(mdp.model, values, states, tolerance, best)
-    return best
+    return as_table(mdp, best_sets(mdp, values, states, tolerance))
+
+
+def as_sets(chosen: Bools) -> ActionSets:
+    """[row, action] as one number for each row."""
+    sets = np.zeros(len(chosen), np.int32)
+    for action, column in enumerate(chosen.T):
+        sets |= column.astype(np.int32) << action
+    return sets
+
+
+def as_table(mdp: MDP, sets: ActionSets) -> Bools:
+    """[row, action]: whether it is in the row's set."""
+    members, rows = _listed(len(mdp.actions), sets)
+    return members.take(rows, axis=0)
+
+
+def evenly(mdp: MDP, sets: ActionSets) -> Floats:
+    """[row, action]: an even split between the actions of the row's set."""
+    members, rows = _listed(len(mdp.actions), sets)
+    shares: Floats = members / np.maximum(members.sum(axis=1, keepdims=True), 1)
+    return shares.take(rows, axis=0)
+
+
+def _listed(actions: int, sets: ActionSets) -> tuple[Bools, ActionSets | States]:
+    """A table [set, action], and each set's row in it. A grid has only 16 sets, however many cells."""
+    listed, rows = (
+        (np.arange(1 << actions), sets) if len(sets) > 1 << actions else (sets, np.arange(len(sets)))
+    )
+    return listed[:, None] >> np.arange(actions) & 1 == 1, rows
 
 
 def seeded(seed: int) -> Random:

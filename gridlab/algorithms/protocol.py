@@ -4,6 +4,7 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
@@ -191,15 +192,12 @@ class Algorithm(ABC):
         """[state, (mean, spread)] of a Gaussian policy, in radians anticlockwise from right."""
         return None
 
-    def load_kernels(self) -> None:  # noqa: B027
-        """Compile or load those that a first step doesn't use."""
-
     def copy(self) -> Self:
         twin = copy.copy(self)
         twin.state = type(self.state)(*(array.copy() for array in self.state))
         return twin
 
-    @property
+    @cached_property
     def nbytes(self) -> int:
         """What a copy costs to keep."""
         return sum(array.nbytes for array in self.state)

@@ -24,4 +24,4 @@ def run(arguments: Namespace) -> int:
 
 
 def _text(result: Result, as_json: bool) -> str:
-    return json.dumps(result.to_json(), allow_nan=False) if as_json else str(result)
+    return json.dumps(result.to_json(), allow_nan=False, check_circular=False) if as_json else str(result)

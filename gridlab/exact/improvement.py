@@ -36,6 +36,7 @@ def policy_iteration(mdp: MDP, choice: States, progress: Progress) -> tuple[Floa
     may_stall = mdp.gamma == 1 and cost <= 0
     ceiling = np.inf if cost < 0 else max(0, model.action_reward.max() + model.outcome_reward.max())
     rounding, fine, record = _ROUNDING, not may_stall, np.full(mdp.states, -np.inf)
+    tried: set[int] = set()
     for done in count():
 
         def report(share: float, done: int = done) -> None:
@@ -44,7 +45,9 @@ def policy_iteration(mdp: MDP, choice: States, progress: Progress) -> tuple[Floa
         report(0)
         chain = Chain(mdp, np.eye(len(mdp.actions))[choice], mdp.gamma, report)
         if not (chain.values - _TIE * chain.bias_size > record).any():
-            rounding *= 2  # so that changes made by rounding alone come to an end
+            # So that changes made by rounding alone come to an end, and soon if they go in a circle.
+            rounding *= 100 if (mark := hash(choice.tobytes())) in tried else 2
+            tried.add(mark)
         record = np.maximum(record, chain.values)
         better = _improved(chain, choice, ceiling, rounding, fine)
         if better is None and not fine:

@@ -16,7 +16,7 @@ from gridlab.exact.improvement import policy_iteration
 from gridlab.exact.linear import is_small
 from gridlab.exact.relaxation import Relaxed, guess, relax, toll
 from gridlab.exact.wavefront import fits
-from gridlab.kernels import TIE, best_table
+from gridlab.kernels import TIE, ActionSets, as_sets, as_table, best_sets, evenly
 from gridlab.mdp import ACTING, GOAL, HOLE, MDP, Bools, Floats, States
 
 _GUESSES = 12
@@ -45,16 +45,16 @@ class Optimum:
 
     def best(self, states: States) -> Bools:
         """[state, action]: whether the action is tied for best."""
-        return self._tied(states, TIE)
+        return as_table(self._mdp, self._tied(states, TIE))
 
-    def _worthy(self, states: States) -> Bools:
+    def _worthy(self, states: States) -> ActionSets:
         """The best actions, less any that falls short by enough to add up over an episode."""
         return self._tied(states, TIE * min(max(100 * (1 - self._mdp.gamma), 0.01), 1))
 
-    def _tied(self, states: States, tolerance: float) -> Bools:
-        best = best_table(self._mdp, self.values, states, tolerance)
+    def _tied(self, states: States, tolerance: float) -> ActionSets:
+        best = best_sets(self._mdp, self.values, states, tolerance)
         if self.head.choice is not None and self._mdp.gamma == 1:  # where ∞ meets −∞, q can't tell
-            best[np.arange(len(states)), self.head.choice[states]] |= self._mdp.model.role[states] == ACTING
+            best |= (self._mdp.model.role[states] == ACTING) << self.head.choice[states]
         return best
 
     def policy(self, states: States) -> Floats:
@@ -62,7 +62,7 @@ class Optimum:
         if "_policy" not in vars(self) and not self._may_lose:
             best = self._worthy(states)
             if not _flat(self._mdp, self.values, states, best).any():
-                return _even(best)
+                return evenly(self._mdp, best)
         return self._policy[states]
 
     @cached_property
@@ -72,7 +72,7 @@ class Optimum:
     @cached_property
     def _policy(self) -> Floats:
         mdp, values = self._mdp, self.values
-        policy = _even(_onward(mdp, values, self._worthy(np.arange(mdp.states))))
+        policy = evenly(mdp, _onward(mdp, values, self._worthy(np.arange(mdp.states))))
         if not self._may_lose:
             return policy
         sure, doubted = None, np.zeros(mdp.states, np.bool_)
@@ -91,11 +91,6 @@ class Optimum:
             choice = policy_iteration(self._mdp, near.argmax(axis=1), self._progress)[1]
         sure: Floats = np.eye(len(self._mdp.actions))[choice]
         return sure
-
-
-def _even(actions: Bools) -> Floats:
-    shares: Floats = actions / actions.sum(axis=1, keepdims=True).clip(min=1)
-    return shares
 
 
 def _first_choice(mdp: MDP, progress: Progress, earlier: States | None) -> States:
@@ -119,30 +114,32 @@ def _first_choice(mdp: MDP, progress: Progress, earlier: States | None) -> State
 
 
 def _greedy(mdp: MDP, values: Floats) -> States:
-    choice: States = _onward(mdp, values, best_table(mdp, values, np.arange(mdp.states))).argmax(axis=1)
+    best = _onward(mdp, values, best_sets(mdp, values, np.arange(mdp.states)))
+    choice: States = as_table(mdp, best).argmax(axis=1)
     return choice
 
 
-def _flat(mdp: MDP, values: Floats, states: States, best: Bools) -> Bools:
+def _flat(mdp: MDP, values: Floats, states: States, best: ActionSets) -> Bools:
     """Where the values give no direction: several actions tie, and one of them changes nothing."""
     model = mdp.model
-    flat: Bools = (best.sum(axis=1) > 1) & (model.role[states] == ACTING)
+    flat: Bools = (np.bitwise_count(best) > 1) & (model.role[states] == ACTING)
     tied = states[flat]
-    differs = ~np.isclose(values[model.successor[tied]], values[tied, None], rtol=100 * TIE, atol=UNDERFLOW)
-    differs &= mdp.gamma > 0
-    for_nothing = [
-        ~((chance > 0)[model.table[tied]] & differs).any(axis=1) for chance in model.chance.swapaxes(0, 1)
-    ]
-    flat[flat] = (np.column_stack(for_nothing) & best[flat]).any(axis=1)
+    ahead = values[model.successor.take(tied, axis=0)]
+    differs = ~np.isclose(ahead, values[tied, None], rtol=100 * TIE, atol=UNDERFLOW) & (mdp.gamma > 0)
+    changing, tables = np.zeros(len(tied), np.int32), model.table[tied]
+    for outcome, chance in enumerate(model.chance.transpose(2, 0, 1)):
+        changing |= as_sets(chance > 0)[tables] * differs[:, outcome]
+    flat[flat] = best[flat] & ~changing != 0
     return flat
 
 
-def _onward(mdp: MDP, values: Floats, best: Bools) -> Bools:
+def _onward(mdp: MDP, values: Floats, sets: ActionSets) -> ActionSets:
     """The best actions, narrowed where values are flat to those that lead most directly to a goal."""
     model = mdp.model
-    flat = _flat(mdp, values, np.arange(mdp.states), best)
+    flat = _flat(mdp, values, np.arange(mdp.states), sets)
     if not flat.any():
-        return best
+        return sets
+    best = as_table(mdp, sets)
     possible = outcome_chances(mdp, best) > 0
     steps = steps_to(mdp, possible, model.role == GOAL)
     # With no goal in reach, any end will do, unless ending is worth nothing.
@@ -151,11 +148,11 @@ def _onward(mdp: MDP, values: Floats, best: Bools) -> Bools:
         steps[lost] = (steps_to(mdp, possible, model.role == HOLE) + mdp.states).clip(max=FAR)[lost]
     states = np.flatnonzero(flat & (steps < FAR))
     rise = (steps[model.successor[states]] - steps[states, None]).clip(-1, mdp.states)
-    drift = np.empty((len(states), len(mdp.actions)))
+    drift = np.empty((len(mdp.actions), len(states)))
     for action in range(len(mdp.actions)):
-        chance = model.chance[:, action][model.table[states]]
-        helps = best[states, action] & ((chance > 0) & (rise < 0)).any(axis=1)
-        drift[:, action] = np.where(helps, np.vecdot(chance, rise), np.inf)
-    narrowed = best.copy()
-    narrowed[states] = drift <= drift.min(axis=1, keepdims=True) + TIE
+        chance = model.chance[:, action].take(model.table[states], axis=0)
+        helps = best[states, action] & (np.einsum("so,so->s", chance, rise < 0) > 0)
+        drift[action] = np.where(helps, np.einsum("so,so->s", chance, rise), np.inf)
+    narrowed = sets.copy()
+    narrowed[states] = as_sets((drift <= drift.min(axis=0) + TIE).T)
     return narrowed

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from gridlab.exact.graph import FAR, UNDERFLOW, Progress, outcome_chances, steps_to
 from gridlab.exact.wavefront import Wavefront, fits
+from gridlab.kernels import as_sets, evenly
 from gridlab.mdp import EXIT, MDP, Bools, Floats, States, make_model
 
 _LONGEST = 1e7  # steps that can matter, for six digits to be right
@@ -66,12 +67,13 @@ def relax_policy(mdp: MDP, policy: Floats, progress: Progress) -> Relaxed | None
     """A policy's values, as the optimum of the MDP whose only action is to follow it."""
     if not fits(mdp):
         return None
-    model, used = mdp.model, policy > 0
-    kinds = model.table.astype(np.int64) << 4 | used @ (1 << np.arange(len(mdp.actions)))
+    model, sets = mdp.model, as_sets(policy > 0)
+    # States that split evenly between the same actions share a table. Any other needs its own.
+    own = np.flatnonzero((as_sets(policy != evenly(mdp, sets)) != 0) & (model.role <= EXIT))
+    kinds = model.table.astype(np.int64) << 4 | sets
+    kinds[own] = kinds.max() + 1 + np.arange(len(own))
     examples = np.zeros(kinds.max() + 1, np.int64)
     examples[kinds[mdp.live]] = mdp.live
-    if not ((policy[examples[kinds]] == policy).all(axis=1) | (model.role > EXIT)).all():
-        kinds = examples = np.arange(mdp.states)  # no even split, so each state needs its own table
     tables = model.table[examples]
     shares = np.where((model.role[examples] <= EXIT)[:, None], policy[examples], 0.0)
     chance = outcome_chances(mdp, policy)[examples, None]
@@ -87,10 +89,10 @@ def guess(mdp: MDP, progress: Progress, values: Floats | None = None) -> tuple[F
     live = mdp.model.role <= EXIT
     if values is None:
         values = np.where(live, _never_arriving(mdp, live), 0.0)
-        return values, _from_scratch(Wavefront(mdp, live, values, 1e-6), _BUDGET // 4 * mdp.states, progress)
+        return values, _from_scratch(Wavefront(mdp, live, values, 1e-4), _BUDGET // 4 * mdp.states, progress)
     live, values = live & np.isfinite(values), np.nan_to_num(values, posinf=1e200, neginf=-1e200)
     wavefront = Wavefront(mdp, live, values, 1e-9)
-    return values, not wavefront.survey() or wavefront.settle(_BUDGET // 10 * mdp.states, progress)
+    return values, not wavefront.survey() or wavefront.settle(_BUDGET // 20 * mdp.states, progress)
 
 
 def toll(mdp: MDP) -> float:
@@ -120,7 +122,7 @@ def _settled(
         values[earlier.trapped] = low * live[earlier.trapped]
         wavefront = Wavefront(mdp, live, values, tolerance, earlier.stride)
         # A new rule makes every value a little wrong, which is no quicker to mend than to start anew.
-        if wavefront.survey() < mdp.states // 20 and wavefront.settle(earlier.effort, progress):
+        if wavefront.survey() < mdp.states // 20 and wavefront.settle(earlier.effort, progress, grace=0.25):
             return earlier._replace(values=_flushed(values, low), live=live, trapped=edited[:0])
 
     attempts = [(1.0, budget)]

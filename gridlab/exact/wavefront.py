@@ -77,8 +77,13 @@ class Wavefront:
     def __init__(self, mdp: MDP, live: Bools, values: Floats, tolerance: float, stride: float = 1.0) -> None:
         """A `stride` above 1 over-relaxes: each change is that many times what the backup asks for."""
         model, (rows, columns) = mdp.model, mdp.shape
-        terms = np.dstack([model.gamma * model.chance, model.reward])
-        terms = np.pad(terms, ((0, 0), (0, 4 - len(mdp.actions)), (0, 0)), "edge").transpose(0, 2, 1)
+        terms = np.empty((len(model.chance), 5, 4))
+        for lane in range(4):  # a missing action repeats the last
+            action = min(lane, len(mdp.actions) - 1)
+            terms[:, :4, lane], terms[:, 4, lane] = (
+                model.gamma * model.chance[:, action],
+                model.reward[:, action],
+            )
         self._equations = _Equations(
             model.successor.ravel(), model.table, terms.ravel(), rows, columns, tolerance, stride
         )
@@ -97,11 +102,11 @@ class Wavefront:
         _survey(self._equations, tiles, self._live, self._values, from_ends)
         return int(np.bitwise_count(tiles.stale).sum())
 
-    def settle(self, budget: int, progress: Progress) -> bool:
+    def settle(self, budget: int, progress: Progress, grace: float = 0.03) -> bool:
         """Back up the stale cells, and all that follows from them.
 
         False if values blow up, or if the backups overrun the budget's share for the part of the world
-        that they have reached.
+        that they have reached, and `grace` more.
         """
         tiles = self._tiles
         stale = np.flatnonzero(tiles.stale)
@@ -109,10 +114,11 @@ class Wavefront:
         queues = np.empty((2, len(tiles.stale)), np.int64)
         queues[0, : len(stale)] = stale
         cursor = np.array([len(stale), 0, _BAND])
+        before, inhabited = self.backups, np.count_nonzero(tiles.live)
         while cursor[_COUNT]:
-            reached = np.count_nonzero(tiles.seen >= 0) / len(tiles.seen)
+            reached = np.count_nonzero(tiles.seen >= 0) / inhabited
             progress(reached)
-            allowed = min(_SLICE, int(budget * min(1, 0.25 + reached)) - self.backups)
+            allowed = min(_SLICE, int(budget * min(1, grace + reached)) + before - self.backups)
             if allowed <= 0:
                 return False
             self.backups += _advance(

@@ -1,6 +1,8 @@
 """An answer as grids: what `solve` returns, and what the command line prints."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,6 +17,18 @@ from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
 
 _MOST_PRINTED = 30
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Making millions of lists sets off the garbage collector, which then takes most of the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,6 +70,7 @@ class Result:
         return self.world.mdp.action_grid(self._best(np.arange(self.world.mdp.states)), False)
 
     @cached_property
+    @_uncollected()
     def best_actions(self) -> list[list[list[str]]]:
         """[row][column]: the names of the actions that are tied for best."""
         bits = (self.best @ (1 << np.arange(len(self.actions)))).tolist()
@@ -77,9 +92,11 @@ class Result:
         chances = self._yardstick.outcomes(self._state_policy)
         return {"goal": chances.goal, "hole": chances.hole, "unfinished": chances.unfinished}
 
+    @_uncollected()
     def to_json(self) -> dict[str, Any]:
         """Plain lists and numbers, with None for nan and text for ±∞."""
-        mdp = self.world.mdp
+        # The exact parts come first, so that their memory is free again for the lists.
+        mdp, start_value, outcomes = self.world.mdp, self.start_value, self.outcomes
         policy = self.policy.tolist()
         for state in np.flatnonzero(mdp.model.role[: mdp.cells] != ACTING).tolist():
             policy[state // mdp.shape[1]][state % mdp.shape[1]] = None
@@ -88,8 +105,8 @@ class Result:
             "values": _plain(self.values),
             "best_actions": self.best_actions,
             "policy": policy,
-            "start_value": _plain(np.array(self.start_value)),
-            "outcomes": self.outcomes,
+            "start_value": _plain(np.array(start_value)),
+            "outcomes": outcomes,
             "status": self.status,
             "reason": self.reason,
             "counts": self.counts,

@@ -191,7 +191,6 @@ class Run:
         state = self.world.mdp.live[:1]
         now = self.algorithm.copy()
         now.advance(self._finest, math.inf, 1)
-        now.load_kernels()
         now.q(state), now.best(state), now.arrows(state), now.explain(int(state[0]))
 
     def step(self, unit: str | None = None, count: int = 1) -> None:

@@ -10,20 +10,20 @@ from gridlab.algorithms.planning.sweeps import (
     RANDOM,
     TRAJECTORY,
     Plan,
-    Sizes,
     Tables,
     close_sweep,
     look_ahead,
     share,
     store,
 )
-from gridlab.kernels import TIE, action_value, best_actions, draw, inline, kernel, uniform
+from gridlab.kernels import TIE, Sizes, action_value, best_actions, draw, inline, kernel, uniform, unsigned
 from gridlab.mdp import EXIT, MDP, Floats, Model, States
 
 # The places in `Tables.walk`. The trail of the latest states follows them, as a ring.
 LAST, AGENT, EPISODES, EPISODE_STEPS, TRAIL = range(5)
 TRAIL_LENGTH = 32
 NOWHERE = -1
+_ONE = unsigned(1)
 
 
 class Links(NamedTuple):
@@ -43,60 +43,63 @@ class Links(NamedTuple):
 
 
 @inline
-def _prioritize(model: Model, tables: Tables, plan: Plan, state: int) -> None:
+def _prioritize(model: Model, sizes: Sizes, tables: Tables, plan: Plan, state: int) -> None:
     """Enter a state's Bellman error in the tree, each of whose nodes holds the larger of its children."""
     best, expected, shares = -np.inf, 0.0, 0.0
-    for action in range(tables.q.shape[1]):
-        q, weight = tables.q[state, action], share(tables, plan, state, action)
+    for action in range(len(sizes[0])):
+        q = tables.q[state, action]
         best = q if q > best else best
-        expected += weight * q if weight > 0 else 0.0
-        shares += weight
+        if not plan.greedy:
+            weight = share(tables, plan, state, action)
+            expected += weight * q if weight > 0 else 0.0
+            shares += weight
     error = abs((best if plan.greedy else expected / shares) - tables.values[state])
     rounding = 1e-14 * abs(tables.values[state])  # chasing that would starve cells whose values are tiny
     tree = tables.priorities
-    node = len(tree) // 2 + state
-    tree[node] = error if model.role[state] <= EXIT and rounding < error < np.inf else 0.0
-    while node > 1:
-        node //= 2
-        top = max(tree[2 * node], tree[2 * node + 1])
-        if tree[node] == top:
-            break
+    node = unsigned(len(tree) // 2) + state
+    top = error if model.role[state] <= EXIT and rounding < error < np.inf else 0.0
+    while node and tree[node] != top:
         tree[node] = top
+        top = max(top, tree[node ^ _ONE])
+        node >>= _ONE
 
 
 @inline
 def _refresh(model: Model, sizes: Sizes, tables: Tables, plan: Plan, state: int) -> None:
-    for action in range(tables.q.shape[1]):
+    for action in range(len(sizes[0])):
         tables.q[state, action] = action_value(model, tables.values, state, action, sizes[1])
-    _prioritize(model, tables, plan, state)
+    _prioritize(model, sizes, tables, plan, state)
 
 
 @inline
 def _most_urgent(tree: Floats) -> int:
-    node = 1
-    while node < len(tree) // 2:
-        node = 2 * node + (tree[2 * node] < tree[2 * node + 1])
-    return node - len(tree) // 2
+    node = _ONE
+    while node < unsigned(len(tree) // 2):
+        node <<= _ONE
+        node += unsigned(tree[node] < tree[node + _ONE])
+    return int(np.int64(node)) - len(tree) // 2
 
 
 @inline
 def _tell_predecessors(
-    model: Model, tables: Tables, plan: Plan, links: Links, state: int, change: float
+    model: Model, sizes: Sizes, tables: Tables, plan: Plan, links: Links, state: int, change: float
 ) -> None:
-    for link in links.incoming[links.first[state] : links.first[state + 1]]:
-        earlier, outcome = divmod(link, model.successor.shape[1])
+    outcomes = unsigned(len(sizes[1]))
+    for index in range(links.first[state], links.first[state + _ONE]):
+        link = unsigned(links.incoming[index])
+        earlier, outcome = link // outcomes, link % outcomes
         if earlier != state:
-            for action in range(tables.q.shape[1]):
+            for action in range(len(sizes[0])):
                 tables.q[earlier, action] += (
                     model.gamma * model.chance[model.table[earlier], action, outcome] * change
                 )
-            _prioritize(model, tables, plan, earlier)
+            _prioritize(model, sizes, tables, plan, earlier)
 
 
 @inline
-def _move_on(model: Model, tables: Tables, plan: Plan, state: int) -> None:
+def _move_on(model: Model, sizes: Sizes, tables: Tables, plan: Plan, state: int) -> None:
     """Take one step of the episode, breaking ties at random. One that wanders too long starts afresh."""
-    tied = best_actions(model, tables.values, state, TIE) if plan.greedy else 0
+    tied = best_actions(model, sizes, tables.values, state, TIE) if plan.greedy else 0
     chosen, shares = 0, 0.0
     for action in range(model.chance.shape[1]):
         weight = float((tied >> action) & 1) if plan.greedy else share(tables, plan, state, action)
@@ -131,21 +134,22 @@ def sweep_asynchronously(
         if cursor == 0:
             tables.measures[DELTA] = 0.0
             if plan.order == PRIORITIZED:
-                for state in plan.states:
-                    _refresh(model, sizes, tables, plan, state)
+                for each in plan.states:
+                    _refresh(model, sizes, tables, plan, unsigned(each))
 
         if plan.order == RANDOM:
-            state = plan.states[int(uniform(tables.random) * len(plan.states))]
+            picked = plan.states[int(uniform(tables.random) * len(plan.states))]
         elif plan.order == PRIORITIZED and tables.priorities[1] > 0:
-            state = _most_urgent(tables.priorities)
+            picked = _most_urgent(tables.priorities)
         elif plan.order == TRAJECTORY:
             if walk[AGENT] == NOWHERE:
                 walk[AGENT] = links.starts[int(uniform(tables.random) * len(links.starts))]
                 walk[EPISODE_STEPS] = 0
-            state = walk[AGENT]
+            picked = walk[AGENT]
         else:
-            state = plan.states[cursor]
+            picked = plan.states[cursor]
 
+        state = unsigned(picked)
         for outcome in range(len(sizes[1])):
             tables.read[state, outcome] = tables.values[model.successor[state, outcome]]
         change = store(tables, state, look_ahead(model, sizes, tables, plan, state)[0])
@@ -155,11 +159,11 @@ def sweep_asynchronously(
         walk[LAST] = state
         if plan.order == PRIORITIZED:
             _refresh(model, sizes, tables, plan, state)
-            _tell_predecessors(model, tables, plan, links, state, change)
+            _tell_predecessors(model, sizes, tables, plan, links, state, change)
         elif plan.order == TRAJECTORY:
-            _move_on(model, tables, plan, state)
+            _move_on(model, sizes, tables, plan, state)
 
-        cursor = (cursor + 1) % len(plan.states)
+        cursor = cursor + 1 if cursor + 1 < len(plan.states) else 0
         if cursor == 0:
             sweeps += 1
             if close_sweep(model, sizes, tables, plan, rows[sweeps - 1]) and sweeps > wait:

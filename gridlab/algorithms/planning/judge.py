@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.algorithms.protocol import Ending
-from gridlab.kernels import best_table
+from gridlab.kernels import best_sets
 from gridlab.mdp import MDP, Bools, Floats, States
 from gridlab.numerals import counted, number
 
@@ -88,8 +88,8 @@ class Judge:
 
 def agrees(mdp: MDP, values: Floats, truth: Floats, states: States) -> Bools:
     """[state]: whether every action that looks best under `values` is as good as best under `truth`."""
-    looks_best, is_best = best_table(mdp, values, states), best_table(mdp, truth, states, ACCURACY)
-    return np.asarray((looks_best <= is_best).all(axis=1))
+    looks_best, is_best = best_sets(mdp, values, states), best_sets(mdp, truth, states, ACCURACY)
+    return np.asarray(looks_best & ~is_best == 0)
 
 
 def verdict(evidence: Evidence, finding: Finding, success: str, on_trajectories: bool) -> Ending:

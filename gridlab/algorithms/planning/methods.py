@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from gridlab.algorithms.planning import sweeps
 from gridlab.algorithms.planning.judge import (
     RUNAWAY_SWEEPS,
     Evidence,
@@ -18,7 +17,7 @@ from gridlab.algorithms.planning.planner import Planner
 from gridlab.algorithms.planning.sweeps import TRAJECTORY
 from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, Ending, Setting
 from gridlab.errors import InputError
-from gridlab.kernels import best_table
+from gridlab.kernels import best_sets
 from gridlab.mdp import Floats
 from gridlab.numerals import counted, number
 
@@ -173,12 +172,6 @@ class PolicyIteration(_Method):
         self.evaluation_settled = False
         self.evaluation_sweeps = self.settled_at = 0
 
-    def load_kernels(self) -> None:
-        nothing = self.mdp.live[:0]
-        sweeps.improve(
-            self.mdp.model, self.state, self._plan(), self.values, nothing, nothing.astype(np.int32)
-        )
-
     def _passes_ahead(self) -> float:
         return self.truncated - self.in_phase if self.truncated else super()._passes_ahead()
 
@@ -231,7 +224,7 @@ class PolicyIteration(_Method):
         if self.in_phase > 2 * (self.settled_at + sum(self.mdp.shape)):
             return True
         now, next_ = (
-            best_table(self.mdp, values, self.mdp.live) for values in (self.values, self.state.target)
+            best_sets(self.mdp, values, self.mdp.live) for values in (self.values, self.state.target)
         )
         return np.array_equal(now, next_)
 

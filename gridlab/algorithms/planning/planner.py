@@ -4,19 +4,17 @@ import math
 from abc import abstractmethod
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gridlab.algorithms.planning import sweeps
 from gridlab.algorithms.planning.asynchronous import Links, sweep_asynchronously
 from gridlab.algorithms.planning.judge import ACCURACY, RUNAWAY_SWEEPS, Evidence, Judge
 from gridlab.algorithms.planning.lanes import NO_LANES, lanes_of
 from gridlab.algorithms.planning.sweeps import IN_PLACE, PRIORITIZED, TRAJECTORY, Plan
-from gridlab.algorithms.planning.tableau import as_bits
 from gridlab.algorithms.planning.tally import Tally
 from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, Rows, Setting
 from gridlab.errors import InputError
-from gridlab.kernels import best_table, q_table
-from gridlab.mdp import Floats
+from gridlab.kernels import ActionSets, as_sets, best_sets, q_table
+from gridlab.mdp import Floats, States
 
 _MEASURES = ("delta", "evaluation_gap", "greedy_gap", "error")
 _COLUMNS = ("position", "phase", "kind", "in_phase", "changed", "sweeps", "backups", *_MEASURES)
@@ -35,6 +33,7 @@ class Planner(Tally):
             raise InputError("a planner has episodes only in the trajectory order")
         self.exact: bool = options.get("exact", False)
         self.links = Links.of(self.mdp, self.order)
+        self._all_lanes = lanes_of(self.mdp.model)
         self.upcoming = kind
         self.starving = False
         """Whether values were found to run away, which would take all of the priority."""
@@ -81,7 +80,7 @@ class Planner(Tally):
         if step and self.in_phase:
             self._close_phase()
         if was_greedy and kind != BOTH and self.passes:
-            self.state.choice[:] = as_bits(best_table(self.mdp, self.values, np.arange(self.mdp.states)))
+            self.state.choice[:] = best_sets(self.mdp, self.values, np.arange(self.mdp.states))
             self.policy_values = None
         self.by_hand = step is not None
         self.pending = self.mdp.live if step is None or step.state is None else np.array([step.state])
@@ -145,9 +144,7 @@ class Planner(Tally):
 
     def _improve(self, work: int) -> Rows:
         states = self.pending[self.cursor : self.cursor + work]
-        self.changes += sweeps.improve(
-            self.mdp.model, self.state, self._plan(), self._deciding, states, self.escapes
-        )
+        self.changes += self._make_greedy(states)
         self._count(len(states))
         if self.cursor:
             return np.empty(0, _ROW)
@@ -160,6 +157,18 @@ class Planner(Tally):
         rows = self._rows(self.state.measures[None], delta=np.nan, changed=self.changes)
         self._end_passes(1, settled=False)
         return rows
+
+    def _make_greedy(self, states: States) -> int:
+        """Change the policy where it uses an action that is not tied for best. Returns the changes."""
+        used, best = self.state.choice[states], best_sets(self.mdp, self._deciding, states)
+        if len(self.given):
+            used[used == 0] = as_sets(self.given[states[used == 0]] > 0)
+        change = used & ~best != 0
+        if len(self.escapes):
+            escapes = self.escapes[states]
+            best, change = np.where(escapes, escapes, best), np.where(escapes, used != escapes, change)
+        self.state.choice[states[change]] = best[change]
+        return int(np.count_nonzero(change))
 
     def _solve(self) -> Rows:
         truth = self._exact_values()
@@ -220,7 +229,7 @@ class Planner(Tally):
 
     def _measure(self) -> None:
         """Needed whenever the values or the policy change outside a sweep."""
-        self.lanes = lanes_of(self.mdp.model) if np.isfinite(self.values).all() else NO_LANES
+        self.lanes = self._all_lanes if np.isfinite(self.values).all() else NO_LANES
         sweeps.measure(self.mdp.model, self.mdp.sizes, self.state, self._plan())
 
     def _rows(self, measures: Floats, **columns: object) -> Rows:
@@ -264,13 +273,13 @@ class Planner(Tally):
         )
         self._measure()
 
-    def _escapes(self) -> NDArray[np.int32]:
+    def _escapes(self) -> ActionSets:
         """Where every q is -inf the values can't choose: these actions at least leave a way out open."""
         doomed = np.flatnonzero(self.values == -np.inf)
         escapes = np.zeros(self.mdp.states if len(doomed) else 0, np.int32)
         if len(doomed):
             doomed = doomed[(self.q(doomed) == -np.inf).all(axis=1)]
-            escapes[doomed] = as_bits(
+            escapes[doomed] = as_sets(
                 q_table(self.mdp, self.setting.yardstick.optimum.values, doomed) > -np.inf
             )
         return escapes

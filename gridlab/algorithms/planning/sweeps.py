@@ -1,16 +1,14 @@
-"""Bellman backups in a fixed order, and policy improvement (Sutton & Barto, sections 4.1 to 4.4)."""
+"""Bellman backups in a fixed order (Sutton & Barto, sections 4.1 to 4.4)."""
 
-from collections.abc import Sized
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.algorithms.planning.lanes import four_q
-from gridlab.kernels import TIE, Random, action_value, best_actions, inline, kernel
+from gridlab.kernels import ActionSets, Random, Sizes, action_value, inline, kernel, unsigned
 from gridlab.mdp import Bools, Floats, Model, States
 
-Sizes = tuple[Sized, Sized]
 SYNCHRONOUS, IN_PLACE, RANDOM, PRIORITIZED, TRAJECTORY = range(5)
 
 # The columns of a sweep's measures.
@@ -23,7 +21,7 @@ class Tables(NamedTuple):
     values: Floats
     before: Floats  # each value before its latest backup
     target: Floats  # what a backup would make of each value, as the last sweep left them
-    choice: NDArray[np.int32]  # the policy: bits for actions that share evenly, or 0 for `Plan.given`
+    choice: ActionSets  # the policy: actions that share evenly, or 0 for `Plan.given`
     measures: Floats  # of the last sweep; DELTA grows during the next
     # The asynchronous orders
     visits: NDArray[np.int64]
@@ -94,7 +92,8 @@ def store(tables: Tables, state: int, new: float) -> float:
 def measure(model: Model, sizes: Sizes, tables: Tables, plan: Plan) -> None:
     """Look ahead from every state. That measures the GPI trace, and is all a synchronous sweep needs."""
     evaluation_gap = greedy_gap = error = largest = 0.0
-    for state in plan.live.view(np.uint64):
+    for index in range(len(plan.live)):
+        state = unsigned(plan.live[index])
         value = tables.values[state]
         new, best = look_ahead(model, sizes, tables, plan, state)
         gap = abs(new - value)
@@ -143,7 +142,8 @@ def sweep_in_order(
                 before[index], values[index] = values[index], target[index]
             delta = tables.measures[EVALUATION_GAP]
         else:
-            for state in plan.states[cursor:end]:
+            for index in range(cursor, end):
+                state = unsigned(plan.states[index])
                 new = look_ahead(model, sizes, tables, plan, state)[0]
                 delta = max(delta, abs(store(tables, state, new)))
         tables.measures[DELTA] = delta
@@ -154,28 +154,3 @@ def sweep_in_order(
             if close_sweep(model, sizes, tables, plan, rows[sweeps - 1]) and sweeps > wait:
                 return done, sweeps, True
     return done, sweeps, False
-
-
-@kernel
-def improve(
-    model: Model, tables: Tables, plan: Plan, values: Floats, states: States, escapes: NDArray[np.int32]
-) -> int:
-    """Make the policy greedy where it uses an action that is not tied for best. Returns the changes.
-
-    `escapes`, unless empty, names the actions to take in states where every q is -inf.
-    """
-    changed = 0
-    for state in states:
-        used = 0
-        for action in range(model.chance.shape[1]):
-            used |= (share(tables, plan, state, action) > 0) << action
-        if len(escapes) and escapes[state]:
-            best = int(escapes[state])
-            change = used != best
-        else:
-            best = best_actions(model, values, state, TIE)
-            change = (used & ~best) != 0
-        if change:
-            tables.choice[state] = best
-            changed += 1
-    return changed

@@ -21,7 +21,7 @@ from gridlab.algorithms.planning.entries import ORDERS
 from gridlab.algorithms.planning.judge import agrees
 from gridlab.algorithms.planning.sweeps import IN_PLACE, PRIORITIZED, SYNCHRONOUS, TRAJECTORY, Tables
 from gridlab.algorithms.protocol import BOTH, IMPROVEMENT, Algorithm, Setting
-from gridlab.kernels import best_table, q_table, seeded
+from gridlab.kernels import ActionSets, as_sets, as_table, best_sets, best_table, evenly, q_table, seeded
 from gridlab.mdp import EXIT, Bools, Floats, States
 
 
@@ -45,7 +45,7 @@ class Tableau(Algorithm, ABC):
         """Whether that pass is a linear solve."""
         self.ordered_sweeps = 0
         self.lone_backups: tuple[int, ...] = ()
-        self.old_choice: NDArray[np.int32] | None = None
+        self.old_choice: ActionSets | None = None
         """The policy before the last improvement."""
         self.final_truth: Floats | None = None
         """Once the values are right, the exact ones show which actions really tie."""
@@ -58,7 +58,7 @@ class Tableau(Algorithm, ABC):
         setting, mdp = self.setting, self.mdp
         states, outcomes = mdp.model.successor.shape
         values = np.zeros(states) if setting.first_values is None else setting.first_values.copy()
-        uniform = as_bits(np.isfinite(mdp.model.reward))
+        uniform = as_sets(np.isfinite(mdp.model.reward))
         tracked = states if self.asynchronous else 0
         queued = states if self.order == PRIORITIZED else 0
         walk = np.zeros(TRAIL + TRAIL_LENGTH, np.int64)
@@ -95,10 +95,13 @@ class Tableau(Algorithm, ABC):
         return q_table(self.mdp, self.values, states)
 
     def best(self, states: States) -> Bools:
-        best = best_table(self.mdp, self.values, states)
+        return as_table(self.mdp, self._best(states))
+
+    def _best(self, states: States) -> ActionSets:
+        best = best_sets(self.mdp, self.values, states)
         if self.final_truth is not None:
             sure = agrees(self.mdp, self.values, self.final_truth, states)
-            best[sure] = best_table(self.mdp, self.final_truth, states[sure])
+            best[sure] = best_sets(self.mdp, self.final_truth, states[sure])
         return best
 
     def policy(self, states: States) -> Floats:
@@ -110,16 +113,16 @@ class Tableau(Algorithm, ABC):
 
     def arrows(self, states: States) -> Floats:
         """A final answer shows all of its ties."""
-        return _evenly(self.best(states)) if self.follows_optimum else self._own_policy(states)
+        return evenly(self.mdp, self._best(states)) if self.follows_optimum else self._own_policy(states)
 
     def _own_policy(self, states: States) -> Floats:
         if self.kind == BOTH:
-            return _evenly(best_table(self.mdp, self.values, states))
+            return evenly(self.mdp, best_sets(self.mdp, self.values, states))
         return self._chances(self.state.choice, states)
 
-    def _chances(self, choice: NDArray[np.int32], states: States) -> Floats:
+    def _chances(self, choice: ActionSets, states: States) -> Floats:
         bits = choice[states]
-        policy = _evenly((bits[:, None] >> np.arange(len(self.mdp.actions))) & 1 == 1)
+        policy = evenly(self.mdp, bits)
         if len(self.given):
             policy[bits == 0] = self.given[states[bits == 0]]
         return policy
@@ -192,13 +195,3 @@ class Tableau(Algorithm, ABC):
         if np.isinf(tables.values[state]):
             old = tables.values[state]
         return arithmetic.explain_backup(mdp, state, read, policy, float(old), when)
-
-
-def as_bits(chosen: Bools) -> NDArray[np.int32]:
-    """[row, action] as one number for each row."""
-    return (chosen @ (1 << np.arange(chosen.shape[1]))).astype(np.int32)
-
-
-def _evenly(chosen: Bools) -> Floats:
-    shares: Floats = chosen / np.maximum(chosen.sum(axis=1, keepdims=True), 1)
-    return shares

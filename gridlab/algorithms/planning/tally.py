@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC
+from functools import cached_property
 
 import numpy as np
 
@@ -45,7 +46,7 @@ class Tally(Tableau, ABC):
     def _hand_step_waits(self) -> bool:
         return self.cursor == 0 and self.passes in self.setting.script.hand_steps
 
-    @property
+    @cached_property
     def _sweep_limit(self) -> int:
         """The user's count, or else one so large that only a run that would seem to hang reaches it."""
         given: int | None = self.setting.options.get("sweeps")
