@@ -11,6 +11,7 @@ from gridlab.mdp import GOAL, HOLE, MDP, Floats, States
 _STEPPING = 1e8  # states × steps to follow one by one, before looking for a short cut
 _DENSE = 1000  # states
 _PATTERNS = 60
+_PROJECTING = 3000  # steps that cost as much as following the patterns
 
 
 class Outcomes(NamedTuple):
@@ -63,7 +64,7 @@ def _within(chain: Chain, paid: Floats, limit: int) -> Floats:
             chain.progress(step / limit)
             if here.sum() * limit < 1e-15:
                 break
-        if step == patience and limit > 10 * patience:
+        if step == patience and limit > max(10 * patience, _PROJECTING):
             if len(near) <= _DENSE and limit > len(near):
                 return _by_doubling(chain, near, inward.T.toarray(), paid, limit)
             if (projected := _projected(chain, paid, limit)) is not None:

@@ -1,8 +1,6 @@
 """An answer as grids: what `solve` returns, and what the command line prints."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gridlab.algorithms.planning.judge import runaway_reason
+from gridlab.collector import uncollected
 from gridlab.exact.yardstick import Yardstick
 from gridlab.mdp import ACTING, ARROWS, Bools, Floats, States
 from gridlab.numerals import number
@@ -17,18 +16,6 @@ from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
 
 _MOST_PRINTED = 30
-
-
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Making millions of lists sets off the garbage collector, which then takes most of the time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,7 +57,7 @@ class Result:
         return self.world.mdp.action_grid(self._best(np.arange(self.world.mdp.states)), False)
 
     @cached_property
-    @_uncollected()
+    @uncollected()
     def best_actions(self) -> list[list[list[str]]]:
         """[row][column]: the names of the actions that are tied for best."""
         bits = (self.best @ (1 << np.arange(len(self.actions)))).tolist()
@@ -92,7 +79,7 @@ class Result:
         chances = self._yardstick.outcomes(self._state_policy)
         return {"goal": chances.goal, "hole": chances.hole, "unfinished": chances.unfinished}
 
-    @_uncollected()
+    @uncollected()
     def to_json(self) -> dict[str, Any]:
         """Plain lists and numbers, with None for nan and text for ±∞."""
         # The exact parts come first, so that their memory is free again for the lists.

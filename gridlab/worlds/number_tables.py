@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gridlab.collector import uncollected
 from gridlab.errors import InputError
 from gridlab.mdp import ACTING, ARROWS, MDP, VOID, Floats
 from gridlab.worlds.disk import PathName, decode, read_bytes
@@ -107,6 +108,7 @@ def table_from_array(array: NDArray[Any], mdp: MDP) -> CellTable:
     return _on_cells(array.astype(np.float64), np.full(array.shape, 0.5 * 10.0**-decimals), decimals, mdp)
 
 
+@uncollected()
 def parse_table(text: str, mdp: MDP) -> CellTable:
     limit = _SPARE_CHARACTERS + _CHARACTERS_AN_ENTRY * mdp.cells * len(mdp.actions)
     if len(text) > limit:

@@ -21,6 +21,7 @@ _SIGNS = {"−": "-", "–": "-", "∞": "inf", "“": '"', "”": '"', "‘": "
 _SIGNS |= {"\ufe0f": "", "\u200b": "", "\xa0": " ", "\u202f": " "}
 _WRAPPER = re.compile(r"(?:float|u?int|str_|array|tensor)\d*\(|(?:np|numpy|torch)\.|dtype=[^)]*")
 _RULER = re.compile(r"[\s+=:|\u2500-\u257f-]*|```\w*|sep=.")
+_PROSE = re.compile(r"[a-z]{2}(?<!in|nf|na|an)")
 _INDEX_HEADINGS = ("row", "column", "col", "state", "s", "index", "cell")
 
 
@@ -88,7 +89,7 @@ def _bracketed(text: str, start: int) -> tuple[list[_Row], int]:
 
 def _split_lines(text: str, mdp: MDP) -> list[_Row]:
     lines = {number: line for number, line in enumerate(text.split("\n"), 1) if not _RULER.fullmatch(line)}
-    numeric = [line for line in lines.values() if not re.search(r"(?!in|nf|na|an)[a-z]{2}", line)]
+    numeric = [line for line in lines.values() if not _PROSE.search(line)]
     separator = _separator(numeric if 2 * len(numeric) >= len(lines) else list(lines.values()), mdp)
     return [_Row(number, _fields(line, separator)) for number, line in lines.items()]
 
@@ -119,6 +120,8 @@ def _fields(line: str, separator: str | None) -> list[str]:
 
 def _with_decimal_points(rows: list[_Row]) -> list[_Row]:
     """A comma marks thousands only in a table whose decimals have points."""
+    if not any("," in "".join(row.words) for row in rows):
+        return rows
     words = set(chain.from_iterable(row.words for row in rows))
     with_comma = [word for word in words if "," in word and re.fullmatch(r"[-+]?[\d. ]*,[\d,.e+-]+", word)]
     if not with_comma:
