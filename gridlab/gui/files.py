@@ -10,9 +10,10 @@ from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from gridlab.errors import InputError
-from gridlab.gui.background import wait_for
+from gridlab.gui.background import Outcome, wait_for
 from gridlab.gui.dialogs.base import Message, sentence
 from gridlab.gui.document import Document, disk_stamp
+from gridlab.gui.running.tasks import Cancelled
 from gridlab.gui.settings import recall, remember
 from gridlab.worlds import edits
 from gridlab.worlds.file import SUFFIX, is_world_path, parse_world, save_world
@@ -76,7 +77,9 @@ class Files:
 
         def read() -> None:
             try:
-                world = wait_for(self._window, "Opening…", partial(load_draft, path or source))
+                world = self._reading(partial(load_draft, path or source), "Opening…")
+            except Cancelled:
+                return
             except InputError as error:
                 Message(self._window, "This file can't be opened.", str(error)).open()
                 return
@@ -98,14 +101,19 @@ class Files:
         try:
             if is_world_text(text) or not isinstance(world, World):
                 read = parse_world if is_world_text(text) else plain_map_world
-                whole = wait_for(self._window, "Reading…", partial(read, text))
+                whole = self._reading(partial(read, text))
                 self.after_keeping_work(partial(self._document.open, whole, unsaved=True))
             else:
                 symbols = [tile.symbol for tile in world.tiles]
-                rows = wait_for(self._window, "Reading…", partial(read_rows, text, symbols))
+                rows = self._reading(partial(read_rows, text, symbols))
                 self._document.edit(edits.with_map(world, rows), "Paste Map")
+        except Cancelled:
+            pass
         except InputError as error:
             Message(self._window, "This text can't be read as a map.", sentence(error)).open()
+
+    def _reading(self, read: Callable[[], Outcome], words: str = "Reading…") -> Outcome:
+        return wait_for(self._window, words, read, cancellable=True)
 
     # Saving
 

@@ -1,6 +1,7 @@
 """Dialogs about a whole world: a new one, its size, and its title and notes."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from PySide6.QtCore import QPoint, Qt
@@ -10,6 +11,7 @@ from gridlab.errors import InputError
 from gridlab.gui.background import wait_for
 from gridlab.gui.dialogs.base import FormDialog, sentence
 from gridlab.gui.document import Document
+from gridlab.gui.running.tasks import Cancelled
 from gridlab.gui.widgets.basics import described, label
 from gridlab.gui.widgets.form import OptionForm
 from gridlab.options import Option
@@ -39,7 +41,11 @@ class NewWorldDialog(FormDialog):
         if refusal := self.form.read():
             raise InputError(refusal)
         values = self.form.values
-        self._use(wait_for(self, "Making the world…", lambda: self._make(**values)))
+        self._use(wait_for(self, "Making the world…", lambda: self._make(**values), cancellable=True))
+
+    def accept(self) -> None:
+        with suppress(Cancelled):  # the form stays open, for a smaller size
+            super().accept()
 
 
 class ResizeDialog(FormDialog):
