@@ -73,9 +73,10 @@ def enter(box, text):
 
 
 def dialog(window):
-    """The dialog that is open, or None."""
+    """The dialog that is in front, or None."""
     QApplication.processEvents()
-    return next((each for each in reversed(window.findChildren(QDialog)) if each.isVisible()), None)
+    shown = [each for each in reversed(window.findChildren(QDialog)) if each.isVisible()]
+    return max(shown, key=QDialog.isModal, default=None)
 
 
 def answer(window, text):

@@ -56,6 +56,8 @@ class Presentation(QWidget):
         self._fit_transport()
         self._middle.insertWidget(0, self._lessons.scene, 1)
         self._contents = window.takeCentralWidget()
+        assert self._contents
+        self._contents.setParent(window)  # hidden, but its dialogs still open over this window
         window.setCentralWidget(self)
         self._dress_window()
         self.text.refresh()
