@@ -1,9 +1,9 @@
 """Starting the app. Qt is imported only once it is known to work here."""
 
-import gc
 from pathlib import Path
 
 from gridlab.gui.display import check_display, check_libraries
+from gridlab.gui.loading import without_collecting
 from gridlab.worlds.base import BaseWorld
 
 
@@ -19,12 +19,7 @@ def main(world: BaseWorld | None = None, path: Path | None = None) -> int:
     if not QApplication.instance():
         check_display()
         QApplication(["gridlab"]).setDesktopFileName("gridlab")
-    if collecting := gc.isenabled():
-        gc.disable()  # loading makes no garbage, and searching for some delays the first frame
-    try:
+    with without_collecting():
         from gridlab.gui.session import run_session
-    finally:
-        if collecting:
-            gc.enable()
     run_session(world, path)
     return 0

@@ -100,8 +100,10 @@ class Window(QMainWindow):
 
     def _show_name(self) -> None:
         document = self.workspace.document
-        self.setWindowTitle(f"{document.name[:200].replace('[*]', '[*][*]')}[*] – gridlab")
-        self.setWindowModified(document.modified)
+        title = f"{document.name[:200].replace('[*]', '[*][*]')}[*] – gridlab"
+        if (title, document.modified) != (self.windowTitle(), self.isWindowModified()):
+            self.setWindowTitle(title)
+            self.setWindowModified(document.modified)  # it waits for the window system, even for no change
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):

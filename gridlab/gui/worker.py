@@ -1,12 +1,10 @@
 """The thread that owns the Run. Commands go in, and reports come out through a latest-only slot. No Qt."""
 
-import gc
 import math
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable
-from functools import cache
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,12 +19,6 @@ Command = Callable[["Driver"], object]
 _FRAME_SECONDS = 1 / 60
 _DRAG_SECONDS = 0.25
 """Edits that come closer together than this are a drag, and the work for one is finished and shown."""
-
-
-@cache
-def _set_libraries_aside() -> None:
-    """Once. Otherwise each full garbage collection searches numba and scipy, and holds the window."""
-    gc.freeze()
 
 
 class Report(NamedTuple):
@@ -87,7 +79,6 @@ class Worker(Task):
         except Exception as error:
             self._slot.append(Report(sys.maxsize, None, False, True, explained(error)))
             return
-        _set_libraries_aside()
         driver = Driver(self.announce)
         while not self.stopping:
             self._wake.clear()

@@ -28,7 +28,8 @@ def faded(colour: str, opacity: float) -> QColor:
 def pen(colour: str | QColor, width: float, *, dashed: bool = False) -> QPen:
     made = QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
     if dashed:
-        made.setDashPattern([1.6, 2.4])
+        made.setCapStyle(Qt.PenCapStyle.FlatCap)  # rounding each dash costs more than the rest of a frame
+        made.setDashPattern([2.4, 1.6])
     return made
 
 

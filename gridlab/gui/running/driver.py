@@ -16,7 +16,9 @@ from gridlab.runs.run import Run
 from gridlab.runs.settings import resolve
 from gridlab.worlds.base import BaseWorld
 
-_SLICE_SECONDS = 0.012
+_SLICE_SECONDS = 0.004
+"""The run overshoots this by up to 10 ms, and a slice must still fit between two frames."""
+_PAUSING_SECONDS = 0.1
 _UNSEEN_SECONDS = 0.3
 """How long it may work toward a place before the way there is shown."""
 _NOT_DYNAMICS = {"title", "notes", "steps", "source", "run", "arrows"}
@@ -89,7 +91,7 @@ class Driver:
         was_playing, self.playing = self.playing, False
         if was_playing and self.run and not self._wanted and self.run.algorithm.ending is None:
             unit = self._unit_of(self.run)
-            self.run.approach(Place(unit, math.ceil(self.run.algorithm.clock[unit])), _SLICE_SECONDS * 8)
+            self.run.approach(Place(unit, math.ceil(self.run.algorithm.clock[unit])), _PAUSING_SECONDS)
         if self.run and not self._wanted:
             self._anchor, self._target = self.run.place, None
 
@@ -209,7 +211,8 @@ class Driver:
         if kernels not in self._warm:
             run.warm_up()
             self._warm.add(kernels)
-        run.frame()
+        # The exact answers are found before the run is taken up. Only a policy's own need a frame's copying.
+        _ = run.frame() if run.algorithm.evaluates_only else run.yardstick.optimum
         self.run, self._inherited = run, continuing
         if not self._sent and (continuing or (old and old.entry is not entry)):
             self._anchor = None

@@ -16,6 +16,8 @@ Result = TypeVar("Result")
 _LARGE = 20_000
 """With more states than this, it waits until the run stands still."""
 _PATIENCE_SECONDS = 1.0
+_STILL_SECONDS = 0.05
+"""A shorter pause is only the gap between two edits of a drag."""
 
 
 class Follower(QObject, Generic[Result]):
@@ -31,7 +33,7 @@ class Follower(QObject, Generic[Result]):
         super().__init__(parent)
         self._playback, self._work, self._show = playback, work, show
         self._job: Job | None = None
-        self._began = self._cost = 0.0
+        self._asked = self._began = self._cost = 0.0
         self._timer = QTimer(self, interval=60)
         self._timer.timeout.connect(self._poll)
 
@@ -42,6 +44,7 @@ class Follower(QObject, Generic[Result]):
         return frame is None or frame.mdp.states > _LARGE
 
     def request(self) -> None:
+        self._asked = perf_counter()
         if self._job and (self.lags or perf_counter() - self._began > _PATIENCE_SECONDS):
             self._job.stop()
         if not self._timer.isActive():
@@ -58,7 +61,8 @@ class Follower(QObject, Generic[Result]):
             self._timer.stop()
             return
         resting = self.lags or perf_counter() < self._began + max(0.2, 5 * self._cost)
-        if (self._job and self._job.is_alive()) or (resting and not playback.idle):
+        moving = not playback.idle or perf_counter() < self._asked + _STILL_SECONDS
+        if (self._job and self._job.is_alive()) or (resting and moving):
             return
         self._timer.stop()
         self._began, work = perf_counter(), self._work

@@ -21,6 +21,8 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         self.type_scale = 1.0
         super().__init__(background=None)
         self.scene().addItem(self.plot)
+        # Left to their scenes, the plots would each send a picture of their own to the screen.
+        self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)
         self.setMinimumSize(200, 120)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         THEME.changed.connect(self._redraw)
@@ -44,6 +46,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         self.plot.draw(
             self.chart, self.width() / self.type_scale, self.height() / self.type_scale, THEME.colours
         )
+        self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

@@ -1,6 +1,7 @@
 """Work off the GUI thread that says how far it is, and can be cancelled. No Qt."""
 
 import atexit
+import gc
 import sys
 import threading
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from gridlab.errors import InputError
+from gridlab.gui.loading import without_collecting
 
 Progress = Callable[[float], None]
 COMPILING = "Compiling for this computer, only this once"
@@ -98,7 +100,11 @@ def watch_compiler() -> None:
 
 @cache
 def _watch_compiler() -> None:
-    from numba.core import event
+    with without_collecting():
+        import numba.np.arraymath  # noqa: F401 (the first kernel would load it, and scipy with it)
+        from numba.core import event
+
+        gc.freeze()  # or each full collection searches the libraries, and holds the window
 
     class Watcher(event.Listener):  # type: ignore[misc]
         def on_start(self, happening: Any) -> None:

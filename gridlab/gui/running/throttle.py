@@ -5,6 +5,9 @@ from time import perf_counter
 
 from PySide6.QtCore import QObject, QTimer
 
+_FRAME_MILLISECONDS = 20
+"""It waits this long for one more request, so that the panel is painted together with that frame."""
+
 
 class Throttle(QObject):
     """Calls a function soon after each request, but so seldom that it takes little of the GUI thread."""
@@ -23,4 +26,4 @@ class Throttle(QObject):
             self._function()
             self._next = began + max(self._gap, 6 * (perf_counter() - began))
         elif not self._timer.isActive():
-            self._timer.start(1 + int(1000 * (self._next - began)))
+            self._timer.start(_FRAME_MILLISECONDS + int(1000 * (self._next - began)))
