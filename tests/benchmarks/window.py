@@ -1,114 +1,127 @@
-"""The window: launch, frames and edits. It needs a display, or QT_QPA_PLATFORM=offscreen."""
+"""The whole window at 1920×1080: frames and stalls. It needs a display, or QT_QPA_PLATFORM=offscreen."""
 
-import os
-import subprocess
-import sys
+import itertools
+import math
 import tempfile
-from dataclasses import replace
 from functools import partial
-from statistics import median
+from pathlib import Path
 
 from tests.benchmarks.harness import Row, timed
 
-BARE = """
-import os, pyqtgraph
-class Bare(pyqtgraph.PlotWidget):
-    def paintEvent(self, event):
-        super().paintEvent(event)
-        os._exit(0)
-application = pyqtgraph.mkQApp()
-window = Bare()
-window.show()
-application.exec()
-"""
-OURS = """
-import os
-from PySide6 import QtCore
-from gridlab.cli.main import main
-class Loop(QtCore.QEventLoop):
-    def exec(self):
-        from gridlab.gui.canvas import canvas
-        draw = canvas.draw_scene
-        canvas.draw_scene = lambda *scene: (draw(*scene), os._exit(0))
-        super().exec()
-QtCore.QEventLoop = Loop
-main()
-"""
 CELL_SIZES = (None, 1, 8, 20, 34, 64, 200)
+LONG_RUN = {"algorithm": "value-iteration", "theta": 1e-300}
+PATIENCE = 0.1
 
 
 def measure(sizes):
+    from tests.benchmarks.seat import Seat
+
     with tempfile.TemporaryDirectory() as folder:
-        yield launch(folder)
-        yield from in_the_window(folder, sizes)
+        seat = Seat(folder)
+        items = an_item_for_each_cell(seat.canvas.size())
+        for side in (8, *sizes):
+            yield from playing(seat, side, items)
+        yield from learning(seat, min(sizes))
+        for side in sizes:
+            yield painting_live(seat, side)
+        yield from stalls(seat, max(sizes), Path(folder))
+        seat.leave()
 
 
-def launch(folder):
-    """With Python's bytecode cached, as it is after installing."""
-    environment = os.environ | {
-        "XDG_CONFIG_HOME": folder,
-        "PYTHONPYCACHEPREFIX": folder,
-        "PYTHONDONTWRITEBYTECODE": "",
-    }
-
-    def seconds(code):
-        return timed(lambda: subprocess.run([sys.executable, "-c", code], env=environment, check=True))[0]
-
-    ours, bare = map(median, zip(*[(seconds(OURS), seconds(BARE)) for _ in range(8)][1:], strict=True))
-    return Row("launch to the first frame, against a bare window", ours, bare, 1 / 1.5)
+def rate_in_play(seat, speed):
+    seat.playback.set_speed(speed)
+    seat.playback.play()
+    seat.wait(0.2)
+    rate = seat.frame_rate()
+    seat.playback.pause()
+    seat.settle()
+    return rate
 
 
-def in_the_window(folder, sizes):
-    from PySide6.QtCore import QSettings
-    from PySide6.QtTest import QTest
-    from PySide6.QtWidgets import QApplication
-
+def playing(seat, side, items):
     from gridlab.gui.canvas.scene import Camera
-    from gridlab.gui.session import open_window
+
+    seat.open_lake(side, **LONG_RUN)
+    seat.window.workspace.view.selected = (side - 2, side - 2)
+    yield Row(f"playing 100 sweeps a second, {side}²", rate_in_play(seat, 100), unit="fps")
+    frames = {}
+    for size in CELL_SIZES:
+        seat.canvas.camera = size and Camera(size, side, side)
+        frames[size] = timed(seat.canvas.viewport().repaint, 15)[0]
+    size = max(frames, key=frames.get)
+    note = f"cells of {size} pixels" if size else "fitted"
+    yield Row(f"a frame at the slowest zoom, {side}²", frames[size], items, 10, note)
+
+
+def learning(seat, side):
+    for algorithm in ("td", "q-learning", "actor-critic"):
+        seat.open_lake(side, algorithm=algorithm, episodes=10**9)
+        yield Row(f"{algorithm} flat out, {side}²", rate_in_play(seat, math.inf), unit="fps")
+
+
+def painting_live(seat, side):
+    """Walls are drawn across the world, by a mouse that reports 125 times a second."""
+    from PySide6.QtCore import QPoint, Qt, QTimer
+    from PySide6.QtTest import QTest
+
+    from tests.gui.driving import LEFT, PLAIN, spot, surface
+
+    seat.open_lake(side, algorithm="optimum")
+    seat.window.workspace.hold("#")
+    start, canvas = spot(seat.window, (side // 2, side // 10)), surface(seat.window)
+    pace = max(2, seat.canvas.plates()[0].board.size)  # a new cell each time
+    points = (
+        start + QPoint(round(abs((n * pace + 400) % 800 - 400)), round(n * pace / 16))
+        for n in itertools.count()
+    )
+    mouse = QTimer(interval=8, timerType=Qt.TimerType.PreciseTimer)
+    mouse.timeout.connect(lambda: QTest.mouseMove(canvas, next(points)))
+    QTest.mousePress(canvas, LEFT, PLAIN, start)
+    mouse.start()
+    rate = seat.frame_rate(2)
+    mouse.stop()
+    QTest.mouseRelease(canvas, LEFT, PLAIN, next(points))
+    seat.settle()
+    return Row(f"the optimum following a stroke, {side}²", rate, unit="fps")
+
+
+def stalls(seat, side, folder):
+    from gridlab.gui.export.exporter import Exporter
     from gridlab.runs.frame import Place
     from gridlab.worlds.edits import resized
-    from gridlab.worlds.generators import GENERATORS
     from tests.gui.driving import click, press
 
-    _application = QApplication.instance() or QApplication([])
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-    window = open_window()
-    window.resize(1920, 1080)
-    document, playback, canvas = window.workspace.document, window.workspace.playback, window.stage.canvas
+    window, exporter, path = seat.window, Exporter(seat.window), folder / "lake.gridlab"
 
-    def settle():
-        QTest.qWait(50)
-        while not playback.idle:
-            QTest.qWait(20)
+    def export(name):
+        exporter.save_picture(exporter.picture(exporter.shown()), folder / name)
 
-    def shown(job):
-        seconds = timed(lambda: (job(), canvas.viewport().repaint()))[0]
-        settle()
-        return seconds
-
-    settle()
-    items = an_item_for_each_cell(canvas.size())
-    for side in sizes:
-        lake = GENERATORS["lake"].make(rows=side, columns=side, holes=0.05)
-        document.open(replace(lake, run={"algorithm": "value-iteration"}))
-        playback.go_to(Place("sweep", 100))
-        settle()
-        frames = []
-        for size in CELL_SIZES:
-            canvas.camera = size and Camera(size, side, side)
-            frames.append(timed(canvas.viewport().repaint, 15)[0])
-        yield Row(f"a frame at the slowest zoom, {side}²", max(frames), items, 10)
-        canvas.fit()
-        edits = {}
-        for name, key in (("paint", "2"), ("fill", "F")):
+    def zoom():
+        for key in ["Ctrl+="] * 12 + ["Ctrl+0"]:
             press(window, key)
-            QTest.qWait(400)
-            edits[name] = shown(partial(click, window, (side // 2 + len(edits) * 9, side // 2)))
-        edits["undo"] = shown(partial(press, window, "Ctrl+Z"))
-        edits["resize"] = shown(lambda: document.edit(resized(document.world, top=5), "Resize"))
-        yield from (Row(f"{name} and redraw, {side}²", seconds) for name, seconds in edits.items())
-    document.stack.setClean()
-    window.close()
+            seat.wait(0.01)
+
+    seat.open_lake(side, **LONG_RUN)
+    seat.document.mark_saved(path)
+    jobs = {
+        "play": partial(rate_in_play, seat, math.inf),
+        "seek far back": partial(seat.playback.go_to, Place("sweep", 37)),
+        "zoom": zoom,
+        "paint": lambda: (press(window, "2"), click(window, (side // 2, side // 2))),
+        "take up the fill": lambda: (press(window, "F"), seat.wait(0.4)),
+        "fill": partial(click, window, (side // 2 + 9, side // 2)),
+        "undo": partial(press, window, "Ctrl+Z"),
+        "resize": lambda: seat.document.edit(resized(seat.document.world, top=5), "Resize"),
+        "save": window.files.save,
+        "export a PNG": partial(export, "lake.png"),
+        "export an SVG": partial(export, "lake.svg"),
+        "export a table": lambda: exporter.save_table(exporter.picture({}), None, folder / "lake.csv"),
+        "open": partial(window.files.open, path),
+    }
+    for name, job in jobs.items():
+        stall, seconds = seat.longest_stall(job)
+        assert not seat.application.activeModalWidget(), f"{name} was refused"
+        yield Row(f"longest stall: {name}, {side}²", stall, PATIENCE, 1, f"all done in {seconds:.1f} s")
 
 
 def an_item_for_each_cell(size, side=32):
