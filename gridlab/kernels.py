@@ -185,12 +185,14 @@ def uniform(random: Random) -> float:
 
 @inline
 def draw(random: Random, chances: Floats) -> int:
-    """An index, drawn by its chance. Rounding never picks one whose chance is 0."""
-    left, last = uniform(random), 0
+    """An index, drawn by its chance, and never one whose chance is 0.
+
+    Among a few chances it takes no branch, which a processor could not predict.
+    """
+    left, chosen = uniform(random), 0
     for index in range(len(chances)):
-        if chances[index] > 0:
-            left -= chances[index]
-            last = index
-            if left < 0:
-                break
-    return last
+        chosen += (index - chosen) * ((left >= 0) & (chances[index] > 0))
+        left -= chances[index]
+        if index > 3 and left < 0:
+            break
+    return chosen

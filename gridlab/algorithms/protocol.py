@@ -4,7 +4,6 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
@@ -197,7 +196,7 @@ class Algorithm(ABC):
         twin.state = type(self.state)(*(array.copy() for array in self.state))
         return twin
 
-    @cached_property
+    @property
     def nbytes(self) -> int:
         """What a copy costs to keep."""
         return sum(array.nbytes for array in self.state)

@@ -1,6 +1,7 @@
 """What a run remembers, within fixed bounds: its checkpoints and its history."""
 
 from bisect import bisect_left, bisect_right
+from time import thread_time
 
 import numpy as np
 
@@ -9,15 +10,24 @@ from gridlab.algorithms.protocol import Algorithm, Rows
 CHECKPOINT_BYTES = 400_000_000
 MOST_CHECKPOINTS = 200
 MOST_ROWS = 50_000
+_LEAST_INTERVAL = 0.05
 
 
 class Checkpoints:
     """Copies of the algorithm along the timeline. Going back restores one, and replays from it."""
 
+    interval: float
+    """The seconds of work between two, which keep copying to a tenth of the time."""
+
     def __init__(self, first: Algorithm, finest_unit: str) -> None:
         self._unit = finest_unit
-        self._kept = [first.copy()]
+        self._kept = [self._copy(first)]
         self._room = int(np.clip(CHECKPOINT_BYTES // max(first.nbytes, 1), 3, MOST_CHECKPOINTS))
+
+    def _copy(self, algorithm: Algorithm) -> Algorithm:
+        began, copy = thread_time(), algorithm.copy()
+        self.interval = _LEAST_INTERVAL + 10 * (thread_time() - began)
+        return copy
 
     def _position(self, algorithm: Algorithm) -> float:
         return algorithm.clock[self._unit]
@@ -27,7 +37,7 @@ class Checkpoints:
         index = bisect_left(self._kept, position, key=self._position)
         if index < len(self._kept) and self._position(self._kept[index]) == position:
             return
-        self._kept.insert(index, algorithm.copy())
+        self._kept.insert(index, self._copy(algorithm))
         if len(self._kept) > self._room:
             # Drop the one whose loss matters least: gaps may grow with the distance from the user's place.
             places = np.array([self._position(each) for each in self._kept])

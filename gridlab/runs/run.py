@@ -30,7 +30,6 @@ from gridlab.runs.value_range import ValueRange
 from gridlab.worlds.base import BaseWorld
 
 _SLICE_SECONDS = 0.01
-_CHECKPOINT_SECONDS = 0.05
 _PROGRESS_SECONDS = 0.05
 
 
@@ -281,9 +280,7 @@ class Run:
         elif spent < _SLICE_SECONDS / 2 and clock[self._finest] - start >= self._work:
             self._work *= 2
         self._unsaved_seconds += spent
-        if (
-            self._unsaved_seconds > _CHECKPOINT_SECONDS + self.algorithm.nbytes * 5e-9
-        ):  # or copying would dominate
+        if self._unsaved_seconds > self._checkpoints.interval:
             self._checkpoints.add(self.algorithm)
             self._unsaved_seconds = 0.0
 

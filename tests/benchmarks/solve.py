@@ -39,7 +39,7 @@ def measure(sizes):
     solved(lake(30))
     for side in sizes:
         for make in (lake, maze, filled_maze):
-            for goal in GOALS if side < 1000 else ["middle", "bottom right"]:
+            for goal in GOALS if side < 1000 else ["bottom right"]:
                 yield compare(f"{make.__name__.replace('_', ' ')} {side}², goal {goal}", make(side, goal))
 
 

@@ -156,7 +156,7 @@ def test_a_frame_is_untouched_by_what_follows():
 def test_memory_is_bounded_and_the_far_past_still_replays(monkeypatch):
     monkeypatch.setattr(memory, "MOST_ROWS", 1000)
     monkeypatch.setattr(memory, "MOST_CHECKPOINTS", 4)
-    monkeypatch.setattr("gridlab.runs.run._CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr("gridlab.runs.memory._LEAST_INTERVAL", -1)
     run = Run(World.from_map(["S"], gamma=1, step_reward=1), "value-iteration")
     run.step("sweep", 20_000)
     assert len(run.history) <= 1000

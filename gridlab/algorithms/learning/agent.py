@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from gridlab.algorithms.learning.memory import TRAIL, Memory, Record, Task
-from gridlab.kernels import Random, inline, uniform
-from gridlab.mdp import EXIT, GOAL, MDP, Floats, States
+from gridlab.kernels import draw, inline, uniform
+from gridlab.mdp import EXIT, GOAL, MDP, States
 
 BETWEEN, UNDER_WAY, ENDED, CUT = 0, 1, 2, 3
 """The agent's `outcome`: before its first episode, in one, or after one."""
@@ -23,18 +23,6 @@ def make_task(mdp: MDP, nearest: States, time_limit: int) -> Task:
         limits.append(math.floor(math.log(LEAST_DISCOUNT, mdp.gamma) + 1e-9) + 1 if mdp.gamma else 1)
     starts = np.array(mdp.starts, np.int64)
     return Task(mdp.model, mdp.observation, starts, min(limits, default=LONGEST), nearest)
-
-
-@inline
-def pick(random: Random, chances: Floats) -> int:
-    """`kernels.draw`, without the branches that a processor can't predict among a few chances."""
-    left, chosen = uniform(random), 0
-    for index in range(len(chances)):
-        chosen += (index - chosen) * ((left >= 0) & (chances[index] > 0))
-        left -= chances[index]
-        if index > 3 and left < 0:
-            break
-    return chosen
 
 
 @inline
@@ -59,7 +47,7 @@ def move(task: Task, memory: Memory, state: int, action: int) -> tuple[int, floa
     """Take an action, and return the next state and the reward."""
     model, agent = task.model, memory.agent[0]
     table = model.table[state]
-    outcome = pick(memory.random, model.chance[table, action])
+    outcome = draw(memory.random, model.chance[table, action])
     successor = np.int64(model.successor[state, outcome])
     reward = model.action_reward[table, action] + model.outcome_reward[table, outcome]
     memory.visits[state] += 1

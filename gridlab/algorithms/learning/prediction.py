@@ -4,7 +4,7 @@ import math
 
 from gridlab.algorithms.explanation import Explanation, Term
 from gridlab.algorithms.learning import workings
-from gridlab.algorithms.learning.agent import UNDER_WAY, going, move, note_step, pick, stand
+from gridlab.algorithms.learning.agent import UNDER_WAY, going, move, note_step, stand
 from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.learning.memory import (
     AFTER,
@@ -22,7 +22,7 @@ from gridlab.algorithms.learning.step_sizes import decay, value_rate, watch
 from gridlab.algorithms.learning.traces import add_visit, credit, fade_traces, settle, slot_for, slots_needed
 from gridlab.algorithms.learning.workings import factor
 from gridlab.algorithms.protocol import Setting
-from gridlab.kernels import kernel
+from gridlab.kernels import draw, kernel
 from gridlab.mdp import Floats, States
 from gridlab.numerals import counted, number
 
@@ -34,7 +34,7 @@ def _monte_carlo(
     agent = memory.agent[0]
     while going(agent, steps, episodes):
         state = stand(task, memory)
-        action = pick(memory.random, policy[state])
+        action = draw(memory.random, policy[state])
         await_return(task, tuning, memory, state, action, 0.0)
         move(task, memory, state, action)
         collect(task, tuning, memory)
@@ -53,7 +53,7 @@ def _td(task: Task, tuning: Tuning, memory: Memory, policy: Floats, steps: int, 
     agent = memory.agent[0]
     while going(agent, steps, episodes):
         state = stand(task, memory)
-        action = pick(memory.random, policy[state])
+        action = draw(memory.random, policy[state])
         successor, reward = move(task, memory, state, action)
         seen, next_seen = task.observation[state], task.observation[successor]
         settle(tuning, memory, seen)
