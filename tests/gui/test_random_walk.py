@@ -1,4 +1,7 @@
-"""Thousands of a user's actions, in any order and at any moment. pytest-qt fails on any exception."""
+"""Thousands of a user's actions, in any order and at any moment. pytest-qt fails on any exception.
+
+GRIDLAB_WALKS=20 takes that many different walks.
+"""
 
 import os
 import random

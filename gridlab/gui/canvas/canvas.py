@@ -9,6 +9,7 @@ from gridlab.gui.canvas.drawing import draw_scene
 from gridlab.gui.canvas.layout import Plate, lay_out
 from gridlab.gui.canvas.scene import Camera, Ghost, Scene
 from gridlab.gui.guard import reported
+from gridlab.gui.running.throttle import Throttle
 from gridlab.gui.theme import THEME
 from gridlab.gui.workspace import Workspace
 from gridlab.mdp import Cell
@@ -41,6 +42,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.ghost: Ghost | None = None
         self.type_scale = 1.0
         self._shape = workspace.document.world.shape
+        self._redrawing = Throttle(self.viewport().update, 12, self)
         self._picture = _Picture(self)
         self.addItem(self._picture)
         self.setCacheMode(self.CacheModeFlag.CacheNone)
@@ -50,7 +52,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.setAccessibleName("World")
         workspace.document.opened.connect(self.fit)
         workspace.document.changed.connect(self._follow_edit)
-        workspace.playback.frame_changed.connect(self.redraw)
+        workspace.playback.frame_changed.connect(self.viewport().update)
         workspace.view.changed.connect(self.redraw)
         THEME.changed.connect(self._follow_theme)
 
@@ -77,7 +79,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         )
 
     def redraw(self) -> None:
-        self.viewport().update()
+        """No more often than a screen can show, though a mouse may report a thousand times a second."""
+        self._redrawing.request()
 
     @property
     def room(self) -> QRectF:
