@@ -29,6 +29,13 @@ MOVES = ((0, -1), (1, 0), (0, 1), (-1, 0))
 ARROWS = dict(zip(DIRECTIONS, "←↓→↑", strict=True))
 
 
+def action_title(action: str) -> str:
+    """'← left', 'rock', or for a number of cars 'move −2'."""
+    if action.lstrip("-").isdigit():
+        return f"move {action.replace('-', '−')}"
+    return f"{ARROWS.get(action, '')} {action}".strip()
+
+
 class Model(NamedTuple):
     """The arrays that kernels read."""
 

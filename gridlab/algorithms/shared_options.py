@@ -8,7 +8,7 @@ POLICY = Option(
     "First policy",
     "text",
     "uniform",
-    "uniform, random (deterministic, seeded), painted, an action's name, or a file.",
+    "uniform, random (deterministic, seeded), painted, an action's name, chances such as 0.2,0.8, or a file.",
     choices=("uniform", "random", "painted"),
 )
 EPISODES = Option(

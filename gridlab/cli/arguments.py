@@ -3,11 +3,13 @@
 import argparse
 import re
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, NoReturn
 
 from gridlab.algorithms.catalogue import CATALOGUE, OPTIONS
-from gridlab.errors import InputError
+from gridlab.errors import InputError, unknown
 from gridlab.gui.export.choices import PICTURE_OPTIONS, TABLE
 from gridlab.options import Option, parse_options
 from gridlab.worlds.base import BaseWorld
@@ -39,6 +41,8 @@ class _Parser(argparse.ArgumentParser):
 def parse(words: Sequence[str]) -> argparse.Namespace:
     """`command` is None when the app is to open."""
     if not words or words[0] not in COMMANDS:
+        if words and get_close_matches(words[0], COMMANDS, cutoff=0.75) and not Path(words[0]).exists():
+            raise unknown("command", words[0], COMMANDS)
         return _app_parser().parse_args(words, argparse.Namespace(command=None))
     command = words[0]
     parser = _Parser(prog=f"gridlab {command}", description=COMMANDS[command].capitalize() + ".")

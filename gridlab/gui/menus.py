@@ -115,7 +115,7 @@ def _edit_rows(window: "Window") -> list[Row]:
     def copy(describe: Callable[[BaseWorld], str], what: str) -> None:
         try:
             QApplication.clipboard().setText(describe(document.world))
-            view.notice = f"Copied {what}."
+            view.mention(f"Copied {what}.")
         except InputError as error:
             Message(window, "This world can't be copied in that form.", sentence(error)).open()
 

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from gridlab.mdp import Cell
 from gridlab.runs.frame import Frame
@@ -57,6 +57,16 @@ class ViewState(QObject):
         super().__setattr__(name, value)
         if is_news:
             self.changed.emit(name)
+
+    def mention(self, news: str) -> None:
+        """A notice that goes away by itself."""
+
+        def withdraw() -> None:
+            if self.notice == news:
+                self.notice = ""
+
+        self.notice = news
+        QTimer.singleShot(5000, self, withdraw)
 
     def forget_places(self) -> None:
         """Drop all that points at cells, which mean something else in another world."""

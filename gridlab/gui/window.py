@@ -1,6 +1,6 @@
 """The main window, which only places things."""
 
-from PySide6.QtCore import QByteArray, QEvent, Qt, Signal
+from PySide6.QtCore import QByteArray, QEvent, QMargins, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFocusEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QMainWindow, QSlider, QSplitter, QWidget
 
@@ -19,6 +19,8 @@ from gridlab.gui.theme import ICONS
 from gridlab.gui.widgets.basics import stacked
 from gridlab.gui.workspace import Workspace
 
+_FRAME = QMargins(2, 32, 2, 4)
+"""Room for the title bar, whose size is not known until the window shows."""
 _OWN_KEYS = {
     QAbstractButton: (Qt.Key.Key_Space,),
     QComboBox: (Qt.Key.Key_Space,),
@@ -83,7 +85,7 @@ class Window(QMainWindow):
 
     def _recall_layout(self) -> None:
         if not self.restoreGeometry(recall("geometry", QByteArray())):
-            room = self.screen().availableGeometry().size()
+            room = self.screen().availableGeometry().size().shrunkBy(_FRAME)
             self.resize(min(room.width(), max(1440, room.width() * 4 // 5)), min(room.height(), 900))
         self.reset_layout()
         self._across.restoreState(recall("across", QByteArray()))

@@ -33,6 +33,7 @@ class Workspace:
         self._shape = self.document.world.shape
         self.view.forget_places()
         self.view.tool, self.view.tile, self.view.notice = "inspect", "#", ""
+        self.view.greedy_arrows = True
 
     def _follow_edit(self) -> None:
         self.problem = _problem(self.document.world)

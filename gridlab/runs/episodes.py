@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.mdp import ACTING, DIRECTIONS, EXIT, GOAL, HOLE, MDP, Floats, States
+from gridlab.mdp import ACTING, DIRECTIONS, EXIT, GOAL, HOLE, MDP, Floats, States, action_title
 from gridlab.numerals import counted, number
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
@@ -92,7 +92,7 @@ class Episode:
         if self.last is None:
             return f"Starts at {self.mdp.cell(self.state)}"
         slip = "" if self.last.went is None else f", but slipped {DIRECTIONS[self.last.went]}"
-        return f"Step {self.steps:,}: {self.mdp.actions[self.last.action]}{slip} · {total}"
+        return f"Step {self.steps:,}: {action_title(self.mdp.actions[self.last.action])}{slip} · {total}"
 
 
 class Sample(NamedTuple):

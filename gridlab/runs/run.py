@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import Self
 
 import numpy as np
@@ -90,7 +90,7 @@ class Run:
         self.yardstick: Yardstick = setting.yardstick
         self.algorithm: Algorithm = entry.start(setting)
         self.seconds = 0.0
-        """The time spent reaching the furthest position."""
+        """The processor time spent reaching the furthest position."""
         self._script: Script = setting.script
         self._finest, self._usual = entry.units[:2]
         self._furthest = self.algorithm.clock
@@ -203,7 +203,10 @@ class Run:
         self.go_to(Place(self._finest, max(0, position)))
 
     def reset(self) -> None:
+        """Go back to the start, and forget any hand steps. `seek(0)` keeps them."""
         self.seek(0)
+        if self._script.hand_steps:
+            self._rewrite({})
 
     def finish(self) -> None:
         """Go on to the next ending. From a count that was reached, stay."""
@@ -265,6 +268,7 @@ class Run:
 
     def _advance(self, unit: str, count: float) -> None:
         reached, start, began = self._furthest[self._finest], self.position, perf_counter()
+        worked = thread_time()
         try:
             rows = self.algorithm.advance(unit, count, self._work)
         except BaseException:  # cancelled halfway: fall back to a state that is whole
@@ -274,7 +278,7 @@ class Run:
         if clock[self._finest] > reached:
             self._history.extend(rows if start >= reached else rows[rows["position"] > reached])
             self._furthest = clock
-            self.seconds += spent
+            self.seconds += thread_time() - worked
         if spent > 2 * _SLICE_SECONDS:
             self._work = max(16, self._work // 2)
         elif spent < _SLICE_SECONDS / 2 and clock[self._finest] - start >= self._work:
@@ -301,11 +305,16 @@ class Run:
         passes = math.ceil(self.algorithm.clock["sweep"])
         self.go_to(Place("sweep", passes))
         kept = {at: step for at, step in self._script.hand_steps.items() if at < passes}
-        self._script.hand_steps = kept | {passes: HandStep(kind, state)}
+        self._rewrite(kept | {passes: HandStep(kind, state)})
+        return Place("sweep", passes + 1)
+
+    def _rewrite(self, hand_steps: dict[int, HandStep]) -> None:
+        """Change what comes after this place, and forget what came."""
+        self._script.hand_steps = hand_steps
         self._checkpoints.drop_after(self.position)
         self._history.drop_after(self.position)
+        self.seconds *= self.position / max(self._furthest[self._finest], 1)
         self._furthest = self.algorithm.clock
-        return Place("sweep", passes + 1)
 
     def evaluate(self, cell: tuple[int, int] | None = None) -> None:
         """One evaluation sweep by hand, or one backup of a cell."""

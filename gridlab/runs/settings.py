@@ -1,5 +1,6 @@
 """From a world's saved settings and the caller's options to the Setting that an algorithm starts from."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,11 @@ from gridlab.algorithms.catalogue import DEFAULT, OPTIONS, entry_named
 from gridlab.algorithms.protocol import Algorithm, Entry
 from gridlab.errors import InputError, unknown, within
 from gridlab.mdp import ACTING, DIRECTIONS, EXIT, Floats
-from gridlab.options import defaults, parse_options
+from gridlab.options import Option, defaults, parse_options
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
+
+_CHANCE = Option("a chance", "Chance", "number", 0, "", 0, 1)
 
 
 def resolve(
@@ -55,6 +58,8 @@ def first_policy(world: BaseWorld, options: Mapping[str, Any]) -> Floats | None:
         # Where the action is barred, as moving more cars than there are is, the nearest one stands in.
         distance = np.abs(np.arange(len(mdp.actions)) - mdp.actions.index(word)) + ~allowed * len(mdp.actions)
         weights = np.eye(len(mdp.actions))[distance.argmin(axis=1)]
+    elif re.fullmatch(r"[\d./ ]+(,[\d./ ]+)+", word):
+        weights = np.broadcast_to(chances_from(word, mdp.actions), allowed.shape).copy()
     elif Path(name).suffix or Path(name).exists():
         from gridlab.worlds.policy_file import read_policy
 
@@ -62,6 +67,14 @@ def first_policy(world: BaseWorld, options: Mapping[str, Any]) -> Floats | None:
     else:
         raise unknown("policy", name, ["uniform", "random", "painted", *mdp.actions])
     return completed(weights, world)
+
+
+def chances_from(text: str, actions: tuple[str, ...]) -> list[float]:
+    """Each action's chance, from text such as '0.2, 0.8'."""
+    chances = [_CHANCE.parse(part) for part in text.split(",")]
+    if len(chances) != len(actions) or abs(sum(chances) - 1) > 0.02:
+        raise InputError(f"give a chance for each of {', '.join(actions)}, adding up to 1, not {text!r:.60}")
+    return chances
 
 
 def inherited_values(world: BaseWorld, earlier: Algorithm) -> Floats:

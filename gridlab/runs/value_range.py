@@ -9,13 +9,20 @@ from gridlab.mdp import Floats
 
 class ValueRange:
     def __init__(self) -> None:
-        self._ends = (0.0, 0.0)
+        self._ends = self._true_ends = (0.0, 0.0)
+        self._truth: Floats | None = None
+        self._least_true = 0.0
 
     def covering(self, values: Floats, truth: Floats | None) -> tuple[float, float]:
-        """It starts out wide enough for the truth, and if the values leave it, grows in big steps."""
-        if self._ends == (0, 0) and truth is not None:
-            self._ends = _finite_range(truth)
+        """It spans the truth, and jumps only when the values leave it or shrink to a sliver of it."""
+        if truth is not None and truth is not self._truth:
+            self._truth, self._true_ends, self._least_true = truth, _finite_range(truth), float(truth.min())
+        true_low, true_high = self._true_ends
+        if true_high > 1.01 * self._least_true > true_high / 2:
+            return self._least_true, true_high  # all far from 0, as car rental's are: 0 would flatten them
         (low, high), (least, most) = self._ends, _finite_range(values)
+        if low == high or 0 < max(most, true_high) - min(least, true_low) < (high - low) / 20:
+            low, high = true_low, true_high
         margin = 0.05 * (high - low)
         if least < low - margin:
             low = -_round_up(-least)

@@ -2,10 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
 
 from gridlab.mdp import MDP
 from gridlab.options import Option, parse_options
@@ -52,6 +54,16 @@ class BaseWorld(ABC):
     def mdp(self) -> MDP:
         """Raises InputError for a world that can't be run yet, such as one with nowhere to start."""
         return self._build_mdp()
+
+    def behaves_like(self, other: "BaseWorld") -> bool:
+        """Whether the two make the same MDP, whatever their titles, painted policies and settings."""
+        names = {each.name for each in fields(self)} - {"title", "notes", "steps", "source", "run", "arrows"}
+        pairs = ((getattr(self, name), getattr(other, name)) for name in names)
+        return type(self) is type(other) and all(
+            mine is theirs
+            or (np.array_equal(mine, theirs) if isinstance(mine, np.ndarray) else mine == theirs)
+            for mine, theirs in pairs
+        )
 
     def with_rules(self, /, **rules: object) -> Self:
         return replace(self, rules=replace(self.rules, **parse_options(self.rule_options, rules, "rule")))

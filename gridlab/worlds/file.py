@@ -1,6 +1,6 @@
 """The .gridlab file: a world as TOML that a person can type."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -180,11 +180,25 @@ def _revised(source: str, world: BaseWorld) -> str:
     return text
 
 
+def with_policy_file(world: BaseWorld, move: Callable[[Path], Path]) -> BaseWorld:
+    """Change the path of the first policy's file, if any: a world file names it from its own folder."""
+    policy = world.run.get("policy")
+    if not (isinstance(policy, str) and Path(policy).suffix[1:2].isalpha()):
+        return world
+    return replace(world, run={**world.run, "policy": move(Path(policy)).as_posix()})
+
+
+def _seen_from(folder: Path, file: Path) -> Path:
+    file = file.absolute()
+    return file.relative_to(folder) if file.is_relative_to(folder) else file
+
+
 def save_world(world: BaseWorld, path: PathName) -> None:
     """Write the whole file, or leave the old one as it was."""
     with within(f"can't save {path}"):
         if not is_world_path(path):
             raise InputError(f"a world's file name must end in {SUFFIX}")
+        world = with_policy_file(world, lambda file: _seen_from(Path(path).absolute().parent, file))
         data = world_text(world).encode(errors="replace")
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"the file would be too large: the limit is {MAX_FILE_BYTES // 1_000_000} MB")

@@ -10,7 +10,7 @@ from typing import Any
 from gridlab.errors import InputError, within
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.disk import PathName, read_text
-from gridlab.worlds.file import SUFFIX, is_world_path, parse_world
+from gridlab.worlds.file import SUFFIX, is_world_path, parse_world, with_policy_file
 from gridlab.worlds.plain_map import read_rows
 from gridlab.worlds.rules import FROZEN_LAKE
 from gridlab.worlds.tiles import BUILT_IN
@@ -58,7 +58,8 @@ def load_draft(source: PathName) -> BaseWorld:
             _refuse_if_missing(path)
             raise
         is_world = (is_world_path(path) and text.strip()) or is_world_text(text)
-        return parse_world(text) if is_world else plain_map_world(text)
+        world = parse_world(text) if is_world else plain_map_world(text)
+    return with_policy_file(world, path.absolute().parent.joinpath)
 
 
 def is_world_text(text: str) -> bool:

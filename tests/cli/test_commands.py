@@ -1,9 +1,11 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
+from gridlab import World
 from gridlab.algorithms.catalogue import CATALOGUE
 from gridlab.cli.main import main
 
@@ -55,6 +57,21 @@ def test_a_policy_can_come_from_a_file(answer, tmp_path):
     assert answer(line)["values"] == [[0.99, 1, 0]]
 
 
+def test_a_policy_can_be_chances_for_every_cell(answer):
+    # On the short corridor, the start is worth (2p − 4) / (p (1 − p)) when right has the chance p.
+    evaluated = answer("run short-corridor --algorithm policy-evaluation --policy 0.2,4/5")
+    assert evaluated["start_value"] == pytest.approx(-15)
+
+
+def test_a_policy_file_travels_with_its_world(answer, tmp_path):
+    (tmp_path / "course").mkdir()
+    (tmp_path / "course" / "policy.txt").write_text("[2, 2, 0]")
+    run = {"algorithm": "policy-evaluation", "policy": str(tmp_path / "course" / "policy.txt")}
+    replace(World.from_map(["S.G"]), run=run).save(tmp_path / "course" / "road.gridlab")
+    (tmp_path / "course").rename(tmp_path / "student")
+    assert answer(f"run {tmp_path}/student/road.gridlab")["values"] == [[0.9, 1, 0]]
+
+
 def test_compare_races_the_planners(answer):
     standings = answer("compare frozenlake-4x4")
     assert {line["status"] for line in standings.values()} == {"converged"}
@@ -72,6 +89,8 @@ def test_grids_are_readable(capsys):
 @pytest.mark.parametrize(
     ("line", "says"),
     [
+        ("sovle frozenlake-4x4", "did you mean 'solve'"),
+        ("run short-corridor --policy 0.5,0.8", "adding up to 1"),
         ("solve frozenlake", "frozenlake-"),
         ("solve frozenlake-4x4 --gamma 2", "gamma must be from 0 to 1"),
         ("solve frozenlake-4x4 --gama 1", "--gama"),

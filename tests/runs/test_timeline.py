@@ -100,7 +100,7 @@ def test_hand_steps_rewind_like_any_other():
     run.evaluate((0, 1))
     assert run.values[0].tolist() == [0, -1, -2, -1]
     done = fingerprint(run)
-    run.reset()
+    run.seek(0)
     run.step("phase", 4)
     assert fingerprint(run) == done
     run.finish()
@@ -116,6 +116,17 @@ def test_a_hand_step_replaces_the_future_even_after_the_end():
     run.seek(14)
     run.improve()
     assert run.history["position"].tolist() == [0, 14, 28]
+
+
+def test_reset_forgets_hand_steps():
+    meddled, clean = (Run(load("frozenlake-4x4"), "policy-iteration") for _ in range(2))
+    meddled.evaluate()
+    meddled.improve()
+    meddled.reset()
+    for run in (meddled, clean):
+        run.finish()
+    assert fingerprint(meddled) == fingerprint(clean)
+    assert meddled.history.tobytes() == clean.history.tobytes()
 
 
 def test_a_hand_step_needs_a_cell_that_acts():

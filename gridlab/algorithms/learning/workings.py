@@ -3,7 +3,7 @@
 from gridlab.algorithms.explanation import Term, Working
 from gridlab.algorithms.learning.agent import CUT, ENDED
 from gridlab.algorithms.learning.memory import Record
-from gridlab.mdp import ARROWS, MDP
+from gridlab.mdp import MDP, action_title
 from gridlab.numerals import number
 
 
@@ -17,8 +17,7 @@ def product(*values: float) -> str:
 
 
 def action_name(mdp: MDP, action: int) -> str:
-    name = mdp.actions[action]
-    return f"{ARROWS[name]} {name}" if name in ARROWS else name
+    return action_title(mdp.actions[action])
 
 
 def place(mdp: MDP, state: int) -> str:

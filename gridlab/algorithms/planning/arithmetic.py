@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from gridlab.algorithms.explanation import Explanation, Term, Working
-from gridlab.mdp import ARROWS, EXIT, GOAL, HOLE, MDP, VOID, Bools, Floats
+from gridlab.mdp import EXIT, GOAL, HOLE, MDP, VOID, Bools, Floats, action_title
 from gridlab.numerals import chance, number
 
 EXPECTATION = "v(s) ← Σ π(a|s) Σ p(s′|s,a) [ r + γ v(s′) ]"
@@ -73,12 +73,6 @@ def explain_improvement(
     return Explanation(GREEDY, _marked(mdp, state, sums, remarks, used), conclusion)
 
 
-def _title(action: str) -> str:
-    if action.lstrip("-").isdigit():
-        return f"move {number(int(action))}"
-    return f"{ARROWS.get(action, '')} {action}".strip()
-
-
 def _names(mdp: MDP, chosen: Bools) -> str:
     if chosen.all() and len(chosen) > 1:
         return "all actions"
@@ -123,7 +117,7 @@ def _action_sum(mdp: MDP, state: int, action: int, read: Read) -> Working:
         terms.append(Term(f"{len(rest)} more", together, sum(value for value, _ in rest)))
     q = sum(term.value for term in terms)
     return Working(
-        _title(mdp.actions[action]),
+        action_title(mdp.actions[action]),
         "",
         "q",
         -math.inf if math.isnan(q) else q,

@@ -87,7 +87,7 @@ class Tally(Tableau, ABC):
 
     def describe(self) -> str:
         if self.position == 0:
-            return "Ready"
+            return "Ready" if self.setting.first_values is None else "Ready to go on from the earlier values"
         place = f"{self.cursor:,} of {len(self.pending):,}"
         if self.kind == IMPROVEMENT:
             doing = f"improving, cell {place}" if self.cursor else f"improved, {self.changes:,} changed"

@@ -8,6 +8,7 @@ from gridlab.gui.canvas.board import Board
 from gridlab.gui.canvas.drawing import draw_scene
 from gridlab.gui.canvas.layout import Plate, lay_out
 from gridlab.gui.canvas.scene import Camera, Ghost, Scene
+from gridlab.gui.canvas.tools import has_moved_on
 from gridlab.gui.guard import reported
 from gridlab.gui.running.throttle import Throttle
 from gridlab.gui.theme import THEME
@@ -58,13 +59,14 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def current_scene(self) -> Scene:
         workspace, view = self.workspace, self.workspace.view
+        frame = None if workspace.problem else workspace.playback.frame
         return Scene(
             workspace.document.world,
-            None if workspace.problem else workspace.playback.frame,
+            frame,
             THEME.colours,
             view=view.view,
             greedy_arrows=view.greedy_arrows,
-            painted_arrows=view.tile in ARROW_PAINTS and view.tool != "inspect",
+            painted_arrows=view.tile in ARROW_PAINTS and view.tool != "inspect" and not has_moved_on(frame),
             show_numbers=view.show_numbers,
             show_arrows=view.show_arrows,
             selected=view.selected,

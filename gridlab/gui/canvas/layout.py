@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF
 from gridlab.gui.canvas.board import Board
 from gridlab.gui.canvas.scales import Scale, count_scale, error_scale, value_scale
 from gridlab.gui.canvas.scene import Camera, Scene, action_kind
+from gridlab.gui.running.pins import run_label
 from gridlab.runs.frame import Frame
 from gridlab.worlds.base import BaseWorld
 
@@ -91,7 +92,7 @@ def _subjects(scene: Scene) -> list[Subject]:
     view = "amounts" if amounts and scene.view == "q" else scene.view
     if scene.beside:
         other, caption = scene.beside
-        own_caption = frame.entry.label if frame else "This run"
+        own_caption = run_label(frame) if frame else "This run"
         return [Subject(world, frame, view, own_caption), Subject(other.world, other, view, caption)]
     if amounts and view == "values" and scene.show_arrows:
         return [Subject(world, frame, "amounts", "Policy: cars moved"), Subject(world, frame, view, "Values")]

@@ -7,6 +7,7 @@ from typing import Literal
 from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT
 from gridlab.gui.workspace import Workspace
 from gridlab.mdp import Bools, Cell
+from gridlab.runs.frame import Frame
 from gridlab.worlds import edits
 from gridlab.worlds.world import World
 
@@ -46,6 +47,11 @@ TOOLS = {
 }
 
 
+def has_moved_on(frame: Frame | None) -> bool:
+    """Whether the run's policy may no longer be the one that it started from."""
+    return frame is not None and frame.position > 0 and not frame.algorithm.evaluates_only
+
+
 class Stroke:
     """From a press to its release. The world changes as it goes, and it is one undo step."""
 
@@ -54,6 +60,8 @@ class Stroke:
         self._tool, self._paint, self._start = tool, workspace.view.tile, start
         self._document.commit()
         self.end: Cell | None = None
+        if self._paint in edits.ARROW_PAINTS and has_moved_on(workspace.playback.frame):
+            workspace.playback.reset()  # to where the policy is the painted one
 
     def reach(self, cell: Cell) -> None:
         if cell == self.end or (self.end and self._tool.drag == "nothing"):

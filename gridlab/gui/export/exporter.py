@@ -55,7 +55,7 @@ class Exporter:
 
         def deliver(image: QImage) -> None:
             QApplication.clipboard().setImage(image)
-            self._view.notice = "Copied the picture."
+            self._view.mention("Copied the picture.")
 
         self.start(draw, deliver, self._refuse, "Copying")
 
@@ -89,7 +89,7 @@ class Exporter:
 
     def _save(self, write: Callable[[Progress], None], path: Path) -> None:
         def announce(_: None) -> None:
-            self._view.notice = f"Exported {path.name}."
+            self._view.mention(f"Exported {path.name}.")
 
         self.start(write, announce, self._refuse, f"Exporting {path.name}")
 

@@ -160,7 +160,7 @@ class Lessons:
 
     def _retake(self) -> None:
         self.book.retake(self.stagehand.moment())
-        self.window.workspace.view.notice = f"Step {self.book.index + 1} now shows this moment."
+        self.window.workspace.view.mention(f"Step {self.book.index + 1} now shows this moment.")
 
     def _edit(self) -> None:
         def keep(words: Step, plot: str | None) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QInputDialog, QVBoxLayout, QWidget
 
 from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT
 from gridlab.algorithms.protocol import Entry
@@ -14,7 +14,7 @@ from gridlab.gui.widgets.basics import Section, button, described, tooltip
 from gridlab.gui.widgets.fields import ChoiceField, Dropdown
 from gridlab.gui.widgets.form import OptionForm
 from gridlab.gui.workspace import Workspace
-from gridlab.mdp import DIRECTIONS
+from gridlab.mdp import DIRECTIONS, action_title
 from gridlab.runs.settings import resolve
 from gridlab.worlds.world import World
 
@@ -24,7 +24,7 @@ _ROOMY = 600
 """A side panel that is lower than this shows only three options, to leave room for the inspector."""
 _RIVALS = {"exact": "evaluation_sweeps", "evaluation_sweeps": "exact"}
 """Setting one of these clears the other."""
-_FILE = "\0file"
+_FILE, _CHANCES = "\0file", "\0chances"
 
 
 class AlgorithmPanel(Section):
@@ -113,13 +113,13 @@ class AlgorithmPanel(Section):
         if isinstance(policy := self.form.fields.get("policy"), ChoiceField):
             if not isinstance(world, World):
                 policy.list.removeItem(policy.list.findData("painted"))
+            often = "Mostly" if "policy_class" in self.form.fields else "Always"
             for action in world.actions:
                 policy.list.addItem(
-                    f"Always {action}" if action in DIRECTIONS else f"Always “{action}”", action
+                    f"{often} {action if action in DIRECTIONS else action_title(action)}", action
                 )
+            policy.list.addItem("Chances…", _CHANCES)
             policy.list.addItem("From a file…", _FILE)
-        if isinstance(critic := self.form.fields.get("critic"), ChoiceField):
-            critic.list.setItemText(critic.list.findData("td-error"), "TD error")
         chain = [self.more, *(field.control for field in self.form.fields.values()), self.continuing]
         for first, second in pairwise(chain):
             QWidget.setTabOrder(first, second)
@@ -145,8 +145,12 @@ class AlgorithmPanel(Section):
 
     def _edit(self, name: str, value: object) -> None:
         options = self._own_options()
-        if value == _FILE:
-            options[name], _ = QFileDialog.getOpenFileName(self, "Open a policy")
+        if value in (_FILE, _CHANCES):
+            if value == _FILE:
+                options[name], _ = QFileDialog.getOpenFileName(self, "Open a policy")
+            else:
+                question = f"In every cell, the chances of {', '.join(self._document.world.actions)}:"
+                options[name], _ = QInputDialog.getText(self, "Policy", question)
             if not options[name]:
                 self._refresh()
                 return

@@ -41,7 +41,7 @@ def _column_chart(chart: Chart, frame: Frame, pins: Sequence[Pin], column: str) 
         else:
             rows, y = points(pin.frame.history)
         chart.curves.append(Curve(rows[axis], y, pin.ink, 1.5, dashed=pin.repeats is None))
-        chart.legend.append(Key(pin.label, pin.ink, pin.repeats is None))
+        chart.legend.append(Key(pin.label_beside(frame), pin.ink, pin.repeats is None))
     rows, y = points(frame.history)
     if len(rows) and frame.reached:
         x, now = rows[axis], int(np.searchsorted(rows["position"], frame.position, "right"))

@@ -40,9 +40,10 @@ def _cells(pin: Pin) -> list[str]:
 
 class CompareDialog(QDialog):
     def __init__(self, workspace: Workspace, studies: Studies, window: QWidget) -> None:
-        super().__init__(window)
+        super().__init__(window, Qt.WindowType.Tool)  # so that the window's keys keep working
         self.setWindowTitle("Compare runs")
         self._playback, self._studies = workspace.playback, studies
+        self._view = workspace.view
         self._pinned_cells: list[list[str]] = []
         self.table = described(QTableWidget(0, len(_HEADINGS)), "Runs", "")
         self.table.setHorizontalHeaderLabels([each.capitalize() for each in _HEADINGS])
@@ -106,7 +107,7 @@ class CompareDialog(QDialog):
             return
         frame, pins = self._playback.frame, self._studies.pins
         lines = [
-            (cells, colour_of(pin.ink, THEME.colours))
+            ([pin.label_beside(frame), *cells[1:]], colour_of(pin.ink, THEME.colours))
             for cells, pin in zip(self._pinned_cells, pins, strict=True)
         ]
         if frame:
@@ -146,6 +147,8 @@ class CompareDialog(QDialog):
     def _put_beside(self) -> None:
         for pin in self._chosen():
             self._studies.toggle_beside(pin)
+        if self._view.beside:
+            self.close()  # it would cover them
 
 
 def _alignment(column: int) -> Qt.AlignmentFlag:

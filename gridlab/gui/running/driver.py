@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import fields
 from time import perf_counter
 
 import numpy as np
@@ -21,7 +20,6 @@ _SLICE_SECONDS = 0.004
 _PAUSING_SECONDS = 0.1
 _UNSEEN_SECONDS = 0.3
 """How long it may work toward a place before the way there is shown."""
-_NOT_DYNAMICS = {"title", "notes", "steps", "source", "run", "arrows"}
 
 
 class Driver:
@@ -58,6 +56,7 @@ class Driver:
 
     def reset(self) -> None:
         run = self._built()
+        run.reset()
         self.go_to(Place(run.entry.units[0], 0))
         if self._inherited:
             self._wanted, self._afresh, self._continuing = run.world, True, False
@@ -77,7 +76,7 @@ class Driver:
         """At the very end, it plays again from the start."""
         run = self._caught_up()
         if ending := run.algorithm.ending:
-            run.reset() if ending.final else run.step(run.entry.units[0])
+            run.seek(0) if ending.final else run.step(run.entry.units[0])
         self.playing, self._target = True, None
         self._credit, self._credited_at = 1.0, perf_counter()
 
@@ -198,14 +197,16 @@ class Driver:
         old = self.run
         self._announce("Solving the world exactly")
         entry, options = resolve(world)
-        if old and _same(old.world, world, {each.name for each in fields(world)} - _NOT_DYNAMICS):
+        same_method = old is not None and (entry, options) == (old.entry, old.options)
+        if old and world.behaves_like(old.world):
             vars(world)["mdp"] = old.world.mdp  # and with it, the exact answers carry over
-            arrows = {"arrows"} if options.get("policy") == "painted" else set()
-            unchanged = (entry, options) == (old.entry, old.options) and _same(old.world, world, arrows)
-            if unchanged and not self._afresh:
+            before, now = (getattr(each, "arrows", ()) for each in (old.world, world))
+            repainted = options.get("policy") == "painted" and not np.array_equal(before, now)
+            if same_method and not (repainted or self._afresh):
                 old.world = world
                 return
-        continuing = self._continuing and old is not None and old.position + self._inherited > 0
+        begun = old is not None and old.position + self._inherited > 0 and old.world.shape == world.shape
+        continuing = self._continuing and same_method and begun
         run = Run(world, measured=True, earlier=old, continuing=continuing, progress=progress)
         kernels = entry.name, options.get("order"), options.get("policy_class"), type(world.mdp.sizes[0])
         if kernels not in self._warm:
@@ -217,13 +218,3 @@ class Driver:
         if not self._sent and (continuing or (old and old.entry is not entry)):
             self._anchor = None
         self._target = self._anchor
-
-
-def _same(one: BaseWorld, other: BaseWorld, names: set[str]) -> bool:
-    if type(one) is not type(other):
-        return False
-    pairs = ((getattr(one, name, None), getattr(other, name, None)) for name in names)
-    return all(
-        a is b or (np.array_equal(a, b) if np.ndarray in (type(a), type(b)) else a == b)  # type: ignore[arg-type]
-        for a, b in pairs
-    )

@@ -14,6 +14,10 @@ class Pin(NamedTuple):
     """Its place in the series of colours."""
     repeats: Repeats | None = None
 
+    def label_beside(self, frame: Frame | None) -> str:
+        stale = frame is not None and not frame.world.behaves_like(self.frame.world)
+        return self.label + " (another world)" * stale
+
 
 def run_label(frame: Frame) -> str:
     """The algorithm, and the options that are not its defaults."""
@@ -23,4 +27,8 @@ def run_label(frame: Frame) -> str:
             name = option.label.split()[-1] if not option.label.isascii() else option.label.lower()
             words = {"choice": typed(value).replace("-", " "), "switch": name}
             parts.append(words.get(option.kind, f"{name} {typed(value)}"))
+    setting = frame.algorithm.setting
+    parts += ["by hand"] * bool(setting.script.hand_steps) + ["continued"] * (
+        setting.first_values is not None
+    )
     return ", ".join(parts)

@@ -192,6 +192,9 @@ class _Words(_Layer):
             if not any(box.intersects(other) for other in taken):
                 taken.append(box)
                 colour = colour_of(note.ink, colours)
+                if note.brief:  # it lies among the curves
+                    fill_with(painter, colours.field)
+                    painter.drawRoundedRect(box, 4, 4)
                 write(painter, text, complex(left, at.imag), 12, colour, align=0)
                 write(painter, note.subscript, complex(left + width, at.imag + 3.5), 10, colour, align=0)
         if chart.dot:

@@ -188,7 +188,18 @@ class Sheet(QWidget):
     def _paint_pseudocode(self, painter: QPainter) -> None:
         colours, (lines, current), width = THEME.colours, self.pseudocode, self.room.width() - 2 * _SIDE
         y = self._code_top + _CODE / 2
-        write(painter, "Pseudocode" * bool(lines), complex(_SIDE, y), 12, colours.muted, align=0, weight=BOLD)
+        if lines and y + _CODE * (current + 1.5) > self.room.height():  # the marked line is out of sight
+            write(
+                painter,
+                f"▸ {lines[current].strip()}",
+                complex(_SIDE, y),
+                12,
+                colours.accent,
+                align=0,
+                room=width,
+            )
+        elif lines:
+            write(painter, "Pseudocode", complex(_SIDE, y), 12, colours.muted, align=0, weight=BOLD)
         depths = sorted({len(line) - len(line.lstrip()) for line in lines})
         for index, line in enumerate(lines):
             y += _CODE

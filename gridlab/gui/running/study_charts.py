@@ -73,7 +73,7 @@ def curve_chart(curve: "ObjectiveCurve", x_label: str) -> Chart:
     if not finite.any():
         return Chart(CURVE_TITLE, message="The objective is infinite at every chance.")
     chart = Chart(
-        f"Exact {curve.objective.lower()}", x_label, x_range=1.0, y_range=(low, high + 0.2 * (high - low))
+        f"{curve.objective} by chance", x_label, x_range=1.0, y_range=(low, high + 0.2 * (high - low))
     )
     chart.curves = [Curve(curve.chances[finite], curve.values[finite], "evaluation")]
     chance, top = curve.top

@@ -45,7 +45,7 @@ def trace_chart(frame: Frame, pins: Sequence[Pin] = ()) -> Chart:
         parts = _with_enlargement(chart, frame, trace)
     last = parts[-1]
     _name_walls(chart, last.time, last.wall)
-    if now.ending and now.ending.status == "converged" and not now.evaluates_only:
+    if now.ending and now.ending.status == "converged" and not now.evaluates_only and last.wall[-1] < 2:
         chart.notes.append(Note(last.time[-1], 0, "v*, π*", align=0, shift=10))
     for part in parts:
         _add_walls(chart, part.time, part.wall)
@@ -93,7 +93,7 @@ def _count_changes(chart: Chart, trace: Trace, position: int, first_phase: int) 
         count = f"{rows['changed'][row]:,.0f}"
         ink = "improvement_text" if rows["position"][row] <= position else "faint"
         if path[row - 1] - path[row] > 0.8 * wall.max():
-            chart.notes.append(Note(across, up, f"{count} changed", ink, 0, 6 - 3j, brief=count))
+            chart.notes.append(Note(across, up, f"{count} changed", ink, brief=count))
         else:  # a short line has no room beside it
             chart.notes.append(
                 Note(across, path[row - 1], f"{count} changed", ink, shift=2 - 15j, brief=count)

@@ -161,7 +161,8 @@ class Transport(QWidget):
             self.status.say(frame.algorithm.describe())
         else:
             self.status.say("Cancelled. Play or step to go on." if playback.idle else "Getting ready…")
-        self._announce(ending.reason if ending and len(ending.reason) > 100 else trouble)
+        reason = sentence(playback.problem) if playback.problem else ending.reason if ending else ""
+        self._announce(reason if len(reason) > 85 else trouble)
 
     def _announce(self, reason: str) -> None:
         """A long reason is shown in full over the canvas, for as long as it holds."""
