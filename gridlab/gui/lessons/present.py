@@ -28,7 +28,7 @@ class Presentation(QWidget):
         styled(self, "canvas").hide()
         self._lessons, self._window = lessons, lessons.window
         self._contents: QWidget | None = None
-        self._window_state = Qt.WindowState.WindowNoState
+        self._geometry = self._window.saveGeometry()
         self.text = StepText(lessons.book)
         self.plots = Plots(self._window.workspace, self._window.running.studies, ("trace",))
         self._transport_scale = self._scale()
@@ -52,7 +52,7 @@ class Presentation(QWidget):
 
     def enter(self) -> None:
         window = self._window
-        self._window_state = window.windowState()
+        self._geometry = window.saveGeometry()
         self._fit_transport()
         self._middle.insertWidget(0, self._lessons.scene, 1)
         self._contents = window.takeCentralWidget()
@@ -80,7 +80,7 @@ class Presentation(QWidget):
             self._lessons.take_back_scene()
             self._dress_window()
             contents.show()
-            window.setWindowState(self._window_state)
+            window.restoreGeometry(self._geometry)
             window.setFocus()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
