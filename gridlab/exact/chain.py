@@ -102,6 +102,7 @@ class Chain:
         """The expected discounted total until the episode ends, or comes to a loop's anchor."""
         paid = paid.astype(np.float64)
         paid[self._loops.anchors] = 0
+        self.progress(1)
         return self._loops.solver.solve(paid)
 
     def average(self, paid: Floats) -> Floats:

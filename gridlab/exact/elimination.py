@@ -58,6 +58,7 @@ class _Factors(NamedTuple):
 class Elimination:
     def __init__(self, weights: csr_array, leak: Floats, shape: Cell, progress: Progress) -> None:
         """`leak` is what each row of `weights` lacks of 1."""
+        progress(0)
         component = connected_components(weights, connection="strong")[1].astype(np.int64)
         sources = np.repeat(np.arange(len(leak)), np.diff(weights.indptr))
         targets = weights.indices.astype(np.int64)

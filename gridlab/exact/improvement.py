@@ -65,7 +65,7 @@ def _improved(chain: Chain, choice: States, ceiling: float, rounding: float, fin
     if not np.isneginf(chain.values).any():
         open_to[chain.values >= ceiling * (1 - 10 * _TIE)] = False
     for test in _tests(chain, fine):
-        lead, size = _leads(chain.mdp, choice, test)
+        lead, size = _leads(chain, choice, test)
         wins = open_to & (lead > rounding * size)
         if wins.any():
             return np.where(wins.any(axis=1), np.where(wins, lead, -1).argmax(axis=1), choice)
@@ -99,12 +99,13 @@ def _fine_test(chain: Chain) -> _Test | None:
     return _Test(rise, np.abs(rise) + blur[successor], rewarded=True)
 
 
-def _leads(mdp: MDP, choice: States, test: _Test) -> tuple[Floats, Floats]:
+def _leads(chain: Chain, choice: States, test: _Test) -> tuple[Floats, Floats]:
     """[state, action]: by how much an action beats the chosen one, and the size of the terms behind that."""
-    model, chosen = mdp.model, (np.arange(mdp.states), choice)
+    model, chosen = chain.mdp.model, (np.arange(len(choice)), choice)
     q = np.where(np.isfinite(model.reward) & test.rewarded, model.reward, 0.0).take(model.table, axis=0)
     size = np.abs(q) + 1e-290
     for action in range(q.shape[1]):
+        chain.progress(1)
         chance = (model.gamma * model.chance[:, action]).take(model.table, axis=0)
         q[:, action] += np.einsum("so,so->s", chance, test.worth)
         size[:, action] += np.einsum("so,so->s", chance, test.size)

@@ -129,7 +129,7 @@ def _settled(
     # On ice the agent wanders, and overshooting halves the work. It is not sure to settle, so it is on trial.
     surest = mdp.model.chance.max(axis=(1, 2))[_sample(mdp, live)]
     if np.count_nonzero(surest < 0.45) > 0.99 * len(surest):
-        attempts.insert(0, (1.3, _TRIAL))
+        attempts.insert(0, (1.3 if len(mdp.actions) > 1 else 1.5, _TRIAL))
     for stride, backups in attempts:
         values = np.where(live, low, 0.0)
         wavefront = Wavefront(mdp, live, values, tolerance, stride)

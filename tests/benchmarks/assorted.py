@@ -10,16 +10,17 @@ from tests.benchmarks.workloads import assorted
 def measure(sizes):
     for make in assorted(30).values():
         solved(make())
-    for side in sizes:
+    for side in sorted({min(sizes), max(sizes)}):
         for name, make in assorted(side).items():
-            yield explore(f"{name}, {side}²", make())
+            yield explore(f"{name}, {side}²", make(), side == min(sizes))
 
 
-def explore(what, world):
+def explore(what, world, fully):
     seconds, yardstick = timed(lambda: solved(world))
+    if not fully:
+        return Row(what, seconds)
     arrows, policy = timed(lambda: yardstick.optimum.policy(np.arange(yardstick.mdp.states)))
     evaluation, _ = timed(lambda: yardstick.values_of(policy))
     chances, _ = timed(lambda: yardstick.outcomes(policy))
-    return Row(
-        what, seconds, note=f"policy {arrows:.2f} s, its values {evaluation:.2f} s, outcomes {chances:.2f} s"
-    )
+    parts = {"policy": arrows, "its values": evaluation, "outcomes": chances}
+    return Row(what, seconds, note=", ".join(f"{name} {took * 1e3:.0f} ms" for name, took in parts.items()))

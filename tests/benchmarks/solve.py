@@ -35,11 +35,16 @@ def filled_maze(side, goal):
     return replace(world, cells=np.where(regions == regions[world.where("goal")], world.cells, wall))
 
 
+def goals(side):
+    """Storm takes minutes on large worlds, so those get fewer places."""
+    return GOALS if side < 300 else ["middle", "bottom right"] if side < 1000 else ["bottom right"]
+
+
 def measure(sizes):
     solved(lake(30))
     for side in sizes:
         for make in (lake, maze, filled_maze):
-            for goal in GOALS if side < 1000 else ["bottom right"]:
+            for goal in goals(side):
                 yield compare(f"{make.__name__.replace('_', ' ')} {side}², goal {goal}", make(side, goal))
 
 
