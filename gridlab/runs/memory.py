@@ -42,7 +42,9 @@ class Checkpoints:
             # Drop the one whose loss matters least: gaps may grow with the distance from the user's place.
             places = np.array([self._position(each) for each in self._kept])
             distance = np.abs(places[1:-1] - position) + 0.1 * places[-1]
-            del self._kept[1 + int(((places[2:] - places[:-2]) / distance).argmin())]
+            loss = (places[2:] - places[:-2]) / distance
+            loss[places[1:-1] == position] = np.inf  # the next step back will start from it
+            del self._kept[1 + int(loss.argmin())]
 
     def latest(self, unit: str, count: float) -> Algorithm:
         """The last one that is not past `count` of the unit."""

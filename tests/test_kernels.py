@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+
+from gridlab import World, load
+from gridlab.kernels import as_sets, as_table, best_table, evenly
+
+LEFT, RIGHT = 0, 2
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1, 1e200])
+@pytest.mark.parametrize(("lead", "tied"), [(0, True), (0.9e-9, True), (1.1e-9, False), (1e-3, False)])
+def test_actions_tie_within_a_billionth_of_their_terms(scale, lead, tied):
+    mdp = World.from_map([".S."], success=1, gamma=0.5).mdp
+    values = scale * np.array([1, 0, 1 + lead])
+    best = best_table(mdp, values, np.array([1]))[0]
+    assert np.flatnonzero(best).tolist() == ([LEFT, RIGHT] if tied else [RIGHT])
+
+
+@pytest.mark.parametrize("name", ["frozenlake-4x4", "jacks-car-rental"])
+@pytest.mark.parametrize("rows", [0, 5, 5000])
+def test_sets_of_actions_become_tables_and_even_splits(name, rows):
+    mdp = load(name).mdp
+    chosen = np.random.default_rng(0).random((rows, len(mdp.actions))) < 0.3
+    sets = as_sets(chosen)
+    np.testing.assert_array_equal(as_table(mdp, sets), chosen)
+    np.testing.assert_array_equal(evenly(mdp, sets), chosen / chosen.sum(axis=1, keepdims=True).clip(min=1))
