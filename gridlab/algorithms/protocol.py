@@ -215,6 +215,10 @@ class Entry:
     units: tuple[str, ...]
     """What it steps by, finest first. The second is the usual one."""
 
+    @property
+    def takes_hand_steps(self) -> bool:
+        return any(option.name == "order" for option in self.options)
+
     def start(self, setting: Setting) -> Algorithm:
         module, name = self.home.split(":")
         algorithm: Algorithm = getattr(import_module(f"gridlab.algorithms.{module}"), name)(setting)

@@ -198,7 +198,7 @@ def _read_pin(table: Mapping[str, Any], base: BaseWorld) -> Pinned:
 
 def _read_leg(given: object, world: BaseWorld, entry: Entry) -> Place | ByHand:
     word, *numbers = re.findall(r"[^\s,()\[\]]+", str(given).lower()) or [""]
-    hand_words = _HAND_WORDS if "sweep" in entry.units else {}
+    hand_words = _HAND_WORDS if entry.takes_hand_steps else {}
     if word in ("start", "end") and not numbers:
         return END if word == "end" else Place(entry.units[0], 0)
     if word in entry.units and len(numbers) == 1:

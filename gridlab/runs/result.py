@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.algorithms.planning.judge import runaway_reason
+from gridlab.algorithms.planning.judge import solved_reason
 from gridlab.collector import uncollected
 from gridlab.exact.yardstick import Yardstick
 from gridlab.mdp import ACTING, ARROWS, Bools, Floats, States
@@ -142,5 +142,5 @@ def solve(world: BaseWorld, *, progress: Callable[[float], None] | None = None) 
     yardstick = Yardstick(world.mdp, progress=progress)
     optimum = yardstick.optimum
     values = optimum.values
-    reason = f"Solved exactly. {runaway_reason(values[np.isinf(values)])}".strip()
+    reason = solved_reason(values)
     return Result(world, "converged", reason, {}, yardstick, values, optimum.best, optimum.policy, values)

@@ -294,8 +294,8 @@ class Run:
 
     def plan_by_hand(self, kind: int, state: int | None = None) -> Place:
         """Put a hand step next on the timeline, and return the place just after it."""
-        if "sweep" not in self.entry.units:
-            raise InputError("only a planning method can be stepped by hand")
+        if not self.entry.takes_hand_steps:
+            raise InputError("only a method that sweeps can be stepped by hand")
         if kind not in (EVALUATION, IMPROVEMENT):
             raise ValueError("a hand step is an evaluation or an improvement")
         if state is not None and self.world.mdp.model.role[state] > EXIT:

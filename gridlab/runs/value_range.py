@@ -20,7 +20,7 @@ class ValueRange:
         true_low, true_high = self._true_ends
         if true_high > 1.01 * self._least_true > true_high / 2:
             return self._least_true, true_high  # all far from 0, as car rental's are: 0 would flatten them
-        (low, high), (least, most) = self._ends, _finite_range(values)
+        (low, high), (least, most) = self._ends, self._true_ends if values is truth else _finite_range(values)
         if low == high or 0 < max(most, true_high) - min(least, true_low) < (high - low) / 20:
             low, high = true_low, true_high
         margin = 0.05 * (high - low)

@@ -16,6 +16,11 @@ Read = Mapping[int, float]
 """The value that was read for each successor."""
 
 
+def read_now(mdp: MDP, values: Floats, state: int) -> dict[int, float]:
+    successors = mdp.model.successor[state].tolist()
+    return dict(zip(successors, values[successors].tolist(), strict=True))
+
+
 def explain_idle(mdp: MDP, state: int) -> Explanation:
     """A state that is never backed up."""
     why = {
@@ -44,7 +49,7 @@ def explain_backup(
     if math.isinf(old):
         conclusion = f"The episode can go on for ever from here, and its rewards add up to {number(old)}."
         return Explanation(equation, workings, conclusion, old)
-    digits = next((digits for digits in range(4, 9) if number(old, digits) != number(new, digits)), 4)
+    digits = next((digits for digits in range(4, 8) if number(old, digits) != number(new, digits)), 4)
     return Explanation(equation, workings, f"{when}: {number(old, digits)} → {number(new, digits)}", new)
 
 

@@ -77,7 +77,7 @@ PLANNERS = (
         "Optimum (live)",
         "The exact answer, which follows every edit.",
         (),
-        "planning.methods:LiveOptimum",
+        "planning.live_optimum:LiveOptimum",
         UNITS,
     ),
 )

@@ -115,6 +115,10 @@ def verdict(evidence: Evidence, finding: Finding, success: str, on_trajectories:
     return Ending("converged", success)
 
 
+def solved_reason(optimum: Floats) -> str:
+    return f"Solved exactly. {runaway_reason(optimum[np.isinf(optimum)])}".strip()
+
+
 def runaway_reason(infinities: Floats) -> str:
     sentences = [
         f"From {counted(count, 'cell')} the episode can go on for ever {what}, so the value is {sign}."

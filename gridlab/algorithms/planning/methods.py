@@ -1,7 +1,5 @@
 """The planning methods of Sutton & Barto's chapter 4: each says which pass comes next, and when to stop."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from gridlab.algorithms.planning.judge import (
@@ -10,12 +8,11 @@ from gridlab.algorithms.planning.judge import (
     Finding,
     Judge,
     agrees,
-    runaway_reason,
     verdict,
 )
 from gridlab.algorithms.planning.planner import Planner
 from gridlab.algorithms.planning.sweeps import TRAJECTORY
-from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, Ending, Setting
+from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, Setting
 from gridlab.errors import InputError
 from gridlab.kernels import best_sets
 from gridlab.mdp import Floats
@@ -47,7 +44,7 @@ class _Method(Planner):
 
     @property
     def _patience(self) -> float:
-        asked = self.setting.options.get("sweeps") or 0
+        asked = self.setting.options["sweeps"] or 0
         return max(RUNAWAY_SWEEPS, self.setting.script.patience, asked + 1 if self.sweeps <= asked else 0)
 
     def _conclude(self, evidence: Evidence, finding: Finding, success: str) -> None:
@@ -143,21 +140,6 @@ class ValueIteration(_Method):
             "π(s) ← the actions with the largest q",
         )
         return lines, len(lines) - 1 if self.verdict else self._line_in_loop(1)
-
-
-class LiveOptimum(ValueIteration):
-    """Value iteration that starts at the answer, so that every cell can still be inspected."""
-
-    def __init__(self, setting: Setting) -> None:
-        optimum = setting.yardstick.optimum.values
-        super().__init__(replace(setting, first_values=optimum))
-        infinite = optimum[np.isinf(optimum)]
-        self.verdict = Ending("converged", f"Solved exactly. {runaway_reason(infinite)}".strip())
-        self.final_truth, self.follows_optimum = optimum, True
-
-    @property
-    def pseudocode(self) -> tuple[tuple[str, ...], int]:
-        return ("find the v for which, in every cell s,", "  v(s) = the largest q(s, a)"), 1
 
 
 class PolicyIteration(_Method):

@@ -18,7 +18,7 @@ from gridlab.mdp import Floats, States
 
 _MEASURES = ("delta", "evaluation_gap", "greedy_gap", "error")
 _COLUMNS = ("position", "phase", "kind", "in_phase", "changed", "sweeps", "backups", *_MEASURES)
-_ROW = np.dtype([(column, np.float64) for column in _COLUMNS])
+ROW = np.dtype([(column, np.float64) for column in _COLUMNS])
 _MOST_ROWS = 4096
 _NOTHING = np.empty(0)
 
@@ -29,7 +29,7 @@ class Planner(Tally):
     def __init__(self, setting: Setting, kind: int) -> None:
         super().__init__(setting, kind)
         options = setting.options
-        if options.get("episodes") is not None and self.order != TRAJECTORY:
+        if options["episodes"] is not None and self.order != TRAJECTORY:
             raise InputError("a planner has episodes only in the trajectory order")
         self.exact: bool = options.get("exact", False)
         self.links = Links.of(self.mdp, self.order)
@@ -147,7 +147,7 @@ class Planner(Tally):
         self.changes += self._make_greedy(states)
         self._count(len(states))
         if self.cursor:
-            return np.empty(0, _ROW)
+            return np.empty(0, ROW)
         self.rounds += 1
         if self.changes:
             self.improvements += 1
@@ -233,7 +233,7 @@ class Planner(Tally):
         sweeps.measure(self.mdp.model, self.mdp.sizes, self.state, self._plan())
 
     def _rows(self, measures: Floats, **columns: object) -> Rows:
-        rows = np.zeros(len(measures), _ROW)
+        rows = np.zeros(len(measures), ROW)
         now = {"position": self.position, "phase": self.phases, "kind": self.kind, "in_phase": 1}
         counts = {"sweeps": self.sweeps, "backups": self.backups}
         for name, column in (now | counts | dict(zip(_MEASURES, measures.T, strict=False)) | columns).items():

@@ -32,7 +32,7 @@ class Tableau(Algorithm, ABC):
 
     def __init__(self, setting: Setting, kind: int) -> None:
         super().__init__(setting)
-        self.order = ORDERS.index(setting.options.get("order", "synchronous"))
+        self.order = ORDERS.index(setting.options["order"])
         self.asynchronous = self.order > IN_PLACE
         self.state = self._first_tables()
         self.given = np.empty((0, 0)) if setting.first_policy is None else setting.first_policy
@@ -73,7 +73,7 @@ class Tableau(Algorithm, ABC):
             read=np.zeros((tracked, outcomes)),
             fresh=np.zeros(tracked, np.bool_),
             walk=walk,
-            random=seeded(setting.options.get("seed", 0)),
+            random=seeded(setting.options["seed"]),
             q=np.zeros((queued, len(mdp.actions))),
             priorities=np.zeros(2 << queued.bit_length()),
         )
@@ -172,7 +172,7 @@ class Tableau(Algorithm, ABC):
         if mdp.model.role[state] > EXIT:
             return arithmetic.explain_idle(mdp, state)
         successors = mdp.model.successor[state].tolist()
-        read = dict(zip(successors, tables.values[successors].tolist(), strict=True))
+        read = arithmetic.read_now(mdp, tables.values, state)
         policy = None if self.kind == BOTH else self._chances(tables.choice, one)[0]
 
         if self.kind == IMPROVEMENT and self._passed(state):

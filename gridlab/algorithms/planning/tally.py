@@ -18,7 +18,7 @@ class Tally(Tableau, ABC):
     def __init__(self, setting: Setting, kind: int) -> None:
         super().__init__(setting, kind)
         options = setting.options
-        self.theta: float = options.get("theta") or 0.0
+        self.theta: float = options["theta"] or 0.0
         # The Bellman error bounds the true error only with a real discount, and only if no cell is left out.
         self.needs_truth = self.mdp.gamma > 0.9999 or self.order == TRAJECTORY
         self.by_hand = False
@@ -27,7 +27,7 @@ class Tally(Tableau, ABC):
         self.peak = 0.0
         """A millionth of the values' early size: the scale to judge them by if they fade to 0."""
         self.verdict: Ending | None = None
-        self.at_episode_limit = options.get("episodes") == 0
+        self.at_episode_limit = options["episodes"] == 0
 
     @property
     def clock(self) -> dict[str, float]:
@@ -49,7 +49,7 @@ class Tally(Tableau, ABC):
     @cached_property
     def _sweep_limit(self) -> int:
         """The user's count, or else one so large that only a run that would seem to hang reaches it."""
-        given: int | None = self.setting.options.get("sweeps")
+        given: int | None = self.setting.options["sweeps"]
         work = self.mdp.model.successor.size * len(self.mdp.actions) * (10 if self.asynchronous else 1)
         return given if given is not None else int(np.clip(round(2e10 / work, -4), 20_000, 2_000_000))
 
@@ -64,7 +64,7 @@ class Tally(Tableau, ABC):
         limit = self._sweep_limit
         just_swept = self.cursor == 0 and self.kind != IMPROVEMENT and self.sweeps > 0
         if self.position == limit == 0 or (limit and just_swept and self.sweeps % limit == 0):
-            asked = self.setting.options.get("sweeps") is not None
+            asked = self.setting.options["sweeps"] is not None
             why = "" if asked else " The values are still changing, too slowly to wait for."
             return Ending("stopped", f"Stopped after {counted(self.sweeps, 'sweep')}.{why}")
         return None
@@ -77,7 +77,7 @@ class Tally(Tableau, ABC):
     def progress(self) -> float:
         """By the count that was asked for, or else by the digits that the Bellman error has lost."""
         for count in ("sweeps", "episodes"):
-            if asked := self.setting.options.get(count):
+            if asked := self.setting.options[count]:
                 return float(min(1, self.counts[count] / asked))
         first, measures = self.peak / ACCURACY, self.state.measures
         error = measures[sweeps.EVALUATION_GAP] + measures[sweeps.GREEDY_GAP] * (not self.evaluates_only)

@@ -28,7 +28,8 @@ def run_label(frame: Frame) -> str:
             words = {"choice": typed(value).replace("-", " "), "switch": name}
             parts.append(words.get(option.kind, f"{name} {typed(value)}"))
     setting = frame.algorithm.setting
-    parts += ["by hand"] * bool(setting.script.hand_steps) + ["continued"] * (
-        setting.first_values is not None
-    )
+    if setting.script.hand_steps:
+        parts.append("by hand")
+    if setting.first_values is not None:
+        parts.append("continued")
     return ", ".join(parts)

@@ -93,7 +93,7 @@ def _hand_rows(parts: "RunningParts") -> list[Row]:
     playback, view = parts.workspace.playback, parts.workspace.view
 
     def plans() -> bool:
-        return playback.frame is not None and "sweep" in playback.frame.entry.units
+        return playback.frame is not None and playback.frame.entry.takes_hand_steps
 
     def for_cell(text: str, kind: int, key: str) -> Action:
         def run() -> None:
