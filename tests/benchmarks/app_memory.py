@@ -5,9 +5,8 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from multiprocessing import get_context
-from pathlib import Path
 
-from tests.benchmarks.harness import Row
+from tests.benchmarks.harness import Row, megabytes
 
 AN_HOUR = 30 * 3600
 """The steps that a key makes if it is held for an hour."""
@@ -17,12 +16,6 @@ def measure(sizes):
     for job in (after_many_sweeps, in_a_long_session):
         with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, get_context("spawn")) as process:
             yield process.submit(job, folder).result()
-
-
-def megabytes(field):
-    """Linux's own figure."""
-    lines = Path("/proc/self/status").read_text().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6
 
 
 def after_many_sweeps(folder):

@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -24,6 +25,12 @@ def timed(job, repeats=1, clock=time.perf_counter):
         result = job()
         seconds.append(clock() - began)
     return statistics.median(seconds), result
+
+
+def megabytes(field):
+    """Linux's own figure."""
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 1e6
 
 
 def print_table(rows):

@@ -1,12 +1,10 @@
 """A long, measured run of value iteration in a fresh process: its peak memory, and going back in it."""
 
-import resource
-import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 from gridlab import Run
-from tests.benchmarks.harness import Row, timed
+from tests.benchmarks.harness import Row, megabytes, timed
 from tests.benchmarks.workloads import maze
 
 SWEEPS = 10_000
@@ -26,10 +24,4 @@ def long_run(side):
     rows.append(Row("back by one sweep", timed(run.back, 5)[0], note="median of 5"))
     seeks = sorted(timed(lambda tenth=tenth: run.seek(end * tenth // 10))[0] for tenth in range(9, 0, -1))
     rows.append(Row("seek back to each tenth", seeks[4], note=f"median; slowest {seeks[-1]:.2f} s"))
-    return [*rows, Row("peak memory", peak_megabytes(), 1000, 1, unit="MB")]
-
-
-def peak_megabytes():
-    return (
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    )
+    return [*rows, Row("peak memory", megabytes("VmHWM"), 1000, 1, unit="MB")]

@@ -1,5 +1,7 @@
 """Single steps, batches and rewinding all reach the same bits, for every algorithm."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -196,3 +198,13 @@ def test_a_replay_repeats_hand_steps():
     again = Run.replay(run.frame())
     again.seek(run.position)
     assert fingerprint(again) == fingerprint(run)
+
+
+@pytest.mark.parametrize(("algorithm", "options"), [*VARIANTS, ("policy-evaluation", {"exact": True})])
+def test_the_marked_line_is_in_the_pseudocode(algorithm, options):
+    run = Run(load("small-gridworld"), algorithm, **options)
+    by_hand = [run.evaluate, run.improve] if run.entry.takes_hand_steps else []
+    for move in [run.reset, partial(run.step, run.entry.units[0]), run.step, *by_hand, run.step, run.finish]:
+        move()
+        lines, marked = run.algorithm.pseudocode
+        assert 0 <= marked < len(lines)

@@ -88,7 +88,7 @@ class _Method(Planner):
         """The current one of a sweep's four lines, which begin at `first`."""
         if self.position == 0:
             return 0
-        return first if self.solved else first + (2 if self.cursor or self.by_hand else 3)
+        return first if self.exact else first + (2 if self.cursor or self.by_hand else 3)
 
 
 class PolicyEvaluation(_Method):
