@@ -46,10 +46,21 @@ def open_window(world: BaseWorld | None = None, path: Path | None = None) -> Win
         note_recent(path)
     if not recall("launched", ""):
         remember("launched", "yes")
-        painting = ", or 5 and click to paint a hole" * isinstance(window.workspace.document.world, World)
-        window.workspace.view.notice = f"Press Space to play, → to step{painting}. ? lists the keys."
+        _hint_until_first_step(window.workspace)
     QTimer.singleShot(0, window, partial(_offer_lost_work, window))
     return window
+
+
+def _hint_until_first_step(workspace: Workspace) -> None:
+    painting = ", or 5 and click to paint a hole" * isinstance(workspace.document.world, World)
+    view, playback = workspace.view, workspace.playback
+    view.notice = hint = f"Press Space to play, → to step{painting}. ? lists the keys."
+
+    def withdraw() -> None:
+        if view.notice == hint and playback.frame and playback.frame.position:
+            view.notice = ""
+
+    playback.frame_changed.connect(withdraw)
 
 
 def _show(workspace: Workspace) -> Window:

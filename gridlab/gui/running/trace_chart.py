@@ -96,7 +96,7 @@ def _count_changes(chart: Chart, trace: Trace, position: int, first_phase: int) 
             chart.notes.append(Note(across, up, f"{count} changed", ink, brief=count))
         else:  # a short line has no room beside it
             chart.notes.append(
-                Note(across, path[row - 1], f"{count} changed", ink, shift=2 - 15j, brief=count)
+                Note(across, path[row - 1], f"{count} changed", ink, shift=2 - 19j, brief=count)
             )
 
 
