@@ -73,6 +73,7 @@ def font(size: float = TEXT_SIZE, weight: QFont.Weight = QFont.Weight.Normal) ->
     chosen.setFamilies(list(dict.fromkeys(["Inter", *QGuiApplication.font().families()])))
     chosen.setPixelSize(max(1, round(size)))
     chosen.setWeight(weight)
+    chosen.setFeature(QFont.Tag("calt"), 0)  # or Inter draws the name "4x4" as "4×4"
     return chosen
 
 

@@ -51,7 +51,8 @@ class Tally(Tableau, ABC):
         """The user's count, or else one so large that only a run that would seem to hang reaches it."""
         given: int | None = self.setting.options["sweeps"]
         work = self.mdp.model.successor.size * len(self.mdp.actions) * (10 if self.asynchronous else 1)
-        return given if given is not None else int(np.clip(round(2e10 / work, -4), 20_000, 2_000_000))
+        most = 20_000 * min(self.setting.options.get("evaluation_sweeps") or 100, 100)  # a round costs more
+        return given if given is not None else int(np.clip(round(2e10 / work, -4), 20_000, most))
 
     @property
     def ending(self) -> Ending | None:  # type: ignore[override]

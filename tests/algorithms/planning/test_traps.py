@@ -78,8 +78,11 @@ def test_values_that_swing_for_ever_are_stuck():
     assert finished(World.from_map(["AB"], tiles, gamma=1), "value-iteration").status == "stuck"
 
 
-def test_a_run_that_would_take_an_age_stops_and_says_so():
-    run = finished(World.from_map(["S"], gamma=1 - 1e-10, step_reward=1), "value-iteration")
+@pytest.mark.parametrize(
+    ("algorithm", "options"), [("value-iteration", {}), ("policy-iteration", {"evaluation_sweeps": 1})]
+)
+def test_a_run_that_would_take_an_age_stops_and_says_so(algorithm, options):
+    run = finished(World.from_map(["S"], gamma=1 - 1e-10, step_reward=1), algorithm, **options)
     assert run.status == "stopped"
     assert "still changing" in run.reason
 
