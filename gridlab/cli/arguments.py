@@ -4,7 +4,6 @@ import argparse
 import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -71,7 +70,7 @@ def _app_parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("world", metavar="WORLD", nargs="?", help=_WORLD_HELP)
-    parser.add_argument("--version", action="version", version=f"gridlab {version('gridlab')}")
+    parser.add_argument("--version", action="store_true", help="print the version, and exit")
     _add_flags(parser, "rules, which override the world's", RULE_OPTIONS)
     return parser
 

@@ -11,6 +11,11 @@ from gridlab.worlds.loading import BUNDLED, load_draft
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.version:
+        from importlib.metadata import version  # too slow to import for every launch
+
+        print(f"gridlab {version('gridlab')}")
+        return 0
     name = arguments.world or BUNDLED[0]
     world = (load_lesson(name) if name in LESSONS else load_draft(name)).with_rules(**rules_from(arguments))
     with within(name):

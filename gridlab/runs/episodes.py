@@ -25,7 +25,7 @@ class Move(NamedTuple):
     """If it slipped: the direction that was meant and the one that it took, as indices into DIRECTIONS."""
 
 
-def _draw(random: np.random.Generator, chances: Floats) -> States:
+def _draw(random: "np.random.Generator", chances: Floats) -> States:
     """A column for each row, by its chance. One whose chance is 0 is never drawn."""
     sums = chances.cumsum(axis=1)
     drawn: States = (sums <= random.random((len(sums), 1)) * sums[:, -1:]).sum(axis=1)
@@ -33,7 +33,7 @@ def _draw(random: np.random.Generator, chances: Floats) -> States:
 
 
 def _step(
-    mdp: MDP, random: np.random.Generator, states: States, actions: States
+    mdp: MDP, random: "np.random.Generator", states: States, actions: States
 ) -> tuple[States, States, Floats]:
     """The outcomes, the next states and the rewards."""
     model = mdp.model

@@ -36,7 +36,7 @@ class Generator:
         return World(cells=cells, title=title).with_rules(**self.rules)
 
 
-def _lake(shape: Cell, random: np.random.Generator, holes: float) -> Cells:
+def _lake(shape: Cell, random: "np.random.Generator", holes: float) -> Cells:
     cells = np.where(random.random(shape) < holes, _HOLE, _FLOOR).astype(np.uint8)
     downward = random.permutation(np.repeat([True, False], [shape[0] - 1, shape[1] - 1]))
     cells[np.cumsum(downward), np.cumsum(~downward)] = _FLOOR
@@ -44,11 +44,11 @@ def _lake(shape: Cell, random: np.random.Generator, holes: float) -> Cells:
     return cells
 
 
-def _maze(shape: Cell, random: np.random.Generator, loops: float) -> Cells:
+def _maze(shape: Cell, random: "np.random.Generator", loops: float) -> Cells:
     return _rooms(shape, random, 1, loops)
 
 
-def _rooms(shape: Cell, random: np.random.Generator, room: int, loops: float) -> Cells:
+def _rooms(shape: Cell, random: "np.random.Generator", room: int, loops: float) -> Cells:
     """A lattice of rooms, with doors along a random spanning tree and in a share of the other walls."""
     (tops, heights), (lefts, widths) = (_spans(length, room) for length in shape)
     cells = np.full(shape, _FLOOR, np.uint8)
