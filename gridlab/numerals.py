@@ -9,11 +9,19 @@ def number(value: float, digits: int = 4) -> str:
     """`digits` significant digits, with a real minus sign. Tiny values keep theirs: 6.484e−20."""
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
-    if 10**digits - 0.5 <= abs(value) < 1e7:
-        text = f"{value:.0f}"
-    else:
-        text = f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
-    return text.replace("-", "−")
+    in_full = 10**digits - 0.5 <= abs(value) < 1e7
+    return typeset(f"{value:.0f}" if in_full else f"{value + 0.0:.{digits}g}")
+
+
+def typeset(text: str) -> str:
+    """A formatted number with a real minus sign and a short exponent."""
+    return text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−")
+
+
+def round_step(least: float) -> float:
+    """The smallest of 1, 2, 5, 10, 20 and so on, or their tenths, that is at least `least`."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next((factor * power for factor in (1, 2, 5) if factor * power >= least), 10 * power)
 
 
 def chance(value: float) -> str:

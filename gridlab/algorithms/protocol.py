@@ -191,6 +191,10 @@ class Algorithm(ABC):
         """[state, (mean, spread)] of a Gaussian policy, in radians anticlockwise from right."""
         return None
 
+    def whole_policy(self) -> Floats:
+        """`policy` of every state."""
+        return self.policy(np.arange(self.mdp.states))
+
     def copy(self) -> Self:
         twin = copy.copy(self)
         twin.state = type(self.state)(*(array.copy() for array in self.state))

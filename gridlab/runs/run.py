@@ -7,8 +7,6 @@ from functools import cached_property
 from time import perf_counter, thread_time
 from typing import Self
 
-import numpy as np
-
 from gridlab.algorithms.protocol import (
     EVALUATION,
     IMPROVEMENT,
@@ -115,7 +113,7 @@ class Run:
     @property
     def policy(self) -> Floats:
         """[row, column, action]; nan where no action is taken."""
-        return self.world.mdp.action_grid(self.algorithm.policy(np.arange(self.world.mdp.states)))
+        return self.world.mdp.action_grid(self.algorithm.whole_policy())
 
     @property
     def status(self) -> str:
@@ -181,7 +179,7 @@ class Run:
 
     @cached_property
     def _first_policy_values(self) -> Floats:
-        return self.yardstick.values_of(self.algorithm.policy(np.arange(self.world.mdp.states)))
+        return self.yardstick.values_of(self.algorithm.whole_policy())
 
     # Moving
 

@@ -33,8 +33,9 @@ def resolve(
     kept = {name: value for name, value in saved.items() if name in own and entry is saved_entry}
 
     given = {name.rstrip("_"): value for name, value in given.items() if name in own or name != "seed"}
-    for name in given.keys() & (OPTIONS.keys() - own):
-        raise InputError(f"{entry.name} has no option {name!r}; it takes {', '.join(sorted(own)) or 'none'}")
+    if foreign := [name for name in given if name in OPTIONS and name not in own]:
+        takes = ", ".join(sorted(own)) or "none"
+        raise InputError(f"{entry.name} has no option {foreign[0]!r}; it takes {takes}")
     return entry, defaults(entry.options) | kept | parse_options(entry.options, given, "option")
 
 

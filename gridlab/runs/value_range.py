@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from gridlab.mdp import Floats
+from gridlab.numerals import round_step
 
 
 class ValueRange:
@@ -25,9 +26,9 @@ class ValueRange:
             low, high = true_low, true_high
         margin = 0.05 * (high - low)
         if least < low - margin:
-            low = -_round_up(-least)
+            low = -round_step(max(-least, 1e-300))
         if most > high + margin:
-            high = _round_up(most)
+            high = round_step(max(most, 1e-300))
         self._ends = low, high
         return self._ends
 
@@ -35,9 +36,3 @@ class ValueRange:
 def _finite_range(values: Floats) -> tuple[float, float]:
     low, high = float(values.min(initial=0)), float(values.max(initial=0))
     return (low, high) if math.isfinite(low - high) else _finite_range(values[np.isfinite(values)])
-
-
-def _round_up(size: float) -> float:
-    """The next of 1, 2, 5, 10, 20 and so on."""
-    decade = 10.0 ** math.floor(math.log10(max(size, 1e-300)))
-    return next(step * decade for step in (1, 2, 5, 10, 20) if step * decade >= size)

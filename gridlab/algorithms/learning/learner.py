@@ -228,9 +228,6 @@ class Learner(Algorithm):
         """[live state]."""
         return self.weights(self.mdp.observation[self.mdp.live], slice(column, column + 1))[:, 0]
 
-    def whole_policy(self) -> Floats:
-        return self.policy(np.arange(self.mdp.states))
-
     @property
     def exact_values(self) -> Floats:
         """[state]: the true values of the current policy. They are worked out again only after it changes."""

@@ -10,7 +10,7 @@ from gridlab.algorithms.planning.entries import UNITS
 from gridlab.algorithms.planning.judge import solved_reason
 from gridlab.algorithms.planning.planner import ROW
 from gridlab.algorithms.protocol import BOTH, Algorithm, Ending, Rows, Setting
-from gridlab.kernels import q_table
+from gridlab.kernels import as_sets, evenly, q_table
 from gridlab.mdp import EXIT, Bools, Floats, States
 
 
@@ -55,9 +55,7 @@ class LiveOptimum(Algorithm):
         return self._optimum.policy(states)
 
     def arrows(self, states: States) -> Floats:
-        best = self.best(states)
-        shares: Floats = best / np.maximum(best.sum(axis=1, keepdims=True), 1)
-        return shares
+        return evenly(self.mdp, as_sets(self.best(states)))
 
     def describe(self) -> str:
         return "Solved exactly"

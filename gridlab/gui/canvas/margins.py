@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
 from gridlab.gui.canvas.layout import LINE, Plate, has_named_axes
 from gridlab.gui.canvas.pens import BOLD, type_of, write
-from gridlab.gui.canvas.scales import Scale, round_step
+from gridlab.gui.canvas.scales import Scale
 from gridlab.gui.canvas.scene import Scene
-from gridlab.numerals import number
+from gridlab.numerals import number, round_step
 
 _TEXT = 11
 _BAR_STOPS = 33

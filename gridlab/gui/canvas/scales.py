@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gridlab.gui.colours import Colours, Stops, colour_table
 from gridlab.mdp import Bools, Floats
-from gridlab.numerals import number
+from gridlab.numerals import number, round_step, typeset
 
 Pixels = NDArray[np.uint32]
 
@@ -75,12 +75,6 @@ class Scale:
         return [count * step for count in range(first, last + 1)]
 
 
-def round_step(least: float) -> float:
-    """The smallest of 1, 2, 5, 10, 20 and so on, or their tenths, that is at least `least`."""
-    power = 10.0 ** math.floor(math.log10(least))
-    return next((factor * power for factor in (1, 2, 5) if factor * power >= least), 10 * power)
-
-
 def value_scale(low: float, high: float, colours: Colours, truth: Floats | None = None) -> Scale:
     """It is logarithmic where most of the true values would otherwise look like 0."""
     if truth is not None and low == 0:
@@ -124,15 +118,10 @@ def cell_text(value: float, digits: int = 3) -> str:
     if size in (0, math.inf):
         return number(value)
     if size < 1e-3 or size >= 1e5:
-        return (
-            f"{value:.{digits - 2}e}".replace("e+0", "e")
-            .replace("e+", "e")
-            .replace("e-0", "e-")
-            .replace("-", "−")
-        )
+        return typeset(f"{value:.{digits - 2}e}")
     rounded = float(f"{size:.{digits}g}")
     decimals = digits + 1 if rounded < 0.01 else digits if rounded < 1 else digits - len(str(int(rounded)))
-    return f"{value:.{max(0, decimals)}f}".replace("-", "−")
+    return typeset(f"{value:.{max(0, decimals)}f}")
 
 
 def signed(value: float) -> str:

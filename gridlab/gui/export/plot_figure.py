@@ -14,7 +14,6 @@ from gridlab.gui.running.charts import CHARTS, charts_of
 from gridlab.gui.running.gradient_figure import paint_gradients
 from gridlab.gui.running.pins import Pin
 from gridlab.gui.running.plot import paint_chart
-from gridlab.gui.running.studies import whole_policy
 from gridlab.gui.running.study_charts import CURVE_TITLE, EPISODES_TITLE, episodes_chart, work_out_curve
 from gridlab.runs.episodes import sample_episodes
 from gridlab.runs.frame import Frame
@@ -51,7 +50,7 @@ def plot_figure(
     if name == "episodes":
         seed = frame.algorithm.setting.options.get("seed", 0)
         chart = episodes_chart(
-            sample_episodes(frame.mdp, whole_policy(frame), _SAMPLED_EPISODES, seed, progress)
+            sample_episodes(frame.mdp, frame.algorithm.whole_policy(), _SAMPLED_EPISODES, seed, progress)
         )
     elif name == "curve":
         chart = work_out_curve(frame, None, None, progress)

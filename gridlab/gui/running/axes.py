@@ -7,7 +7,7 @@ import numpy as np
 
 from gridlab.gui.running.chart import Chart
 from gridlab.mdp import Floats
-from gridlab.numerals import number
+from gridlab.numerals import number, round_step
 
 _DECADES = 9
 """A log scale shows no more. Below them is rounding, or an exact 0."""
@@ -31,9 +31,7 @@ class Scale(NamedTuple):
     def ticks(self, most: float, whole: bool = False) -> list[tuple[float, str]]:
         """Round values and their labels."""
         rough = max((self.high - self.low) / max(most, 2), self.log or whole)
-        decade = 10.0 ** math.floor(math.log10(rough))
-        step = next(each * decade for each in (1, 2, 5, 10) if each * decade >= rough)
-        step = math.ceil(rough) if self.log else step
+        step = math.ceil(rough) if self.log else round_step(rough)
         marks = np.arange(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1) * step
         if len(marks) < 2 and most < 8:
             return self.ticks(max(most, 2) + 1, whole)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
 from gridlab.gui.canvas.pens import type_of, write
 from gridlab.gui.running.follower import Follower
-from gridlab.gui.running.studies import Studies, whole_policy
+from gridlab.gui.running.studies import Studies
 from gridlab.gui.running.tasks import Progress
 from gridlab.gui.running.walker import Walker
 from gridlab.gui.theme import THEME
@@ -135,7 +135,11 @@ class Following(Section):
 
     def _appraise(self, frame: Frame, progress: Progress) -> Appraisal:
         """Off the GUI thread."""
-        policy, last, yardstick = whole_policy(frame), self.appraisal, frame.algorithm.setting.yardstick
+        policy, last, yardstick = (
+            frame.algorithm.whole_policy(),
+            self.appraisal,
+            frame.algorithm.setting.yardstick,
+        )
         if last and last.mdp is frame.mdp and np.array_equal(last.policy, policy):
             return last
         value, best = map(yardstick.start_value, (yardstick.values_of(policy), yardstick.optimum.values))

@@ -4,26 +4,19 @@ from collections.abc import Callable, Iterable
 from itertools import count
 from typing import TypeVar
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from gridlab.gui.running.pins import Pin, run_label
 from gridlab.gui.running.tasks import Job, Progress
 from gridlab.gui.view_state import Beside
 from gridlab.gui.workspace import Workspace
-from gridlab.mdp import Floats
 from gridlab.numerals import counted
 from gridlab.runs.episodes import Sample, sample_episodes
-from gridlab.runs.frame import Frame
 from gridlab.runs.repeat import repeat
 
 Result = TypeVar("Result")
 
 MOST_PINS = 12
-
-
-def whole_policy(frame: Frame) -> Floats:
-    return frame.algorithm.policy(np.arange(frame.mdp.states))
 
 
 class Studies(QObject):
@@ -85,7 +78,9 @@ class Studies(QObject):
         self.episodes, self.episode_seed = episodes, seed
         if frame := self._playback.frame:
             self.start(
-                lambda progress: sample_episodes(frame.mdp, whole_policy(frame), episodes, seed, progress),
+                lambda progress: sample_episodes(
+                    frame.mdp, frame.algorithm.whole_policy(), episodes, seed, progress
+                ),
                 self._take_sample,
                 f"Running {counted(episodes, 'episode')}",
             )
