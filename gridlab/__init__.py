@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gridlab.errors import InputError
+    from gridlab.formats.loading import load
     from gridlab.runs.result import solve
     from gridlab.runs.run import Run
     from gridlab.worlds.base import BaseWorld
-    from gridlab.worlds.loading import load
     from gridlab.worlds.world import World
 
 __all__ = ["InputError", "Run", "World", "load", "show", "solve"]
@@ -19,7 +19,7 @@ _HOMES = {
     "InputError": "errors",
     "World": "worlds.world",
     "Run": "runs.run",
-    "load": "worlds.loading",
+    "load": "formats.loading",
     "solve": "runs.result",
 }
 

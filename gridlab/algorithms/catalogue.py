@@ -1,17 +1,17 @@
-"""Every algorithm, by name. To add one, write an Algorithm and list its Entry."""
+"""Every algorithm, by name. To add one, write an Algorithm and list its AlgorithmSpec."""
 
-from gridlab.algorithms.learning.entries import LEARNERS
-from gridlab.algorithms.planning.entries import PLANNERS
-from gridlab.algorithms.protocol import Entry
+from gridlab.algorithms.learning.specs import LEARNERS
+from gridlab.algorithms.planning.specs import PLANNERS
+from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.errors import unknown
 
-CATALOGUE = {entry.name: entry for entry in (*PLANNERS, *LEARNERS)}
+CATALOGUE = {spec.name: spec for spec in (*PLANNERS, *LEARNERS)}
 DEFAULT = "policy-iteration"
-OPTIONS = {option.name: option for entry in reversed(CATALOGUE.values()) for option in entry.options}
+OPTIONS = {option.name: option for spec in reversed(CATALOGUE.values()) for option in spec.options}
 """Every option that some algorithm takes."""
 
 
-def entry_named(name: object) -> Entry:
+def spec_named(name: object) -> AlgorithmSpec:
     key = str(name).strip().lower().replace("_", "-").replace(" ", "-")
     if key not in CATALOGUE:
         raise unknown("algorithm", name, CATALOGUE)

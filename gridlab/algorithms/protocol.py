@@ -15,7 +15,7 @@ from gridlab.mdp import MDP, Bools, Floats, States
 from gridlab.options import Option
 
 if TYPE_CHECKING:
-    from gridlab.exact.yardstick import Yardstick
+    from gridlab.exact.solver import ExactSolver
 
 Rows = NDArray[np.void]
 """History: a structured array of float columns, a row for each sweep, improvement or batch of episodes.
@@ -62,11 +62,11 @@ class Script:
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
+class RunConfig:
     """All that decides how a run goes."""
 
     mdp: MDP
-    yardstick: "Yardstick"
+    solver: "ExactSolver"
     options: Mapping[str, Any]
     """Every declared option, checked."""
     first_policy: Floats | None = None
@@ -74,7 +74,7 @@ class Setting:
     first_values: Floats | None = None
     """[state], when continuing from another run; None for zeros."""
     measured: bool = False
-    """Whether to fill in the history's columns that need the yardstick. It never changes the run."""
+    """Whether to fill in the history's columns that need the solver. It never changes the run."""
     script: Script = field(default_factory=Script)
 
 
@@ -89,9 +89,9 @@ class Algorithm(ABC):
     state: Any
     ending: Ending | None = None
 
-    def __init__(self, setting: Setting) -> None:
-        self.setting = setting
-        self.mdp = setting.mdp
+    def __init__(self, config: RunConfig) -> None:
+        self.config = config
+        self.mdp = config.mdp
 
     @abstractmethod
     def advance(self, unit: str, target: float, work: int) -> Rows:
@@ -207,7 +207,7 @@ class Algorithm(ABC):
 
 
 @dataclass(frozen=True)
-class Entry:
+class AlgorithmSpec:
     """An algorithm as the catalogue lists it."""
 
     name: str
@@ -223,7 +223,7 @@ class Entry:
     def takes_hand_steps(self) -> bool:
         return any(option.name == "order" for option in self.options)
 
-    def start(self, setting: Setting) -> Algorithm:
+    def start(self, config: RunConfig) -> Algorithm:
         module, name = self.home.split(":")
-        algorithm: Algorithm = getattr(import_module(f"gridlab.algorithms.{module}"), name)(setting)
+        algorithm: Algorithm = getattr(import_module(f"gridlab.algorithms.{module}"), name)(config)
         return algorithm

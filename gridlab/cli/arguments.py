@@ -9,10 +9,10 @@ from typing import Any, NoReturn
 
 from gridlab.algorithms.catalogue import CATALOGUE, OPTIONS
 from gridlab.errors import InputError, unknown
+from gridlab.formats.loading import load
 from gridlab.gui.export.choices import PICTURE_OPTIONS, TABLE
 from gridlab.options import Option, parse_options
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.loading import load
 from gridlab.worlds.rules import RULE_OPTIONS
 
 COMMANDS = {

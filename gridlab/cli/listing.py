@@ -5,14 +5,14 @@ from argparse import Namespace
 
 from gridlab.algorithms.catalogue import CATALOGUE
 from gridlab.coursework.lessons import lesson_titles
-from gridlab.worlds.loading import bundled_titles
+from gridlab.formats.loading import bundled_titles
 
 
 def run(arguments: Namespace) -> int:
     groups = {
         "worlds": bundled_titles(),
         "lessons": lesson_titles(),
-        "algorithms": {name: entry.summary for name, entry in CATALOGUE.items()},
+        "algorithms": {name: spec.summary for name, spec in CATALOGUE.items()},
     }
     if arguments.json:
         print(json.dumps(groups))

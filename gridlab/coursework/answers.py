@@ -13,14 +13,14 @@ from gridlab.algorithms.planning.arithmetic import GREEDY, explain_backup
 from gridlab.coursework.marking import Key, Kind
 from gridlab.coursework.slips import Slip, find_slip
 from gridlab.errors import within
-from gridlab.exact.yardstick import Yardstick
+from gridlab.exact.solver import ExactSolver
+from gridlab.formats.number_tables import CellTable, parse_table, read_table, table_from_array
+from gridlab.formats.policy_file import policy_by_state
 from gridlab.mdp import MDP, Bools, Cell
 from gridlab.numerals import counted, number
 from gridlab.runs.frame import END, Frame, Place
 from gridlab.runs.run import Run
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.number_tables import CellTable, parse_table, read_table, table_from_array
-from gridlab.worlds.policy_file import policy_by_state
 
 Answer = str | PathLike[str] | NDArray[Any]
 """The text of a table, the Path of a file that holds one, or an array."""
@@ -128,13 +128,13 @@ def _marks(table: CellTable, key: Key) -> dict[Kind, Bools]:
 
 
 def _moment(frame: Frame) -> str:
-    if frame.entry.name == "optimum":
+    if frame.spec.name == "optimum":
         return "the optimum"
-    algorithm, unit = frame.algorithm, frame.entry.units[1]
+    algorithm, unit = frame.algorithm, frame.spec.units[1]
     if algorithm.ending and algorithm.ending.final:
-        return f"{frame.entry.label} at its end"
-    unit = unit if algorithm.clock[unit] % 1 == 0 else frame.entry.units[0]
-    return f"{frame.entry.label} after {counted(algorithm.counts[f'{unit}s'], unit)}"
+        return f"{frame.spec.label} at its end"
+    unit = unit if algorithm.clock[unit] % 1 == 0 else frame.spec.units[0]
+    return f"{frame.spec.label} after {counted(algorithm.counts[f'{unit}s'], unit)}"
 
 
 def _right(frame: Frame, table: CellTable, kind: Kind) -> Verdict:
@@ -152,7 +152,7 @@ def _goes_round_in_ties(frame: Frame, table: CellTable) -> bool:
     converged = algorithm.ending and algorithm.ending.status == "converged" and not algorithm.evaluates_only
     if mdp.gamma < 1 or not converged or chances is None:
         return False
-    earned = Yardstick(mdp).values_of(policy_by_state(chances, mdp))
+    earned = ExactSolver(mdp).values_of(policy_by_state(chances, mdp))
     return not np.allclose(earned, algorithm.values, rtol=0.01, atol=1e-3)
 
 
@@ -185,7 +185,7 @@ def _difference(key: Key, table: CellTable, kind: Kind, state: int) -> str:
 def _arithmetic(frame: Frame, kind: Kind, state: int) -> Explanation:
     """For a value, its latest update. A planner's Q-values and best actions look ahead from its values."""
     mdp, algorithm = frame.mdp, frame.algorithm
-    if kind == "values" or "sweep" not in frame.entry.units or state not in mdp.live:
+    if kind == "values" or "sweep" not in frame.spec.units or state not in mdp.live:
         return algorithm.explain(state)
     read = {int(successor): float(algorithm.values[successor]) for successor in mdp.model.successor[state]}
     workings = explain_backup(mdp, state, read, None, 0, "").workings

@@ -9,9 +9,9 @@ from typing import Any
 from gridlab.coursework.moments import Moment, read_moment
 from gridlab.coursework.step_worlds import WORLD_KEYS, same_world, step_world, world_keys
 from gridlab.errors import InputError, within
+from gridlab.formats.toml_text import read_toml
+from gridlab.formats.world_file import SUFFIX, parse_world
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.file import SUFFIX, parse_world
-from gridlab.worlds.toml_text import read_toml
 
 Step = Mapping[str, Any]
 

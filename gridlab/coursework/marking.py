@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 
 from gridlab.algorithms.protocol import Algorithm
+from gridlab.formats.number_tables import CellTable
 from gridlab.kernels import q_table
 from gridlab.mdp import ACTING, MDP, VOID, Bools, Floats
-from gridlab.worlds.number_tables import CellTable
 
 Kind = Literal["values", "q", "policy"]
 
@@ -55,7 +55,7 @@ class Key:
         """[cell, 1 or action]. A terminal cell may be left blank."""
         right = self.numbers(kind)
         ending = self.algorithm.ending
-        settled = ending and ending.final and not self.algorithm.setting.options.get("theta")
+        settled = ending and ending.final and not self.algorithm.config.options.get("theta")
         largest = abs(right).max(initial=0, where=np.isfinite(right))
         margin = slack + largest * (_STOPPING_RULE if settled else _SINGLE_PRECISION)
         with np.errstate(invalid="ignore"):

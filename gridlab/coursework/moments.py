@@ -6,16 +6,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gridlab.algorithms.catalogue import DEFAULT, entry_named
-from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT, Entry
+from gridlab.algorithms.catalogue import DEFAULT, spec_named
+from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT, AlgorithmSpec
 from gridlab.coursework.step_worlds import WORLD_KEYS, cell_of, step_world, world_keys
 from gridlab.errors import InputError, unknown, within
+from gridlab.formats.toml_text import Table
 from gridlab.mdp import Cell
 from gridlab.options import Option, defaults, parse_options
 from gridlab.runs.frame import END, Frame, Place
 from gridlab.runs.settings import resolve
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.toml_text import Table
 from gridlab.worlds.world import World
 
 if TYPE_CHECKING:
@@ -89,12 +89,12 @@ class Moment:
 def read_moment(step: Mapping[str, Any], own: BaseWorld) -> Moment:
     """Raises InputError for anything that is wrong in the step, its words included."""
     settings = _settings(step, (*_WORDS, *_LOOKS), "cell", "pins")
-    world, entry, route = _run_in(step, own, [])
+    world, spec, route = _run_in(step, own, [])
     looks = {option.name: settings[option.name] for option in _LOOKS}
     if looks["plot"] not in (None, *plots_of(world)):
-        raise InputError(f"{entry.name} has no plot {looks['plot']!r}; it has {', '.join(plots_of(world))}")
-    if looks["step_by"] not in (None, *entry.units):
-        raise unknown("step_by", looks["step_by"], entry.units)
+        raise InputError(f"{spec.name} has no plot {looks['plot']!r}; it has {', '.join(plots_of(world))}")
+    if looks["step_by"] not in (None, *spec.units):
+        raise unknown("step_by", looks["step_by"], spec.units)
     tables = step.get("pins", [])
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise InputError("each pin must be a table that begins with [[steps.pins]]")
@@ -123,20 +123,20 @@ def moment_keys(moment: Moment, own: BaseWorld) -> Table:
 
 def world_of(frame: Frame) -> BaseWorld:
     """The frame's world, with the algorithm and options that really ran."""
-    given, usual = frame.algorithm.setting.options, defaults(frame.entry.options)
+    given, usual = frame.algorithm.config.options, defaults(frame.spec.options)
     options = {name: given[name] for name in usual if given[name] != usual[name]}
-    return replace(frame.world, run={"algorithm": frame.entry.name, **options})
+    return replace(frame.world, run={"algorithm": frame.spec.name, **options})
 
 
 def route_to(frame: Frame) -> Route:
     """The way from the start of a run to this frame."""
     now, route, passes = frame.algorithm, list[Place | ByHand](), 0
-    for at, (kind, state) in sorted(now.setting.script.hand_steps.items()):
+    for at, (kind, state) in sorted(now.config.script.hand_steps.items()):
         if at < now.clock["sweep"]:
             route += [Place("sweep", at)] * (at > passes)
             route.append(ByHand(kind, None if state is None else frame.mdp.cell(state)))
             passes = at + 1
-    finest, usual = frame.entry.units[:2]
+    finest, usual = frame.spec.units[:2]
     unit = usual if now.clock[usual] % 1 == 0 else finest
     if now.ending and now.ending.final:
         route.append(END)
@@ -174,16 +174,18 @@ def _unusual(holder: object, options: tuple[Option, ...]) -> Table:
     return {each.name: value for each in options if (value := getattr(holder, each.name)) != each.default}
 
 
-def _run_in(table: Mapping[str, Any], base: BaseWorld, usual: list[str]) -> tuple[BaseWorld, Entry, Route]:
+def _run_in(
+    table: Mapping[str, Any], base: BaseWorld, usual: list[str]
+) -> tuple[BaseWorld, AlgorithmSpec, Route]:
     world = step_world(table, base)
     world.check()
-    entry, _ = resolve(world)
+    spec, _ = resolve(world)
     legs = table.get("at", usual)
     with within("at"):
-        route = tuple(_read_leg(leg, world, entry) for leg in (legs if isinstance(legs, list) else [legs]))
+        route = tuple(_read_leg(leg, world, spec) for leg in (legs if isinstance(legs, list) else [legs]))
         if END in route[:-1]:
             raise InputError("nothing can come after 'end'")
-    return world, entry, route
+    return world, spec, route
 
 
 def _read_pin(table: Mapping[str, Any], base: BaseWorld) -> Pinned:
@@ -196,20 +198,20 @@ def _read_pin(table: Mapping[str, Any], base: BaseWorld) -> Pinned:
     return Pinned(world, route, **settings)
 
 
-def _read_leg(given: object, world: BaseWorld, entry: Entry) -> Place | ByHand:
+def _read_leg(given: object, world: BaseWorld, spec: AlgorithmSpec) -> Place | ByHand:
     word, *numbers = re.findall(r"[^\s,()\[\]]+", str(given).lower()) or [""]
-    hand_words = _HAND_WORDS if entry.takes_hand_steps else {}
+    hand_words = _HAND_WORDS if spec.takes_hand_steps else {}
     if word in ("start", "end") and not numbers:
-        return END if word == "end" else Place(entry.units[0], 0)
-    if word in entry.units and len(numbers) == 1:
+        return END if word == "end" else Place(spec.units[0], 0)
+    if word in spec.units and len(numbers) == 1:
         return Place(word, _COUNT.parse(numbers[0]))
     if word in hand_words:
         cell = cell_of(world, numbers) if numbers else None
         if cell and isinstance(world, World) and not _acts(world, cell):
             raise InputError(f"the cell {cell} takes no action, so it has nothing to update")
         return ByHand(hand_words[word], cell)
-    forms = ["start", "end", *(f"{unit} 3" for unit in entry.units), *hand_words]
-    raise InputError(f"for {entry.name}, write {', '.join(map(repr, forms))}, not {given!r:.60}")
+    forms = ["start", "end", *(f"{unit} 3" for unit in spec.units), *hand_words]
+    raise InputError(f"for {spec.name}, write {', '.join(map(repr, forms))}, not {given!r:.60}")
 
 
 def _acts(world: World, cell: Cell) -> bool:
@@ -231,8 +233,8 @@ def _leg_text(leg: Place | ByHand) -> str:
 
 def plots_of(world: BaseWorld) -> tuple[str, ...]:
     """The plots that a step can ask for, with the world's algorithm."""
-    entry = entry_named(world.run.get("algorithm", DEFAULT))
-    if "sweep" in entry.units:
+    spec = spec_named(world.run.get("algorithm", DEFAULT))
+    if "sweep" in spec.units:
         return "trace", "delta", "error", "episodes"
-    has_gradient = any(option.name == "policy_class" for option in entry.options)
+    has_gradient = any(option.name == "policy_class" for option in spec.options)
     return "trace", "error", "return", "objective", "curve", "episodes", *["gradients"] * has_gradient

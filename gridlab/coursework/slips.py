@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridlab.coursework.marking import Key, Kind, cannot_be_optimal
+from gridlab.formats.number_tables import CellTable
 from gridlab.mdp import EXIT, MDP, States, make_model
 from gridlab.numerals import counted, number
 from gridlab.runs.frame import Frame
 from gridlab.runs.run import Run
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.number_tables import CellTable
 from gridlab.worlds.world import World
 
 _USUAL_ORDERS = [
@@ -50,7 +50,7 @@ def find_slip(
             return slip
     # A learner's numbers depend on its random draws, so no other run can reproduce them.
     return (
-        next(_OtherRuns(frame, table, kind, progress).slips(), None) if "sweep" in frame.entry.units else None
+        next(_OtherRuns(frame, table, kind, progress).slips(), None) if "sweep" in frame.spec.units else None
     )
 
 
@@ -93,7 +93,7 @@ class _OtherRuns:
     ) -> None:
         self._frame, self._table, self._kind = frame, table, kind
         self._key = Key(frame.algorithm)
-        self._options = dict(frame.algorithm.setting.options)
+        self._options = dict(frame.algorithm.config.options)
         self._progress = progress
         self._runs = 0
 
@@ -132,7 +132,7 @@ class _OtherRuns:
         settled = bool(algorithm.ending and algorithm.ending.final)
         own_order = self._options.get("order", "synchronous")
         for order in dict.fromkeys([own_order, "synchronous", "in-place"]):
-            name = self._frame.entry.name if self._options else "value-iteration"
+            name = self._frame.spec.name if self._options else "value-iteration"
             run = self._start(self._frame.world, name, order=order, sweeps=None, theta=None, episodes=None)
             for _ in range(min(_MOST_SWEEPS, _MOST_BACKUPS // algorithm.mdp.model.successor.size)):
                 if self._fits(run):
@@ -176,10 +176,10 @@ class _OtherRuns:
         self._runs += 1
         self._report(0)
         settings = self._options | options
-        return Run(world, algorithm or self._frame.entry.name, progress=self._report, **settings)
+        return Run(world, algorithm or self._frame.spec.name, progress=self._report, **settings)
 
     def _fits_run(self, world: BaseWorld, terminal_cells: bool = True, **options: Any) -> bool:
-        is_optimum = self._frame.entry.name == "optimum" and self._kind == "values"
+        is_optimum = self._frame.spec.name == "optimum" and self._kind == "values"
         if is_optimum and cannot_be_optimal(self._table, world.mdp):
             return False
         run = self._start(world, None, **options | ({"episodes": None} if "order" in options else {}))

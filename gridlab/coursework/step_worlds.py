@@ -9,12 +9,12 @@ import numpy as np
 
 from gridlab.algorithms.catalogue import DEFAULT
 from gridlab.errors import InputError, unknown, within
+from gridlab.formats.loading import BUNDLED, bundled_titles, load_draft
+from gridlab.formats.toml_text import Table
+from gridlab.formats.world_file import world_from_table, world_table
 from gridlab.mdp import Cell
 from gridlab.options import Option
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.file import world_from_table, world_table
-from gridlab.worlds.loading import BUNDLED, bundled_titles, load_draft
-from gridlab.worlds.toml_text import Table
 from gridlab.worlds.world import World
 
 _REBUILDING_KEYS = ("map", "policy", "tiles", "car_rental")

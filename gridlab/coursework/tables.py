@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from gridlab.errors import InputError, unknown
+from gridlab.formats.disk import PathName, replacing
 from gridlab.mdp import Floats
 from gridlab.runs.frame import Frame
 from gridlab.runs.run import Run
-from gridlab.worlds.disk import PathName, replacing
 
 TABLES = ("values", "q", "policy", "trace")
 TABLE_SUFFIXES = (".csv", ".npz")

@@ -1,1 +1,1 @@
-"""The yardstick: exact answers that the algorithms are measured against."""
+"""The solver: exact answers that the algorithms are measured against."""

@@ -10,15 +10,15 @@ from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from gridlab.errors import InputError
+from gridlab.formats.loading import is_world_text, load_draft, plain_map_world
+from gridlab.formats.plain_map import read_rows
+from gridlab.formats.world_file import SUFFIX, is_world_path, parse_world, save_world
 from gridlab.gui.background import Outcome, wait_for
 from gridlab.gui.dialogs.base import Message, sentence
 from gridlab.gui.document import Document, disk_stamp
 from gridlab.gui.running.tasks import Cancelled
 from gridlab.gui.settings import recall, remember
 from gridlab.worlds import edits
-from gridlab.worlds.file import SUFFIX, is_world_path, parse_world, save_world
-from gridlab.worlds.loading import is_world_text, load_draft, plain_map_world
-from gridlab.worlds.plain_map import read_rows
 from gridlab.worlds.world import World
 
 _MOST_RECENT = 10

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gridlab.errors import InputError
+from gridlab.formats.loading import bundled_titles
 from gridlab.gui.actions import Action, Menu, Row, literal
 from gridlab.gui.canvas.stage import VIEWS
 from gridlab.gui.canvas.tools import TOOLS
@@ -26,7 +27,6 @@ from gridlab.worlds import edits
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.generators import GENERATORS
 from gridlab.worlds.gymnasium_code import gymnasium_code
-from gridlab.worlds.loading import bundled_titles
 from gridlab.worlds.world import MAX_CELLS, World
 
 if TYPE_CHECKING:

@@ -71,7 +71,7 @@ class Playback(QObject):
     @property
     def unit(self) -> str:
         """What it steps and plays by: the user's choice if the algorithm has it, or else the usual one."""
-        units = self.frame.entry.units if self.frame else (self._unit, self._unit)
+        units = self.frame.spec.units if self.frame else (self._unit, self._unit)
         return self._unit if self._unit in units else units[1]
 
     # Settings

@@ -13,11 +13,11 @@ from uuid import uuid4
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from gridlab.errors import InputError
+from gridlab.formats.disk import replacing
+from gridlab.formats.world_file import parse_world, world_text
 from gridlab.gui import settings
 from gridlab.gui.document import Document
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.disk import replacing
-from gridlab.worlds.file import parse_world, world_text
 
 DELAY_MS = 700
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QEventLoop, QThread, QTimer
 from PySide6.QtWidgets import QApplication
 
+from gridlab.formats.loading import BUNDLED, load
 from gridlab.gui.dialogs.base import Message
 from gridlab.gui.dialogs.fault import reporting_faults
 from gridlab.gui.files import note_recent
@@ -19,7 +20,6 @@ from gridlab.gui.theme import THEME
 from gridlab.gui.window import Window
 from gridlab.gui.workspace import Workspace
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.loading import BUNDLED, load
 from gridlab.worlds.world import World
 
 windows: list[Window] = []

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from gridlab.algorithms.protocol import Algorithm, Entry, Rows
+from gridlab.algorithms.protocol import Algorithm, AlgorithmSpec, Rows
 from gridlab.mdp import MDP, Floats
 from gridlab.worlds.base import BaseWorld
 
 if TYPE_CHECKING:
-    from gridlab.exact.yardstick import Optimum
+    from gridlab.exact.solver import Optimum
 
 
 class Place(NamedTuple):
@@ -25,7 +25,7 @@ END = Place("end", 0)
 @dataclass(frozen=True, eq=False)
 class Frame:
     world: BaseWorld
-    entry: Entry
+    spec: AlgorithmSpec
     algorithm: Algorithm
     """A copy that nothing advances: values, arrows, Q, explanations and the ending are read from it."""
     history: Rows

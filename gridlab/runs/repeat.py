@@ -38,9 +38,9 @@ def repeat(world: BaseWorld, seeds: int, progress: Callable[[float], None] | Non
     from gridlab.runs.compare import Standing  # these load numba
     from gridlab.runs.run import Run
 
-    entry, options = resolve(world)
+    spec, options = resolve(world)
     if "seed" not in options:
-        raise InputError(f"{entry.label} has no seed: every run of it is the same")
+        raise InputError(f"{spec.label} has no seed: every run of it is the same")
     run, first, histories, standings = None, None, [], []
     for index in range(seeds):
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gridlab.algorithms.planning.judge import solved_reason
 from gridlab.collector import uncollected
-from gridlab.exact.yardstick import Yardstick
+from gridlab.exact.solver import ExactSolver
 from gridlab.mdp import ACTING, ARROWS, Bools, Floats, States
 from gridlab.numerals import number
 from gridlab.worlds.base import BaseWorld
@@ -26,7 +26,7 @@ class Result:
     status: str
     reason: str
     counts: dict[str, int]
-    _yardstick: Yardstick
+    _solver: ExactSolver
     _values: Floats
     _best: Callable[[States], Bools]
     _policy: Callable[[States], Floats]
@@ -70,13 +70,13 @@ class Result:
     @cached_property
     def start_value(self) -> float:
         """The exact value of `policy` from the start."""
-        earned = self._yardstick.values_of(self._state_policy) if self._earned is None else self._earned
-        return self._yardstick.start_value(earned)
+        earned = self._solver.values_of(self._state_policy) if self._earned is None else self._earned
+        return self._solver.start_value(earned)
 
     @cached_property
     def outcomes(self) -> dict[str, float]:
         """The exact chances under `policy`, within the time limit."""
-        chances = self._yardstick.outcomes(self._state_policy)
+        chances = self._solver.outcomes(self._state_policy)
         return {"goal": chances.goal, "hole": chances.hole, "unfinished": chances.unfinished}
 
     @uncollected()
@@ -139,8 +139,8 @@ def _plain(numbers: Floats) -> Any:
 
 def solve(world: BaseWorld, *, progress: Callable[[float], None] | None = None) -> Result:
     """The optimum, by the fastest method. Each value is right to six digits of its own."""
-    yardstick = Yardstick(world.mdp, progress=progress)
-    optimum = yardstick.optimum
+    solver = ExactSolver(world.mdp, progress=progress)
+    optimum = solver.optimum
     values = optimum.values
     reason = solved_reason(values)
-    return Result(world, "converged", reason, {}, yardstick, values, optimum.best, optimum.policy, values)
+    return Result(world, "converged", reason, {}, solver, values, optimum.best, optimum.policy, values)

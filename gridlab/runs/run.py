@@ -11,17 +11,17 @@ from gridlab.algorithms.protocol import (
     EVALUATION,
     IMPROVEMENT,
     Algorithm,
-    Entry,
+    AlgorithmSpec,
     HandStep,
     Rows,
+    RunConfig,
     Script,
-    Setting,
 )
 from gridlab.errors import InputError, unknown
-from gridlab.exact.yardstick import Yardstick
+from gridlab.exact.solver import ExactSolver
 from gridlab.mdp import EXIT, Floats
+from gridlab.runs.checkpoints import Checkpoints, History
 from gridlab.runs.frame import END, Frame, Place
-from gridlab.runs.memory import Checkpoints, History
 from gridlab.runs.result import Result
 from gridlab.runs.settings import first_policy, inherited_policy, inherited_values, resolve
 from gridlab.runs.value_range import ValueRange
@@ -50,47 +50,45 @@ class Run:
         progress: Callable[[float], None] | None = None,
         **options: object,
     ) -> None:
-        entry, options = resolve(world, algorithm, **options)
+        spec, options = resolve(world, algorithm, **options)
         if earlier and earlier.world.mdp is world.mdp:
-            yardstick = earlier.yardstick
-            yardstick.progress = progress
+            solver = earlier.solver
+            solver.progress = progress
         else:
-            yardstick = Yardstick(world.mdp, earlier.yardstick if earlier else None, progress)
+            solver = ExactSolver(world.mdp, earlier.solver if earlier else None, progress)
         policy, values, script = first_policy(world, options), None, Script()
         if earlier and earlier.world.shape == world.shape:
             if continuing:
                 values = inherited_values(world, earlier.algorithm)
-                if earlier.entry is entry and not earlier.algorithm.evaluates_only:
+                if earlier.spec is spec and not earlier.algorithm.evaluates_only:
                     policy = inherited_policy(world, earlier.algorithm)
-            elif earlier.entry is entry:
+            elif earlier.spec is spec:
                 script.hand_steps = {
                     at: step
                     for at, step in earlier._script.hand_steps.items()
                     if step.state is None or world.mdp.model.role[step.state] <= EXIT
                 }
-        self._start(world, entry, Setting(world.mdp, yardstick, options, policy, values, measured, script))
+        self._start(world, spec, RunConfig(world.mdp, solver, options, policy, values, measured, script))
 
     @classmethod
     def replay(cls, frame: Frame, progress: Callable[[float], None] | None = None) -> Self:
         """The run that a frame is of, hand steps and all, back at its start and safe on another thread."""
-        setting = frame.algorithm.setting
-        yardstick = Yardstick(setting.mdp, setting.yardstick, progress)
+        config = frame.algorithm.config
+        solver = ExactSolver(config.mdp, config.solver, progress)
         run = cls.__new__(cls)
-        run._start(
-            frame.world, frame.entry, replace(setting, yardstick=yardstick, script=replace(setting.script))
-        )
+        run._start(frame.world, frame.spec, replace(config, solver=solver, script=replace(config.script)))
         return run
 
-    def _start(self, world: BaseWorld, entry: Entry, setting: Setting) -> None:
+    def _start(self, world: BaseWorld, spec: AlgorithmSpec, config: RunConfig) -> None:
         self.world: BaseWorld = world
-        self.entry: Entry = entry
-        self.options = setting.options
-        self.yardstick: Yardstick = setting.yardstick
-        self.algorithm: Algorithm = entry.start(setting)
+        self.spec: AlgorithmSpec = spec
+        self.options = config.options
+        self.solver: ExactSolver = config.solver
+        self.algorithm: Algorithm = spec.start(config)
         self.seconds = 0.0
         """The processor time spent reaching the furthest position."""
-        self._script: Script = setting.script
-        self._finest, self._usual = entry.units[:2]
+        self._script: Script = config.script
+        self._finest, self._usual = spec.units[:2]
         self._furthest = self.algorithm.clock
         self._checkpoints = Checkpoints(self.algorithm, self._finest)
         self._history = History(self.algorithm.opening())
@@ -148,24 +146,24 @@ class Run:
             self.status,
             self.reason,
             self.counts,
-            self.yardstick,
+            self.solver,
             now.values,
             now.best,
             now.policy,
         )
 
     def __repr__(self) -> str:
-        return f"{self.entry.label}\n\n{self.result()}"
+        return f"{self.spec.label}\n\n{self.result()}"
 
     def frame(self) -> Frame:
         now = self.algorithm.copy()
         truth = optimum = None
-        if now.setting.measured:
-            optimum = self.yardstick.optimum
+        if now.config.measured:
+            optimum = self.solver.optimum
             truth = self._first_policy_values if now.evaluates_only else optimum.values
         return Frame(
             self.world,
-            self.entry,
+            self.spec,
             now,
             self.history,
             self.position,
@@ -179,7 +177,7 @@ class Run:
 
     @cached_property
     def _first_policy_values(self) -> Floats:
-        return self.yardstick.values_of(self.algorithm.whole_policy())
+        return self.solver.values_of(self.algorithm.whole_policy())
 
     # Moving
 
@@ -212,8 +210,8 @@ class Run:
 
     def go_to(self, place: Place) -> None:
         while not self.approach(place, _PROGRESS_SECONDS):
-            if self.yardstick.progress:
-                self.yardstick.progress(self._share_done(place))
+            if self.solver.progress:
+                self.solver.progress(self._share_done(place))
 
     def _share_done(self, place: Place) -> float:
         if place == END:
@@ -223,8 +221,8 @@ class Run:
     def place_after(self, unit: str | None, count: int) -> Place:
         """The place `count` whole units from here. A unit that is under way counts as one, either way."""
         unit = unit or self._usual
-        if unit not in self.entry.units:
-            raise unknown("unit", unit, self.entry.units)
+        if unit not in self.spec.units:
+            raise unknown("unit", unit, self.spec.units)
         now = self.algorithm.clock[unit]
         if count == 0:
             return Place(self._finest, self.position)
@@ -292,7 +290,7 @@ class Run:
 
     def plan_by_hand(self, kind: int, state: int | None = None) -> Place:
         """Put a hand step next on the timeline, and return the place just after it."""
-        if not self.entry.takes_hand_steps:
+        if not self.spec.takes_hand_steps:
             raise InputError("only a method that sweeps can be stepped by hand")
         if kind not in (EVALUATION, IMPROVEMENT):
             raise ValueError("a hand step is an evaluation or an improvement")

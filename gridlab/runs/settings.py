@@ -1,4 +1,4 @@
-"""From a world's saved settings and the caller's options to the Setting that an algorithm starts from."""
+"""From a world's saved settings and the caller's options to the RunConfig that an algorithm starts from."""
 
 import re
 from collections.abc import Mapping
@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.algorithms.catalogue import DEFAULT, OPTIONS, entry_named
-from gridlab.algorithms.protocol import Algorithm, Entry
+from gridlab.algorithms.catalogue import DEFAULT, OPTIONS, spec_named
+from gridlab.algorithms.protocol import Algorithm, AlgorithmSpec
 from gridlab.errors import InputError, unknown, within
 from gridlab.mdp import ACTING, DIRECTIONS, EXIT, Floats
 from gridlab.options import Option, defaults, parse_options
@@ -20,23 +20,23 @@ _CHANCE = Option("a chance", "Chance", "number", 0, "", 0, 1)
 
 def resolve(
     world: BaseWorld, algorithm: str | None = None, /, **given: object
-) -> tuple[Entry, dict[str, Any]]:
+) -> tuple[AlgorithmSpec, dict[str, Any]]:
     """The algorithm and all of its options. The world's saved options are defaults for its algorithm."""
     saved = dict(world.run)
     with within("[run]"):
-        saved_entry = entry_named(saved.pop("algorithm", algorithm if algorithm else DEFAULT))
-    entry = saved_entry if algorithm is None else entry_named(algorithm)
-    own = {option.name for option in entry.options}
+        saved_spec = spec_named(saved.pop("algorithm", algorithm if algorithm else DEFAULT))
+    spec = saved_spec if algorithm is None else spec_named(algorithm)
+    own = {option.name for option in spec.options}
     with within("[run]"):
-        known = OPTIONS | {option.name: option for option in saved_entry.options}
+        known = OPTIONS | {option.name: option for option in saved_spec.options}
         saved = parse_options(known.values(), saved, "option")
-    kept = {name: value for name, value in saved.items() if name in own and entry is saved_entry}
+    kept = {name: value for name, value in saved.items() if name in own and spec is saved_spec}
 
     given = {name.rstrip("_"): value for name, value in given.items() if name in own or name != "seed"}
     if foreign := [name for name in given if name in OPTIONS and name not in own]:
         takes = ", ".join(sorted(own)) or "none"
-        raise InputError(f"{entry.name} has no option {foreign[0]!r}; it takes {takes}")
-    return entry, defaults(entry.options) | kept | parse_options(entry.options, given, "option")
+        raise InputError(f"{spec.name} has no option {foreign[0]!r}; it takes {takes}")
+    return spec, defaults(spec.options) | kept | parse_options(spec.options, given, "option")
 
 
 def first_policy(world: BaseWorld, options: Mapping[str, Any]) -> Floats | None:
@@ -62,7 +62,7 @@ def first_policy(world: BaseWorld, options: Mapping[str, Any]) -> Floats | None:
     elif re.fullmatch(r"[\d./ ]+(,[\d./ ]+)+", word):
         weights = np.broadcast_to(chances_from(word, mdp.actions), allowed.shape).copy()
     elif Path(name).suffix or Path(name).exists():
-        from gridlab.worlds.policy_file import read_policy
+        from gridlab.formats.policy_file import read_policy
 
         weights = read_policy(name, mdp)
     else:

@@ -76,7 +76,7 @@ class BaseWorld(ABC):
         return replace(self, **parse_options(self.parameter_options, parameters, "parameter"))
 
     def save(self, path: str | PathLike[str]) -> None:
-        from gridlab.worlds.file import save_world
+        from gridlab.formats.world_file import save_world
 
         save_world(self, path)
 

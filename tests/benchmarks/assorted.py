@@ -16,11 +16,11 @@ def measure(sizes):
 
 
 def explore(what, world, fully):
-    seconds, yardstick = timed(lambda: solved(world))
+    seconds, solver = timed(lambda: solved(world))
     if not fully:
         return Row(what, seconds)
-    arrows, policy = timed(lambda: yardstick.optimum.policy(np.arange(yardstick.mdp.states)))
-    evaluation, _ = timed(lambda: yardstick.values_of(policy))
-    chances, _ = timed(lambda: yardstick.outcomes(policy))
+    arrows, policy = timed(lambda: solver.optimum.policy(np.arange(solver.mdp.states)))
+    evaluation, _ = timed(lambda: solver.values_of(policy))
+    chances, _ = timed(lambda: solver.outcomes(policy))
     parts = {"policy": arrows, "its values": evaluation, "outcomes": chances}
     return Row(what, seconds, note=", ".join(f"{name} {took * 1e3:.0f} ms" for name, took in parts.items()))

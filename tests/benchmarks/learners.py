@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 
 import gridlab
-from gridlab.algorithms.learning.entries import CRITICS
+from gridlab.algorithms.learning.specs import CRITICS
 from tests.benchmarks.harness import Row, timed
 from tests.benchmarks.workloads import lake, maze
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gridlab.exact.yardstick import Yardstick
+from gridlab.exact.solver import ExactSolver
 from tests.benchmarks.harness import Row, timed
 from tests.benchmarks.solve import solved, worst_error
 from tests.benchmarks.workloads import lake, maze
@@ -22,27 +22,27 @@ def measure(sizes):
 
 def edit(what, world, kind):
     scratch, _ = timed(lambda: solved(world) and None, repeats=3)
-    random, yardstick, seconds = np.random.default_rng(0), solved(world), []
+    random, solver, seconds = np.random.default_rng(0), solved(world), []
     for _ in range(STROKES):
         cells = world.cells.copy()
         cells[tuple(random.choice(np.argwhere(world.where("floor"))))] = [t.kind for t in world.tiles].index(
             kind
         )
         world = replace(world, cells=cells)
-        took, yardstick = again(world, yardstick)
+        took, solver = again(world, solver)
         seconds.append(took)
-    difference = worst_error(yardstick.optimum.values, solved(world).optimum.values)
+    difference = worst_error(solver.optimum.values, solved(world).optimum.values)
     note = f"slowest of {STROKES}: {max(seconds) * 1e3:.0f} ms; differs from scratch by {difference:.0e}"
     yield Row(f"{what}, one {kind}", statistics.median(seconds), scratch, 20 * (world.shape[0] >= 1000), note)
     yield Row(
-        f"{what}, γ dragged", again(world.with_rules(gamma=world.rules.gamma - 1e-4), yardstick)[0], scratch
+        f"{what}, γ dragged", again(world.with_rules(gamma=world.rules.gamma - 1e-4), solver)[0], scratch
     )
 
 
 def again(world, earlier):
     def job():
-        yardstick = Yardstick(world.mdp, earlier)
-        _ = yardstick.optimum.values
-        return yardstick
+        solver = ExactSolver(world.mdp, earlier)
+        _ = solver.optimum.values
+        return solver
 
     return timed(job)

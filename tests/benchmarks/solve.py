@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage
 
 from gridlab.exact.improvement import policy_iteration
-from gridlab.exact.yardstick import Yardstick
+from gridlab.exact.solver import ExactSolver
 from tests.benchmarks import storm
 from tests.benchmarks.harness import Row, timed
 from tests.benchmarks.workloads import GOALS, lake, maze
@@ -17,9 +17,9 @@ from tests.benchmarks.workloads import GOALS, lake, maze
 
 def solved(world):
     """From scratch, provided that no MDP of a like world is alive."""
-    yardstick = Yardstick(replace(world).mdp)
-    _ = yardstick.optimum.values
-    return yardstick
+    solver = ExactSolver(replace(world).mdp)
+    _ = solver.optimum.values
+    return solver
 
 
 def worst_error(values, truth):
@@ -51,8 +51,8 @@ def measure(sizes):
 def compare(what, world):
     side = world.shape[0]
     ours, _ = timed(lambda: solved(world) and None, repeats=5 if side < 1000 else 3)
-    yardstick = solved(world)
-    mdp, optimum = yardstick.mdp, yardstick.optimum
+    solver = solved(world)
+    mdp, optimum = solver.mdp, solver.optimum
     arrows, policy = timed(lambda: optimum.policy(np.arange(mdp.states)))
     truth, _ = policy_iteration(mdp, policy.argmax(axis=1), lambda share: None)
     theirs, result = timed(storm.value_iteration(mdp), repeats=3 if side < 300 else 1)

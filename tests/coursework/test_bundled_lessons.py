@@ -319,7 +319,7 @@ def random_policies():
     def alike(s):
         def earned(left, grey, middle, right):
             policy = np.eye(4)[np.resize([left, grey, middle, grey, right], s.world.mdp.states)]
-            return s.run.yardstick.start_value(s.run.yardstick.values_of(policy))
+            return s.run.solver.start_value(s.run.solver.values_of(policy))
 
         assert (s.v[0, 3:] == 0).all()
         assert s.start == pytest.approx(
@@ -388,7 +388,7 @@ def policy_gradients():
         coin[[1, 3]] = 0.5, 0, 0.5, 0
         assert s.moment.pins[1].world.run == s.world.run
         yield from (0, 1, s.moment.pins[1].seeds, s.band(1, 300)[0], s.counts["episodes"], s.band(0, 300)[0])
-        yield s.run.yardstick.start_value(s.run.yardstick.values_of(coin))
+        yield s.run.solver.start_value(s.run.solver.values_of(coin))
 
     return climbs, noisy, baseline, critic, bias, compatible, natural
 

@@ -13,10 +13,10 @@ from gridlab.coursework.lessons import LESSONS, check_steps, load_lesson, moment
 from gridlab.coursework.moments import Moment, moment_keys, play, read_moment, route_to
 from gridlab.coursework.step_worlds import same_world, step_world, world_keys
 from gridlab.errors import InputError
+from gridlab.formats.loading import BUNDLED
+from gridlab.formats.world_file import parse_world, world_text
 from gridlab.runs.settings import resolve
 from gridlab.worlds import edits
-from gridlab.worlds.file import parse_world, world_text
-from gridlab.worlds.loading import BUNDLED
 
 OWN = World.from_map(["S..", "..G"], gamma=0.8, bump_reward=-1)
 LESSON = 'map = """\nS..\n..G\n"""\n[[steps]]\ntext = "Fine."\n[[steps]]\n'

@@ -10,9 +10,9 @@ import pytest
 from gridlab.algorithms.catalogue import CATALOGUE, OPTIONS
 from gridlab.cli.arguments import COMMANDS
 from gridlab.cli.main import main
+from gridlab.formats.loading import BUNDLED
+from gridlab.formats.world_file import parse_world
 from gridlab.worlds.car_rental import CarRental
-from gridlab.worlds.file import parse_world
-from gridlab.worlds.loading import BUNDLED
 from gridlab.worlds.rules import RULE_OPTIONS
 from gridlab.worlds.tiles import TILE_OPTIONS
 

@@ -4,7 +4,7 @@ import pytest
 import gridlab
 from gridlab import World
 from gridlab.exact import episodes
-from gridlab.exact.yardstick import Yardstick
+from gridlab.exact.solver import ExactSolver
 from tests import reference
 from tests.benchmarks.workloads import maze
 from tests.strategies import random_policy, random_world
@@ -37,7 +37,7 @@ def test_within_a_time_limit(any_size):
     for seed in range(80):
         world = random_world(seed, time_limit=[1, 2, 7, 20][seed % 4])
         policy = random_policy(world.mdp, seed)
-        assert Yardstick(world.mdp).outcomes(policy) == pytest.approx(stepped(world, policy)), seed
+        assert ExactSolver(world.mdp).outcomes(policy) == pytest.approx(stepped(world, policy)), seed
 
 
 @pytest.fixture(params=["doubling", "projecting"])
@@ -50,7 +50,7 @@ def short_cut(request, monkeypatch):
 def test_no_limit_is_like_a_very_long_one(any_size, short_cut):
     for seed in range(80):
         worlds = [random_world(seed, time_limit=limit) for limit in (0, 10**9)]
-        free, limited = (Yardstick(world.mdp).outcomes(random_policy(world.mdp, seed)) for world in worlds)
+        free, limited = (ExactSolver(world.mdp).outcomes(random_policy(world.mdp, seed)) for world in worlds)
         assert limited[:3] == pytest.approx(free[:3], abs=1e-6), seed
         if free.steps < np.inf:
             assert limited[3:] == pytest.approx(free[3:]), seed
@@ -60,26 +60,26 @@ def test_no_limit_is_like_a_very_long_one(any_size, short_cut):
 
 @pytest.mark.parametrize(("limit", "wins"), [(0, 14 / 17), (100, 0.740165), (10**9, 14 / 17)])
 def test_the_slippery_lake_at_its_best(limit, wins):
-    yardstick = Yardstick(gridlab.load("frozenlake-4x4", time_limit=limit).mdp)
-    assert yardstick.outcomes(yardstick.optimum.policy(np.arange(16))).goal == pytest.approx(wins, abs=1e-6)
+    solver = ExactSolver(gridlab.load("frozenlake-4x4", time_limit=limit).mdp)
+    assert solver.outcomes(solver.optimum.policy(np.arange(16))).goal == pytest.approx(wins, abs=1e-6)
 
 
 def test_short_cuts_agree_with_stepping(short_cut, monkeypatch):
     mdp = maze(30).with_rules(time_limit=5000).mdp
     policy = np.full((mdp.states, 4), 0.25)
-    quick = Yardstick(mdp).outcomes(policy)
+    quick = ExactSolver(mdp).outcomes(policy)
     monkeypatch.setattr(episodes, "_STEPPING", 1e9)
     assert 0.1 < quick.goal < 0.9
-    assert quick == pytest.approx(Yardstick(mdp).outcomes(policy), rel=1e-7)
+    assert quick == pytest.approx(ExactSolver(mdp).outcomes(policy), rel=1e-7)
 
 
 @pytest.mark.parametrize(("limit", "goal"), [(1999, 0), (2000, 1)])
 def test_arriving_on_the_last_step(limit, goal, short_cut):
     mdp = World.from_map("S" + "." * 1999 + "G", time_limit=limit).mdp
-    assert Yardstick(mdp).outcomes(np.eye(4)[[2] * 2001]) == pytest.approx((goal, 0, 1 - goal, limit, goal))
+    assert ExactSolver(mdp).outcomes(np.eye(4)[[2] * 2001]) == pytest.approx((goal, 0, 1 - goal, limit, goal))
 
 
 def test_a_billion_steps_round_a_loop():
     tiles = {"P": {"kind": "portal", "to": [0, 0], "reward": 600}}
     mdp = World.from_map("S" + "." * 598 + "P", tiles, time_limit=10**9).mdp
-    assert Yardstick(mdp).outcomes(np.eye(4)[[2] * 600]) == pytest.approx((0, 0, 1, 1e9, 1e9), rel=2e-6)
+    assert ExactSolver(mdp).outcomes(np.eye(4)[[2] * 600]) == pytest.approx((0, 0, 1, 1e9, 1e9), rel=2e-6)

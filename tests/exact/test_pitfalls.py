@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 import gridlab
 from gridlab import World
-from gridlab.exact.yardstick import Yardstick
+from gridlab.exact.solver import ExactSolver
 
 pytestmark = pytest.mark.usefixtures("any_size")
 
@@ -21,8 +21,8 @@ def always(world, action):
 
 
 def best_outcomes(world):
-    yardstick = Yardstick(world.mdp)
-    return yardstick.outcomes(yardstick.optimum.policy(np.arange(world.mdp.states)))
+    solver = ExactSolver(world.mdp)
+    return solver.outcomes(solver.optimum.policy(np.arange(world.mdp.states)))
 
 
 OPTIMA = {
@@ -55,19 +55,19 @@ OPTIMA = {
 @pytest.mark.parametrize(("rows", "tiles", "rules", "values"), OPTIMA.values(), ids=OPTIMA)
 def test_optimal_values(rows, tiles, rules, values):
     mdp = World.from_map(rows, tiles, **rules).mdp
-    assert_allclose(mdp.value_grid(Yardstick(mdp).optimum.values), values, 1e-9)
+    assert_allclose(mdp.value_grid(ExactSolver(mdp).optimum.values), values, 1e-9)
 
 
 @pytest.mark.parametrize(
     ("rows", "gamma", "value"), [("SFF FFF FFG", 0.99, 0.905482), ("S" + "F" * 28 + "G", 0.9, 0.0002645661)]
 )
 def test_a_goal_across_ice(rows, gamma, value):
-    optimum = Yardstick(World.from_map(rows, gamma=gamma, **ICE).mdp).optimum
+    optimum = ExactSolver(World.from_map(rows, gamma=gamma, **ICE).mdp).optimum
     assert optimum.values[0] == pytest.approx(value, rel=1e-6)
 
 
 def test_tiny_values_are_not_ties():
-    optimum = Yardstick(World.from_map("S" + "." * 198 + "G", gamma=0.8).mdp).optimum
+    optimum = ExactSolver(World.from_map("S" + "." * 198 + "G", gamma=0.8).mdp).optimum
     assert_allclose(optimum.values[:-1], 0.8 ** np.arange(198, -1, -1), 1e-12)
     assert optimum.best(np.array([0])).tolist() == [[False, False, True, False]]
 
@@ -83,20 +83,20 @@ def test_where_all_actions_tie_the_policy_goes_straight_to_the_goal(rules):
 @pytest.mark.parametrize("success", [1, 1 / 3])
 def test_values_too_small_for_a_float_are_zero_and_the_policy_still_arrives(success):
     world = World.from_map(["S" + "." * 1500, "." * 1500 + "G"], gamma=0.6, success=success)
-    assert Yardstick(world.mdp).optimum.values[0] == 0
+    assert ExactSolver(world.mdp).optimum.values[0] == 0
     assert best_outcomes(world).steps < 1.5 * 1501 / success
 
 
 def test_the_policy_arrives_on_ice_where_actions_tie():
     world = gridlab.load("frozenlake-8x8", gamma=1, time_limit=0)
     outcomes = best_outcomes(world)
-    assert Yardstick(world.mdp).optimum.values[0] == pytest.approx(1)
+    assert ExactSolver(world.mdp).optimum.values[0] == pytest.approx(1)
     assert outcomes.goal == pytest.approx(1)
     assert outcomes.steps < 200
 
 
 def test_equal_ways_share_the_policy():
-    optimum = Yardstick(gridlab.load("small-gridworld").mdp).optimum
+    optimum = ExactSolver(gridlab.load("small-gridworld").mdp).optimum
     assert optimum.policy(np.array([3, 5, 6])).tolist() == [[0.5, 0.5, 0, 0], [0.5, 0, 0, 0.5], [0.25] * 4]
 
 
@@ -110,24 +110,24 @@ def test_holes_are_not_walls():
 
 def test_a_policy_that_never_ends():
     world = World.from_map("S.G", gamma=1, step_reward=-1)
-    assert Yardstick(world.mdp).values_of(always(world, "left")).tolist() == [-inf, -inf, 0]
+    assert ExactSolver(world.mdp).values_of(always(world, "left")).tolist() == [-inf, -inf, 0]
 
 
 def test_a_move_that_the_wind_cancels_is_a_bump():
     world = World.from_map("SW.", {"W": {"wind": [0, -1]}}, gamma=0.5, bump_reward=-2)
-    assert_allclose(Yardstick(world.mdp).values_of(always(world, "right")), [-2, -4, -4])
+    assert_allclose(ExactSolver(world.mdp).values_of(always(world, "right")), [-2, -4, -4])
 
 
 @pytest.mark.parametrize(("pay", "value"), [(1, 0), (1.001, inf), (0.999, -inf)])
 def test_a_cell_between_a_paying_and_a_costly_loop(pay, value):
     tiles = {"M": {"reward": pay}, "T": {"reward": -1}, "S": {"success": 0}}
     world = World.from_map("MST", tiles, gamma=1, actions=["up"])
-    assert Yardstick(world.mdp).optimum.values.tolist() == [inf, value, -inf]
+    assert ExactSolver(world.mdp).optimum.values.tolist() == [inf, value, -inf]
 
 
 def test_starts_worth_both_infinities_have_a_value():
-    yardstick = Yardstick(World.from_map("M#T#T", PAYS_AND_COSTS, gamma=1).mdp)
-    assert yardstick.start_value(yardstick.optimum.values) == -inf
+    solver = ExactSolver(World.from_map("M#T#T", PAYS_AND_COSTS, gamma=1).mdp)
+    assert solver.start_value(solver.optimum.values) == -inf
 
 
 def test_a_walk_against_the_drift_still_arrives():
@@ -136,17 +136,17 @@ def test_a_walk_against_the_drift_still_arrives():
     steps = sum(
         10 * (9 ** (cell + 1) - 1) // 8 for cell in range(60)
     )  # to cross each cell for the first time
-    assert Yardstick(world.mdp).values_of(policy)[0] == pytest.approx(-steps, rel=1e-12)
-    assert Yardstick(world.mdp).outcomes(policy).goal == pytest.approx(1, rel=1e-12)
+    assert ExactSolver(world.mdp).values_of(policy)[0] == pytest.approx(-steps, rel=1e-12)
+    assert ExactSolver(world.mdp).outcomes(policy).goal == pytest.approx(1, rel=1e-12)
 
 
 def test_a_walk_too_long_for_a_float_is_no_nan():
     world = World.from_map("S" + "." * 999 + "G", gamma=1, step_reward=-1)
-    assert np.isneginf(Yardstick(world.mdp).values_of(np.tile([0.9, 0, 0.1, 0], (1001, 1)))[:-1]).all()
+    assert np.isneginf(ExactSolver(world.mdp).values_of(np.tile([0.9, 0, 0.1, 0], (1001, 1)))[:-1]).all()
 
 
 def test_the_faintest_chance_of_a_costly_loop_counts():
     world = World.from_map(
         ["H" * 901, "S" + "." * 899 + "T", "H" * 901], {"T": {"reward": -1, "success": 1}}, gamma=1, **ICE
     )
-    assert Yardstick(world.mdp).values_of(always(world, "right"))[901] == -inf
+    assert ExactSolver(world.mdp).values_of(always(world, "right"))[901] == -inf

@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QProgressBar
 
+from gridlab.formats.loading import load
 from gridlab.gui import background, files
 from gridlab.gui.dialogs.world import NewWorldDialog
 from gridlab.worlds.generators import GENERATORS
-from gridlab.worlds.loading import load
 from tests.gui.driving import answer, click, dialog, press, world_of
 
 

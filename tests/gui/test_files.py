@@ -7,7 +7,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from gridlab.worlds.loading import load
+from gridlab.formats.loading import load
 from tests.gui.driving import (
     LEFT,
     PLAIN,

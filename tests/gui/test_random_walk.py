@@ -12,9 +12,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 from gridlab.coursework.lessons import LESSONS
+from gridlab.formats.loading import BUNDLED
+from gridlab.formats.world_file import world_table
 from gridlab.gui.checking import CheckDialog
-from gridlab.worlds.file import world_table
-from gridlab.worlds.loading import BUNDLED
 from gridlab.worlds.world import World
 from tests.gui.driving import (
     LEFT,

@@ -2,9 +2,9 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
+from gridlab.formats.loading import load
 from gridlab.gui.widgets.fields import typed
 from gridlab.worlds.edits import tile_named
-from gridlab.worlds.loading import load
 from tests.gui.driving import LEFT, PLAIN, answer, choose, click, dialog, enter, press, type_into, world_of
 
 

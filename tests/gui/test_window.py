@@ -10,13 +10,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QSlider
 
 from gridlab.errors import InputError
+from gridlab.formats.loading import load
 from gridlab.gui import display, settings
 from gridlab.gui.app import main
 from gridlab.gui.colours import DARK, LIGHT
 from gridlab.gui.dialogs.fault import FaultDialog, reporting_faults
 from gridlab.gui.session import windows
 from gridlab.gui.theme import THEME
-from gridlab.worlds.loading import load
 from tests.gui.driving import LEFT, choose, dialog, press
 
 only_linux = pytest.mark.skipif(sys.platform != "linux", reason="X11 and its libraries")

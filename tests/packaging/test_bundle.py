@@ -20,7 +20,7 @@ RECIPE = Path(__file__).parents[2] / "packaging" / "bundle"
 
 def test_modules_that_are_imported_by_name_are_collected_and_kernels_keep_their_source():
     contents = runpy.run_path(RECIPE / "contents.py")
-    homes = {f"gridlab.algorithms.{entry.home.partition(':')[0]}" for entry in CATALOGUE.values()}
+    homes = {f"gridlab.algorithms.{spec.home.partition(':')[0]}" for spec in CATALOGUE.values()}
     commands = {f"gridlab.cli.{name}" for name in COMMANDS.keys() - {"list", "run"}}
     assert homes | commands <= contents["MODULES"].keys()
     assert {"gridlab.kernels", "gridlab.algorithms.planning.sweeps"} <= set(contents["KERNEL_MODULES"])

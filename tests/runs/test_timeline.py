@@ -169,7 +169,7 @@ def test_a_frame_is_untouched_by_what_follows():
 def test_memory_is_bounded_and_the_far_past_still_replays(monkeypatch):
     monkeypatch.setattr(memory, "MOST_ROWS", 1000)
     monkeypatch.setattr(memory, "MOST_CHECKPOINTS", 4)
-    monkeypatch.setattr("gridlab.runs.memory._LEAST_INTERVAL", -1)
+    monkeypatch.setattr("gridlab.runs.checkpoints._LEAST_INTERVAL", -1)
     run = Run(World.from_map(["S"], gamma=1, step_reward=1), "value-iteration")
     run.step("sweep", 20_000)
     assert len(run.history) <= 1000
@@ -185,7 +185,7 @@ def test_a_cancelled_run_can_go_on():
     run = Run(World.from_map(["S"], gamma=1 - 1e-7, step_reward=1), "value-iteration", progress=cancel)
     with pytest.raises(KeyboardInterrupt):
         run.step("sweep", 10**9)
-    run.yardstick.progress = None
+    run.solver.progress = None
     run.seek(1)
     assert run.values[0, 0] == 1
 
@@ -203,8 +203,8 @@ def test_a_replay_repeats_hand_steps():
 @pytest.mark.parametrize(("algorithm", "options"), [*VARIANTS, ("policy-evaluation", {"exact": True})])
 def test_the_marked_line_is_in_the_pseudocode(algorithm, options):
     run = Run(load("small-gridworld"), algorithm, **options)
-    by_hand = [run.evaluate, run.improve] if run.entry.takes_hand_steps else []
-    for move in [run.reset, partial(run.step, run.entry.units[0]), run.step, *by_hand, run.step, run.finish]:
+    by_hand = [run.evaluate, run.improve] if run.spec.takes_hand_steps else []
+    for move in [run.reset, partial(run.step, run.spec.units[0]), run.step, *by_hand, run.step, run.finish]:
         move()
         lines, marked = run.algorithm.pseudocode
         assert 0 <= marked < len(lines)

@@ -8,8 +8,8 @@ from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 from gymnasium.utils.env_checker import check_env
 
 from gridlab import InputError, World, load
+from gridlab.formats.loading import BUNDLED
 from gridlab.worlds.gymnasium_code import gymnasium_code
-from gridlab.worlds.loading import BUNDLED
 
 
 def merged(outcomes):

@@ -12,7 +12,6 @@ import numpy as np
 from gridlab.algorithms.explanation import Explanation, Term, Working
 from gridlab.algorithms.learning import workings
 from gridlab.algorithms.learning.agent import ENDED, UNDER_WAY, going, move, note_step, stand
-from gridlab.algorithms.learning.entries import CRITICS
 from gridlab.algorithms.learning.memory import (
     AFTER,
     BEFORE,
@@ -28,6 +27,7 @@ from gridlab.algorithms.learning.memory import (
 from gridlab.algorithms.learning.objectives import expected
 from gridlab.algorithms.learning.policies import act
 from gridlab.algorithms.learning.policy_learner import PolicyLearner
+from gridlab.algorithms.learning.specs import CRITICS
 from gridlab.algorithms.learning.step_sizes import (
     age_policy_rate,
     decay,
@@ -38,7 +38,7 @@ from gridlab.algorithms.learning.step_sizes import (
 )
 from gridlab.algorithms.learning.traces import add_visit, credit, fade_traces, settle, slot_for, slots_needed
 from gridlab.algorithms.learning.workings import factor, product
-from gridlab.algorithms.protocol import Setting
+from gridlab.algorithms.protocol import RunConfig
 from gridlab.kernels import inline, kernel
 from gridlab.mdp import Floats, States
 
@@ -146,10 +146,10 @@ class ActorCritic(PolicyLearner):
     online_traces = True
     pace = 0.05
 
-    def __init__(self, setting: Setting) -> None:
-        if "critic" in setting.options:
-            self.method = CRITICS.index(setting.options["critic"])
-        super().__init__(setting)
+    def __init__(self, config: RunConfig) -> None:
+        if "critic" in config.options:
+            self.method = CRITICS.index(config.options["critic"])
+        super().__init__(config)
 
     def _first_memory(self) -> Memory:
         columns = [self._first_parameters(), self._first_estimates() * (self.method != ACTION_VALUE)]

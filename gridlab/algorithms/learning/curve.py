@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from gridlab.algorithms.learning.entries import OBJECTIVES
 from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.learning.objectives import objective_of
+from gridlab.algorithms.learning.specs import OBJECTIVES
 from gridlab.algorithms.learning.workings import place
 from gridlab.errors import InputError
 from gridlab.mdp import ACTING, Floats, States
@@ -70,7 +70,7 @@ def objective_curve(
             progress(min(done / (points + 1), 1.0))
         done += 1
         policy[states] = chance * chosen + (1 - chance) * others / others.sum()
-        return objective_of(learner.setting.yardstick, objective, policy)
+        return objective_of(learner.config.solver, objective, policy)
 
     here, chances = (now, height(now)), np.linspace(0, 1, points)
     values = np.array([height(chance) for chance in chances])

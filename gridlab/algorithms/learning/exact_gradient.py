@@ -11,7 +11,7 @@ from gridlab.kernels import q_table
 from gridlab.mdp import Floats, States
 
 if TYPE_CHECKING:
-    from gridlab.exact.yardstick import Yardstick
+    from gridlab.exact.solver import ExactSolver
 
 
 def summed(groups: States, table: Floats, count: int) -> Floats:
@@ -25,13 +25,13 @@ class ExactPolicy:
     Its tables have a row for each of `states`, which are those that it visits.
     """
 
-    def __init__(self, yardstick: "Yardstick", task: Task, thetas: Floats) -> None:
-        self.mdp = mdp = yardstick.mdp
+    def __init__(self, solver: "ExactSolver", task: Task, thetas: Floats) -> None:
+        self.mdp = mdp = solver.mdp
         self.task, self.thetas = task, thetas
         self.policy = policy_of(task, thetas[mdp.observation], np.arange(mdp.states))
-        self.values = yardstick.values_of(self.policy)
-        self.start_value = yardstick.start_value(self.values)
-        visits = yardstick.occupancy(self.policy, mdp.gamma)
+        self.values = solver.values_of(self.policy)
+        self.start_value = solver.start_value(self.values)
+        visits = solver.occupancy(self.policy, mdp.gamma)
         self.states = np.flatnonzero(visits > 0)
         self.seen, self.visits = mdp.observation[self.states], visits[self.states]
         self.finite = bool(np.isfinite(self.visits).all() and np.isfinite(self.start_value))
@@ -56,16 +56,16 @@ class ExactPolicy:
         return summed(self.seen, table * (self.visits / visits[self.seen])[:, None], len(self.thetas))
 
 
-def climb(yardstick: "Yardstick", task: Task, first: Floats) -> float:
+def climb(solver: "ExactSolver", task: Task, first: Floats) -> float:
     """The start value at the top of the hill on which these parameters stand."""
     from scipy.optimize import minimize
 
-    scale = abs(ExactPolicy(yardstick, task, first).start_value) or 1.0
+    scale = abs(ExactPolicy(solver, task, first).start_value) or 1.0
     best = -np.inf
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         nonlocal best
-        exact = ExactPolicy(yardstick, task, flat.reshape(first.shape))
+        exact = ExactPolicy(solver, task, flat.reshape(first.shape))
         best = max(best, exact.start_value)
         if not exact.finite:
             return 0.0, np.zeros(first.size)

@@ -11,15 +11,15 @@ import numpy as np
 from gridlab.algorithms.explanation import Explanation, Term, Working
 from gridlab.algorithms.learning.agent import UNDER_WAY, going, move, stand
 from gridlab.algorithms.learning.banded import Band, make_band, solve
-from gridlab.algorithms.learning.entries import OBJECTIVES
 from gridlab.algorithms.learning.memory import AFTER, BEFORE, Memory, Record, Task, Tuning, copy_row, page
 from gridlab.algorithms.learning.objectives import LONG_RUN
 from gridlab.algorithms.learning.policies import act, confine, fill_chances
 from gridlab.algorithms.learning.policy_learner import PolicyLearner
+from gridlab.algorithms.learning.specs import OBJECTIVES
 from gridlab.algorithms.learning.step_sizes import age_policy_rate, decay, policy_rate
 from gridlab.algorithms.learning.stopping import NEVER, default_steps
 from gridlab.algorithms.learning.workings import factor, product
-from gridlab.algorithms.protocol import Setting
+from gridlab.algorithms.protocol import RunConfig
 from gridlab.errors import InputError
 from gridlab.kernels import inline, kernel
 from gridlab.mdp import ACTING, Floats, States
@@ -127,9 +127,9 @@ class FiniteDifferences(PolicyLearner):
     pace = 0.2
     equation = "θₖ ← θₖ + α [J(θ + ε uₖ) − J(θ)] / ε"
 
-    def __init__(self, setting: Setting) -> None:
-        mdp = setting.mdp
-        self.method = list(OBJECTIVES).index(setting.options["objective"])
+    def __init__(self, config: RunConfig) -> None:
+        mdp = config.mdp
+        self.method = list(OBJECTIVES).index(config.options["objective"])
         if len(mdp.live) > MOST_STATES:
             raise _too_large(f"it takes up to {MOST_STATES:,} states, and this world has {len(mdp.live):,}")
         self.band = band = make_band(mdp, mdp.live)
@@ -138,7 +138,7 @@ class FiniteDifferences(PolicyLearner):
             raise _too_large("this one's jumps or winds link too many distant cells")
         choosing = np.flatnonzero(mdp.model.role == ACTING)
         self.turns = np.sort(choosing[np.unique(mdp.observation[choosing], return_index=True)[1]])
-        super().__init__(setting)
+        super().__init__(config)
 
     def _first_memory(self) -> Memory:
         return self._memory(self._first_parameters())

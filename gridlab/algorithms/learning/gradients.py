@@ -109,7 +109,7 @@ def compare_gradients(
         raise InputError("only a policy learner, such as REINFORCE, has a gradient to estimate")
     report, task = progress or (lambda _: None), make_task(learner.mdp, learner.nearest, 0)
     thetas = np.array(learner.thetas(np.arange(learner.observations)), order="C")
-    truth = ExactPolicy(learner.setting.yardstick, task._replace(limit=min(task.limit, LONGEST)), thetas)
+    truth = ExactPolicy(learner.config.solver, task._replace(limit=min(task.limit, LONGEST)), thetas)
     if not truth.finite:
         raise InputError("with γ = 1 this policy has episodes that never end, so it has no gradient")
     exact, critics = truth.gradient(), {}

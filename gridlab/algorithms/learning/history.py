@@ -32,15 +32,15 @@ def worth_measuring(states: int, steps_since: int, opening: bool) -> bool:
 
 def measure(learner: "Learner") -> tuple[float, ...]:
     """The EXACT columns. Distances are taken over the states that the policy can reach."""
-    mdp, yardstick, policy = learner.mdp, learner.setting.yardstick, learner.whole_policy()
+    mdp, solver, policy = learner.mdp, learner.config.solver, learner.whole_policy()
     exact, values = learner.exact_values, learner.values
-    states = mdp.live[yardstick.reachable(policy)[mdp.live]]
-    truth = yardstick.optimum.values if learner.aims_at_optimum else exact
+    states = mdp.live[solver.reachable(policy)[mdp.live]]
+    truth = solver.optimum.values if learner.aims_at_optimum else exact
     q = q_table(mdp, values, states)
     followed = expected(policy[states], q)
     with np.errstate(invalid="ignore"):
         gaps = values[states] - truth[states], followed - values[states], q.max(1) - followed
     return (
-        objective_of(yardstick, learner.options["objective"], policy, exact),
+        objective_of(solver, learner.options["objective"], policy, exact),
         *(float(np.abs(gap[np.isfinite(gap)]).max(initial=0)) for gap in gaps),
     )

@@ -14,7 +14,7 @@ from gridlab.algorithms.learning.exact_gradient import summed
 from gridlab.algorithms.learning.memory import NOTES, TRAIL, Memory, Record, Tuning, blank_memory
 from gridlab.algorithms.learning.objectives import Best, best_objective
 from gridlab.algorithms.learning.stopping import NEVER, default_steps, make_budget
-from gridlab.algorithms.protocol import BOTH, EVALUATION, Algorithm, Ending, Rows, Setting
+from gridlab.algorithms.protocol import BOTH, EVALUATION, Algorithm, Ending, Rows, RunConfig
 from gridlab.kernels import best_table, q_table, seeded
 from gridlab.mdp import EXIT, GOAL, Bools, Floats, States
 from gridlab.numerals import counted, number
@@ -34,9 +34,9 @@ class Learner(Algorithm):
     aims_at_optimum = False
     """Whether its values are measured against the optimum, and not against its own policy's."""
 
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
-        mdp, self.options = self.mdp, setting.options
+    def __init__(self, config: RunConfig) -> None:
+        super().__init__(config)
+        mdp, self.options = self.mdp, config.options
         self.observations = int(mdp.observation.max()) + 1
         self.task = make_task(mdp, self.nearest, mdp.time_limit)
         rewards = np.abs(mdp.model.action_reward).max() + np.abs(mdp.model.outcome_reward).max()
@@ -71,7 +71,7 @@ class Learner(Algorithm):
     @abstractmethod
     def equation(self) -> str: ...
 
-    # Setting up
+    # RunConfig up
 
     def _memory(self, weights: Floats, counters: int = 1, slots: float = 0) -> Memory:
         slots = int(min(slots, self.observations, self.task.limit))
@@ -87,7 +87,7 @@ class Learner(Algorithm):
 
     def _first_estimates(self, for_actions: bool = False) -> Floats:
         """[observation, 1 or action]: zeros, unless the run continues from another's values."""
-        mdp, values = self.mdp, self.setting.first_values
+        mdp, values = self.mdp, self.config.first_values
         if values is None:
             return np.zeros((self.observations, len(mdp.actions) if for_actions else 1))
         table = q_table(mdp, values, np.arange(mdp.states)) if for_actions else values[:, None]
@@ -95,8 +95,8 @@ class Learner(Algorithm):
 
     def _first_policy(self) -> Floats:
         """[state, action]."""
-        if self.setting.first_policy is not None:
-            return np.array(self.setting.first_policy, np.float64, order="C")
+        if self.config.first_policy is not None:
+            return np.array(self.config.first_policy, np.float64, order="C")
         allowed = np.isfinite(self.mdp.model.reward)
         return np.asarray((allowed / np.maximum(allowed.sum(1, keepdims=True), 1))[self.mdp.model.table])
 
@@ -152,7 +152,7 @@ class Learner(Algorithm):
             self.ending = self.budget.ending(agent, self._drawback)
             if agent["episodes"] == due or (self.ending and not self.ending.final):
                 rows.append(self._close_row())
-            if self.ending or (rows and self.setting.measured) or self._episodes_at_once < NEVER:
+            if self.ending or (rows and self.config.measured) or self._episodes_at_once < NEVER:
                 break
         return np.array(rows, history.ROW)
 
@@ -179,9 +179,7 @@ class Learner(Algorithm):
     def _row(self, mean_return: float, exact: bool) -> tuple[float, ...]:
         rows = self._rows
         phase = (0, EVALUATION, rows) if self.evaluates_only else (max(rows - 1, 0), BOTH, min(rows, 1))
-        measures = (
-            history.measure(self) if exact and self.setting.measured else (np.nan,) * len(history.EXACT)
-        )
+        measures = history.measure(self) if exact and self.config.measured else (np.nan,) * len(history.EXACT)
         return self.agent["steps"], self.agent["episodes"], mean_return, *phase, 0, *measures
 
     def opening(self) -> Rows:
@@ -234,14 +232,14 @@ class Learner(Algorithm):
         revisions = int(self.agent["revisions"])
         values = self._exact.get(revisions)
         if values is None:
-            values = self.setting.yardstick.values_of(self.whole_policy())
+            values = self.config.solver.values_of(self.whole_policy())
             self._exact.clear()
             self._exact[revisions] = values
         return values
 
     def best_objective(self) -> Best:
         """The line to draw above the history's `objective`. Not for the GUI thread."""
-        return best_objective(self.setting.yardstick, self.options["objective"])
+        return best_objective(self.config.solver, self.options["objective"])
 
     def q(self, states: States) -> Floats:
         return q_table(self.mdp, self.values, states)

@@ -9,7 +9,7 @@ from gridlab.algorithms.learning import policies, workings
 from gridlab.algorithms.learning.agent import NO_STATES
 from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.learning.memory import AFTER, BEFORE, Record
-from gridlab.algorithms.protocol import Setting
+from gridlab.algorithms.protocol import RunConfig
 from gridlab.mdp import Floats, States
 from gridlab.numerals import number
 
@@ -19,13 +19,13 @@ class PolicyLearner(Learner):
 
     least_rate = 0.02  # a critic has to keep up with a policy that changes
 
-    def __init__(self, setting: Setting) -> None:
-        self.gaussian = setting.options["policy_class"] == "gaussian"
-        self.parameters = 2 if self.gaussian else len(setting.mdp.actions)
+    def __init__(self, config: RunConfig) -> None:
+        self.gaussian = config.options["policy_class"] == "gaussian"
+        self.parameters = 2 if self.gaussian else len(config.mdp.actions)
         if self.gaussian:
-            self.nearest = policies.nearest_actions(setting.mdp)
+            self.nearest = policies.nearest_actions(config.mdp)
             self.pace /= 2  # its score has no bound
-        super().__init__(setting)
+        super().__init__(config)
         # Compile now what the views will call.
         self.policy(NO_STATES)
         policies.score_of(self.task, np.zeros(self.parameters), self.mdp.starts[0], 0)
@@ -37,7 +37,7 @@ class PolicyLearner(Learner):
 
     def _first_parameters(self) -> Floats:
         """[observation, parameter]."""
-        if self.setting.first_policy is None and not self.gaussian:
+        if self.config.first_policy is None and not self.gaussian:
             return np.zeros((self.observations, self.parameters))
         allowed = self._pooled(self.mdp.allowed().astype(float))
         policy = policies.softened(self._pooled(self._first_policy()), allowed)

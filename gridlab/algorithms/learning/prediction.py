@@ -21,7 +21,7 @@ from gridlab.algorithms.learning.returns import await_return, collect, forget_ep
 from gridlab.algorithms.learning.step_sizes import decay, value_rate, watch
 from gridlab.algorithms.learning.traces import add_visit, credit, fade_traces, settle, slot_for, slots_needed
 from gridlab.algorithms.learning.workings import factor
-from gridlab.algorithms.protocol import Setting
+from gridlab.algorithms.protocol import RunConfig
 from gridlab.kernels import draw, kernel
 from gridlab.mdp import Floats, States
 from gridlab.numerals import counted, number
@@ -81,8 +81,8 @@ def _td(task: Task, tuning: Tuning, memory: Memory, policy: Floats, steps: int, 
 
 
 class Prediction(Learner):
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
+    def __init__(self, config: RunConfig) -> None:
+        super().__init__(config)
         self._policy = self._first_policy()
 
     def _estimate(self) -> Floats:

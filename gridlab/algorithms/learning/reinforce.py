@@ -27,7 +27,7 @@ from gridlab.algorithms.learning.returns import await_return, collect, forget_ep
 from gridlab.algorithms.learning.step_sizes import age_policy_rate, decay, policy_rate, value_rate
 from gridlab.algorithms.learning.traces import pay
 from gridlab.algorithms.learning.workings import factor, product
-from gridlab.algorithms.protocol import Setting
+from gridlab.algorithms.protocol import RunConfig
 from gridlab.kernels import inline, kernel
 from gridlab.mdp import Floats
 from gridlab.numerals import counted
@@ -82,10 +82,10 @@ def _reinforce(task: Task, tuning: Tuning, memory: Memory, steps: int, episodes:
 
 
 class Reinforce(PolicyLearner):
-    def __init__(self, setting: Setting) -> None:
-        self.method = WITH_BASELINE if setting.options["baseline"] else PLAIN
+    def __init__(self, config: RunConfig) -> None:
+        self.method = WITH_BASELINE if config.options["baseline"] else PLAIN
         self.aims_at_optimum = self.method == PLAIN
-        super().__init__(setting)
+        super().__init__(config)
 
     def _first_memory(self) -> Memory:
         baseline = self._first_estimates() * (self.method == WITH_BASELINE)

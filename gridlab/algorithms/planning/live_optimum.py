@@ -6,10 +6,10 @@ import numpy as np
 
 from gridlab.algorithms.explanation import Explanation
 from gridlab.algorithms.planning import arithmetic
-from gridlab.algorithms.planning.entries import UNITS
 from gridlab.algorithms.planning.judge import solved_reason
 from gridlab.algorithms.planning.planner import ROW
-from gridlab.algorithms.protocol import BOTH, Algorithm, Ending, Rows, Setting
+from gridlab.algorithms.planning.specs import UNITS
+from gridlab.algorithms.protocol import BOTH, Algorithm, Ending, Rows, RunConfig
 from gridlab.kernels import as_sets, evenly, q_table
 from gridlab.mdp import EXIT, Bools, Floats, States
 
@@ -19,10 +19,10 @@ class _Nothing(NamedTuple):
 
 
 class LiveOptimum(Algorithm):
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting)
+    def __init__(self, config: RunConfig) -> None:
+        super().__init__(config)
         self.state = _Nothing()
-        self._optimum = setting.yardstick.optimum
+        self._optimum = config.solver.optimum
         self.ending = Ending("converged", solved_reason(self.values))
 
     def advance(self, unit: str, target: float, work: int) -> Rows:

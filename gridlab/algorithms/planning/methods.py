@@ -12,7 +12,7 @@ from gridlab.algorithms.planning.judge import (
 )
 from gridlab.algorithms.planning.planner import Planner
 from gridlab.algorithms.planning.sweeps import TRAJECTORY
-from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, Setting
+from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, RunConfig
 from gridlab.errors import InputError
 from gridlab.kernels import best_sets
 from gridlab.mdp import Floats
@@ -44,8 +44,8 @@ class _Method(Planner):
 
     @property
     def _patience(self) -> float:
-        asked = self.setting.options["sweeps"] or 0
-        return max(RUNAWAY_SWEEPS, self.setting.script.patience, asked + 1 if self.sweeps <= asked else 0)
+        asked = self.config.options["sweeps"] or 0
+        return max(RUNAWAY_SWEEPS, self.config.script.patience, asked + 1 if self.sweeps <= asked else 0)
 
     def _conclude(self, evidence: Evidence, finding: Finding, success: str) -> None:
         if self.theta and not self.exact:
@@ -92,8 +92,8 @@ class _Method(Planner):
 
 
 class PolicyEvaluation(_Method):
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting, EVALUATION)
+    def __init__(self, config: RunConfig) -> None:
+        super().__init__(config, EVALUATION)
 
     @property
     def evaluates_only(self) -> bool:
@@ -117,13 +117,13 @@ class PolicyEvaluation(_Method):
 
 
 class ValueIteration(_Method):
-    def __init__(self, setting: Setting) -> None:
-        super().__init__(setting, BOTH)
+    def __init__(self, config: RunConfig) -> None:
+        super().__init__(config, BOTH)
 
     def _review(self, settled: bool) -> None:
         if not self._due(settled):
             return
-        evidence = self._evidence(self.setting.yardstick.optimum.values, settled)
+        evidence = self._evidence(self.config.solver.optimum.values, settled)
         self.judge, finding = self._hearing(self.judge, evidence, self._patience)
         if finding:
             success = f"The values and arrows settled after {counted(self.sweeps, 'sweep')}."
@@ -145,11 +145,11 @@ class ValueIteration(_Method):
 class PolicyIteration(_Method):
     """`judge` ends each evaluation, and `overall` ends the run."""
 
-    def __init__(self, setting: Setting) -> None:
-        self.truncated: int | None = setting.options["evaluation_sweeps"]
-        if self.truncated and setting.options["exact"]:
+    def __init__(self, config: RunConfig) -> None:
+        self.truncated: int | None = config.options["evaluation_sweeps"]
+        if self.truncated and config.options["exact"]:
             raise InputError("an evaluation is either exact or a number of sweeps: choose one of the two")
-        super().__init__(setting, EVALUATION)
+        super().__init__(config, EVALUATION)
         self.overall = self._new_judge()
         self.evaluation_settled = False
         self.evaluation_sweeps = self.settled_at = 0
@@ -187,7 +187,7 @@ class PolicyIteration(_Method):
 
     def _end_here(self) -> None:
         """A free loop has kept values from an earlier policy. Improving on those could make things worse."""
-        evidence = self._evidence(self.setting.yardstick.optimum.values, settled=True)
+        evidence = self._evidence(self.config.solver.optimum.values, settled=True)
         self._conclude_optimal(evidence, self._final_finding(evidence), self._success)
 
     def _final_finding(self, evidence: Evidence) -> Finding:
@@ -219,7 +219,7 @@ class PolicyIteration(_Method):
         idle = in_vain and not self.theta and self.passes >= self.overall.quiet_until
         if not (stable or idle or self.passes >= self.overall.next_look):
             return
-        optimum = self.setting.yardstick.optimum.values
+        optimum = self.config.solver.optimum.values
         evidence = self._evidence(optimum, stable)._replace(target=self._greedy_target())
         self.overall, finding = self._hearing(self.overall, evidence, self._patience if self.truncated else 0)
         if stable and self.exact and finding is None:

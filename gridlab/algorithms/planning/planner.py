@@ -11,7 +11,7 @@ from gridlab.algorithms.planning.judge import ACCURACY, RUNAWAY_SWEEPS, Evidence
 from gridlab.algorithms.planning.lanes import NO_LANES, lanes_of
 from gridlab.algorithms.planning.sweeps import IN_PLACE, PRIORITIZED, TRAJECTORY, Plan
 from gridlab.algorithms.planning.tally import Tally
-from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, Rows, Setting
+from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, Rows, RunConfig
 from gridlab.errors import InputError
 from gridlab.kernels import ActionSets, as_sets, best_sets, q_table
 from gridlab.mdp import Floats, States
@@ -26,9 +26,9 @@ _NOTHING = np.empty(0)
 class Planner(Tally):
     """Runs the passes. A method says what comes next, in `_review`."""
 
-    def __init__(self, setting: Setting, kind: int) -> None:
-        super().__init__(setting, kind)
-        options = setting.options
+    def __init__(self, config: RunConfig, kind: int) -> None:
+        super().__init__(config, kind)
+        options = config.options
         if options["episodes"] is not None and self.order != TRAJECTORY:
             raise InputError("a planner has episodes only in the trajectory order")
         self.exact: bool = options.get("exact", False)
@@ -74,7 +74,7 @@ class Planner(Tally):
         return self._sweep(work, passes)
 
     def _begin_pass(self) -> None:
-        step = self.setting.script.hand_steps.get(self.passes)
+        step = self.config.script.hand_steps.get(self.passes)
         was_greedy = self.kind == BOTH
         kind = self.upcoming if step is None else step.kind
         if step and self.in_phase:
@@ -97,7 +97,7 @@ class Planner(Tally):
             self._mark_runaways(self._exact_values())
 
     def _sweep(self, work: int, passes: float) -> Rows:
-        hand_steps = self.setting.script.hand_steps
+        hand_steps = self.config.script.hand_steps
         limits = [
             passes,
             self._passes_ahead(),
@@ -115,7 +115,7 @@ class Planner(Tally):
             *(min(work, most * size - self.cursor), measures, self.judge.quiet_until - self.passes),
         )
         if self.asynchronous:
-            every = self.setting.options["episodes"]
+            every = self.config.options["episodes"]
             last = (self.episodes // every + 1) * every if every else -1
             done, swept, settled = sweep_asynchronously(*arguments, self.links, last)
             self.at_episode_limit = self.episodes == last
@@ -212,8 +212,8 @@ class Planner(Tally):
     def _plan(self) -> Plan:
         in_rows = len(self.pending) < len(self.mdp.live) or (self.starving and self.order == PRIORITIZED)
         truth = _NOTHING
-        if self.setting.measured:
-            truth = self._exact_values() if self.evaluates_only else self.setting.yardstick.optimum.values
+        if self.config.measured:
+            truth = self._exact_values() if self.evaluates_only else self.config.solver.optimum.values
         return Plan(
             self.mdp.live,
             self.pending,
@@ -249,7 +249,7 @@ class Planner(Tally):
     def _exact_values(self) -> Floats:
         """The present policy's true values."""
         if self.policy_values is None:
-            self.policy_values = self.setting.yardstick.values_of(self._whole_policy())
+            self.policy_values = self.config.solver.values_of(self._whole_policy())
         return self.policy_values
 
     def _whole_policy(self) -> Floats:
@@ -258,7 +258,7 @@ class Planner(Tally):
     def _evidence(self, truth: Floats, settled: bool) -> Evidence:
         states = self.mdp.live
         if self.order == TRAJECTORY and not self.exact:
-            states = states[self.setting.yardstick.reachable(self._whole_policy())[states]]
+            states = states[self.config.solver.reachable(self._whole_policy())[states]]
         self.starving |= bool(np.isinf(truth).any())
         return Evidence(
             self.mdp, states, self.values, self.state.target, truth, self.peak, self.theta, settled
@@ -279,7 +279,5 @@ class Planner(Tally):
         escapes = np.zeros(self.mdp.states if len(doomed) else 0, np.int32)
         if len(doomed):
             doomed = doomed[(self.q(doomed) == -np.inf).all(axis=1)]
-            escapes[doomed] = as_sets(
-                q_table(self.mdp, self.setting.yardstick.optimum.values, doomed) > -np.inf
-            )
+            escapes[doomed] = as_sets(q_table(self.mdp, self.config.solver.optimum.values, doomed) > -np.inf)
         return escapes

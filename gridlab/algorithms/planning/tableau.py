@@ -17,10 +17,10 @@ from gridlab.algorithms.planning.asynchronous import (
     TRAIL,
     TRAIL_LENGTH,
 )
-from gridlab.algorithms.planning.entries import ORDERS
 from gridlab.algorithms.planning.judge import agrees
+from gridlab.algorithms.planning.specs import ORDERS
 from gridlab.algorithms.planning.sweeps import IN_PLACE, PRIORITIZED, SYNCHRONOUS, TRAJECTORY, Tables
-from gridlab.algorithms.protocol import BOTH, IMPROVEMENT, Algorithm, Setting
+from gridlab.algorithms.protocol import BOTH, IMPROVEMENT, Algorithm, RunConfig
 from gridlab.kernels import ActionSets, as_sets, as_table, best_sets, best_table, evenly, q_table, seeded
 from gridlab.mdp import EXIT, Bools, Floats, States
 
@@ -30,12 +30,12 @@ class Tableau(Algorithm, ABC):
 
     state: Tables
 
-    def __init__(self, setting: Setting, kind: int) -> None:
-        super().__init__(setting)
-        self.order = ORDERS.index(setting.options["order"])
+    def __init__(self, config: RunConfig, kind: int) -> None:
+        super().__init__(config)
+        self.order = ORDERS.index(config.options["order"])
         self.asynchronous = self.order > IN_PLACE
         self.state = self._first_tables()
-        self.given = np.empty((0, 0)) if setting.first_policy is None else setting.first_policy
+        self.given = np.empty((0, 0)) if config.first_policy is None else config.first_policy
         self.kind = kind
         """Of the pass that is under way, or else the last."""
         self.pending = self.mdp.live
@@ -55,9 +55,9 @@ class Tableau(Algorithm, ABC):
         """At the end, whether to break ties as the optimum does, so that the agent arrives."""
 
     def _first_tables(self) -> Tables:
-        setting, mdp = self.setting, self.mdp
+        config, mdp = self.config, self.mdp
         states, outcomes = mdp.model.successor.shape
-        values = np.zeros(states) if setting.first_values is None else setting.first_values.copy()
+        values = np.zeros(states) if config.first_values is None else config.first_values.copy()
         uniform = as_sets(np.isfinite(mdp.model.reward))
         tracked = states if self.asynchronous else 0
         queued = states if self.order == PRIORITIZED else 0
@@ -67,13 +67,13 @@ class Tableau(Algorithm, ABC):
             values=values,
             before=values.copy(),
             target=np.zeros(states),
-            choice=uniform[mdp.model.table] if setting.first_policy is None else np.zeros(states, np.int32),
+            choice=uniform[mdp.model.table] if config.first_policy is None else np.zeros(states, np.int32),
             measures=np.zeros(5),
             visits=np.zeros(tracked, np.int64),
             read=np.zeros((tracked, outcomes)),
             fresh=np.zeros(tracked, np.bool_),
             walk=walk,
-            random=seeded(setting.options["seed"]),
+            random=seeded(config.options["seed"]),
             q=np.zeros((queued, len(mdp.actions))),
             priorities=np.zeros(2 << queued.bit_length()),
         )
@@ -105,11 +105,7 @@ class Tableau(Algorithm, ABC):
         return best
 
     def policy(self, states: States) -> Floats:
-        return (
-            self.setting.yardstick.optimum.policy(states)
-            if self.follows_optimum
-            else self._own_policy(states)
-        )
+        return self.config.solver.optimum.policy(states) if self.follows_optimum else self._own_policy(states)
 
     def arrows(self, states: States) -> Floats:
         """A final answer shows all of its ties."""

@@ -10,14 +10,14 @@ from gridlab.algorithms.planning import sweeps
 from gridlab.algorithms.planning.judge import ACCURACY
 from gridlab.algorithms.planning.sweeps import TRAJECTORY
 from gridlab.algorithms.planning.tableau import Tableau
-from gridlab.algorithms.protocol import IMPROVEMENT, Ending, Setting
+from gridlab.algorithms.protocol import IMPROVEMENT, Ending, RunConfig
 from gridlab.numerals import counted, number
 
 
 class Tally(Tableau, ABC):
-    def __init__(self, setting: Setting, kind: int) -> None:
-        super().__init__(setting, kind)
-        options = setting.options
+    def __init__(self, config: RunConfig, kind: int) -> None:
+        super().__init__(config, kind)
+        options = config.options
         self.theta: float = options["theta"] or 0.0
         # The Bellman error bounds the true error only with a real discount, and only if no cell is left out.
         self.needs_truth = self.mdp.gamma > 0.9999 or self.order == TRAJECTORY
@@ -38,20 +38,20 @@ class Tally(Tableau, ABC):
     @property
     def counts(self) -> dict[str, int]:
         counts = {"backups": self.backups, "sweeps": self.sweeps}
-        if self.rounds or "evaluation_sweeps" in self.setting.options:
+        if self.rounds or "evaluation_sweeps" in self.config.options:
             counts["improvements"] = self.improvements
         return counts | ({"episodes": self.episodes} if self.order == TRAJECTORY else {})
 
     @property
     def _hand_step_waits(self) -> bool:
-        return self.cursor == 0 and self.passes in self.setting.script.hand_steps
+        return self.cursor == 0 and self.passes in self.config.script.hand_steps
 
     @cached_property
     def _sweep_limit(self) -> int:
         """The user's count, or else one so large that only a run that would seem to hang reaches it."""
-        given: int | None = self.setting.options["sweeps"]
+        given: int | None = self.config.options["sweeps"]
         work = self.mdp.model.successor.size * len(self.mdp.actions) * (10 if self.asynchronous else 1)
-        most = 20_000 * min(self.setting.options.get("evaluation_sweeps") or 100, 100)  # a round costs more
+        most = 20_000 * min(self.config.options.get("evaluation_sweeps") or 100, 100)  # a round costs more
         return given if given is not None else int(np.clip(round(2e10 / work, -4), 20_000, most))
 
     @property
@@ -65,7 +65,7 @@ class Tally(Tableau, ABC):
         limit = self._sweep_limit
         just_swept = self.cursor == 0 and self.kind != IMPROVEMENT and self.sweeps > 0
         if self.position == limit == 0 or (limit and just_swept and self.sweeps % limit == 0):
-            asked = self.setting.options["sweeps"] is not None
+            asked = self.config.options["sweeps"] is not None
             why = "" if asked else " The values are still changing, too slowly to wait for."
             return Ending("stopped", f"Stopped after {counted(self.sweeps, 'sweep')}.{why}")
         return None
@@ -78,7 +78,7 @@ class Tally(Tableau, ABC):
     def progress(self) -> float:
         """By the count that was asked for, or else by the digits that the Bellman error has lost."""
         for count in ("sweeps", "episodes"):
-            if asked := self.setting.options[count]:
+            if asked := self.config.options[count]:
                 return float(min(1, self.counts[count] / asked))
         first, measures = self.peak / ACCURACY, self.state.measures
         error = measures[sweeps.EVALUATION_GAP] + measures[sweeps.GREEDY_GAP] * (not self.evaluates_only)
@@ -88,7 +88,7 @@ class Tally(Tableau, ABC):
 
     def describe(self) -> str:
         if self.position == 0:
-            return "Ready" if self.setting.first_values is None else "Ready to go on from the earlier values"
+            return "Ready" if self.config.first_values is None else "Ready to go on from the earlier values"
         place = f"{self.cursor:,} of {len(self.pending):,}"
         if self.kind == IMPROVEMENT:
             doing = f"improving, cell {place}" if self.cursor else f"improved, {self.changes:,} changed"

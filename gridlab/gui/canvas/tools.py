@@ -81,8 +81,8 @@ class Stroke:
 
     def _follow_painted_policy(self) -> None:
         run = self._document.world.run
-        entry = CATALOGUE.get(str(run.get("algorithm", DEFAULT)))
-        if not entry or all(option.name != "policy" for option in entry.options):
+        spec = CATALOGUE.get(str(run.get("algorithm", DEFAULT)))
+        if not spec or all(option.name != "policy" for option in spec.options):
             run = {"algorithm": "policy-evaluation"}
         self._document.set_run({**run, "policy": "painted"})
         self._view.greedy_arrows = False

@@ -11,6 +11,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from gridlab.algorithms.protocol import IMPROVEMENT
+from gridlab.formats.disk import replacing
 from gridlab.gui.canvas.drawing import draw_scene
 from gridlab.gui.canvas.pens import BOLD, type_of, write
 from gridlab.gui.canvas.scene import Scene, action_kind
@@ -20,7 +21,6 @@ from gridlab.gui.running.charts import CHARTS, charts_of
 from gridlab.gui.running.plot import paint_chart
 from gridlab.mdp import Floats
 from gridlab.runs.frame import Frame, Place
-from gridlab.worlds.disk import replacing
 
 if TYPE_CHECKING:
     from gridlab.runs.run import Run
@@ -50,7 +50,7 @@ def still(scene: Scene, title: str) -> Figure:
     keys = charts_of(frame)
     second = next(key for key in ("return", "error") if key in keys)
     heading, ending = one_line(title), frame.algorithm.ending
-    status = f"{frame.entry.label} · {ending.reason if ending else frame.algorithm.describe()}"
+    status = f"{frame.spec.label} · {ending.reason if ending else frame.algorithm.describe()}"
 
     def paint(painter: QPainter, vector: bool) -> None:
         middle, taken = 1j * (_HEADING / 2 + 2), min(type_of(17, BOLD).width(heading), 400)
@@ -69,7 +69,7 @@ def pacing(whole: Frame) -> list[tuple[Place, int]]:
 
     Most happens early in a run, and early in each evaluation, so those get most of the frames.
     """
-    rows, (finest, usual, *_) = whole.history, whole.entry.units
+    rows, (finest, usual, *_) = whole.history, whole.spec.units
     improved: set[Place] = set()
     if usual == "sweep":
         weights = 1 / ((rows["in_phase"][1:] + 1) * (rows["phase"][1:] + 4))
@@ -99,7 +99,7 @@ def save_animation(
 ) -> None:
     """From the start of the run to its end."""
     with replacing(path) as temporary:
-        run.yardstick.progress = lambda share: progress(share / 3)
+        run.solver.progress = lambda share: progress(share / 3)
         run.finish()
         whole = run.frame()
         shots = pacing(whole)
@@ -109,8 +109,8 @@ def save_animation(
             return pillow_image(still(replace(scene, frame=frame), title).pixels())
 
         def shoot(index: int) -> Image.Image:
-            run.yardstick.progress = lambda _: progress((1 + 2 * index / len(shots)) / 3)
-            run.yardstick.progress(0)
+            run.solver.progress = lambda _: progress((1 + 2 * index / len(shots)) / 3)
+            run.solver.progress(0)
             run.go_to(shots[index][0])
             return picture(run.frame())
 

@@ -95,7 +95,7 @@ class ExportDialog(Dialog):
 
     def _make_form(self) -> OptionForm:
         frame = self._window.workspace.playback.frame
-        units = frame.entry.units if frame else UNIT.choices
+        units = frame.spec.units if frame else UNIT.choices
         strips = [each for each in subjects_of(frame)["Pictures"] if "strip" in each.fixed]
         own = {
             "unit": replace(UNIT, default=units[1], choices=units),

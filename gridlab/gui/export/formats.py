@@ -10,9 +10,9 @@ from PySide6.QtCore import QBuffer, QMarginsF, QRectF
 from PySide6.QtGui import QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
+from gridlab.formats.disk import replacing
 from gridlab.gui.canvas.scales import Pixels
 from gridlab.gui.export.figure import Figure
-from gridlab.worlds.disk import replacing
 
 _SCREEN_DPI = 96
 _GROUP = re.compile(

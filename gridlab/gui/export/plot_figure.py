@@ -28,7 +28,7 @@ def plot_titles(frame: Frame) -> dict[str, str]:
     titles = {key: CHARTS[key].title for key in charts_of(frame)} | {"episodes": EPISODES_TITLE}
     if "objective" in titles:
         titles["curve"] = CURVE_TITLE
-    if "policy_class" in frame.algorithm.setting.options:
+    if "policy_class" in frame.algorithm.config.options:
         titles["gradients"] = _GRADIENTS_TITLE
     return titles
 
@@ -42,13 +42,11 @@ def plot_figure(
     progress: Callable[[float], None],
 ) -> Figure:
     if name not in plot_titles(frame):
-        raise InputError(
-            f"{frame.entry.name} has no {name} plot; choose from {', '.join(plot_titles(frame))}"
-        )
+        raise InputError(f"{frame.spec.name} has no {name} plot; choose from {', '.join(plot_titles(frame))}")
     if name == "gradients":
         return _gradient_figure(frame, colours, progress).headed(title or "")
     if name == "episodes":
-        seed = frame.algorithm.setting.options.get("seed", 0)
+        seed = frame.algorithm.config.options.get("seed", 0)
         chart = episodes_chart(
             sample_episodes(frame.mdp, frame.algorithm.whole_policy(), _SAMPLED_EPISODES, seed, progress)
         )

@@ -37,9 +37,9 @@ class Moment(NamedTuple):
 
 def take_moments(run: "Run", counts: Sequence[int | None], unit: str | None) -> list[Moment]:
     """From a run that is at its start. A count of None is the end."""
-    unit = unit or run.entry.units[1]
-    if unit not in run.entry.units:
-        raise unknown("unit", unit, run.entry.units)
+    unit = unit or run.spec.units[1]
+    if unit not in run.spec.units:
+        raise unknown("unit", unit, run.spec.units)
 
     def done() -> int:
         """As the status line counts: an improvement is a step on the timeline, but not a sweep."""

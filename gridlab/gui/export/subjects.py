@@ -44,11 +44,11 @@ def subjects_of(frame: Frame | None) -> dict[str, list[Subject]]:
     if frame is None:
         return {"Pictures": pictures}
     plots = plot_titles(frame)
-    if frame.entry.name == "optimum":  # it takes no steps
+    if frame.spec.name == "optimum":  # it takes no steps
         plots = {"episodes": plots["episodes"]}
     else:
-        label, options = f"Strip of {frame.entry.units[1]}s", ("strip", "unit", *_CELLS, *_LOOK)
-        moments = STRIP.unset if frame.entry.units[1] == "sweep" else "0, 10, 100, 1000, end"
+        label, options = f"Strip of {frame.spec.units[1]}s", ("strip", "unit", *_CELLS, *_LOOK)
+        moments = STRIP.unset if frame.spec.units[1] == "sweep" else "0, 10, 100, 1000, end"
         pictures += [
             Subject("strip", label, FIGURE_SUFFIXES, options, {"strip": moments}),
             Subject("run", "Animation of the run", (ANIMATION_SUFFIX,), (*_CELLS, *_LOOK)),

@@ -17,11 +17,11 @@ from gridlab.coursework.lessons import Step, with_steps
 from gridlab.coursework.moments import Moment, moment_keys, read_moment
 from gridlab.coursework.step_worlds import step_world
 from gridlab.errors import InputError, within
+from gridlab.formats.world_file import MAX_STEPS
 from gridlab.gui.document import Document, Sheet
 from gridlab.gui.history import differences
 from gridlab.gui.lessons.stagehand import Stagehand
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.file import MAX_STEPS
 
 
 @dataclass(eq=False)

@@ -149,7 +149,7 @@ class Lessons:
         plot = moment.plot or (shown if shown in ("curve", "episodes") or moment.pins else None)
         if "gradients" in vars(self.window.running) and self.window.running.gradients.isVisible():
             plot = "gradients"
-        remark = _HOLDS + _CONTINUED * bool(frame and frame.algorithm.setting.first_values is not None)
+        remark = _HOLDS + _CONTINUED * bool(frame and frame.algorithm.config.first_values is not None)
 
         def keep(words: Step, plot: str | None) -> None:
             self.book.add(words, replace(moment, plot=plot))

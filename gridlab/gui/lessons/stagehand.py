@@ -74,7 +74,7 @@ class Stagehand(QObject):
             "greedy" if view.greedy_arrows else "followed",
             view.show_numbers,
             view.show_arrows,
-            None if unit == frame.entry.units[1] else unit,
+            None if unit == frame.spec.units[1] else unit,
             self.plot,
         ).with_fitting_plot()
         if studies.sample:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QInputDialog, QVBoxLayout, QWidget
 
 from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT
-from gridlab.algorithms.protocol import Entry
+from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.errors import InputError
 from gridlab.gui.widgets.basics import Section, button, described, tooltip
 from gridlab.gui.widgets.fields import ChoiceField, Dropdown
@@ -23,7 +23,7 @@ _FIRST = ("critic", "baseline", "alpha", "policy_class", "evaluation_sweeps", "o
 _ROOMY = 600
 """A side panel that is lower than this shows only three options, to leave room for the inspector."""
 _RIVALS = {"exact": "evaluation_sweeps", "evaluation_sweeps": "exact"}
-"""Setting one of these clears the other."""
+"""RunConfig one of these clears the other."""
 _FILE, _CHANCES = "\0file", "\0chances"
 
 
@@ -37,12 +37,12 @@ class AlgorithmPanel(Section):
         self._remembered: dict[str, dict[str, Any]] = {}
         self.list = described(Dropdown(), "Algorithm", "")
         units = self._entry.units
-        for entry in CATALOGUE.values():
-            if entry.units != units:
+        for spec in CATALOGUE.values():
+            if spec.units != units:
                 self.list.insertSeparator(self.list.count())
-            units = entry.units
-            self.list.addItem(entry.label, entry.name)
-            self.list.setItemData(self.list.count() - 1, tooltip(entry.summary), Qt.ItemDataRole.ToolTipRole)
+            units = spec.units
+            self.list.addItem(spec.label, spec.name)
+            self.list.setItemData(self.list.count() - 1, tooltip(spec.summary), Qt.ItemDataRole.ToolTipRole)
         self.list.activated.connect(lambda: self._choose(self.list.currentData()))
         self.more = button(
             "More ▸", "Show or hide the options that are seldom needed", self._flip, role="quiet"
@@ -100,10 +100,10 @@ class AlgorithmPanel(Section):
         self.continuing.setChecked(self._workspace.playback.continuing)
         self.continuing.setVisible(self._expanded or self.continuing.isChecked())
 
-    def _build_form(self, entry: Entry) -> None:
+    def _build_form(self, spec: AlgorithmSpec) -> None:
         old = self.form
         self.form = OptionForm(
-            sorted(entry.options, key=lambda each: (each.name in _RARE, each.name not in _FIRST))
+            sorted(spec.options, key=lambda each: (each.name in _RARE, each.name not in _FIRST))
         )
         self.form.edited.connect(self._edit)
         self._slot.replaceWidget(old, self.form)

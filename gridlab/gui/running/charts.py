@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.algorithms.learning.entries import OBJECTIVES
+from gridlab.algorithms.learning.specs import OBJECTIVES
 from gridlab.algorithms.protocol import Rows
 from gridlab.gui.running.chart import Band, Chart, Curve, Key, Note
 from gridlab.gui.running.pins import Pin
@@ -75,8 +75,8 @@ def return_chart(frame: Frame, pins: Sequence[Pin] = ()) -> Chart:
 
 
 def objective_chart(frame: Frame, pins: Sequence[Pin] = ()) -> Chart:
-    objective = frame.algorithm.setting.options["objective"]
-    alike = [pin for pin in pins if pin.frame.algorithm.setting.options.get("objective") == objective]
+    objective = frame.algorithm.config.options["objective"]
+    alike = [pin for pin in pins if pin.frame.algorithm.config.options.get("objective") == objective]
     chart = Chart(f"Exact {OBJECTIVES[objective].lower()}", "episodes")
     _column_chart(chart, frame, alike, "objective")
     if chart.curves and objective == "start-value" and frame.optimum:

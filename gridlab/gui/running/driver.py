@@ -57,12 +57,12 @@ class Driver:
     def reset(self) -> None:
         run = self._built()
         run.reset()
-        self.go_to(Place(run.entry.units[0], 0))
+        self.go_to(Place(run.spec.units[0], 0))
         if self._inherited:
             self._wanted, self._afresh, self._continuing = run.world, True, False
 
     def seek(self, position: int) -> None:
-        self.go_to(Place(self._built().entry.units[0], position))
+        self.go_to(Place(self._built().spec.units[0], position))
 
     def step(self, count: int) -> None:
         run = self._caught_up()
@@ -76,7 +76,7 @@ class Driver:
         """At the very end, it plays again from the start."""
         run = self._caught_up()
         if ending := run.algorithm.ending:
-            run.seek(0) if ending.final else run.step(run.entry.units[0])
+            run.seek(0) if ending.final else run.step(run.spec.units[0])
         self.playing, self._target = True, None
         self._credit, self._credited_at = 1.0, perf_counter()
 
@@ -117,8 +117,8 @@ class Driver:
 
     def work(self) -> None:
         run = self._built()
-        if self._target and self._target.unit not in (*run.entry.units, END.unit):
-            raise unknown("unit", self._target.unit, run.entry.units)
+        if self._target and self._target.unit not in (*run.spec.units, END.unit):
+            raise unknown("unit", self._target.unit, run.spec.units)
         if self.playing and not self._target:
             self._anchor = self._target = self._next_in_play(run)
         if not self._target:
@@ -127,7 +127,7 @@ class Driver:
             self._announce("")  # nobody is waiting, unless one slice takes long
         self._announce("Working" if self.playing else "Finishing" if self._target == END else "Going there")
         if run.approach(self._target, _SLICE_SECONDS, halting=self.playing):
-            if self._sent and (run.algorithm.ending or self._target.unit == run.entry.units[0]):
+            if self._sent and (run.algorithm.ending or self._target.unit == run.spec.units[0]):
                 self._anchor = run.place
             self._target = None
         elif self._target == END:
@@ -149,13 +149,13 @@ class Driver:
         return frame
 
     def _unit_of(self, run: Run) -> str:
-        return self.unit if self.unit in run.entry.units else run.entry.units[1]
+        return self.unit if self.unit in run.spec.units else run.spec.units[1]
 
     def _rate(self) -> float:
         """Units a second. With no speed set it gathers pace, so that long runs and short both read well."""
         if self.speed is not None or self.run is None:
             return self.speed or 1.0
-        run, units = self.run, self.run.entry.units
+        run, units = self.run, self.run.spec.units
         clock, unit = run.algorithm.clock, self._unit_of(run)
         if unit == units[0]:
             return 8.0
@@ -188,7 +188,7 @@ class Driver:
             self._build(self._wanted)
             self._wanted, self._afresh = None, False
             self._announce("Going there")
-            if self.run and self._target and self._target.unit in (*self.run.entry.units, END.unit):
+            if self.run and self._target and self._target.unit in (*self.run.spec.units, END.unit):
                 self.run.approach(self._target, _UNSEEN_SECONDS)
         assert self.run
         return self.run
@@ -196,8 +196,8 @@ class Driver:
     def _build(self, world: BaseWorld) -> None:
         old = self.run
         self._announce("Solving the world exactly")
-        entry, options = resolve(world)
-        same_method = old is not None and (entry, options) == (old.entry, old.options)
+        spec, options = resolve(world)
+        same_method = old is not None and (spec, options) == (old.spec, old.options)
         if old and world.behaves_like(old.world):
             vars(world)["mdp"] = old.world.mdp  # and with it, the exact answers carry over
             before, now = (getattr(each, "arrows", ()) for each in (old.world, world))
@@ -208,13 +208,13 @@ class Driver:
         begun = old is not None and old.position + self._inherited > 0 and old.world.shape == world.shape
         continuing = self._continuing and same_method and begun
         run = Run(world, measured=True, earlier=old, continuing=continuing, progress=progress)
-        kernels = entry.name, options.get("order"), options.get("policy_class"), type(world.mdp.sizes[0])
+        kernels = spec.name, options.get("order"), options.get("policy_class"), type(world.mdp.sizes[0])
         if kernels not in self._warm:
             run.warm_up()
             self._warm.add(kernels)
         # The exact answers are found before the run is taken up. Only a policy's own need a frame's copying.
-        _ = run.frame() if run.algorithm.evaluates_only else run.yardstick.optimum
+        _ = run.frame() if run.algorithm.evaluates_only else run.solver.optimum
         self.run, self._inherited = run, continuing
-        if not self._sent and (continuing or (old and old.entry is not entry)):
+        if not self._sent and (continuing or (old and old.spec is not spec)):
             self._anchor = None
         self._target = self._anchor

@@ -21,7 +21,7 @@ from gridlab.numerals import counted, number
 from gridlab.runs.frame import Frame
 
 if TYPE_CHECKING:
-    from gridlab.exact.yardstick import Outcomes
+    from gridlab.exact.solver import Outcomes
 
 _MOST_UNASKED = 300_000
 """With more states, each answer costs seconds and much memory."""
@@ -135,15 +135,15 @@ class Following(Section):
 
     def _appraise(self, frame: Frame, progress: Progress) -> Appraisal:
         """Off the GUI thread."""
-        policy, last, yardstick = (
+        policy, last, solver = (
             frame.algorithm.whole_policy(),
             self.appraisal,
-            frame.algorithm.setting.yardstick,
+            frame.algorithm.config.solver,
         )
         if last and last.mdp is frame.mdp and np.array_equal(last.policy, policy):
             return last
-        value, best = map(yardstick.start_value, (yardstick.values_of(policy), yardstick.optimum.values))
-        return Appraisal(frame.mdp, policy, yardstick.outcomes(policy), value, best)
+        value, best = map(solver.start_value, (solver.values_of(policy), solver.optimum.values))
+        return Appraisal(frame.mdp, policy, solver.outcomes(policy), value, best)
 
     def _show(self, result: Appraisal | str) -> None:
         if isinstance(result, str):

@@ -80,7 +80,7 @@ class Inspector(Section):
             state = frame.mdp.state(cell) if cell < frame.mdp.shape and cell[1] < frame.mdp.shape[1] else None
         elif frame and (state := frame.algorithm.focus) is not None:
             trail = frame.algorithm.trail
-            if "episode" in frame.entry.units:  # what was updated is the cell that the agent has just left
+            if "episode" in frame.spec.units:  # what was updated is the cell that the agent has just left
                 state = int(trail[-2]) if len(trail) > 1 else None
         self._frame, self.state = frame, state
         how = "Click" if self._view.tool == "inspect" else "Press V and click"

@@ -21,15 +21,15 @@ class Pin(NamedTuple):
 
 def run_label(frame: Frame) -> str:
     """The algorithm, and the options that are not its defaults."""
-    given, parts = frame.algorithm.setting.options, [frame.entry.label]
-    for option in frame.entry.options:
+    given, parts = frame.algorithm.config.options, [frame.spec.label]
+    for option in frame.spec.options:
         if (value := given[option.name]) != option.default:
             name = option.label.split()[-1] if not option.label.isascii() else option.label.lower()
             words = {"choice": typed(value).replace("-", " "), "switch": name}
             parts.append(words.get(option.kind, f"{name} {typed(value)}"))
-    setting = frame.algorithm.setting
-    if setting.script.hand_steps:
+    config = frame.algorithm.config
+    if config.script.hand_steps:
         parts.append("by hand")
-    if setting.first_values is not None:
+    if config.first_values is not None:
         parts.append("continued")
     return ", ".join(parts)

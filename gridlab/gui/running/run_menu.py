@@ -56,7 +56,7 @@ def run_rows(parts: "RunningParts") -> list[Row]:
 
 def _moving_rows(playback: Playback) -> list[Row]:
     def units() -> tuple[str, ...]:
-        return playback.frame.entry.units if playback.frame else ()
+        return playback.frame.spec.units if playback.frame else ()
 
     def next_unit() -> None:
         if units():
@@ -93,7 +93,7 @@ def _hand_rows(parts: "RunningParts") -> list[Row]:
     playback, view = parts.workspace.playback, parts.workspace.view
 
     def plans() -> bool:
-        return playback.frame is not None and playback.frame.entry.takes_hand_steps
+        return playback.frame is not None and playback.frame.spec.takes_hand_steps
 
     def for_cell(text: str, kind: int, key: str) -> Action:
         def run() -> None:
@@ -188,7 +188,7 @@ def _compare_rows(parts: "RunningParts") -> list[Row]:
 def _has(parts: "RunningParts", option: str) -> bool:
     """Whether there is a run, with this option if one is named."""
     frame = parts.workspace.playback.frame
-    return frame is not None and (not option or option in frame.algorithm.setting.options)
+    return frame is not None and (not option or option in frame.algorithm.config.options)
 
 
 def _present(dialog: QDialog) -> None:

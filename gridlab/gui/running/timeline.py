@@ -78,7 +78,7 @@ class Timeline(QWidget):
         """To the nearest whole sweep or episode, unless the unit is the finest."""
         if frame := self._playback.frame:
             shares, positions, _ = _course(frame)
-            fine = self._playback.unit == frame.entry.units[0]
+            fine = self._playback.unit == frame.spec.units[0]
             position = (
                 np.interp(share, shares, positions) if fine else positions[np.abs(shares - share).argmin()]
             )

@@ -141,7 +141,7 @@ class Transport(QWidget):
             self.play.setAccessibleName(text)
             set_icon(self.play, text.lower())
         if frame:
-            self._show_units(frame.entry.units)
+            self._show_units(frame.spec.units)
         self.units.set_current(playback.unit or "sweep")
         if playback.speed in SPEEDS:
             self.speed.setCurrentIndex(list(SPEEDS).index(playback.speed))

@@ -2,24 +2,24 @@
 
 import numpy as np
 
-from gridlab.algorithms.learning.entries import LEARNERS
-from gridlab.algorithms.protocol import Setting
-from gridlab.exact.yardstick import Yardstick
+from gridlab.algorithms.learning.specs import LEARNERS
+from gridlab.algorithms.protocol import RunConfig
+from gridlab.exact.solver import ExactSolver
+from gridlab.formats.loading import load
 from gridlab.options import defaults, parse_options
-from gridlab.worlds.loading import load
 
-ENTRIES = {entry.name: entry for entry in LEARNERS}
+ENTRIES = {spec.name: spec for spec in LEARNERS}
 
 
 def start(world, name, chances=None, measured=False, first_values=None, **given):
     """`chances` is the first policy: one row for all states, or a row for each."""
     mdp = (load(world) if isinstance(world, str) else world).mdp
-    entry = ENTRIES[name]
-    options = defaults(entry.options) | parse_options(entry.options, given, "option")
+    spec = ENTRIES[name]
+    options = defaults(spec.options) | parse_options(spec.options, given, "option")
     policy = (
         None if chances is None else np.array(np.broadcast_to(chances, (mdp.states, len(mdp.actions))), float)
     )
-    return entry.start(Setting(mdp, Yardstick(mdp), options, policy, first_values, measured))
+    return spec.start(RunConfig(mdp, ExactSolver(mdp), options, policy, first_values, measured))
 
 
 def go(learner, unit, target, work=10**9):
@@ -37,7 +37,7 @@ def finish(learner):
 
 
 def start_value(learner):
-    return learner.setting.yardstick.start_value(learner.exact_values)
+    return learner.config.solver.start_value(learner.exact_values)
 
 
 def numerical_gradient(function, at, nudge=1e-5):

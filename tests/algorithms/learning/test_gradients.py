@@ -23,7 +23,7 @@ def test_the_exact_gradient_is_the_slope_of_the_start_value(world, policy_class)
     thetas = np.random.default_rng(0).uniform(0, 0.8, (learner.observations, learner.parameters))
 
     def truth(at):
-        return ExactPolicy(learner.setting.yardstick, learner.task, at)
+        return ExactPolicy(learner.config.solver, learner.task, at)
 
     slope = numerical_gradient(lambda at: truth(at).start_value, thetas)
     assert truth(thetas).gradient() == approx(slope, rel=1e-5, abs=1e-7)

@@ -6,7 +6,7 @@ from pytest import approx
 
 from gridlab import InputError, World
 from gridlab.algorithms.learning import stopping
-from gridlab.algorithms.learning.entries import CRITICS, LEARNERS
+from gridlab.algorithms.learning.specs import CRITICS, LEARNERS
 from tests.algorithms.learning.support import ENTRIES, finish, go, start
 from tests.strategies import random_world
 
@@ -49,7 +49,7 @@ def read_everything(learner):
 
 
 def test_options_of_one_name_are_of_one_kind():
-    kinds = {(option.name, option.kind) for entry in LEARNERS for option in entry.options}
+    kinds = {(option.name, option.kind) for spec in LEARNERS for option in spec.options}
     assert len(kinds) == len(dict(kinds))
 
 

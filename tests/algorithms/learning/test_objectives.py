@@ -7,8 +7,8 @@ from pytest import approx
 
 from gridlab import InputError, World
 from gridlab.algorithms.learning.curve import objective_curve
-from gridlab.algorithms.learning.entries import OBJECTIVES
 from gridlab.algorithms.learning.objectives import objective_of
+from gridlab.algorithms.learning.specs import OBJECTIVES
 from tests.algorithms.learning.support import finish, go, start
 from tests.strategies import random_world
 
@@ -40,7 +40,7 @@ def test_finite_differences_perturbs_the_objective_that_is_plotted(seed, objecti
     go(learner, "episode", 30)
     before = learner.copy()
     go(learner, "episode", 31)
-    plotted = objective_of(learner.setting.yardstick, objective, before.whole_policy())
+    plotted = objective_of(learner.config.solver, objective, before.whole_policy())
     note = learner.state.notes[learner.state.notes["step"].argmax()]
     assert note["reward"] == approx(plotted, rel=1e-6, abs=1e-9)
 
@@ -48,7 +48,7 @@ def test_finite_differences_perturbs_the_objective_that_is_plotted(seed, objecti
 def test_finite_differences_climbs_the_average_reward():
     """The best round trip from portal A pays 10 in five steps."""
     learner = finish(start("portals-5x5", "finite-differences", objective="average-reward"))
-    assert objective_of(learner.setting.yardstick, "average-reward", learner.whole_policy()) == approx(
+    assert objective_of(learner.config.solver, "average-reward", learner.whole_policy()) == approx(
         2, abs=0.01
     )
     assert learner.best_objective() == ("Average reward per step", "optimal policy", approx(2))
@@ -74,7 +74,7 @@ def test_no_deterministic_policy_does_well_on_the_aliased_world():
     mdp, found = learner.mdp, []
     for first, grey, middle, last in itertools.product(np.eye(4), repeat=4):
         policy = np.resize([first, grey, middle, grey, last], (mdp.states, 4))
-        found.append(objective_of(learner.setting.yardstick, "start-value", policy))
+        found.append(objective_of(learner.config.solver, "start-value", policy))
     assert max(found) == approx(0.542)
 
 

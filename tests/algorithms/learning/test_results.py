@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 import gridlab
-from gridlab.worlds.loading import BUNDLED
+from gridlab.formats.loading import BUNDLED
 from tests.algorithms.learning.support import ENTRIES, finish, go, start, start_value
 
 POLICY_LEARNERS = list(ENTRIES)[4:]

@@ -9,6 +9,7 @@ from PySide6.QtCore import QBuffer, QRectF, QSize
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
+from gridlab.formats.loading import BUNDLED, load
 from gridlab.gui.canvas.drawing import draw_scene
 from gridlab.gui.canvas.layout import lay_out
 from gridlab.gui.canvas.scales import cell_text, value_scale
@@ -17,7 +18,6 @@ from gridlab.gui.colours import DARK, LIGHT
 from gridlab.gui.view_state import Agent, Beside
 from gridlab.runs.run import Run
 from gridlab.worlds import edits
-from gridlab.worlds.loading import BUNDLED, load
 from gridlab.worlds.world import World
 
 pytestmark = pytest.mark.usefixtures("qapp")

@@ -13,8 +13,8 @@ from gridlab import World, load
 from gridlab.coursework.lessons import LESSONS, check_steps, load_lesson, moment_of
 from gridlab.coursework.moments import play
 from gridlab.coursework.step_worlds import same_world
+from gridlab.formats.world_file import parse_world
 from gridlab.gui import settings
-from gridlab.worlds.file import parse_world
 from tests.gui.driving import LEFT, answer, choose, click, dialog, pick_file, press, world_of
 
 TYPED = '''# Mine

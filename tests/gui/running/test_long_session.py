@@ -5,10 +5,10 @@ from collections import Counter
 
 from PySide6.QtCore import QObject
 
+from gridlab.runs.checkpoints import MOST_CHECKPOINTS, MOST_ROWS
 from gridlab.runs.frame import Place
-from gridlab.runs.memory import MOST_CHECKPOINTS, MOST_ROWS
 
-HEAVY = ("Frame", "Run", "Yardstick", "MDP", "World", "Job", "Chart")
+HEAVY = ("Frame", "Run", "ExactSolver", "MDP", "World", "Job", "Chart")
 
 
 def census(user):

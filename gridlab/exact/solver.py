@@ -9,13 +9,13 @@ from gridlab.exact.optimum import HeadStart, Optimum
 from gridlab.exact.relaxation import relax_policy
 from gridlab.mdp import MDP, Bools, Floats
 
-__all__ = ["Optimum", "Outcomes", "Yardstick"]
+__all__ = ["ExactSolver", "Optimum", "Outcomes"]
 
 _HUGE = 50_000  # states, above which backups may beat elimination, in time and in memory
 
 
 class _Relay:
-    """Passes progress on, without the cycle of references that would keep a large yardstick in memory."""
+    """Passes progress on, without the cycle of references that would keep a large solver in memory."""
 
     def __init__(self, listener: Progress | None) -> None:
         self.listener = listener
@@ -25,19 +25,19 @@ class _Relay:
             self.listener(float(share))
 
 
-class Yardstick:
+class ExactSolver:
     """A policy is [state, action]. Its rows for states that are not live are ignored."""
 
     def __init__(
-        self, mdp: MDP, earlier: "Yardstick | None" = None, progress: Progress | None = None
+        self, mdp: MDP, earlier: "ExactSolver | None" = None, progress: Progress | None = None
     ) -> None:
-        """`earlier` is the yardstick of the world before an edit."""
+        """`earlier` is the solver of the world before an edit."""
         self.mdp, self._report = mdp, _Relay(progress)
         self._head: HeadStart = earlier._head if earlier and earlier.mdp.shape == mdp.shape else HeadStart()
 
     @property
     def progress(self) -> Progress | None:
-        """Called between slices of long work. It may raise to cancel, and the yardstick stays usable."""
+        """Called between slices of long work. It may raise to cancel, and the solver stays usable."""
         return self._report.listener
 
     @progress.setter

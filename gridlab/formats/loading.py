@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from gridlab.errors import InputError, within
+from gridlab.formats.disk import PathName, read_text
+from gridlab.formats.plain_map import read_rows
+from gridlab.formats.toml_text import read_toml
+from gridlab.formats.world_file import SUFFIX, is_world_path, parse_world, with_policy_file
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.disk import PathName, read_text
-from gridlab.worlds.file import SUFFIX, is_world_path, parse_world, with_policy_file
-from gridlab.worlds.plain_map import read_rows
 from gridlab.worlds.rules import FROZEN_LAKE
 from gridlab.worlds.tiles import BUILT_IN
-from gridlab.worlds.toml_text import read_toml
 from gridlab.worlds.world import World
 
 BUNDLED = (

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gridlab.errors import InputError, within
+from gridlab.formats.disk import PathName
+from gridlab.formats.number_tables import read_table
 from gridlab.mdp import ACTING, MDP, Bools, Floats
-from gridlab.worlds.disk import PathName
-from gridlab.worlds.number_tables import read_table
 
 
 def read_policy(path: PathName, mdp: MDP) -> Floats:

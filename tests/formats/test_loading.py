@@ -5,7 +5,7 @@ import gymnasium
 import pytest
 
 from gridlab import InputError, World, load
-from gridlab.worlds.loading import BUNDLED, bundled_titles
+from gridlab.formats.loading import BUNDLED, bundled_titles
 from gridlab.worlds.rules import Rules
 
 
@@ -54,7 +54,7 @@ def test_worlds_print_as_grids():
 
 def test_opening_a_world_loads_nothing_slow():
     code = (
-        "import sys, gridlab, gridlab.worlds.policy_file, gridlab.worlds.gymnasium_code;"
+        "import sys, gridlab, gridlab.formats.policy_file, gridlab.worlds.gymnasium_code;"
         "gridlab.load('jacks-car-rental'); gridlab.load('dyna-maze');"
         "print(*{'numba', 'scipy', 'gymnasium', 'tomlkit'} & set(sys.modules))"
     )

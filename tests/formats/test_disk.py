@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from gridlab import InputError
-from gridlab.worlds.disk import replacing
+from gridlab.formats.disk import replacing
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
 

@@ -1,4 +1,4 @@
-"""Random worlds against the reference solver, and the yardstick's own promises."""
+"""Random worlds against the reference solver, and the solver's own promises."""
 
 import gc
 import weakref
@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 import gridlab
 from gridlab import World
 from gridlab.exact import elimination
-from gridlab.exact.yardstick import Yardstick
+from gridlab.exact.solver import ExactSolver
 from gridlab.worlds.generators import GENERATORS
 from tests import reference
 from tests.benchmarks.workloads import assorted, lake, maze, spiral
@@ -29,16 +29,16 @@ def solved(seed, gamma):
     return world, reference.optimal_values(world)
 
 
-def whole_policy(yardstick):
-    return yardstick.optimum.policy(np.arange(yardstick.mdp.states))
+def whole_policy(solver):
+    return solver.optimum.policy(np.arange(solver.mdp.states))
 
 
 def test_the_optimum_is_right_and_its_policy_earns_it(any_size):
     for case in CASES:
         world, truth = solved(*case)
-        mdp, yardstick = world.mdp, Yardstick(world.mdp)
-        assert_allclose(mdp.value_grid(yardstick.optimum.values), truth, 1e-8, 1e-11, err_msg=str(case))
-        earned = reference.policy_values(world, mdp.action_grid(whole_policy(yardstick)))
+        mdp, solver = world.mdp, ExactSolver(world.mdp)
+        assert_allclose(mdp.value_grid(solver.optimum.values), truth, 1e-8, 1e-11, err_msg=str(case))
+        earned = reference.policy_values(world, mdp.action_grid(whole_policy(solver)))
         assert_allclose(earned, truth, 1e-8, 1e-11, err_msg=str(case))
 
 
@@ -49,7 +49,7 @@ def test_any_policy_has_its_exact_values(any_size):
         truth = reference.policy_values(world, mdp.action_grid(policy))
         policy[np.setdiff1d(np.arange(mdp.states), mdp.live)] = np.nan
         assert_allclose(
-            mdp.value_grid(Yardstick(mdp).values_of(policy)), truth, 1e-9, 1e-11, err_msg=str(case)
+            mdp.value_grid(ExactSolver(mdp).values_of(policy)), truth, 1e-9, 1e-11, err_msg=str(case)
         )
 
 
@@ -57,7 +57,7 @@ def test_true_ties_show_and_false_ones_do_not(any_size):
     for case in CASES[:200]:
         world, truth = solved(*case)
         q = reference.optimal_q(world)
-        best = world.mdp.action_grid(Yardstick(world.mdp).optimum.best(np.arange(world.mdp.states)), False)
+        best = world.mdp.action_grid(ExactSolver(world.mdp).optimum.best(np.arange(world.mdp.states)), False)
         acting = best.any(axis=2) & np.isfinite(truth)
         assert (best[acting] == np.isclose(q, truth[..., None], 1e-9, 0)[acting]).all(), case
 
@@ -69,7 +69,7 @@ def test_ties_between_two_long_ways_round_show(rules):
     grid = np.full((151, 151), ".")
     grid[20:130, 20:131], grid[-1, 75] = "#", "G"
     mdp = World.from_map(["".join(row) for row in grid], **rules).mdp
-    best = mdp.action_grid(Yardstick(mdp).optimum.best(np.arange(mdp.states)), False)
+    best = mdp.action_grid(ExactSolver(mdp).optimum.best(np.arange(mdp.states)), False)
     assert (best[:20, 75, 0] == best[:20, 75, 2]).all()
     assert best[:20, 75, 0].any()
 
@@ -77,9 +77,9 @@ def test_ties_between_two_long_ways_round_show(rules):
 @pytest.mark.parametrize("name", assorted(0))
 def test_assorted_worlds_meet_the_bellman_equation_and_earn_their_values(name):
     mdp = assorted(45)[name]().mdp
-    yardstick = Yardstick(mdp)
-    values, model = yardstick.optimum.values, mdp.model
-    assert_allclose(yardstick.values_of(whole_policy(yardstick)), values, 1e-7, 1e-9)
+    solver = ExactSolver(mdp)
+    values, model = solver.optimum.values, mdp.model
+    assert_allclose(solver.values_of(whole_policy(solver)), values, 1e-7, 1e-9)
     ahead = np.nan_to_num(values, posinf=1e200, neginf=-1e200)[model.successor]
     q = model.reward[model.table] + mdp.gamma * np.einsum("sao,so->sa", model.chance[model.table], ahead)
     finite = mdp.live[np.isfinite(values[mdp.live])]
@@ -90,7 +90,7 @@ def test_assorted_worlds_meet_the_bellman_equation_and_earn_their_values(name):
 def test_a_slippery_lake_with_hardly_any_discount(gamma):
     world = GENERATORS["lake"].make(rows=17, columns=17, seed=3).with_rules(gamma=gamma)
     assert_allclose(
-        world.mdp.value_grid(Yardstick(world.mdp).optimum.values), reference.optimal_values(world), 1e-8
+        world.mdp.value_grid(ExactSolver(world.mdp).optimum.values), reference.optimal_values(world), 1e-8
     )
 
 
@@ -99,7 +99,7 @@ def test_a_spiral(gamma, step):
     world = spiral(101, gamma=gamma, step_reward=step)
     steps = np.count_nonzero(~world.where("wall")) - 1
     assert steps > 5000
-    assert Yardstick(world.mdp).optimum.values[0] == pytest.approx(
+    assert ExactSolver(world.mdp).optimum.values[0] == pytest.approx(
         gamma ** (steps - 1) + step * (steps - 1), rel=1e-9, abs=0
     )
 
@@ -108,29 +108,29 @@ def test_a_spiral(gamma, step):
 @pytest.mark.parametrize("make", [lake, maze])
 def test_after_edits_the_answer_is_that_from_scratch(make, gamma):
     random, world = np.random.default_rng(1), make(30, "middle").with_rules(gamma=gamma)
-    yardstick = Yardstick(world.mdp)
+    solver = ExactSolver(world.mdp)
     for edit in range(16):
         cells = world.cells.copy()
         cells[tuple(random.integers(30, size=2))] = random.choice([0, 0, 1, 1, 3, 4])
         world = replace(world, cells=cells) if edit % 5 < 4 else world.with_rules(success=random.random())
-        yardstick = Yardstick(world.mdp, yardstick)
-        assert_allclose(yardstick.optimum.values, Yardstick(world.mdp).optimum.values, 1e-8)
+        solver = ExactSolver(world.mdp, solver)
+        assert_allclose(solver.optimum.values, ExactSolver(world.mdp).optimum.values, 1e-8)
 
 
 def test_a_cell_that_is_cut_off_is_worth_exactly_nothing():
     world = lake(120).with_rules(gamma=0.9)
-    earlier = Yardstick(world.mdp)
+    earlier = ExactSolver(world.mdp)
     assert earlier.optimum.values[60 * 120 + 60] > 0
     cells = world.cells.copy()
     cells[59:62, 59:62], cells[60, 60] = 1, 0
-    assert Yardstick(replace(world, cells=cells).mdp, earlier).optimum.values[60 * 120 + 60] == 0
+    assert ExactSolver(replace(world, cells=cells).mdp, earlier).optimum.values[60 * 120 + 60] == 0
 
 
 def test_an_earlier_yardstick_is_let_go():
     gc.disable()
     try:
-        earlier = Yardstick(maze(30).mdp)
-        later, gone = Yardstick(maze(30, seed=1).mdp, earlier), weakref.ref(earlier.optimum)
+        earlier = ExactSolver(maze(30).mdp)
+        later, gone = ExactSolver(maze(30, seed=1).mdp, earlier), weakref.ref(earlier.optimum)
         del earlier
         assert gone() is None
         assert later.optimum.values.min() < 0
@@ -145,33 +145,33 @@ def test_cancelling_leaves_it_usable(gamma):
         raise InterruptedError
 
     mdp = lake(30).with_rules(gamma=gamma).mdp
-    yardstick = Yardstick(mdp, progress=cancel)
+    solver = ExactSolver(mdp, progress=cancel)
     with pytest.raises(InterruptedError):
-        _ = yardstick.optimum
-    yardstick.progress = None
-    assert (yardstick.optimum.values == Yardstick(mdp).optimum.values).all()
+        _ = solver.optimum
+    solver.progress = None
+    assert (solver.optimum.values == ExactSolver(mdp).optimum.values).all()
 
 
 def test_an_answer_that_would_exhaust_memory_is_refused(monkeypatch):
     monkeypatch.setattr(elimination, "_MOST_FACTORS", 1000)
     with pytest.raises(gridlab.InputError, match="GB of memory"):
-        Yardstick(lake(30).mdp).values_of(np.full((900, 4), 0.25))
+        ExactSolver(lake(30).mdp).values_of(np.full((900, 4), 0.25))
 
 
 def test_car_rental_with_its_barred_actions():
     mdp = gridlab.load("jacks-car-rental").mdp
-    yardstick = Yardstick(mdp)
-    values, policy = yardstick.optimum.values, whole_policy(yardstick)
+    solver = ExactSolver(mdp)
+    values, policy = solver.optimum.values, whole_policy(solver)
     assert (values.min(), values.max()) == pytest.approx((421.41, 636.99), abs=0.005)
     assert not policy[~mdp.allowed()].any()
-    assert_allclose(yardstick.values_of(policy), values, 1e-10)
-    assert np.isposinf(Yardstick(gridlab.load("jacks-car-rental", gamma=1).mdp).optimum.values).all()
+    assert_allclose(solver.values_of(policy), values, 1e-10)
+    assert np.isposinf(ExactSolver(gridlab.load("jacks-car-rental", gamma=1).mdp).optimum.values).all()
 
 
 def test_reach_and_occupancy(any_size):
-    yardstick = Yardstick(World.from_map([".S.G."]).mdp)
+    solver = ExactSolver(World.from_map([".S.G."]).mdp)
     right, left = np.eye(4)[[2] * 5], np.eye(4)[[0] * 5]
-    assert yardstick.reachable(right).tolist() == [False, True, True, True, False]
-    assert_allclose(yardstick.occupancy(right, 0.5), [0, 1, 0.5, 0, 0])
-    assert_allclose(yardstick.occupancy(left, 0.75), [3, 1, 0, 0, 0])
-    assert_allclose(yardstick.occupancy(left, 1), [np.inf, 1, 0, 0, 0])
+    assert solver.reachable(right).tolist() == [False, True, True, True, False]
+    assert_allclose(solver.occupancy(right, 0.5), [0, 1, 0.5, 0, 0])
+    assert_allclose(solver.occupancy(left, 0.75), [3, 1, 0, 0, 0])
+    assert_allclose(solver.occupancy(left, 1), [np.inf, 1, 0, 0, 0])

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gridlab.algorithms.protocol import Entry
+from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.algorithms.shared_options import EPISODES, POLICY, SEED
 from gridlab.options import Option
 
@@ -65,12 +65,12 @@ PERTURBATION = Option(
 _ACTOR = (POLICY, POLICY_CLASS, ALPHA, ALPHA_DECAY)
 
 
-def _learner(name: str, label: str, summary: str, home: str, *options: Option) -> Entry:
+def _learner(name: str, label: str, summary: str, home: str, *options: Option) -> AlgorithmSpec:
     options = (*options, OBJECTIVE, EPISODES, STEPS, SEED)
-    return Entry(name, label, summary, options, f"learning.{home}", ("step", "episode"))
+    return AlgorithmSpec(name, label, summary, options, f"learning.{home}", ("step", "episode"))
 
 
-LEARNERS: tuple[Entry, ...] = (
+LEARNERS: tuple[AlgorithmSpec, ...] = (
     _learner(
         "monte-carlo",
         "Monte Carlo evaluation",

@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.errors import InputError, unknown, within
+from gridlab.formats.disk import MAX_FILE_BYTES, PathName, replacing, with_plain_newlines
+from gridlab.formats.toml_text import Table, comments_in, read_toml, rewrite_toml
 from gridlab.options import Option
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.car_rental import CarRental
-from gridlab.worlds.disk import MAX_FILE_BYTES, PathName, replacing, with_plain_newlines
 from gridlab.worlds.rock_paper_scissors import RockPaperScissors
 from gridlab.worlds.rows import ARROW_SYMBOLS, encode_rows, typed_rows, write_rows
 from gridlab.worlds.rules import RULE_OPTIONS, Rules
 from gridlab.worlds.tiles import BUILT_IN, TILE_OPTIONS, Tile
-from gridlab.worlds.toml_text import Table, comments_in, read_toml, rewrite_toml
 from gridlab.worlds.world import NO_ARROW, World
 
 FORMAT = 1

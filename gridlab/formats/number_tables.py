@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from gridlab.collector import uncollected
 from gridlab.errors import InputError
+from gridlab.formats.disk import PathName, decode, read_bytes
+from gridlab.formats.table_text import BLANK, Entries, split_table
 from gridlab.mdp import ACTING, ARROWS, MDP, VOID, Floats
-from gridlab.worlds.disk import PathName, decode, read_bytes
 from gridlab.worlds.rows import ARROW_SYMBOLS
-from gridlab.worlds.table_text import BLANK, Entries, split_table
 
 MAX_TABLE_BYTES = 200_000_000
 _CHARACTERS_AN_ENTRY = 50

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from gridlab.errors import InputError
-from gridlab.worlds.disk import with_plain_newlines
-from gridlab.worlds.map_lists import ABBREVIATED, MAX_LINES, SECOND_MAP, rows_in_lists
+from gridlab.formats.disk import with_plain_newlines
+from gridlab.formats.map_lists import ABBREVIATED, MAX_LINES, SECOND_MAP, rows_in_lists
 from gridlab.worlds.rows import MAX_CELLS, TOO_MANY_CELLS, encode_rows, write_rows
 
 _BLANK = "\0"  # an empty cell of a table

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gridlab import InputError, World, load
-from gridlab.worlds.file import MAX_STEPS, parse_world, world_text
-from gridlab.worlds.loading import BUNDLED, load_draft
+from gridlab.formats.loading import BUNDLED, load_draft
+from gridlab.formats.world_file import MAX_STEPS, parse_world, world_text
 from gridlab.worlds.rules import Rules
 from gridlab.worlds.tiles import Tile
 from tests.strategies import random_world

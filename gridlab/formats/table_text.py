@@ -8,8 +8,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from gridlab.errors import InputError
+from gridlab.formats.disk import with_plain_newlines
 from gridlab.mdp import MDP
-from gridlab.worlds.disk import with_plain_newlines
 
 BLANK = re.compile(r"|-?nan|none|null|n/?a|#n/a|wall|hole|goal|terminal|#+|-+|[.·•*_■█xhgtcw]")
 """What people write where a cell has no value or action."""

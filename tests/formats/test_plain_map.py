@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gridlab import InputError
-from gridlab.worlds.plain_map import read_rows
+from gridlab.formats.plain_map import read_rows
 
 SYMBOLS = ".#SGHCF"
 LAKE = ["SFHFF", "FFFHF", "HFFFG"]

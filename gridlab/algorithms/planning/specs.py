@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gridlab.algorithms.protocol import Entry
+from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.algorithms.shared_options import EPISODES, POLICY, SEED
 from gridlab.options import Option
 
@@ -48,7 +48,7 @@ _EVALUATION_SWEEPS = Option(
 )
 
 PLANNERS = (
-    Entry(
+    AlgorithmSpec(
         "policy-evaluation",
         "Policy evaluation",
         "The values of one fixed policy.",
@@ -56,7 +56,7 @@ PLANNERS = (
         "planning.methods:PolicyEvaluation",
         UNITS,
     ),
-    Entry(
+    AlgorithmSpec(
         "policy-iteration",
         "Policy iteration",
         "Evaluate the policy, make it greedy, and repeat until it stays the same.",
@@ -64,7 +64,7 @@ PLANNERS = (
         "planning.methods:PolicyIteration",
         UNITS,
     ),
-    Entry(
+    AlgorithmSpec(
         "value-iteration",
         "Value iteration",
         "Give each cell the value of its best action, sweep after sweep.",
@@ -72,7 +72,7 @@ PLANNERS = (
         "planning.methods:ValueIteration",
         UNITS,
     ),
-    Entry(
+    AlgorithmSpec(
         "optimum",
         "Optimum (live)",
         "The exact answer, which follows every edit.",

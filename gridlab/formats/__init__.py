@@ -1,0 +1,1 @@
+"""Reading and writing files: world files, plain maps and printed tables."""
