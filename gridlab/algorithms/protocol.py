@@ -218,10 +218,14 @@ class AlgorithmSpec:
     """'module:class' below gridlab.algorithms, which is imported only when a run starts."""
     units: tuple[str, ...]
     """What it steps by, finest first. The second is the usual one."""
-
-    @property
-    def takes_hand_steps(self) -> bool:
-        return any(option.name == "order" for option in self.options)
+    learns: bool = False
+    """Whether it learns from experience. Otherwise it plans with the model."""
+    takes_steps: bool = True
+    takes_hand_steps: bool = False
+    on_policy: bool = False
+    """Whether it learns the values of the ε-greedy policy that it follows, as SARSA does."""
+    has_gradient: bool = False
+    """Whether it adjusts a policy's parameters."""
 
     def start(self, config: RunConfig) -> Algorithm:
         module, name = self.home.split(":")

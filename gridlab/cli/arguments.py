@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from gridlab.algorithms.catalogue import CATALOGUE, OPTIONS
+from gridlab.coursework.check_options import CHECK_OPTIONS
 from gridlab.errors import InputError, unknown
 from gridlab.formats.loading import load
-from gridlab.gui.export.choices import PICTURE_OPTIONS, TABLE
 from gridlab.options import Option, parse_options
+from gridlab.render.export_options import PICTURE_OPTIONS, TABLE
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.rules import RULE_OPTIONS
 
@@ -53,6 +54,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         _add_flags(parser, "the algorithm's options", OPTIONS.values())
     if command == "check":
         parser.add_argument("answer", metavar="ANSWER", help="a file of values, Q-values or a policy")
+        _add_flags(parser, "how to judge", CHECK_OPTIONS)
     if command == "export":
         parser.add_argument("-o", "--output", metavar="FILE", required=True, help=_OUTPUT_HELP)
         _add_flags(parser, "what to export", _EXPORT_OPTIONS)
@@ -102,6 +104,11 @@ def world_from(arguments: argparse.Namespace) -> BaseWorld:
 def options_from(arguments: argparse.Namespace) -> dict[str, Any]:
     """The algorithm's options that were typed."""
     return _given(arguments, OPTIONS)
+
+
+def check_options_from(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Those that were typed."""
+    return _given(arguments, (option.name for option in CHECK_OPTIONS))
 
 
 def export_choices_from(arguments: argparse.Namespace) -> dict[str, Any]:

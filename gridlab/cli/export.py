@@ -9,9 +9,9 @@ from gridlab.cli.arguments import export_choices_from, options_from, world_from
 from gridlab.cli.progress import progress_bar
 from gridlab.coursework.tables import TABLE_SUFFIXES, save_table
 from gridlab.errors import InputError
-from gridlab.gui.export.choices import ANIMATION_SUFFIX, FIGURE_SUFFIXES, PICTURE_OPTIONS, strip_counts
 from gridlab.gui.export.headless import start_drawing
 from gridlab.options import defaults
+from gridlab.render.export_options import ANIMATION_SUFFIX, FIGURE_SUFFIXES, PICTURE_OPTIONS, strip_counts
 from gridlab.runs.run import Run
 
 _SUFFIXES = (*FIGURE_SUFFIXES, ANIMATION_SUFFIX, *TABLE_SUFFIXES)

@@ -113,7 +113,7 @@ class _OtherRuns:
             yield Slip("not-in-place", message)
 
     def _one_sweep_off(self) -> Iterator[Slip]:
-        sweeps, ending = self._frame.algorithm.counts.get("sweeps", 0), self._frame.algorithm.ending
+        sweeps, ending = self._frame.algorithm.counts.get("sweeps", 0), self._frame.ending
         if "sweeps" not in self._options or (ending and ending.final):
             return
         for count, how in ((sweeps - 1, "few"), (sweeps + 1, "many")):
@@ -144,7 +144,7 @@ class _OtherRuns:
                     but = "before the values have settled" if settled else f"not {wanted:,}"
                     how = "few" if early else "many"
                     yield Slip(f"too-{how}-sweeps", f"Too {how} sweeps: {found}, {but}.")
-                if run.algorithm.ending:
+                if run.ending:
                     break
                 run.step("sweep")
 

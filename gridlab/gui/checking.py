@@ -159,7 +159,7 @@ class CheckDialog(Dialog):
                 sentence(self._playback.problem or "start one"),
                 role="wrong",
             )
-        elif self._answer and frame.position == 0 and not frame.algorithm.ending:
+        elif self._answer and frame.position == 0 and not frame.ending:
             self._playback.finish()
         else:
             self._follow_run()

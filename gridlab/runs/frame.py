@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-from gridlab.algorithms.protocol import Algorithm, AlgorithmSpec, Rows
-from gridlab.mdp import MDP, Floats
+from gridlab.algorithms.explanation import Explanation
+from gridlab.algorithms.protocol import Algorithm, AlgorithmSpec, Ending, Rows
+from gridlab.mdp import MDP, Bools, Floats, States
 from gridlab.worlds.base import BaseWorld
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class Frame:
     world: BaseWorld
     spec: AlgorithmSpec
     algorithm: Algorithm
-    """A copy that nothing advances: values, arrows, Q, explanations and the ending are read from it."""
+    """A copy that nothing advances. Values, policies and the ending are read from the frame itself."""
     history: Rows
     """All that the run has reached, which after a rewind goes beyond `position`."""
     position: int
@@ -46,3 +47,29 @@ class Frame:
     @property
     def mdp(self) -> MDP:
         return self.algorithm.mdp
+
+    @property
+    def ending(self) -> Ending | None:
+        return self.algorithm.ending
+
+    @property
+    def values(self) -> Floats:
+        return self.algorithm.values
+
+    def q(self, states: States) -> Floats:
+        return self.algorithm.q(states)
+
+    def best(self, states: States) -> Bools:
+        return self.algorithm.best(states)
+
+    def policy(self, states: States) -> Floats:
+        return self.algorithm.policy(states)
+
+    def whole_policy(self) -> Floats:
+        return self.algorithm.whole_policy()
+
+    def arrows(self, states: States) -> Floats:
+        return self.algorithm.arrows(states)
+
+    def explain(self, state: int) -> Explanation:
+        return self.algorithm.explain(state)

@@ -12,6 +12,7 @@ from gridlab.algorithms.protocol import (
     IMPROVEMENT,
     Algorithm,
     AlgorithmSpec,
+    Ending,
     HandStep,
     Rows,
     RunConfig,
@@ -112,6 +113,10 @@ class Run:
     def policy(self) -> Floats:
         """[row, column, action]; nan where no action is taken."""
         return self.world.mdp.action_grid(self.algorithm.whole_policy())
+
+    @property
+    def ending(self) -> Ending | None:
+        return self.algorithm.ending
 
     @property
     def status(self) -> str:

@@ -44,7 +44,7 @@ def test_a_slip_is_named_and_its_cells_are_marked_until_the_dialog_closes(window
 def test_a_run_that_has_not_begun_is_finished_and_the_verdict_follows_the_run(window, says):
     paste(window, str(FINAL))
     says("are right")
-    assert window.workspace.playback.frame.algorithm.ending and not window.workspace.view.marked
+    assert window.workspace.playback.frame.ending and not window.workspace.view.marked
     window.workspace.playback.seek(14)
     says("after 1 sweep")
     assert len(window.workspace.view.marked) == 14

@@ -117,7 +117,7 @@ def test_a_painted_arrow_becomes_the_policy_that_is_run(window, qtbot):
     assert world_of(window).run == {"algorithm": "policy-evaluation", "policy": "painted"}
     press(window, "End")
     qtbot.waitUntil(lambda: window.workspace.playback.idle, timeout=120_000)
-    assert window.workspace.playback.frame.algorithm.values[15:19] == pytest.approx([0.729, 0.81, 0.9, 1])
+    assert window.workspace.playback.frame.values[15:19] == pytest.approx([0.729, 0.81, 0.9, 1])
 
 
 def test_the_wheel_zooms_about_the_pointer_the_middle_button_pans_and_a_key_fits(launch):

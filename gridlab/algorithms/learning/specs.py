@@ -65,9 +65,13 @@ PERTURBATION = Option(
 _ACTOR = (POLICY, POLICY_CLASS, ALPHA, ALPHA_DECAY)
 
 
-def _learner(name: str, label: str, summary: str, home: str, *options: Option) -> AlgorithmSpec:
+def _learner(
+    name: str, label: str, summary: str, home: str, *options: Option, **abilities: bool
+) -> AlgorithmSpec:
     options = (*options, OBJECTIVE, EPISODES, STEPS, SEED)
-    return AlgorithmSpec(name, label, summary, options, f"learning.{home}", ("step", "episode"))
+    return AlgorithmSpec(
+        name, label, summary, options, f"learning.{home}", ("step", "episode"), learns=True, **abilities
+    )
 
 
 LEARNERS: tuple[AlgorithmSpec, ...] = (
@@ -98,6 +102,7 @@ LEARNERS: tuple[AlgorithmSpec, ...] = (
         ALPHA,
         ALPHA_DECAY,
         EPSILON,
+        on_policy=True,
     ),
     _learner(
         "q-learning",
@@ -115,6 +120,7 @@ LEARNERS: tuple[AlgorithmSpec, ...] = (
         "finite_differences:FiniteDifferences",
         *_ACTOR,
         PERTURBATION,
+        has_gradient=True,
     ),
     _learner(
         "reinforce",
@@ -124,6 +130,7 @@ LEARNERS: tuple[AlgorithmSpec, ...] = (
         *_ACTOR,
         BASELINE,
         CRITIC_ALPHA,
+        has_gradient=True,
     ),
     _learner(
         "actor-critic",
@@ -134,6 +141,7 @@ LEARNERS: tuple[AlgorithmSpec, ...] = (
         CRITIC,
         LAMBDA,
         CRITIC_ALPHA,
+        has_gradient=True,
     ),
     _learner(
         "natural-actor-critic",
@@ -143,5 +151,6 @@ LEARNERS: tuple[AlgorithmSpec, ...] = (
         *_ACTOR,
         LAMBDA,
         CRITIC_ALPHA,
+        has_gradient=True,
     ),
 )

@@ -55,6 +55,7 @@ PLANNERS = (
         (replace(POLICY, label="Policy"), *_SWEEPING, _EXACT, *_COUNTS),
         "planning.methods:PolicyEvaluation",
         UNITS,
+        takes_hand_steps=True,
     ),
     AlgorithmSpec(
         "policy-iteration",
@@ -63,6 +64,7 @@ PLANNERS = (
         (_EVALUATION_SWEEPS, POLICY, *_SWEEPING, _EXACT, *_COUNTS),
         "planning.methods:PolicyIteration",
         UNITS,
+        takes_hand_steps=True,
     ),
     AlgorithmSpec(
         "value-iteration",
@@ -71,6 +73,7 @@ PLANNERS = (
         (*_SWEEPING, *_COUNTS),
         "planning.methods:ValueIteration",
         UNITS,
+        takes_hand_steps=True,
     ),
     AlgorithmSpec(
         "optimum",
@@ -79,5 +82,6 @@ PLANNERS = (
         (),
         "planning.live_optimum:LiveOptimum",
         UNITS,
+        takes_steps=False,
     ),
 )

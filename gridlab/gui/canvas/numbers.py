@@ -123,7 +123,7 @@ def _list_actions(painter: QPainter, reading: Reading, dark: Bools) -> None:
     assert reading.frame
     size, actions = reading.board.size, reading.frame.mdp.actions
     shares = reading.chances / reading.chances.sum(axis=1, keepdims=True)
-    figures = reading.frame.algorithm.q(reading.states) if reading.view == "q" else shares
+    figures = reading.frame.q(reading.states) if reading.view == "q" else shares
     pitch = 0.57 * size / len(actions)
     for index, (state, on_dark) in enumerate(zip(reading.states, dark[reading.acting], strict=True)):
         box, colour = reading.board.box_of(state), ink(on_dark)

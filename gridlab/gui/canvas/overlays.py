@@ -38,7 +38,7 @@ def draw_on_top(painter: QPainter, reading: Reading) -> None:
     colours = scene.colours
     if frame and (focus := frame.algorithm.focus) is not None and not len(frame.algorithm.trail):
         if frame.mdp.model.role[focus] == ACTING and reading.moves:
-            _outline(painter, reading, frame.algorithm.explain(focus).successors, colours.agent, dashed=True)
+            _outline(painter, reading, frame.explain(focus).successors, colours.agent, dashed=True)
         _outline(painter, reading, [focus], colours.agent)
     if reading.is_own:
         _outline(painter, reading, scene.highlighted, colours.text, dashed=True)

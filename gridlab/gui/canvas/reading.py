@@ -104,7 +104,7 @@ class Reading:
     def q(self) -> Floats:
         """[row, column, direction], with nan where there is no such action."""
         assert self.frame
-        return self.spread_out(self._by_direction(self.frame.algorithm.q(self.states), np.nan), np.nan)
+        return self.spread_out(self._by_direction(self.frame.q(self.states), np.nan), np.nan)
 
     @cached_property
     def fills(self) -> Pixels:
@@ -129,7 +129,7 @@ class Reading:
     @cached_property
     def blamed(self) -> Bools | None:
         """The cells that the run's ending names."""
-        ending = self.frame.algorithm.ending if self.frame else None
+        ending = self.frame.ending if self.frame else None
         return None if not ending or ending.marked is None else self._flags(ending.marked)
 
     @cached_property

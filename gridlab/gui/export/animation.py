@@ -49,7 +49,7 @@ def still(scene: Scene, title: str) -> Figure:
         rooms = QRectF(548, _HEADING, _WIDTH - 548, 270), QRectF(548, _HEADING + 270, _WIDTH - 548, 210)
     keys = charts_of(frame)
     second = next(key for key in ("return", "error") if key in keys)
-    heading, ending = one_line(title), frame.algorithm.ending
+    heading, ending = one_line(title), frame.ending
     status = f"{frame.spec.label} · {ending.reason if ending else frame.algorithm.describe()}"
 
     def paint(painter: QPainter, vector: bool) -> None:

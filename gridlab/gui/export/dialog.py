@@ -22,15 +22,6 @@ from PySide6.QtWidgets import (
 from gridlab.errors import InputError
 from gridlab.gui.canvas.pens import BOLD, image_of
 from gridlab.gui.dialogs.base import Dialog, Message, Role, sentence
-from gridlab.gui.export.choices import (
-    ANIMATION_SUFFIX,
-    FIGURE_SUFFIXES,
-    PICTURE_OPTIONS,
-    STRIP,
-    TITLE,
-    UNIT,
-    strip_counts,
-)
 from gridlab.gui.export.exporter import Exporter
 from gridlab.gui.export.pictures import Picture
 from gridlab.gui.export.subjects import FORMATS, Subject, subjects_of
@@ -40,6 +31,15 @@ from gridlab.gui.widgets.basics import described, label, styled
 from gridlab.gui.widgets.form import OptionForm
 from gridlab.gui.widgets.segmented import Segment, Segmented
 from gridlab.options import Option
+from gridlab.render.export_options import (
+    ANIMATION_SUFFIX,
+    FIGURE_SUFFIXES,
+    PICTURE_OPTIONS,
+    STRIP,
+    TITLE,
+    UNIT,
+    strip_counts,
+)
 
 if TYPE_CHECKING:
     from gridlab.gui.window import Window

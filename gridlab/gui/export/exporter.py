@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QApplication
 from gridlab.errors import InputError
 from gridlab.gui.canvas.pens import image_of
 from gridlab.gui.dialogs.base import Message, sentence
-from gridlab.gui.export.choices import PICTURE_OPTIONS
 from gridlab.gui.export.pictures import Picture
 from gridlab.gui.running.tasks import Job, Progress
 from gridlab.options import defaults
+from gridlab.render.export_options import PICTURE_OPTIONS
 
 if TYPE_CHECKING:
     from gridlab.gui.window import Window

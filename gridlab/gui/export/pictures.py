@@ -11,7 +11,6 @@ from gridlab.errors import InputError
 from gridlab.gui.canvas.scene import Scene
 from gridlab.gui.colours import DARK, LIGHT
 from gridlab.gui.export.animation import save_animation, still
-from gridlab.gui.export.choices import ANIMATION_SUFFIX, strip_counts
 from gridlab.gui.export.figure import Figure
 from gridlab.gui.export.formats import save_figure
 from gridlab.gui.export.plot_figure import chart_figure, plot_figure
@@ -20,6 +19,7 @@ from gridlab.gui.export.world_figure import world_figure
 from gridlab.gui.running.chart import Chart
 from gridlab.gui.running.pins import Pin
 from gridlab.gui.running.tasks import Progress
+from gridlab.render.export_options import ANIMATION_SUFFIX, strip_counts
 from gridlab.runs.frame import Frame
 
 if TYPE_CHECKING:

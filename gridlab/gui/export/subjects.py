@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from gridlab.gui.export.choices import ANIMATION_SUFFIX, FIGURE_SUFFIXES, STRIP
 from gridlab.gui.export.plot_figure import plot_titles
+from gridlab.render.export_options import ANIMATION_SUFFIX, FIGURE_SUFFIXES, STRIP
 from gridlab.runs.frame import Frame
 
 FORMATS = {

@@ -52,7 +52,7 @@ def _column_chart(chart: Chart, frame: Frame, pins: Sequence[Pin], column: str) 
     chart.log_x = axis == "episodes" and any(each.x.max(initial=0) > _MANY_EPISODES for each in chart.curves)
     if not chart.curves:
         chart.message = (
-            "No steps were needed" if frame.algorithm.ending and not frame.reached else "Nothing measured yet"
+            "No steps were needed" if frame.ending and not frame.reached else "Nothing measured yet"
         )
     return chart
 

@@ -75,7 +75,7 @@ class Driver:
     def play(self) -> None:
         """At the very end, it plays again from the start."""
         run = self._caught_up()
-        if ending := run.algorithm.ending:
+        if ending := run.ending:
             run.seek(0) if ending.final else run.step(run.spec.units[0])
         self.playing, self._target = True, None
         self._credit, self._credited_at = 1.0, perf_counter()
@@ -88,7 +88,7 @@ class Driver:
     def pause(self) -> None:
         """If it can do so soon, it stops at the end of the sweep or episode."""
         was_playing, self.playing = self.playing, False
-        if was_playing and self.run and not self._wanted and self.run.algorithm.ending is None:
+        if was_playing and self.run and not self._wanted and self.run.ending is None:
             unit = self._unit_of(self.run)
             self.run.approach(Place(unit, math.ceil(self.run.algorithm.clock[unit])), _PAUSING_SECONDS)
         if self.run and not self._wanted:
@@ -127,7 +127,7 @@ class Driver:
             self._announce("")  # nobody is waiting, unless one slice takes long
         self._announce("Working" if self.playing else "Finishing" if self._target == END else "Going there")
         if run.approach(self._target, _SLICE_SECONDS, halting=self.playing):
-            if self._sent and (run.algorithm.ending or self._target.unit == run.spec.units[0]):
+            if self._sent and (run.ending or self._target.unit == run.spec.units[0]):
                 self._anchor = run.place
             self._target = None
         elif self._target == END:
@@ -136,7 +136,7 @@ class Driver:
             progress(run.algorithm.clock[self._target.unit] / max(self._target.count, 1))
         if self.playing:
             self._anchor = run.place
-            if run.algorithm.ending:
+            if run.ending:
                 self.playing, self._target = False, None
 
     def frame(self) -> Frame | None:

@@ -136,7 +136,7 @@ class Following(Section):
     def _appraise(self, frame: Frame, progress: Progress) -> Appraisal:
         """Off the GUI thread."""
         policy, last, solver = (
-            frame.algorithm.whole_policy(),
+            frame.whole_policy(),
             self.appraisal,
             frame.algorithm.config.solver,
         )

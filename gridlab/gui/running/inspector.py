@@ -89,7 +89,7 @@ class Inspector(Section):
         self.heading.setText("Inspector")
         if frame and state is not None:
             self.heading.setText(f"Cell {frame.mdp.cell(state)} · state {state}")
-            sheet.explanation, sheet.remark = frame.algorithm.explain(state), _truths(frame, state)
+            sheet.explanation, sheet.remark = frame.explain(state), _truths(frame, state)
         self.copy.setVisible(state is not None)
         sheet.setAccessibleDescription(str(sheet.explanation))
         sheet.lay_out()

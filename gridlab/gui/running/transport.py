@@ -146,7 +146,7 @@ class Transport(QWidget):
         if playback.speed in SPEEDS:
             self.speed.setCurrentIndex(list(SPEEDS).index(playback.speed))
         self.cancel.setVisible(playback.wait is not None)
-        ending = frame.algorithm.ending if frame else None
+        ending = frame.ending if frame else None
         trouble = ending.reason if ending and ending.status in ("diverged", "stuck") else ""
         if playback.wait:
             self.status.say(f"{playback.wait.words}…", share=playback.wait.share)

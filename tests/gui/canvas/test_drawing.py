@@ -147,7 +147,7 @@ def test_scales_diverge_around_zero_and_go_logarithmic_for_tiny_values():
 
 def test_only_the_cells_in_view_are_asked_about(monkeypatch):
     scene = scene_of(edits.blank(300, 300), "value-iteration", 1)
-    asked, read = [], scene.frame.algorithm.arrows
+    asked, read = [], scene.frame.arrows
     monkeypatch.setattr(
         scene.frame.algorithm, "arrows", lambda states: asked.append(len(states)) or read(states)
     )

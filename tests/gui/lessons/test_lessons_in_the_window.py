@@ -87,7 +87,7 @@ def test_every_step_of_a_bundled_lesson_shows_its_moment(window, arrived, name):
         frame, moment = arrived(window), moment_of(lesson, index)
         expected = play(moment.world, moment.route)
         assert (frame.position, workspace.playback.problem) == (expected.position, "")
-        np.testing.assert_array_equal(frame.algorithm.values, expected.algorithm.values)
+        np.testing.assert_array_equal(frame.values, expected.algorithm.values)
         assert text_of(window).split() == step["text"].split()
         assert (workspace.view.selected, workspace.view.view) == (moment.cell, moment.view)
         assert len(window.running.studies.pins) == len(moment.pins)

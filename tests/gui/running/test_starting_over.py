@@ -16,7 +16,7 @@ def test_continuing_is_for_edits_and_not_for_another_algorithm(start):
     user.playback.set_continuing(True)
     user.press("End")
     user.choose(user.parts.algorithm.list, "Value iteration")
-    assert not user.frame.algorithm.values.any()
+    assert not user.frame.values.any()
 
 
 def test_painting_a_policy_goes_back_to_where_the_run_follows_it(start):

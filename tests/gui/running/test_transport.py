@@ -18,7 +18,7 @@ SLOW = gridlab.World.from_map(["S" + "." * 39] + ["." * 40] * 39, gamma=0.999999
 def test_steps_go_forward_and_back(start):
     user = start(algorithm="value-iteration")
     user.press("Right")
-    assert user.frame.algorithm.values[14] == pytest.approx(1 / 3)
+    assert user.frame.values[14] == pytest.approx(1 / 3)
     user.press("Right", "Right", "Right", "Left")
     assert user.sweeps == 3
     assert user.status.startswith("Sweep 3")
@@ -36,7 +36,7 @@ def test_space_plays_to_the_answer_and_then_again(start):
     user.playback.frame_changed.connect(lambda: positions.add(user.frame.position))
     user.press("Space")
     assert user.status.startswith("Converged") and len(positions) > 3
-    assert user.frame.algorithm.values[0] == pytest.approx(0.5420, abs=1e-4)
+    assert user.frame.values[0] == pytest.approx(0.5420, abs=1e-4)
     user.choose(user.parts.transport.speed, "1 / s")
     user.press("Space", "Space")
     assert user.sweeps <= 1 and not user.playback.playing
@@ -79,7 +79,7 @@ def test_an_edit_returns_to_the_same_step_without_showing_the_start(start):
         user.edit(gamma=gamma)
         user.wait()
     assert set(shown) == {2}
-    assert user.frame.algorithm.values[14] == pytest.approx(1 / 3 + 0.5 / 9)
+    assert user.frame.values[14] == pytest.approx(1 / 3 + 0.5 / 9)
 
 
 def test_the_step_survives_an_edit_that_ends_sooner(start):
@@ -103,9 +103,7 @@ def test_painting_while_playing_solves_the_new_lake(start):
     user.until(lambda: user.frame.world is user.document.world)
     assert user.playback.playing and user.document.world.rows[2] == "FFHH"
     user.press("End")
-    assert user.frame.algorithm.values == pytest.approx(
-        gridlab.solve(user.document.world).values.ravel(), abs=1e-5
-    )
+    assert user.frame.values == pytest.approx(gridlab.solve(user.document.world).values.ravel(), abs=1e-5)
 
 
 def test_a_new_title_leaves_the_run_alone(start):
@@ -120,14 +118,14 @@ def test_a_new_title_leaves_the_run_alone(start):
 def test_continuing_keeps_the_values_until_a_reset(start):
     user = start(algorithm="value-iteration")
     user.press("End")
-    values = user.frame.algorithm.values
+    values = user.frame.values
     user.click(user.parts.algorithm.more)
     user.click(user.parts.algorithm.continuing, QPoint(8, 8))
     user.edit(gamma=0.5)
     user.wait()
-    assert user.frame.position == 0 and np.array_equal(user.frame.algorithm.values, values)
+    assert user.frame.position == 0 and np.array_equal(user.frame.values, values)
     user.press("Home")
-    assert not user.frame.algorithm.values.any()
+    assert not user.frame.values.any()
 
 
 def test_hand_steps_go_on_the_timeline(start):
@@ -152,7 +150,7 @@ def test_the_panel_saves_the_algorithm_and_its_options(start):
     assert user.frame.position == 0
     user.choose(panel.form.fields["policy"].list, "Always down")
     assert user.document.world.run == {"algorithm": "policy-evaluation", "policy": "down"}
-    assert user.frame.algorithm.policy(np.array([0])).tolist() == [[0, 1, 0, 0]]
+    assert user.frame.policy(np.array([0])).tolist() == [[0, 1, 0, 0]]
     user.choose(panel.list, "Q-learning")
     user.press("Right")
     assert list(user.parts.transport.units.buttons) == ["step", "episode"]
@@ -199,7 +197,7 @@ def test_commands_arrive_in_order_in_a_world_that_was_just_opened(start):
     assert user.frame is None
     user.playback.go_to(Place("sweep", 2))
     user.playback.step()
-    user.playback.when_idle(lambda: arrived.append(user.frame.algorithm.values[1]))
+    user.playback.when_idle(lambda: arrived.append(user.frame.values[1]))
     user.wait()
     assert arrived == [-2.4375]  # Figure 4.1 of Sutton & Barto shows -2.4
 

@@ -1,0 +1,1 @@
+"""Drawing on any QPainter, with no widgets: the window, exports and notebooks share it."""
