@@ -28,7 +28,7 @@ def show(world: "BaseWorld | str | PathLike[str] | None" = None) -> None:
     """Open the app on a world, a path or a bundled name, and return when its window is closed."""
     if isinstance(world, str | PathLike):
         world = __getattr__("load")(world)
-    import_module("gridlab.gui.app").main(world)
+    import_module("gridlab.gui.app.start").main(world)
 
 
 def __getattr__(name: str) -> Any:

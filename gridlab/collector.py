@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def uncollected() -> Iterator[None]:
-    """For making millions of lists, which would set off the collector until it took most of the time."""
+    """Pause the collector for work that makes millions of objects and little garbage, as an import does."""
     enabled = gc.isenabled()
     gc.disable()
     try:

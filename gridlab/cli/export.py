@@ -9,9 +9,10 @@ from gridlab.cli.arguments import export_choices_from, options_from, world_from
 from gridlab.cli.progress import progress_bar
 from gridlab.coursework.tables import TABLE_SUFFIXES, save_table
 from gridlab.errors import InputError
-from gridlab.gui.export.headless import start_drawing
 from gridlab.options import defaults
 from gridlab.render.export_options import ANIMATION_SUFFIX, FIGURE_SUFFIXES, PICTURE_OPTIONS, strip_counts
+from gridlab.render.headless import start_drawing
+from gridlab.render.plots.catalogue import PLOTS
 from gridlab.runs.run import Run
 
 _SUFFIXES = (*FIGURE_SUFFIXES, ANIMATION_SUFFIX, *TABLE_SUFFIXES)
@@ -26,7 +27,8 @@ def run(arguments: Namespace) -> int:
         start_drawing()
     replayed = suffix == ANIMATION_SUFFIX or "strip" in chosen
     # The optimum has no sweeps to show, so there the world's own algorithm stands in for it.
-    has_history = replayed or chosen.get("table") == "trace" or chosen.get("plot", "episodes") != "episodes"
+    plots_steps = "plot" in chosen and PLOTS[chosen["plot"]].needs_steps
+    has_history = replayed or chosen.get("table") == "trace" or plots_steps
     algorithm = arguments.algorithm or (None if options or has_history else "optimum")
     measured = not is_table or chosen.get("table", suffix) in ("trace", ".npz")
     with progress_bar("export") as progress:
@@ -64,8 +66,8 @@ def _check(path: Path, chosen: Mapping[str, Any]) -> None:
 def _save_picture(
     running: Run, chosen: Mapping[str, Any], name: str, path: Path, progress: Callable[[float], None]
 ) -> None:
-    from gridlab.gui.canvas.scene import Scene
-    from gridlab.gui.export.pictures import Picture
+    from gridlab.render.export.picture import Picture
+    from gridlab.render.grid.scene import Scene
 
     scene = Scene(running.world, running.frame())
     Picture(scene, {**defaults(PICTURE_OPTIONS), **chosen}, name, running).save(path, progress)

@@ -7,7 +7,7 @@ from gridlab.cli.arguments import rules_from
 from gridlab.coursework.lessons import LESSONS, check_steps, load_lesson
 from gridlab.errors import within
 from gridlab.formats.loading import BUNDLED, load_draft
-from gridlab.gui.app import main
+from gridlab.gui.app.start import main
 
 
 def run(arguments: Namespace) -> int:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 from gridlab.algorithms.catalogue import DEFAULT, spec_named
 from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT, AlgorithmSpec
@@ -13,6 +13,10 @@ from gridlab.errors import InputError, unknown, within
 from gridlab.formats.toml_text import Table
 from gridlab.mdp import Cell
 from gridlab.options import Option, defaults, parse_options
+from gridlab.render.export_options import UNITS
+from gridlab.render.grid.scene import View
+from gridlab.render.pins import MOST_PINS
+from gridlab.render.plots.catalogue import PLOTS, plots_of
 from gridlab.runs.frame import END, Frame, Place
 from gridlab.runs.settings import resolve
 from gridlab.worlds.base import BaseWorld
@@ -21,17 +25,15 @@ from gridlab.worlds.world import World
 if TYPE_CHECKING:
     from gridlab.runs.run import Run
 
-PLOTS = ("trace", "delta", "error", "return", "objective", "curve", "episodes", "gradients")
-MOST_PINS = 12
 
 _WORDS = (Option("title", "", "text", "", ""), Option("text", "", "text", "", ""))
 _LOOKS = (
-    Option("view", "", "choice", "values", "", choices=("values", "q", "error", "visits")),
+    Option("view", "", "choice", "values", "", choices=get_args(View)),
     Option("arrows", "", "choice", "greedy", "", choices=("greedy", "followed")),
     Option("show_numbers", "", "switch", True, ""),
     Option("show_arrows", "", "switch", True, ""),
-    Option("step_by", "", "choice", None, "", choices=("backup", "sweep", "phase", "step", "episode")),
-    Option("plot", "", "choice", None, "", choices=PLOTS),
+    Option("step_by", "", "choice", None, "", choices=UNITS),
+    Option("plot", "", "choice", None, "", choices=(*PLOTS,)),
     Option("episodes", "", "integer", 2000, "", 1, 1_000_000),
     Option("episode_seed", "", "integer", 0, "", 0, 2**32 - 1),
 )
@@ -54,8 +56,8 @@ Route = tuple[Place | ByHand, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Pinned:
-    """A run to compare with."""
+class StepPin:
+    """A pinned run, as a step holds it."""
 
     world: BaseWorld
     route: Route = (END,)
@@ -67,11 +69,11 @@ class Pinned:
 @dataclass(frozen=True, eq=False)
 class Moment:
     world: BaseWorld
-    """Its `run` holds the algorithm and the options."""
+    """The world, whose `run` holds the algorithm and the options."""
     route: Route = ()
     cell: Cell | None = None
-    pins: tuple[Pinned, ...] = ()
-    view: str = "values"
+    pins: tuple[StepPin, ...] = ()
+    view: View = "values"
     arrows: str = "greedy"
     show_numbers: bool = True
     show_arrows: bool = True
@@ -79,20 +81,20 @@ class Moment:
     plot: str | None = None
     episodes: int = 2000
     episode_seed: int = 0
-    """Of the sample that the plot 'episodes' shows."""
+    """The size and seed of the sample that the plot 'episodes' shows."""
 
-    def with_fitting_plot(self) -> "Moment":
-        """Without its plot, if that is one that its algorithm doesn't have."""
-        return self if self.plot in plots_of(self.world) else replace(self, plot=None)
+    @property
+    def possible_plots(self) -> list[str]:
+        return plots_of(spec_named(self.world.run.get("algorithm", DEFAULT)))
 
 
 def read_moment(step: Mapping[str, Any], own: BaseWorld) -> Moment:
-    """Raises InputError for anything that is wrong in the step, its words included."""
+    """The moment that a step holds. Raises InputError for anything wrong in it, its words included."""
     settings = _settings(step, (*_WORDS, *_LOOKS), "cell", "pins")
     world, spec, route = _run_in(step, own, [])
     looks = {option.name: settings[option.name] for option in _LOOKS}
-    if looks["plot"] not in (None, *plots_of(world)):
-        raise InputError(f"{spec.name} has no plot {looks['plot']!r}; it has {', '.join(plots_of(world))}")
+    if looks["plot"] not in (None, *plots_of(spec)):
+        raise InputError(f"{spec.name} has no plot {looks['plot']!r}; it has {', '.join(plots_of(spec))}")
     if looks["step_by"] not in (None, *spec.units):
         raise unknown("step_by", looks["step_by"], spec.units)
     tables = step.get("pins", [])
@@ -108,7 +110,7 @@ def read_moment(step: Mapping[str, Any], own: BaseWorld) -> Moment:
 
 
 def moment_keys(moment: Moment, own: BaseWorld) -> Table:
-    """What `read_moment` reads, apart from the words."""
+    """The keys of a step that `read_moment` reads, apart from the words."""
     keys = _route_keys(moment.route, ()) | _unusual(moment, _LOOKS)
     if moment.cell:
         keys["cell"] = list(moment.cell)
@@ -133,12 +135,13 @@ def route_to(frame: Frame) -> Route:
     now, route, passes = frame.algorithm, list[Place | ByHand](), 0
     for at, (kind, state) in sorted(now.config.script.hand_steps.items()):
         if at < now.clock["sweep"]:
-            route += [Place("sweep", at)] * (at > passes)
+            if at > passes:
+                route.append(Place("sweep", at))
             route.append(ByHand(kind, None if state is None else frame.mdp.cell(state)))
             passes = at + 1
     finest, usual = frame.spec.units[:2]
     unit = usual if now.clock[usual] % 1 == 0 else finest
-    if now.ending and now.ending.final:
+    if frame.ending and frame.ending.final:
         route.append(END)
     elif (unit, now.clock[unit]) != (usual, passes):
         route.append(Place(unit, now.clock[unit]))
@@ -188,14 +191,14 @@ def _run_in(
     return world, spec, route
 
 
-def _read_pin(table: Mapping[str, Any], base: BaseWorld) -> Pinned:
+def _read_pin(table: Mapping[str, Any], base: BaseWorld) -> StepPin:
     settings = _settings(table, _PINNING)
     world, _, route = _run_in(table, base, ["end"])
     if settings["beside"] and world.shape != base.shape:
         raise InputError("only a world of the same size can stand beside the step's")
     if settings["seeds"] > 1 and route != (END,):
         raise InputError("a run with several seeds goes to its end: set its length in `run`, not in `at`")
-    return Pinned(world, route, **settings)
+    return StepPin(world, route, **settings)
 
 
 def _read_leg(given: object, world: BaseWorld, spec: AlgorithmSpec) -> Place | ByHand:
@@ -229,12 +232,3 @@ def _leg_text(leg: Place | ByHand) -> str:
         return "end" if leg == END else f"{leg.unit} {math.floor(leg.count)}"
     word = next(word for word, kind in _HAND_WORDS.items() if kind == leg.kind)
     return f"{word} {leg.cell}" if leg.cell else word
-
-
-def plots_of(world: BaseWorld) -> tuple[str, ...]:
-    """The plots that a step can ask for, with the world's algorithm."""
-    spec = spec_named(world.run.get("algorithm", DEFAULT))
-    if "sweep" in spec.units:
-        return "trace", "delta", "error", "episodes"
-    has_gradient = any(option.name == "policy_class" for option in spec.options)
-    return "trace", "error", "return", "objective", "curve", "episodes", *["gradients"] * has_gradient

@@ -1,1 +1,1 @@
-"""The window. Only this package imports Qt."""
+"""The window, in layers: model, widgets, canvas, dialogs, panels, features, app."""

@@ -1,15 +1,23 @@
 """What can be chosen about an export. The flags and the dialog both come from here. No Qt."""
 
+from typing import get_args
+
 from gridlab.errors import InputError
 from gridlab.options import Option
+from gridlab.render.grid.scene import View
+from gridlab.render.plots.catalogue import PLOTS
 
-FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+FIGURE_FORMATS = {
+    ".png": "An image, which any program takes.",
+    ".svg": "Vectors, for the web and for drawing programs.",
+    ".pdf": "Vectors, for LaTeX and for print.",
+}
+"""The formats of a figure, each with its tooltip. `export/formats.py` writes them."""
+FIGURE_SUFFIXES = tuple(FIGURE_FORMATS)
 ANIMATION_SUFFIX = ".gif"
-PLOTS = ("trace", "delta", "error", "return", "objective", "episodes", "curve", "gradients")
 MOST_IN_STRIP = 16
 
-_VIEWS = ("values", "q", "error", "visits")
-_UNITS = ("backup", "sweep", "phase", "step", "episode")
+UNITS = ("backup", "sweep", "phase", "step", "episode")
 
 STRIP = Option(
     "strip",
@@ -19,28 +27,22 @@ STRIP = Option(
     "Lay these sweeps side by side with their policies, as in 0,1,2,3,10,end. For a learner, episodes.",
     unset="0, 1, 2, 3, 10, end",
 )
-UNIT = Option("unit", "Counted in", "choice", None, "What the strip's numbers count.", choices=_UNITS)
-THEME = Option("theme", "Theme", "choice", "light", "The colours to draw in.", choices=("light", "dark"))
+UNIT = Option("unit", "Counted in", "choice", None, "What the strip's numbers count.", choices=UNITS)
 TITLE = Option("title", "Title", "text", None, "The heading, if not the world's title. It may be empty.")
-SCALE = Option("scale", "Resolution", "number", 2.0, "A PNG's pixels for each pixel of a screen.", 0.5, 8)
-GREEDY = Option(
-    "greedy", "Greedy arrows", "switch", True, "While a policy is evaluated: greedy arrows, or its own."
-)
-CANVAS_OPTIONS = (
-    Option("view", "View", "choice", "values", "What colours the cells.", choices=_VIEWS),
-    Option("numbers", "Numbers", "switch", True, "Write each cell's number, where it fits."),
-    Option("arrows", "Arrows", "switch", True, "Draw the policy."),
-    GREEDY,
-    Option("rulers", "Rulers", "switch", True, "Number the rows and columns."),
-)
 PICTURE_OPTIONS = (
-    Option("plot", "Plot", "choice", None, "Draw a plot in place of the world.", choices=PLOTS),
+    Option("plot", "Plot", "choice", None, "Draw a plot in place of the world.", choices=(*PLOTS,)),
     STRIP,
     UNIT,
-    *CANVAS_OPTIONS,
-    THEME,
+    Option("view", "View", "choice", "values", "What colours the cells.", choices=get_args(View)),
+    Option("numbers", "Numbers", "switch", True, "Write each cell's number, where it fits."),
+    Option("arrows", "Arrows", "switch", True, "Draw the policy."),
+    Option(
+        "greedy", "Greedy arrows", "switch", True, "While a policy is evaluated: greedy arrows, or its own."
+    ),
+    Option("rulers", "Rulers", "switch", True, "Number the rows and columns."),
+    Option("theme", "Theme", "choice", "light", "The colours to draw in.", choices=("light", "dark")),
     TITLE,
-    SCALE,
+    Option("scale", "Resolution", "number", 2.0, "A PNG's pixels for each pixel of a screen.", 0.5, 8),
 )
 TABLE = Option(
     "table",

@@ -31,9 +31,7 @@ def after_many_sweeps(folder):
     for sweep in (10_000, 5_000):
         seat.playback.go_to(Place("sweep", sweep))
         seat.settle()
-        assert seat.playback.frame.algorithm.counts["sweeps"] == sweep, (
-            seat.window.running.transport.status.text
-        )
+        assert seat.playback.frame.algorithm.counts["sweeps"] == sweep, seat.window.transport.status.text
     seat.leave()
     return Row("peak at 1000², 10,000 sweeps and a rewind", megabytes("VmHWM"), 1000, 1, unit="MB")
 

@@ -40,8 +40,8 @@ from PySide6 import QtCore
 from gridlab.cli.main import main
 class Loop(QtCore.QEventLoop):
     def exec(self):
-        from gridlab.gui.session import windows
-        playback, status = windows[0].workspace.playback, windows[0].running.transport.status
+        from gridlab.gui.app.session import windows
+        playback, status = windows[0].workspace.playback, windows[0].transport.status
         beats, said = [], []
         def beat():
             beats.append(time.time())

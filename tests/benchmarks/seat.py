@@ -6,7 +6,7 @@ from time import perf_counter
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from gridlab.gui.session import open_window
+from gridlab.gui.app.session import open_window
 from gridlab.worlds.generators import GENERATORS
 
 
@@ -19,7 +19,7 @@ class Seat(QObject):
         self.window.resize(1920, 1080)
         self.window.reset_layout()
         self.document, self.playback = self.window.workspace.document, self.window.workspace.playback
-        self.canvas = self.window.stage.canvas
+        self.canvas = self.window.canvas
         self.canvas.viewport().installEventFilter(self)
         self._shown, self._frames = None, 0
         self.settle()

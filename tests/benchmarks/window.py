@@ -39,7 +39,7 @@ def rate_in_play(seat, speed):
 
 
 def playing(seat, side, items):
-    from gridlab.gui.canvas.scene import Camera
+    from gridlab.render.grid.scene import Camera
 
     seat.open_lake(side, **LONG_RUN)
     seat.window.workspace.view.selected = (side - 2, side - 2)
@@ -69,7 +69,7 @@ def painting_live(seat, side):
     seat.open_lake(side, algorithm="optimum")
     seat.window.workspace.hold("#")
     start, canvas = spot(seat.window, (side // 2, side // 10)), surface(seat.window)
-    pace = max(2, seat.canvas.plates()[0].board.size)  # a new cell each time
+    pace = max(2, seat.canvas.panes()[0].grid.size)  # a new cell each time
     points = (
         start + QPoint(round(abs((n * pace + 400) % 800 - 400)), round(n * pace / 16))
         for n in itertools.count()
@@ -86,12 +86,16 @@ def painting_live(seat, side):
 
 
 def stalls(seat, side, folder):
-    from gridlab.gui.export.exporter import Exporter
+    from gridlab.gui.features.export.exporter import Exporter
     from gridlab.runs.frame import Place
     from gridlab.worlds.edits import resized
     from tests.gui.driving import click, press
 
-    window, exporter, path = seat.window, Exporter(seat.window), folder / "lake.gridlab"
+    window, exporter, path = (
+        seat.window,
+        Exporter(seat.window, seat.window.workspace, seat.canvas, seat.window.plots),
+        folder / "lake.gridlab",
+    )
 
     def export(name):
         exporter.save_picture(exporter.picture(exporter.shown()), folder / name)

@@ -2,13 +2,16 @@
 
 import os
 import threading
+from dataclasses import replace
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 import pytest
 from PySide6.QtCore import QEvent, QSettings
 
-from gridlab.gui.session import open_window, windows
+import gridlab
+from gridlab.gui.app.session import open_window, windows
+from tests.gui.user import User
 
 
 @pytest.fixture(autouse=True)
@@ -41,3 +44,15 @@ def launch(qtbot, qapp, private_settings):
 @pytest.fixture
 def window(launch):
     return launch()
+
+
+@pytest.fixture
+def start(qtbot, launch):
+    def start(world="frozenlake-4x4", **run):
+        world = gridlab.load(world) if isinstance(world, str) else world
+        user = User(qtbot, launch(replace(world, run=run) if run else world))
+        user.window.resize(1280, 720)
+        user.wait()
+        return user
+
+    return start

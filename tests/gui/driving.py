@@ -14,12 +14,12 @@ def world_of(window):
 
 
 def surface(window):
-    return window.stage.canvas.viewport()
+    return window.canvas.viewport()
 
 
 def spot(window, cell):
     QApplication.processEvents()
-    return window.stage.canvas.plates()[0].board.box(cell).center().toPoint()
+    return window.canvas.panes()[0].grid.box(cell).center().toPoint()
 
 
 def click(window, cell, button=LEFT, modifier=PLAIN):

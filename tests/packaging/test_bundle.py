@@ -24,7 +24,7 @@ def test_modules_that_are_imported_by_name_are_collected_and_kernels_keep_their_
     commands = {f"gridlab.cli.{name}" for name in COMMANDS.keys() - {"list", "run"}}
     assert homes | commands <= contents["MODULES"].keys()
     assert {"gridlab.kernels", "gridlab.algorithms.planning.sweeps"} <= set(contents["KERNEL_MODULES"])
-    assert "gridlab.gui.window" not in contents["KERNEL_MODULES"]
+    assert "gridlab.gui.app.window" in contents["MODULES"].keys() - contents["KERNEL_MODULES"]
 
 
 def test_notices_cover_what_is_bundled_and_nothing_else():

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from gridlab.gui.display import DEBIAN_PACKAGES
+from gridlab.render.headless import DEBIAN_PACKAGES
 
 ROOT = Path(__file__).parents[2]
 

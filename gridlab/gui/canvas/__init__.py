@@ -1,1 +1,1 @@
-"""The picture of the world, and the tools that paint on it."""
+"""The world on the screen, and the tools that paint on it."""

@@ -2,36 +2,22 @@
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QNativeGestureEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QNativeGestureEvent, QWheelEvent
 
-from gridlab.gui.canvas.board import Board
-from gridlab.gui.canvas.drawing import draw_scene
-from gridlab.gui.canvas.layout import Plate, lay_out
-from gridlab.gui.canvas.scene import Camera, Ghost, Scene
 from gridlab.gui.canvas.tools import has_moved_on
-from gridlab.gui.guard import reported
-from gridlab.gui.running.throttle import Throttle
-from gridlab.gui.theme import THEME
-from gridlab.gui.workspace import Workspace
+from gridlab.gui.model.workspace import Workspace
+from gridlab.gui.widgets.guard import reported
+from gridlab.gui.widgets.painted_item import PaintedItem
+from gridlab.gui.widgets.theme import THEME
+from gridlab.gui.widgets.throttle import Throttle
 from gridlab.mdp import Cell
+from gridlab.render.grid.drawing import draw_scene
+from gridlab.render.grid.geometry import GridGeometry
+from gridlab.render.grid.layout import GridPane, lay_out
+from gridlab.render.grid.scene import Camera, PaintPreview, Scene
 from gridlab.worlds.edits import ARROW_PAINTS
 
 LARGEST_ZOOM = 400
-
-
-class _Picture(pg.GraphicsObject):  # type: ignore[misc]
-    """One item for the whole world, in the view's pixels: an item for each cell would be far too slow."""
-
-    def __init__(self, canvas: "Canvas") -> None:
-        super().__init__()
-        self._canvas = canvas
-
-    def boundingRect(self) -> QRectF:
-        return QRectF(0, 0, 1e5, 1e5)
-
-    @reported()
-    def paint(self, painter: QPainter, *_: object) -> None:
-        draw_scene(painter, self._canvas.room, self._canvas.current_scene())
 
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
@@ -40,11 +26,11 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.workspace = workspace
         self.camera: Camera | None = None
         self.pointer: Cell | None = None
-        self.ghost: Ghost | None = None
+        self.preview: PaintPreview | None = None
         self.type_scale = 1.0
         self._shape = workspace.document.world.shape
         self._redrawing = Throttle(self.viewport().update, 12, self)
-        self._picture = _Picture(self)
+        self._picture = PaintedItem(lambda painter: draw_scene(painter, self.room, self.current_scene()))
         self.addItem(self._picture)
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setAcceptDrops(False)
@@ -76,52 +62,52 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             beside=view.beside,
             camera=self.camera,
             pointer=self.pointer,
-            ghost=self.ghost,
+            preview=self.preview,
             type_scale=self.type_scale,
         )
 
     def redraw(self) -> None:
-        """No more often than a screen can show, though a mouse may report a thousand times a second."""
+        """Repaint soon, but no more often than a screen can show: a mouse reports far more often."""
         self._redrawing.request()
 
     @property
     def room(self) -> QRectF:
         return QRectF(self.rect()).adjusted(8, 0, -4, 0)
 
-    def plates(self) -> list[Plate]:
+    def panes(self) -> list[GridPane]:
         return lay_out(self.current_scene(), self.room, self.devicePixelRatioF())
 
-    def board_at(self, position: QPointF) -> Board:
+    def grid_at(self, position: QPointF) -> GridGeometry:
         """The grid under a point, or else the first."""
-        boards = [plate.board for plate in self.plates()]
-        return next((board for board in boards if board.shown.contains(position)), boards[0])
+        grids = [pane.grid for pane in self.panes()]
+        return next((grid for grid in grids if grid.shown.contains(position)), grids[0])
 
     def fit(self) -> None:
         self.camera, self._shape = None, self.workspace.document.world.shape
         self.redraw()
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
-        """The point `about`, by default the middle, stays where it is."""
-        board, fitted = self.board_at(about or QPointF()), self.plates()[0].fitted_size
+        """Zoom about a point, by default the middle, which stays where it is."""
+        grid, fitted = self.grid_at(about or QPointF()), self.panes()[0].fitted_size
         size = min(LARGEST_ZOOM, max(self.camera.size if self.camera else 0, fitted) * factor)
-        about = about or board.area.center()
-        row, column = board.point(about)
+        about = about or grid.area.center()
+        row, column = grid.point(about)
         self.camera = Camera(size, row, column) if size > fitted else None
         if self.camera:
-            after = self.board_at(about)
+            after = self.grid_at(about)
             offset = (after.area.center() - about) / after.size
             self.camera = Camera(size, row + offset.y(), column + offset.x())
         self.redraw()
 
     def pan(self, pixels: QPointF) -> None:
         if self.camera:
-            size, row, column = self.plates()[0].board.camera
+            size, row, column = self.panes()[0].grid.camera
             self.camera = Camera(self.camera.size, row - pixels.y() / size, column - pixels.x() / size)
             self.redraw()
 
     def bring_into_view(self, cell: Cell) -> None:
-        board = self.plates()[0].board
-        box, area = board.box(cell), board.area
+        grid = self.panes()[0].grid
+        box, area = grid.box(cell), grid.area
         across = max(0, area.left() - box.left()) + min(0, area.right() - box.right())
         self.pan(QPointF(across, max(0, area.top() - box.top()) + min(0, area.bottom() - box.bottom())))
 

@@ -1,11 +1,11 @@
-"""The painting tools, and a stroke of one."""
+"""The painting tools, and a stroke of one. A row of TOOLS gets its button, menu row and key."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT
-from gridlab.gui.workspace import Workspace
+from gridlab.gui.model.workspace import Workspace
 from gridlab.mdp import Bools, Cell
 from gridlab.runs.frame import Frame
 from gridlab.worlds import edits
@@ -21,6 +21,9 @@ class Tool:
     region: Callable[[World, Cell, Cell], Bools] | None = None
     """The cells that a drag from one cell to another covers."""
     drag: Literal["trails", "stretches", "nothing"] = "nothing"
+    """Whether a drag paints as it goes, stretches one shape from its start, or does nothing."""
+    slow_import: str = ""
+    """A module that `region` needs, which loads in the background when the tool is taken up."""
 
 
 def _line(world: World, start: Cell, end: Cell) -> Bools:
@@ -31,10 +34,6 @@ def _rectangle(world: World, start: Cell, end: Cell) -> Bools:
     return edits.rectangle(world.shape, start, end)
 
 
-def _flood(world: World, start: Cell, end: Cell) -> Bools:
-    return edits.flood(world, end)
-
-
 TOOLS = {
     tool.name: tool
     for tool in (
@@ -42,7 +41,14 @@ TOOLS = {
         Tool("brush", "Brush", "B", "Drag to paint. Shift-click draws a line.", _line, "trails"),
         Tool("line", "Line", "L", "Drag to paint a straight line.", _line, "stretches"),
         Tool("rectangle", "Rect", "R", "Drag to paint a rectangle.", _rectangle, "stretches"),
-        Tool("fill", "Fill", "F", "Paint all joined cells of the same tile.", _flood),
+        Tool(
+            "fill",
+            "Fill",
+            "F",
+            "Paint all joined cells of the same tile.",
+            lambda world, start, end: edits.flood(world, end),
+            slow_import="scipy.ndimage",
+        ),
     )
 }
 
@@ -53,7 +59,7 @@ def has_moved_on(frame: Frame | None) -> bool:
 
 
 class Stroke:
-    """From a press to its release. The world changes as it goes, and it is one undo step."""
+    """A tool's work from a press to its release. The world changes as it goes, and it is one undo step."""
 
     def __init__(self, workspace: Workspace, tool: Tool, start: Cell) -> None:
         self._document, self._view = workspace.document, workspace.view

@@ -1,1 +1,1 @@
-"""The dialogs."""
+"""Dialogs, and what they share."""

@@ -1,19 +1,20 @@
 """What the app's dialogs share. None blocks its caller: each reports back when it is answered."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
 
 from gridlab.errors import InputError
-from gridlab.gui.widgets.basics import label
+from gridlab.gui.model.jobs import Cancelled
+from gridlab.gui.widgets.basics import label, vbox
+from gridlab.gui.widgets.form import OptionForm
+from gridlab.options import Option
+from gridlab.render.wording import sentence
 
 Role = QDialogButtonBox.ButtonRole
-
-
-def sentence(message: object) -> str:
-    text = str(message)
-    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
+Then = Callable[[], object]
+"""What to do once a question is answered."""
 
 
 class Dialog(QDialog):
@@ -22,20 +23,13 @@ class Dialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
         self.setMinimumWidth(width)
-        self.body = QVBoxLayout()
-        self.body.setSpacing(8)
+        self.body = vbox(spacing=8)
         self.buttons = QDialogButtonBox()
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(18, 16, 18, 14)
-        column.setSpacing(14)
-        column.addLayout(self.body, 1)
-        column.addWidget(self.buttons)
+        vbox((self.body, 1), self.buttons, on=self, margins=(18, 16, 18, 14), spacing=14)
 
-    def add_button(
-        self, text: str, role: Role = Role.ActionRole, run: Callable[[], object] | None = None
-    ) -> QPushButton:
+    def add_button(self, text: str, role: Role = Role.ActionRole, run: Then | None = None) -> QPushButton:
         made = self.buttons.addButton(text, role)
         made.setAutoDefault(False)
         made.setDefault(role == Role.AcceptRole)
@@ -45,7 +39,7 @@ class Dialog(QDialog):
 
 
 class FormDialog(Dialog):
-    """Stays open, with the reason, if `apply` refuses what was entered."""
+    """A dialog that stays open if `apply` refuses what was entered, or is cancelled."""
 
     def __init__(self, parent: QWidget, title: str, verb: str = "OK", width: int = 340) -> None:
         super().__init__(parent, title, width)
@@ -60,6 +54,8 @@ class FormDialog(Dialog):
     def accept(self) -> None:
         try:
             self.apply()
+        except Cancelled:
+            pass
         except InputError as error:
             self.complain(sentence(error))
         else:
@@ -72,15 +68,31 @@ class FormDialog(Dialog):
         self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
 
-class Message(Dialog):
-    """The first answer is the default. Esc, like the `way_out` button, does nothing."""
+class OptionsDialog(FormDialog):
+    """Asks for options, and calls `run` with them as keywords."""
+
+    def __init__(
+        self, parent: QWidget, title: str, verb: str, options: Sequence[Option], run: Callable[..., object]
+    ) -> None:
+        super().__init__(parent, title, verb, 300)
+        self._run = run
+        self.form = OptionForm(options, 110)
+        self.body.addWidget(self.form)
+        self.form.fields[options[0].name].control.setFocus(Qt.FocusReason.TabFocusReason)
+
+    def apply(self) -> None:
+        self._run(**self.form.read())
+
+
+class MessageDialog(Dialog):
+    """A message or a question. The first answer is the default, and Esc or `way_out` only closes it."""
 
     def __init__(
         self,
         parent: QWidget,
         heading: str,
         text: str,
-        answers: Mapping[str, Callable[[], object]] | None = None,
+        answers: Mapping[str, Then] | None = None,
         way_out: str = "Cancel",
     ) -> None:
         super().__init__(parent, "gridlab", 420)
@@ -97,6 +109,6 @@ class Message(Dialog):
         self.answers[last] = self.add_button(last, Role.RejectRole if answers else Role.AcceptRole)
         next(iter(self.answers.values())).setFocus()
 
-    def _answer(self, run: Callable[[], object]) -> None:
+    def _answer(self, run: Then) -> None:
         self.accept()
         run()

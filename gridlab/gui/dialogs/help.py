@@ -1,4 +1,4 @@
-"""Help: the keys, the manual, and what this is."""
+"""Help: the keys and the manual."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -16,12 +16,12 @@ from PySide6.QtGui import (
     QTextFrameFormat,
     QTextTable,
 )
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
 
-from gridlab.gui.actions import Action, Menu, keyed
 from gridlab.gui.dialogs.base import Dialog, Role
-from gridlab.gui.theme import THEME
-from gridlab.gui.widgets.basics import described, styled
+from gridlab.gui.widgets.basics import described, hbox, styled
+from gridlab.gui.widgets.menus import Action, Menu, keyed
+from gridlab.gui.widgets.theme import THEME
 
 FIRST_PAGE = "app.md"
 _ON_THE_CANVAS = (
@@ -37,7 +37,7 @@ _ON_THE_CANVAS = (
 
 
 class KeysDialog(Dialog):
-    """Made from the menus, so that it can't fall behind them."""
+    """The list of keys. It is made from the menus, so that it can't fall behind them."""
 
     def __init__(self, parent: QWidget, menus: Sequence[Menu]) -> None:
         super().__init__(parent, "Keys", 600)
@@ -72,7 +72,7 @@ def _table_rows(title: str, rows: Iterable[tuple[str, str]]) -> list[str]:
     return [f"<tr><td colspan='2'><b>{escape(title)}</b></td></tr>", *lines, "<tr><td></td></tr>"]
 
 
-class Manual(Dialog):
+class ManualDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "gridlab manual", 640)
         folder = Path(str(files("gridlab.docs")))
@@ -91,10 +91,7 @@ class Manual(Dialog):
         self.page.anchorClicked.connect(self._follow)
         self.contents.currentRowChanged.connect(self._turn_to)
         self.contents.setCurrentRow(0)
-        row = QHBoxLayout()
-        row.addWidget(self.contents)
-        row.addWidget(self.page, 1)
-        self.body.addLayout(row)
+        self.body.addLayout(hbox(self.contents, (self.page, 1)))
         self.add_button("Close", Role.RejectRole)
         self.resize(1040, 660)
 
@@ -122,7 +119,7 @@ class Manual(Dialog):
 
 
 def _loosen(document: QTextDocument) -> None:
-    """Qt sets Markdown tight, and its tables without rules."""
+    """Space out the paragraphs and rule the tables, which Qt's Markdown leaves tight and bare."""
     block = document.begin()
     while block.isValid():
         cursor, spaced = QTextCursor(block), block.blockFormat()

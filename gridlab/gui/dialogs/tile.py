@@ -4,14 +4,14 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QWidget
 
 from gridlab.errors import InputError
-from gridlab.gui.canvas.tile_art import tile_colour, tile_name
 from gridlab.gui.dialogs.base import FormDialog, Role
-from gridlab.gui.theme import THEME
+from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.basics import button
 from gridlab.gui.widgets.fields import TypedField
 from gridlab.gui.widgets.form import OptionForm
-from gridlab.gui.workspace import Workspace
+from gridlab.gui.widgets.theme import THEME
 from gridlab.options import Option
+from gridlab.render.grid.tiles import tile_colour, tile_name
 from gridlab.worlds import edits
 from gridlab.worlds.tiles import TILE_OPTIONS, Tile
 from gridlab.worlds.world import World
@@ -29,7 +29,7 @@ _PLACEHOLDERS = {"to": "row, column", "wind": "rows, columns", "name": "automati
 
 
 class TileDialog(FormDialog):
-    """For the tile with `symbol`, or a new one."""
+    """The form for the tile with `symbol`, or for a new one."""
 
     def __init__(self, parent: QWidget, workspace: Workspace, symbol: str | None) -> None:
         world = workspace.document.world
@@ -50,8 +50,10 @@ class TileDialog(FormDialog):
             if isinstance(field := self.form.fields[name], TypedField):
                 field.box.setPlaceholderText(hint)
         self.aim = button("Click…", "Close this form, and click the target on the map.", self._accept_and_aim)
-        self.form.fields["to"].add(self.aim)
-        self.form.fields["colour"].add(button("Pick…", "Choose from a colour wheel.", self._pick_colour))
+        self.form.fields["to"].row.addWidget(self.aim)
+        self.form.fields["colour"].row.addWidget(
+            button("Pick…", "Choose from a colour wheel.", self._pick_colour)
+        )
         self.form.edited.connect(self._show_what_applies)
         self.body.addWidget(self.form)
         self.body.addStretch(1)
@@ -62,9 +64,7 @@ class TileDialog(FormDialog):
         self._show_what_applies()
 
     def apply(self) -> None:
-        if refusal := self.form.read():
-            raise InputError(refusal)
-        tile = Tile(**{name: value for name, value in self.form.values.items() if self._applies(name)})
+        tile = Tile(**{name: value for name, value in self.form.read().items() if self._applies(name)})
         if tile.colour and not QColor.isValidColorName(tile.colour):
             raise InputError(f"there is no colour called {tile.colour!r}")
         edited = edits.with_tile(self._world, tile, self._symbol)
@@ -74,7 +74,7 @@ class TileDialog(FormDialog):
             self._workspace.view.targeting = tile.symbol
 
     def _applies(self, name: str) -> bool:
-        """What a file gave the tile is kept, even where it has no effect."""
+        """Whether a key belongs in the form. One that a file gave stays, even where it has no effect."""
         kind = self.form.fields["kind"].value
         given = kind == self._tile.kind and getattr(self._tile, name) not in (None, False)
         return name not in _APPLIES_TO or kind in _APPLIES_TO[name] or given

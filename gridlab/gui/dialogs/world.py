@@ -1,20 +1,18 @@
 """Dialogs about a whole world: a new one, its size, and its title and notes."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from gridlab.errors import InputError
-from gridlab.gui.background import wait_for
-from gridlab.gui.dialogs.base import FormDialog, sentence
-from gridlab.gui.document import Document
-from gridlab.gui.running.tasks import Cancelled
-from gridlab.gui.widgets.basics import described, label
-from gridlab.gui.widgets.form import OptionForm
+from gridlab.gui.dialogs.base import FormDialog, OptionsDialog
+from gridlab.gui.dialogs.waiting import wait_for
+from gridlab.gui.model.document import Document
+from gridlab.gui.widgets.basics import described, label, vbox
 from gridlab.options import Option
+from gridlab.render.wording import sentence
 from gridlab.worlds import edits
 from gridlab.worlds.world import World
 
@@ -22,34 +20,22 @@ _SIDES = {"top": (0, 1), "left": (1, 0), "right": (1, 2), "bottom": (2, 1)}
 _MOST_ADDED = 100_000
 
 
-class NewWorldDialog(FormDialog):
-    def __init__(
-        self,
-        parent: QWidget,
-        name: str,
-        options: tuple[Option, ...],
-        make: Callable[..., World],
-        use: Callable[[World], object],
-    ) -> None:
-        super().__init__(parent, f"New {name}", "Create", 300)
-        self._make, self._use = make, use
-        self.form = OptionForm(options, 110)
-        self.body.addWidget(self.form)
-        self.form.fields[options[0].name].control.setFocus(Qt.FocusReason.TabFocusReason)
+def ask_for_new_world(
+    parent: QWidget,
+    name: str,
+    options: Sequence[Option],
+    make: Callable[..., World],
+    use: Callable[[World], object],
+) -> None:
+    def create(**values: object) -> None:
+        use(wait_for(dialog, "Making the world…", lambda: make(**values), cancellable=True))
 
-    def apply(self) -> None:
-        if refusal := self.form.read():
-            raise InputError(refusal)
-        values = self.form.values
-        self._use(wait_for(self, "Making the world…", lambda: self._make(**values), cancellable=True))
-
-    def accept(self) -> None:
-        with suppress(Cancelled):  # the form stays open, for a smaller size
-            super().accept()
+    dialog = OptionsDialog(parent, f"New {name}", "Create", options, create)
+    dialog.open()
 
 
 class ResizeDialog(FormDialog):
-    """The canvas follows as the numbers change."""
+    """Adds or cuts rows and columns. The canvas follows as the numbers change."""
 
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, "Resize", "Resize", 300)
@@ -69,8 +55,7 @@ class ResizeDialog(FormDialog):
             box.setAlignment(Qt.AlignmentFlag.AlignCenter)
             box.setFixedWidth(84)
             box.valueChanged.connect(self._preview)
-            named = QVBoxLayout()
-            named.setSpacing(2)
+            named = vbox(spacing=2)
             named.addWidget(label(side.capitalize(), "muted"), 0, Qt.AlignmentFlag.AlignCenter)
             named.addWidget(box)
             grid.addLayout(named, *place, Qt.AlignmentFlag.AlignCenter)

@@ -1,1 +1,1 @@
-"""The panels that edit the world."""
+"""The parts of the window. Each watches the workspace, and never another panel."""

@@ -1,13 +1,11 @@
 """The Paint panel: tools, tiles and the policy's arrows."""
 
-from PySide6.QtWidgets import QHBoxLayout
-
 from gridlab.gui.canvas.tools import TOOLS
 from gridlab.gui.dialogs.tile import TileDialog
-from gridlab.gui.panels.palette import Palette, palette_tiles
-from gridlab.gui.widgets.basics import Section, button, label
+from gridlab.gui.model.workspace import Workspace
+from gridlab.gui.panels.palette import TilePalette, palette_tiles
+from gridlab.gui.widgets.basics import Section, button, hbox, label
 from gridlab.gui.widgets.segmented import Segment, Segmented
-from gridlab.gui.workspace import Workspace
 from gridlab.mdp import ARROWS
 from gridlab.worlds.edits import ARROW_PAINTS, stand_in
 from gridlab.worlds.world import World
@@ -26,7 +24,7 @@ class PaintPanel(Section):
         self._workspace = workspace
         tools = [Segment(tool.name, tool.label, f"{tool.tip} ({tool.key})") for tool in TOOLS.values()]
         self.tools = Segmented("Tool", tools, padding=3)
-        self.tiles = Palette()
+        self.tiles = TilePalette()
         self.arrows = Segmented("Paint a policy", _ARROWS, padding=3)
         self.edit_button = button("Edit…", "Change the tile in hand.", self.edit_tile, role="link")
         self.new_button = button(
@@ -35,14 +33,11 @@ class PaintPanel(Section):
         self.header.setSpacing(8)
         self.header.addWidget(self.edit_button)
         self.header.addWidget(self.new_button)
-        policy = QHBoxLayout()
-        policy.addWidget(label("Policy"), 2)
-        policy.addWidget(self.arrows, 5)
         self.body.setContentsMargins(14, 7, 14, 9)
         self.body.setSpacing(5)
         self.body.addWidget(self.tools)
         self.body.addWidget(self.tiles, 1)
-        self.body.addLayout(policy)
+        self.body.addLayout(hbox((label("Policy"), 2), (self.arrows, 5)))
 
         self.tools.chosen.connect(lambda name: setattr(workspace.view, "tool", name))
         self.arrows.chosen.connect(workspace.hold)

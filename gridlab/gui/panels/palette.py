@@ -6,13 +6,12 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from gridlab.gui.canvas.pens import faded, fill_with, pen, write
-from gridlab.gui.canvas.scales import signed
-from gridlab.gui.canvas.tile_art import draw_swatch, tile_name
-from gridlab.gui.guard import reported
-from gridlab.gui.theme import TEXT_SIZE, THEME
 from gridlab.gui.widgets.basics import described, styled, tooltip
-from gridlab.gui.widgets.fields import typed
+from gridlab.gui.widgets.guard import reported
+from gridlab.gui.widgets.theme import THEME
+from gridlab.render.grid.tiles import draw_swatch, tile_name
+from gridlab.render.primitives import TEXT_SIZE, faded, fill_with, pen, write
+from gridlab.render.wording import signed, typed
 from gridlab.worlds.edits import stand_in
 from gridlab.worlds.tiles import TILE_OPTIONS, Tile
 from gridlab.worlds.world import World
@@ -26,16 +25,16 @@ _Index = QModelIndex | QPersistentModelIndex
 
 
 def palette_tiles(world: World) -> list[Tile]:
-    """The first nine have the keys 1 to 9."""
+    """The tiles that the palette lists. The first nine have the keys 1 to 9."""
     return [tile for tile in world.tiles if stand_in(world, tile.symbol) == tile.symbol]
 
 
-class Palette(QListWidget):
+class TilePalette(QListWidget):
     def __init__(self) -> None:
         super().__init__()
         self.tiles: list[Tile] = []
         described(styled(self, "plain"), "Tiles", "")
-        self.setItemDelegate(_Rows(self))
+        self.setItemDelegate(_TileDelegate(self))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMouseTracking(True)
         self.setFlow(QListWidget.Flow.LeftToRight)
@@ -64,7 +63,7 @@ class Palette(QListWidget):
         super().resizeEvent(event)
 
     def _choose_columns(self) -> None:
-        """Two, where one would have to scroll."""
+        """Use two columns where one would have to scroll."""
         rows, count = self.height() // _LOWEST_ROW, len(self.tiles)
         scrolls = count > 2 * rows
         self.setVerticalScrollBarPolicy(
@@ -91,8 +90,8 @@ def _summary(tile: Tile) -> str:
     return "\n".join([f"Symbol: {tile.symbol}", *keys, "Double-click to edit."])
 
 
-class _Rows(QStyledItemDelegate):
-    def __init__(self, palette: Palette) -> None:
+class _TileDelegate(QStyledItemDelegate):
+    def __init__(self, palette: TilePalette) -> None:
         super().__init__(palette)
         self._palette = palette
 

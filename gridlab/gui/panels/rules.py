@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from gridlab.gui.document import Document
+from gridlab.gui.model.document import Document
 from gridlab.gui.widgets.basics import Section, button
 from gridlab.gui.widgets.form import OptionForm
 from gridlab.gui.widgets.slider import BOX_WIDTH, NumberSlider
@@ -12,7 +12,7 @@ _ALWAYS_SHOWN = ("time_limit",)
 
 
 class RulesPanel(Section):
-    """For one kind of world: the one that the document holds when it is made."""
+    """The rules of one kind of world: the kind that the document holds when the panel is made."""
 
     def __init__(self, document: Document) -> None:
         super().__init__("Rules")
@@ -49,7 +49,7 @@ class RulesPanel(Section):
         self._refresh()
 
     def _refresh(self) -> None:
-        """A rule that is not as usual is never tucked away."""
+        """Show the rules. One that is not at its default is never hidden."""
         values = {name: getattr(self._document.world.rules, name) for name in self._options}
         for name, slider in self.sliders.items():
             slider.set_value(values[name])

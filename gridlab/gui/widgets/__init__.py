@@ -1,1 +1,1 @@
-"""Small controls that panels are built from."""
+"""Controls that know nothing of the open world, and the theme."""

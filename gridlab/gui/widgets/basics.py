@@ -1,15 +1,44 @@
-"""Labels, buttons and sections in the app's look. A `role` picks a rule of resources/style.qss."""
+"""Labels, buttons and layouts in the app's look. A `role` picks a rule of resources/style.qss."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from html import escape
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QScrollArea, QWidget
 
-from gridlab.gui.theme import set_icon
+from gridlab.gui.widgets.theme import set_icon
 
 Widget = TypeVar("Widget", bound=QWidget)
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None
+"""What a box holds: a widget or layout, one with its stretch, a gap in pixels, or None for spare room."""
+
+
+def _box(
+    direction: QBoxLayout.Direction,
+    *parts: Part,
+    on: QWidget | None = None,
+    margins: Sequence[int] = (0, 0, 0, 0),
+    spacing: int = -1,
+) -> QBoxLayout:
+    """A row or a column of parts, as the layout of `on` if that is given. A spacing of -1 is Qt's usual."""
+    box = QBoxLayout(direction, on)
+    box.setContentsMargins(*margins)
+    box.setSpacing(spacing)
+    for part in parts:
+        item, stretch = part if isinstance(part, tuple) else (part, 0)
+        if isinstance(item, QWidget):
+            box.addWidget(item, stretch)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, stretch)
+        else:
+            box.addStretch(1) if item is None else box.addSpacing(item)
+    return box
+
+
+hbox = partial(_box, QBoxLayout.Direction.LeftToRight)
+vbox = partial(_box, QBoxLayout.Direction.TopToBottom)
 
 
 def styled(widget: Widget, role: str) -> Widget:
@@ -34,7 +63,7 @@ def tooltip(text: str) -> str:
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """Plain text, whatever it holds. Roles: heading, title, muted, danger."""
+    """A label of plain text, whatever it holds. Roles: heading, title, muted, danger."""
     made = styled(QLabel(), role)
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setText(text)
@@ -42,8 +71,10 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     return made
 
 
-def button(text: str, tip: str, run: Callable[[], object], *, role: str = "", icon: str = "") -> QPushButton:
-    """A click leaves the focus where it is, so that Space still plays. Roles: primary, link, quiet."""
+def button(
+    text: str, tip: str, run: Callable[[], object] = lambda: None, *, role: str = "", icon: str = ""
+) -> QPushButton:
+    """A button that a click doesn't focus, so that Space still plays. Roles: primary, link, quiet."""
     made = described(styled(QPushButton(text), role), text or tip, tip)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setAutoDefault(False)
@@ -61,23 +92,15 @@ def rule(*, vertical: bool = False) -> QFrame:
     return line
 
 
-def stacked(*parts: QWidget, stretch: QWidget | None = None, role: str = "panel") -> QWidget:
+def stacked(*parts: QWidget, stretch: QWidget) -> QWidget:
     """Parts one above another with hairlines between. Spare height goes to `stretch`."""
-    stack = styled(QWidget(), role)
-    layout = QVBoxLayout(stack)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(0)
-    for index, part in enumerate(parts):
-        if index:
-            layout.addWidget(rule())
-        layout.addWidget(part, int(part is stretch))
-    if stretch is None:
-        layout.addStretch(1)
+    ruled = [each for part in parts for each in (rule(), (part, 1) if part is stretch else part)]
+    vbox(*ruled[1:], on=(stack := styled(QWidget(), "panel")), spacing=0)
     return stack
 
 
 def scrolling(content: QWidget) -> QScrollArea:
-    """Scrolls up and down when the window is too low for it."""
+    """An area that scrolls up and down when it is too low for its content."""
     area = QScrollArea()
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -93,9 +116,5 @@ class Section(QWidget):
         super().__init__()
         self.setAccessibleName(title)
         self.heading = label(title, "heading")
-        self.header = QHBoxLayout()
-        self.header.addWidget(self.heading, 1)
-        self.body = QVBoxLayout(self)
-        self.body.setContentsMargins(14, 10, 14, 10)
-        self.body.setSpacing(6)
-        self.body.addLayout(self.header)
+        self.header = hbox((self.heading, 1))
+        self.body = vbox(self.header, on=self, margins=(14, 10, 14, 10), spacing=6)

@@ -4,8 +4,8 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel
 
-from gridlab.gui.guard import reported
 from gridlab.gui.widgets.basics import styled
+from gridlab.gui.widgets.guard import reported
 
 
 class ElidedLabel(QLabel):

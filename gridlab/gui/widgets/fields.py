@@ -1,30 +1,17 @@
 """A control for each kind of Option."""
 
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLineEdit, QToolTip, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QToolTip, QWidget
 
 from gridlab.errors import InputError
-from gridlab.gui.widgets.basics import button, described, styled, tooltip
+from gridlab.gui.widgets.basics import button, described, hbox, styled, tooltip
 from gridlab.mdp import ARROWS
 from gridlab.options import Option
-
-
-def typed(value: object) -> str:
-    """A value as a person would type it: 1/3, and not 0.3333333333333333."""
-    if value is None:
-        return ""
-    if isinstance(value, tuple | list):
-        return ", ".join(map(typed, value))
-    if not isinstance(value, float):
-        return str(value)
-    short = f"{value + 0.0:.10g}".replace("e-0", "e-")
-    fraction = Fraction(value).limit_denominator(100)
-    return str(fraction) if float(short) != value == float(fraction) else short
+from gridlab.render.wording import typed
 
 
 class Field(QWidget):
@@ -36,16 +23,9 @@ class Field(QWidget):
         self.option = option
         self.value: Any = option.default
         self.control = controls[0]
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 0, 0)
-        self._row.setSpacing(3)
-        for control in controls:
-            self.add(control)
+        self.row = hbox(*controls, on=self, spacing=3)
         if len(controls) == 1:
             described(self.control, option.label, option.help)
-
-    def add(self, control: QWidget) -> None:
-        self._row.addWidget(control)
 
     def set_value(self, value: Any) -> None:
         self.value = value
@@ -57,8 +37,8 @@ class Field(QWidget):
             self.edited.emit(value)
 
 
-class _Box(QLineEdit):
-    """Enter and Esc hand the keys back to the window."""
+class _FieldEdit(QLineEdit):
+    """A text box in which Enter and Esc hand the keys back to the window."""
 
     escaped = Signal()
 
@@ -77,7 +57,7 @@ class TypedField(Field):
     """A number, a pair or text. What is refused stays in the box, in red, with the reason beside it."""
 
     def __init__(self, option: Option) -> None:
-        self.box = _Box()
+        self.box = _FieldEdit()
         super().__init__(option, self.box)
         self.problem = ""
         if option.default is None:
@@ -120,7 +100,7 @@ class TypedField(Field):
 
 
 class Dropdown(QComboBox):
-    """Shrinks with its panel, and lets the wheel scroll the panel."""
+    """A list that shrinks with its panel, and lets the wheel scroll the panel."""
 
     def __init__(self) -> None:
         super().__init__()

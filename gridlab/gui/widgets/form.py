@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
+from gridlab.errors import InputError
 from gridlab.gui.widgets.basics import label, tooltip
 from gridlab.gui.widgets.fields import Field, TypedField, make_field
 from gridlab.options import Option
@@ -41,7 +42,7 @@ class OptionForm(QWidget):
         return {name: field.value for name, field in self.fields.items()}
 
     def set_values(self, values: Mapping[str, Any]) -> None:
-        """Options that aren't given show their defaults."""
+        """Show these values, and the defaults of the other options."""
         for name, field in self.fields.items():
             field.set_value(values.get(name, field.option.default))
 
@@ -49,11 +50,13 @@ class OptionForm(QWidget):
         self.fields[name].setVisible(shown)
         self._labels[name].setVisible(shown)
 
-    def read(self) -> str:
-        """Take what is still being typed. Returns the first refusal, if there is one."""
+    def read(self) -> dict[str, Any]:
+        """The values, with what is still being typed. Raises InputError for the first that is refused."""
         boxes = [
             each for each in self.fields.values() if isinstance(each, TypedField) and not each.isHidden()
         ]
         for box in boxes:
             box.read()
-        return next((box.problem for box in boxes if box.problem), "")
+        if problems := [box.problem for box in boxes if box.problem]:
+            raise InputError(problems[0])
+        return self.values

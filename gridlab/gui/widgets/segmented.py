@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QFont, QFontMetrics
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
 
-from gridlab.gui.theme import font
-from gridlab.gui.widgets.basics import button, styled
+from gridlab.gui.widgets.basics import button, hbox, styled
+from gridlab.render.primitives import font
 
 
 class Segment(NamedTuple):
@@ -29,9 +29,7 @@ class Segmented(QFrame):
         self.buttons: dict[str, QPushButton] = {}
         self.current = ""
         self._padding = padding
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(2, 2, 2, 2)
-        self._row.setSpacing(0)
+        self._row = hbox(on=self, margins=(2, 2, 2, 2), spacing=0)
         self.set_segments(segments)
 
     def set_segments(self, segments: Iterable[Segment]) -> None:

@@ -1,0 +1,120 @@
+"""The open windows, from the first to the last."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QEventLoop, QThread, QTimer
+from PySide6.QtWidgets import QApplication
+
+from gridlab.formats.loading import BUNDLED, load
+from gridlab.gui.app.recovery import LostWork, find_lost_work
+from gridlab.gui.app.window import Window
+from gridlab.gui.dialogs.base import MessageDialog
+from gridlab.gui.dialogs.error import reporting_errors
+from gridlab.gui.model.settings import note_recent, recall, remember
+from gridlab.gui.model.workspace import Workspace
+from gridlab.gui.widgets.theme import THEME
+from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.world import World
+
+windows: list[Window] = []
+
+
+def run_session(world: BaseWorld | None, path: Path | None) -> None:
+    if QThread.currentThread().loopLevel():
+        open_window(world, path)
+        return
+    with reporting_errors(), _ending_on_interrupt():
+        open_window(world, path)
+        loop = QEventLoop()
+        while windows:
+            windows[0].closed.connect(loop.quit)
+            loop.exec()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def open_window(world: BaseWorld | None = None, path: Path | None = None) -> Window:
+    THEME.set_mode(recall("theme", "system"))
+    path = path.absolute() if path else None
+    window = _show(Workspace(world or load(BUNDLED[0]), path))
+    if path:
+        note_recent(path)
+    if not recall("launched", ""):
+        remember("launched", "yes")
+        _hint_until_first_step(window.workspace)
+    QTimer.singleShot(0, window, partial(_offer_lost_work, window))
+    return window
+
+
+def _hint_until_first_step(workspace: Workspace) -> None:
+    painting = ", or 5 and click to paint a hole" if isinstance(workspace.document.world, World) else ""
+    view, playback = workspace.view, workspace.playback
+    view.notice = hint = f"Press Space to play, → to step{painting}. ? lists the keys."
+
+    def withdraw() -> None:
+        if view.notice == hint and playback.frame and playback.frame.position:
+            view.notice = ""
+
+    playback.frame_changed.connect(withdraw)
+
+
+def _show(workspace: Workspace) -> Window:
+    window = Window(workspace)
+    windows.append(window)
+    window.closed.connect(partial(_let_go, window))
+    window.show()
+    return window
+
+
+def _let_go(window: Window) -> None:
+    if window in windows:
+        windows.remove(window)
+        window.deleteLater()
+
+
+def _offer_lost_work(window: Window) -> None:
+    if not (lost := find_lost_work()):
+        return
+
+    def each(act: Callable[[LostWork], None]) -> None:
+        for work in lost:
+            act(work)
+
+    names = ", ".join(f"“{work.name}”" for work in lost)
+    answers = {
+        "Restore": partial(each, partial(_restore, window)),
+        "Discard": partial(each, LostWork.discard),
+    }
+    text = f"gridlab ended before the changes to {names} were saved."
+    question = MessageDialog(window, "Restore unsaved work?", text, answers, "Later")
+    question.rejected.connect(partial(each, LostWork.release))
+    question.open()
+
+
+def _restore(first: Window, work: LostWork) -> None:
+    """Restore work into a window that holds no other. The old copy goes once that has made its own."""
+    window = _show(Workspace(work.world)) if first.workspace.document.modified else first
+    work.restore(window.workspace.document)
+    if window.autosave.update().result():
+        work.discard()
+
+
+@contextmanager
+def _ending_on_interrupt() -> Iterator[None]:
+    """Ctrl+C in the terminal closes the windows, with the usual question about unsaved work."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, QApplication.closeAllWindows))
+    pulse = QTimer(interval=250)  # Python handles a signal only when it next runs
+    pulse.timeout.connect(lambda: None)
+    pulse.start()
+    try:
+        yield
+    finally:
+        pulse.stop()
+        signal.signal(signal.SIGINT, before)

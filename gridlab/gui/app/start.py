@@ -1,0 +1,26 @@
+"""Starting the app. Qt is imported only once it is known to work here."""
+
+from pathlib import Path
+
+from gridlab.collector import uncollected
+from gridlab.gui.app.display import check_display
+from gridlab.render.headless import check_libraries
+from gridlab.worlds.base import BaseWorld
+
+
+def main(world: BaseWorld | None = None, path: Path | None = None) -> int:
+    """Show a world, which came from `path` if that is given, until its window is closed.
+
+    Where Qt's event loop is already running, as in a notebook, it returns at once.
+    Raises InputError if no window can open here.
+    """
+    check_libraries()
+    from PySide6.QtWidgets import QApplication
+
+    if not QApplication.instance():
+        check_display()
+        QApplication(["gridlab"]).setDesktopFileName("gridlab")
+    with uncollected():
+        from gridlab.gui.app.session import run_session
+    run_session(world, path)
+    return 0

@@ -1,1 +1,0 @@
-"""Figures and animations for slides, drawn by the code that draws the window."""

@@ -1,0 +1,1 @@
+"""Comparing runs: the Compare menu and the table of pinned runs."""

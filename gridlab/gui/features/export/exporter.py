@@ -1,0 +1,78 @@
+"""Exporting from the window. All the work is done in jobs, on a snapshot."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QWidget
+
+from gridlab.gui.canvas.canvas import Canvas
+from gridlab.gui.dialogs.base import MessageDialog
+from gridlab.gui.model.jobs import OnProgress
+from gridlab.gui.model.workspace import Workspace
+from gridlab.gui.panels.plots import PlotsPanel
+from gridlab.options import defaults
+from gridlab.render.export.picture import Picture
+from gridlab.render.export_options import PICTURE_OPTIONS
+from gridlab.render.primitives import image_of
+from gridlab.render.wording import sentence
+
+
+class Exporter:
+    def __init__(self, parent: QWidget, workspace: Workspace, canvas: Canvas, plots: PlotsPanel) -> None:
+        self._parent, self.workspace, self._canvas, self._plots = parent, workspace, canvas, plots
+        self._view, self._playback = workspace.view, workspace.playback
+        self.kept: dict[str, Any] = {}
+        """The dialog's choices, from one opening to the next."""
+
+    def shown(self) -> dict[str, Any]:
+        """The choices that give what the canvas shows."""
+        view = self._view
+        return {
+            "view": view.view,
+            "numbers": view.show_numbers,
+            "arrows": view.show_arrows,
+            "greedy": view.greedy_arrows,
+        }
+
+    def picture(self, choices: Mapping[str, Any]) -> Picture:
+        return Picture(
+            self._canvas.current_scene(),
+            {**defaults(PICTURE_OPTIONS), **choices},
+            self.workspace.document.name,
+            pins=self.workspace.comparisons.pins,
+            charts=self._plots.slow_charts(),
+            window_room=self._canvas.room,
+        )
+
+    def copy(self, picture: Picture) -> None:
+        def draw(progress: OnProgress) -> QImage:
+            pixels = picture.figure(progress).pixels(picture.choices["scale"])
+            return image_of(pixels, opaque=True).copy()
+
+        def deliver(image: QImage) -> None:
+            QApplication.clipboard().setImage(image)
+            self._view.mention("Copied the picture.")
+
+        self._playback.start_job(draw, deliver, "Copying", self._refuse)
+
+    def save_picture(self, picture: Picture, path: Path) -> None:
+        self._save(lambda progress: picture.save(path, progress), path)
+
+    def save_table(self, picture: Picture, table: str | None, path: Path) -> None:
+        def write(progress: OnProgress) -> None:
+            from gridlab.coursework.tables import save_table
+
+            save_table(picture.frame, path, table, progress)
+
+        self._save(write, path)
+
+    def _save(self, write: Callable[[OnProgress], None], path: Path) -> None:
+        def announce(_: None) -> None:
+            self._view.mention(f"Exported {path.name}.")
+
+        self._playback.start_job(write, announce, f"Exporting {path.name}", self._refuse)
+
+    def _refuse(self, why: str) -> None:
+        MessageDialog(self._parent, "Nothing was exported.", sentence(why)).open()

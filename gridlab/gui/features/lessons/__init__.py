@@ -1,0 +1,1 @@
+"""Lessons in the window: moving between steps, and making them."""

@@ -1,0 +1,223 @@
+"""What lessons give the window: a step bar over the canvas, and the Lessons menu."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from gridlab.coursework.lessons import Step, check_steps, lesson_titles, load_lesson
+from gridlab.coursework.moments import Moment
+from gridlab.errors import InputError
+from gridlab.gui.dialogs.base import MessageDialog, Then
+from gridlab.gui.dialogs.waiting import wait_for
+from gridlab.gui.dialogs.world import DescribeDialog
+from gridlab.gui.features.lessons.model import LessonModel
+from gridlab.gui.features.lessons.step_bar import StepBar, step_rows
+from gridlab.gui.features.lessons.step_controller import StepController
+from gridlab.gui.features.lessons.step_dialog import StepDialog
+from gridlab.gui.model.workspace import Workspace
+from gridlab.gui.panels.gradients import GradientView
+from gridlab.gui.panels.plots import PlotsPanel
+from gridlab.gui.widgets.basics import vbox
+from gridlab.gui.widgets.menus import Action, Menu, Row
+from gridlab.render.plots.catalogue import PLOTS
+from gridlab.render.wording import sentence
+
+_HOLDS = (
+    "The step holds the world, the algorithm, the place in the run, the view, the cell and the pinned runs."
+)
+_CONTINUED = " This run continued from earlier values, but the step's will start from zero."
+
+
+class LessonCommands:
+    def __init__(
+        self,
+        parent: QWidget,
+        workspace: Workspace,
+        canvas_panel: QWidget,
+        plots: PlotsPanel,
+        after_keeping_work: Callable[[Then], None],
+        shows_gradients: Callable[[], bool],
+    ) -> None:
+        self._parent, self._workspace, self._plots = parent, workspace, plots
+        self._document, self._playback = workspace.document, workspace.playback
+        self._after_keeping_work, self._shows_gradients = after_keeping_work, shows_gradients
+        self.steps = StepController(workspace, plots)
+        self.model = LessonModel(self._document, self.steps)
+        self.bar = StepBar(self.model, self._document, self.steps)
+        self.picture = QStackedWidget()
+        """The canvas panel, or the gradient estimates in its place."""
+        self.picture.addWidget(canvas_panel)
+        self.centre = QWidget()
+        self._column = vbox(self.bar, (self.picture, 1), on=self.centre, spacing=0)
+        self._checked: object = None
+        self._waiting: Then | None = None
+        self.steps.plot_changed.connect(self._follow_plot)
+        self._document.opened.connect(self._follow_opening)
+        self._follow_plot()
+        self._follow_opening()
+
+    @cached_property
+    def gradients(self) -> GradientView:
+        self.picture.addWidget(view := GradientView(self._workspace))
+        return view
+
+    def take_back_picture(self) -> None:
+        self._column.addWidget(self.picture, 1)
+
+    def open(self, name: str) -> None:
+        self._after_keeping_work(lambda: self._document.open(load_lesson(name)))
+
+    def rows(self, present: Callable[[], None]) -> list[Row]:
+        lesson = self.model
+
+        def bundled() -> list[Row]:
+            return [
+                Action(f"&{number}. {title}", partial(self.open, name))
+                for number, (name, title) in enumerate(lesson_titles().items(), 1)
+            ]
+
+        def on_step() -> bool:
+            return lesson.visit is not None
+
+        def turning(text: str, by: int, key: str) -> Action:
+            return Action(
+                text, partial(lesson.turn, by), key, enabled=lambda: lesson.neighbour(by) is not None
+            )
+
+        def moving(text: str, by: int, key: str) -> Action:
+            return Action(
+                text,
+                partial(lesson.move, by),
+                key,
+                enabled=lambda: on_step() and lesson.neighbour(by) is not None,
+            )
+
+        def describe() -> None:
+            lesson.show(self._document.home)
+            DescribeDialog(self._parent, self._document).open()
+
+        return [
+            Menu("&Open a Lesson", bundled),
+            Action("&Present", present, ("F5", "Shift+F5"), "Full screen, in large type. Esc leaves."),
+            None,
+            turning("&Next Step", 1, "PgDown"),
+            turning("Pre&vious Step", -1, "PgUp"),
+            Action("&Back to the Step", partial(lesson.turn, 0), "Backspace", "As it is written.", on_step),
+            Menu("&Go to", partial(step_rows, lesson, self._document)),
+            None,
+            Action("&Add This Moment as a Step…", partial(self._with_moment, self._add), "Ctrl+L"),
+            Action("&Edit This Step's Text…", self._edit, "Ctrl+Shift+L", enabled=on_step),
+            Action(
+                "&Update This Step to This Moment", partial(self._with_moment, self._retake), enabled=on_step
+            ),
+            moving("Move This Step Ea&rlier", -1, "Ctrl+Shift+PgUp"),
+            moving("Move This Step &Later", 1, "Ctrl+Shift+PgDown"),
+            Action("&Delete This Step", lesson.delete, enabled=on_step),
+            Action("Lesson's &Title and Notes…", describe, enabled=lambda: bool(lesson.steps)),
+        ]
+
+    # Making steps
+
+    def _with_moment(self, then: Then) -> None:
+        """Stop the run, and go on once it stands still."""
+
+        def stopped() -> None:
+            if self._waiting is not stopped or self._document.shown is not copy:
+                return  # the user has asked again, or moved on
+            if self.steps.is_ready():
+                then()
+            else:
+                why = self._workspace.problem or self._playback.problem or "the run was cancelled"
+                MessageDialog(self._parent, "This moment can't be a step.", sentence(why)).open()
+
+        self._document.settle()
+        if self._playback.playing:
+            self._playback.pause()
+        copy, self._waiting = self._document.shown, stopped
+        stopped() if self._playback.idle else self._playback.when_idle(stopped)
+
+    def _add(self) -> None:
+        moment, frame = self.steps.moment(), self._playback.frame
+        shown = self._plots.panes[-1].key
+        plot = moment.plot or (shown if not PLOTS[shown].make or moment.pins else None)
+        if self._shows_gradients():
+            plot = "gradients"
+        remark = _HOLDS + _CONTINUED if frame and frame.algorithm.config.first_values is not None else _HOLDS
+
+        def keep(words: Step, plot: str | None) -> None:
+            self.model.add(words, replace(moment, plot=plot))
+
+        StepDialog(
+            self._parent, "Add", {"plot": plot} if plot else {}, moment.possible_plots, keep, remark
+        ).open()
+
+    def _retake(self) -> None:
+        self.model.retake(self.steps.moment())
+        self._workspace.view.mention(f"Step {self.model.index + 1} now shows this moment.")
+
+    def _edit(self) -> None:
+        def keep(words: Step, plot: str | None) -> None:
+            self.model.reword(words, plot)
+            self.steps.set_plot(plot)
+
+        if visit := self.model.visit:
+            StepDialog(
+                self._parent,
+                "Edit",
+                self.model.steps[self.model.index],
+                Moment(visit.origin).possible_plots,
+                keep,
+            ).open()
+
+    # Opening and saving
+
+    def _follow_opening(self) -> None:
+        if self._checked is not self._document.home:
+            self._checked = self._document.home
+            if self.model.steps:
+                QTimer.singleShot(0, self.centre, self._check)
+
+    def _check(self) -> None:
+        """Name the first bad step. The other steps still work, and a save keeps that one as it was typed."""
+        try:
+            wait_for(self._parent, "Reading the steps…", partial(check_steps, self._document.home.world))
+        except InputError as error:
+            MessageDialog(self._parent, "A step of this lesson can't be shown.", sentence(error)).open()
+
+    def ask_about_changes(self, write: Then) -> None:
+        """Before a save: ask what becomes of changes made on steps, and then call `write`."""
+        lesson = self.model
+        self._document.settle()
+        if not (loose := lesson.loose_changes()):
+            write()
+            return
+
+        def first(act: Then) -> None:
+            try:
+                act()
+            except InputError as error:
+                MessageDialog(self._parent, "The lesson was not saved.", sentence(error)).open()
+            else:
+                write()
+
+        numbers = [str(index + 1) for index in sorted({lesson.index_of(visit) for visit in loose})]
+        acts: dict[str, Then] = {"Add as New Steps": lesson.add_loose_changes}
+        if len(loose) == 1:
+            acts = {"Add as a New Step": lesson.add_loose_changes}
+            acts[f"Update Step {numbers[0]}"] = partial(lesson.update_with, loose[0])
+        acts["Leave Out"] = lesson.leave_out_loose_changes
+        MessageDialog(
+            self._parent,
+            f"You changed the world while on {'steps' if len(numbers) > 1 else 'step'} {', '.join(numbers)}.",
+            "Those changes are not part of the lesson yet. What should the file hold?",
+            {answer: partial(first, act) for answer, act in acts.items()},
+        ).open()
+
+    def _follow_plot(self) -> None:
+        if self.steps.plot == "gradients":
+            self.picture.setCurrentWidget(self.gradients)
+        else:
+            self.picture.setCurrentIndex(0)

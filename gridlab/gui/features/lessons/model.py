@@ -1,0 +1,253 @@
+"""The open lesson: its steps, which one is shown, and what the user has changed on the way.
+
+A step is shown as a working copy, so painting on it touches neither the step nor the file's own world.
+Those changes are unsaved work like any other. They stay when the user moves on, until they become a step or
+are left out of a save.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from gridlab.coursework.lessons import Step, with_steps
+from gridlab.coursework.moments import Moment, moment_keys, read_moment
+from gridlab.coursework.step_worlds import step_world
+from gridlab.errors import InputError, within
+from gridlab.formats.world_file import MAX_STEPS
+from gridlab.gui.features.lessons.step_controller import StepController
+from gridlab.gui.model.document import Document, WorkingCopy
+from gridlab.gui.model.undo import UndoStep, differences
+from gridlab.worlds.base import BaseWorld
+
+
+@dataclass(eq=False)
+class StepVisit(WorkingCopy):
+    """One showing of a step, with what the user has painted on it."""
+
+    key: object
+    moment: Moment
+    """The moment as it was last seen."""
+    origin: BaseWorld
+    problem: str = ""
+    """Why the step can't be shown."""
+
+    @property
+    def edited(self) -> bool:
+        return bool(differences(self.origin, self.world))
+
+
+class _LessonState(NamedTuple):
+    """The steps. A state is replaced and never changed, so undo steps and a saving job can hold one."""
+
+    steps: dict[object, Step]
+    """The steps in order, by key. A step keeps its key when it is edited or moved."""
+    dealt_with: dict[StepVisit, BaseWorld]
+    """Changes that went into a step, or that the user chose to leave out."""
+
+
+class LessonModel(QObject):
+    changed = Signal()
+    _state: _LessonState
+
+    def __init__(self, document: Document, controller: StepController) -> None:
+        super().__init__(document)
+        self._document, self._controller = document, controller
+        document.whole = self._whole
+        document.opened.connect(self._arrive)
+        document.interrupted.connect(self._remember_moment)
+        document.stack.indexChanged.connect(self.changed)
+        self._begin()
+
+    # What it holds
+
+    @property
+    def steps(self) -> list[Step]:
+        return list(self._state.steps.values())
+
+    @property
+    def visit(self) -> StepVisit | None:
+        """The step that is shown. None on the file's own world."""
+        return copy if isinstance(copy := self._document.shown, StepVisit) else None
+
+    @property
+    def index(self) -> int:
+        """The index of the step that is shown, or else of the last one that was."""
+        keys = list(self._state.steps)
+        return keys.index(self._key) if self._key in keys else 0
+
+    def index_of(self, visit: StepVisit) -> int:
+        return list(self._state.steps).index(visit.key)
+
+    def loose_changes(self) -> list[StepVisit]:
+        """The edited visits that no step holds, in the order in which they were last shown."""
+        steps, dealt_with = self._state
+        return [
+            visit
+            for visit in self._visits
+            if visit.key in steps
+            and visit.edited
+            and differences(dealt_with.get(visit, visit.origin), visit.world)
+        ]
+
+    # Moving
+
+    def go_to(self, index: int) -> None:
+        """Show a step as it is written."""
+        self._document.switch_to(self._new_visit(*list(self._state.steps.items())[index]))
+
+    def neighbour(self, by: int) -> int | None:
+        """The step that a page key leads to. From the file's own world, both lead back."""
+        index = self.index + by if self.visit else self.index
+        return index if 0 <= index < len(self._state.steps) else None
+
+    def turn(self, by: int) -> None:
+        if (index := self.neighbour(by)) is not None:
+            self.go_to(index)
+
+    def show(self, copy: WorkingCopy) -> None:
+        if copy is not self._document.shown:
+            self._document.switch_to(copy)
+
+    # Editing. Each is one undo step.
+
+    def add(self, words: Step, moment: Moment) -> None:
+        """Add a step after the one that is shown, or else at the end."""
+        items, key = list(self._state.steps.items()), object()
+        items.insert(self.index + 1 if self.visit else len(items), (key, self._step(words, moment)))
+        self._revise("Add Step", dict(items), key, absorbed=[self.visit])
+
+    def retake(self, moment: Moment) -> None:
+        """Give the step that is shown another moment."""
+        step = self._step(self._state.steps[self._key], moment)
+        self._revise("Update Step", self._state.steps | {self._key: step}, self._key, absorbed=[self.visit])
+
+    def reword(self, words: Step, plot: str | None) -> None:
+        old = self._state.steps[self._key]
+        step = {
+            key: value for key, value in {**old, **words, "plot": plot}.items() if value not in ("", None)
+        }
+        if step != old:
+            self._revise("Edit Step", self._state.steps | {self._key: step})
+
+    def move(self, by: int) -> None:
+        items = list(self._state.steps.items())
+        items.insert(self.index + by, items.pop(self.index))
+        self._revise("Move Step", dict(items))
+
+    def delete(self) -> None:
+        steps = {key: step for key, step in self._state.steps.items() if key is not self._key}
+        self._revise("Delete Step", steps, list(steps)[min(self.index, len(steps) - 1)] if steps else None)
+
+    def add_loose_changes(self) -> None:
+        """Add each loose change as a new step, after the one that it began from."""
+        loose = self.loose_changes()
+        for visit in loose:
+            with within(f"your changes to step {self.index_of(visit) + 1}"):
+                visit.world.check()
+        self._revise("Add Changes as Steps", self._steps_with(loose), absorbed=[*loose])
+
+    def update_with(self, visit: StepVisit) -> None:
+        step = self._step(self._state.steps[visit.key], self._moment_on(visit))
+        self._revise("Update Step", self._state.steps | {visit.key: step}, visit.key, absorbed=[visit])
+
+    def leave_out_loose_changes(self) -> None:
+        self._state = self._state._replace(dealt_with=self._dealt_with([*self.loose_changes()]))
+
+    def _revise(
+        self,
+        text: str,
+        steps: dict[object, Step],
+        key: object = None,
+        absorbed: list[StepVisit | None] | None = None,
+    ) -> None:
+        """Replace the steps as one undo step, and show the one with `key`, if that is given."""
+        if len(steps) > MAX_STEPS:
+            raise InputError(f"a lesson can have at most {MAX_STEPS} steps")
+        self._document.settle()
+        here = self._document.shown
+        there = self._new_visit(key, steps[key]) if key else here if steps else self._home
+        before, after = self._state, _LessonState(steps, self._dealt_with(absorbed or []))
+        self._document.stack.push(
+            UndoStep(text, lambda: self._restore(before, here), lambda: self._restore(after, there))
+        )
+
+    def _restore(self, state: _LessonState, copy: WorkingCopy) -> None:
+        self._state = state
+        self.show(copy)
+        self._document.status_changed.emit()
+
+    def _dealt_with(self, visits: list[StepVisit | None]) -> dict[StepVisit, BaseWorld]:
+        return self._state.dealt_with | {visit: visit.world for visit in visits if visit}
+
+    # Between steps and working copies
+
+    @property
+    def _written_for(self) -> BaseWorld:
+        """What steps are read against: the file's own world as it was opened, before any edit."""
+        return replace(self._opened, title=self._home.world.title, notes=self._home.world.notes)
+
+    def _step(self, words: Step, moment: Moment) -> Step:
+        """A moment as a step. Raises InputError for one that could not be shown again."""
+        step = {key: words[key] for key in ("title", "text") if words.get(key)} | moment_keys(
+            moment, self._written_for
+        )
+        read_moment(step, self._written_for)
+        return step
+
+    def _steps_with(self, visits: list[StepVisit]) -> dict[object, Step]:
+        steps: dict[object, Step] = {}
+        for key, step in self._state.steps.items():
+            steps[key] = step
+            for visit in (visit for visit in visits if visit.key is key):
+                steps[object()] = {"title": "Your changes"} | moment_keys(
+                    self._moment_on(visit), self._written_for
+                )
+        return steps
+
+    def _moment_on(self, visit: StepVisit) -> Moment:
+        return visit.moment if visit.moment.world is visit.world else Moment(visit.world)
+
+    def _whole(self) -> BaseWorld:
+        """The file's world, with loose changes as steps for the autosave. A save deals with them first."""
+        return with_steps(self._home.world, self._steps_with(self.loose_changes()).values(), self._opened)
+
+    def _new_visit(self, key: object, step: Step) -> StepVisit:
+        try:
+            moment, problem = read_moment(step, self._written_for), ""
+        except InputError as error:
+            moment, problem = Moment(replace(self._written_for, steps=())), str(error)
+            with suppress(InputError):  # so that it can be mended in the window
+                moment = Moment(replace(step_world(step, self._written_for), run={}))
+        return StepVisit(moment.world, key, moment, moment.world, problem)
+
+    def _begin(self) -> None:
+        self._home, self._opened = self._document.home, self._document.home.world
+        self._home_moment = Moment(self._opened)
+        self._state = _LessonState({object(): step for step in self._opened.steps}, {})
+        self._visits: list[StepVisit] = []
+        self._key: object = None
+        if self._opened.steps:
+            self.go_to(0)
+        else:
+            self._controller.clear()
+            self.changed.emit()
+
+    def _arrive(self) -> None:
+        if self._document.home is not self._home:
+            self._begin()
+            return
+        if visit := self.visit:
+            self._key = visit.key
+            self._visits = [*(each for each in self._visits if each is not visit and each.edited), visit]
+        self._controller.show(visit.moment if visit else self._home_moment)
+        self.changed.emit()
+
+    def _remember_moment(self) -> None:
+        """Keep the moment that is shown, which may be about to give way to another."""
+        if self._controller.is_ready():
+            if visit := self.visit:
+                visit.moment = self._controller.moment()
+            else:
+                self._home_moment = self._controller.moment()

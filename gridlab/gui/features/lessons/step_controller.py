@@ -1,0 +1,118 @@
+"""Putting a step's moment on show, and reading the present moment back."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from gridlab.coursework.moments import Moment, StepPin, play, route_to, world_of
+from gridlab.gui.model.jobs import OnProgress
+from gridlab.gui.model.workspace import Workspace
+from gridlab.gui.panels.plots import PlotsPanel
+from gridlab.render.pins import Pin
+from gridlab.render.plots.catalogue import plots_of
+from gridlab.runs.frame import END, Place
+from gridlab.runs.repeat import repeat
+
+
+class StepController(QObject):
+    plot_changed = Signal()
+
+    def __init__(self, workspace: Workspace, plots: PlotsPanel) -> None:
+        super().__init__(plots)
+        self._workspace, self._comparisons, self._plots = workspace, workspace.comparisons, plots
+        self._coming: Moment | None = None
+        """The moment that the run is on its way to."""
+        self._coming_pins: tuple[StepPin, ...] = ()
+        self.plot: str | None = None
+
+    def show(self, moment: Moment) -> None:
+        """Go to a moment of the document's world, which has just been opened."""
+        playback, view = self._workspace.playback, self._workspace.view
+        view.view, view.greedy_arrows = moment.view, moment.arrows == "greedy"
+        view.show_numbers, view.show_arrows = moment.show_numbers, moment.show_arrows
+        view.selected = moment.cell
+        playback.set_unit(moment.step_by or "")
+        for leg in moment.route:
+            playback.go_to(leg) if isinstance(leg, Place) else playback.by_hand(*leg)
+        if (moment.plot == "gradients") != (self.plot == "gradients"):
+            self.set_plot("gradients" if moment.plot == "gradients" else None)
+        self._coming, self._coming_pins = moment, moment.pins
+        playback.when_idle(partial(self._arrive, moment))
+
+    def clear(self) -> None:
+        self._coming, self._coming_pins = None, ()
+        self.set_plot(None)
+
+    def set_plot(self, plot: str | None) -> None:
+        self.plot = plot
+        if plot == "episodes" and not self._comparisons.sample:
+            self._comparisons.run_episodes(self._comparisons.episodes, self._comparisons.episode_seed)
+        elif plot and plot in self._plots.offered():
+            self._plots.reveal(plot)
+        self.plot_changed.emit()
+
+    def is_ready(self) -> bool:
+        """Whether there is a moment to read."""
+        frame = self._workspace.playback.frame
+        return frame is not None and frame.world is self._workspace.document.world and not self._coming
+
+    def moment(self) -> Moment:
+        frame, view, comparisons = self._workspace.playback.frame, self._workspace.view, self._comparisons
+        assert frame
+        unit = self._workspace.playback.unit
+        moment = Moment(
+            frame.world,
+            route_to(frame),
+            view.selected,
+            self._coming_pins or tuple(map(self._pinned, comparisons.pins)),
+            view.view,
+            "greedy" if view.greedy_arrows else "followed",
+            view.show_numbers,
+            view.show_arrows,
+            None if unit == frame.spec.units[1] else unit,
+            self.plot if self.plot in plots_of(frame.spec) else None,
+        )
+        if comparisons.sample:
+            return replace(moment, episodes=comparisons.episodes, episode_seed=comparisons.episode_seed)
+        return moment
+
+    def _pinned(self, pin: Pin) -> StepPin:
+        route, seeds = ((END,), pin.repeats.seeds) if pin.repeats else (route_to(pin.frame), 1)
+        return StepPin(world_of(pin.frame), route, pin.label, seeds, self._comparisons.is_beside(pin))
+
+    def _arrive(self, moment: Moment) -> None:
+        if moment is self._coming:
+            self._coming = None
+            if moment.plot == "episodes":
+                self._comparisons.episodes, self._comparisons.episode_seed = (
+                    moment.episodes,
+                    moment.episode_seed,
+                )
+            self.set_plot(moment.plot)
+            if moment.pins:
+                work, done = partial(_make_pins, moment), partial(self._pin, moment)
+                self._comparisons.start(work, done, "Running the pinned runs")
+
+    def _pin(self, moment: Moment, pins: list[Pin]) -> None:
+        self._coming_pins = ()
+        self._comparisons.add(pins)
+        for pinned, pin in zip(moment.pins, pins, strict=True):
+            if pinned.beside:
+                self._comparisons.toggle_beside(pin)
+
+
+def _make_pins(moment: Moment, progress: OnProgress) -> list[Pin]:
+    """Run a moment's pinned runs. This is slow."""
+    pins = []
+    for index, pinned in enumerate(moment.pins):
+
+        def report(share: float, index: int = index) -> None:
+            progress((index + share) / len(moment.pins))
+
+        if pinned.seeds > 1:
+            pin = Pin.of(repeat(pinned.world, pinned.seeds, report))
+        else:
+            pin = Pin.of(play(pinned.world, pinned.route, report).frame())
+        pins.append(pin._replace(label=pinned.label or pin.label))
+    return pins

@@ -1,1 +1,0 @@
-"""Lessons in the window: moving between steps, making them, and presenting."""

@@ -1,0 +1,108 @@
+"""What the user has set beside the run: pinned runs, and a sample of episodes."""
+
+from collections.abc import Callable, Iterable
+from itertools import count
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from gridlab.gui.model.document import Document
+from gridlab.gui.model.jobs import Job, OnProgress, T
+from gridlab.gui.model.playback import Playback
+from gridlab.gui.model.view_state import ViewState
+from gridlab.numerals import counted
+from gridlab.render.grid.scene import RunBeside
+from gridlab.render.pins import MOST_PINS, Pin
+from gridlab.runs.episodes import Sample, sample_episodes
+from gridlab.runs.repeat import repeat
+
+
+class Comparisons(QObject):
+    pins_changed = Signal()
+    sampled = Signal()
+
+    def __init__(self, document: Document, view: ViewState, playback: Playback) -> None:
+        super().__init__()
+        self._document, self._view, self._playback = document, view, playback
+        self.pins: tuple[Pin, ...] = ()
+        self.sample: Sample | None = None
+        self.episodes, self.episode_seed, self.seeds = 2000, 0, 10
+        """The counts and the seed that were last asked for."""
+        self._jobs: list[Job[Any]] = []
+        document.opened.connect(self._forget)
+
+    def pin(self) -> None:
+        if frame := self._playback.frame:
+            self.add([Pin.of(frame)])
+
+    def unpin(self, pins: Iterable[Pin]) -> None:
+        gone = {pin.frame for pin in pins}
+        self.pins = tuple(pin for pin in self.pins if pin.frame not in gone)
+        if self._view.beside and self._view.beside.frame in gone:
+            self._view.beside = None
+        self.pins_changed.emit()
+
+    def fits_beside(self, pin: Pin) -> bool:
+        return pin.frame.world.shape == self._document.world.shape
+
+    def is_beside(self, pin: Pin) -> bool:
+        return self._view.beside is not None and self._view.beside.frame is pin.frame
+
+    def toggle_beside(self, pin: Pin) -> None:
+        shows = self.fits_beside(pin) and not self.is_beside(pin)
+        self._view.beside = RunBeside(pin.frame, pin.label) if shows else None
+
+    def race(self) -> None:
+        world = self._document.world
+
+        def work(progress: OnProgress) -> list[Pin]:
+            from gridlab.runs.compare import race  # loads numba
+
+            return [Pin(name, frame) for name, frame in race(world, progress)]
+
+        self.start(work, self.add, "Comparing the planning methods")
+
+    def repeat(self, seeds: int) -> None:
+        world, self.seeds = self._document.world, seeds
+
+        def work(progress: OnProgress) -> list[Pin]:
+            repeats = repeat(world, seeds, progress)
+            return [Pin.of(repeats)]
+
+        self.start(work, self.add, f"Repeating with {counted(seeds, 'seed')}")
+
+    def run_episodes(self, episodes: int, seed: int) -> None:
+        self.episodes, self.episode_seed = episodes, seed
+        if frame := self._playback.frame:
+            self.start(
+                lambda progress: sample_episodes(frame.mdp, frame.whole_policy(), episodes, seed, progress),
+                self._take_sample,
+                f"Running {counted(episodes, 'episode')}",
+            )
+
+    def start(self, work: Callable[[OnProgress], T], done: Callable[[T], None], words: str) -> None:
+        """Start a job that is given up when another world is opened."""
+        self._jobs = [*filter(Job.is_alive, self._jobs), self._playback.start_job(work, done, words)]
+
+    def _take_sample(self, sample: Sample) -> None:
+        self.sample = sample
+        self.sampled.emit()
+
+    def add(self, pins: list[Pin]) -> None:
+        """Pin these runs. A label that is taken gets a number."""
+        new = [pin for pin in pins if all(pin.frame is not old.frame for old in self.pins)]
+        if (spare := len(self.pins) + len(new) - MOST_PINS) > 0:
+            self.unpin(self.pins[:spare])
+            self._view.notice = f"Only {MOST_PINS} runs stay pinned, so the oldest made room."
+        for pin in new:
+            inks, labels = {each.ink for each in self.pins}, {each.label for each in self.pins}
+            names = (f"{pin.label} ({number})" if number > 1 else pin.label for number in count(1))
+            label, ink = next(name for name in names if name not in labels), min(set(range(MOST_PINS)) - inks)
+            self.pins += (pin._replace(label=label, ink=ink),)
+        self.pins_changed.emit()
+
+    def _forget(self) -> None:
+        for job in self._jobs:
+            job.stop()
+        self._jobs, self.sample = [], None
+        self.unpin(self.pins)

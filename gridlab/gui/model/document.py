@@ -1,0 +1,164 @@
+"""The open world, where it came from, and its undo stack."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoStack
+
+from gridlab.gui.model.undo import Changes, UndoStep, differences, with_changes
+from gridlab.worlds.base import BaseWorld
+
+
+def disk_stamp(path: Path | None) -> str | None:
+    """A text that changes when the file does. None if there is no file."""
+    try:
+        status = path.stat() if path else None
+    except OSError:
+        return None
+    return f"{status.st_mtime_ns} {status.st_size}" if status else None
+
+
+@dataclass(eq=False)
+class WorkingCopy:
+    """A world that edits apply to: the file's own, or one that a lesson's step shows."""
+
+    world: BaseWorld
+
+
+class Document(QObject):
+    """Each change of `world` sends exactly one of `changed`, `opened` and `run_changed`."""
+
+    changed = Signal()
+    """The world was edited, perhaps in the middle of a drag, or an edit was undone. `run` may differ too."""
+    opened = Signal()
+    """Another world took its place."""
+    run_changed = Signal()
+    """Only `world.run` changed."""
+    status_changed = Signal()
+    """The path changed, or whether there is unsaved work."""
+    interrupted = Signal()
+    """A drag that is under way must stop, because something else is about to change the world."""
+
+    def __init__(self, world: BaseWorld, path: Path | None = None) -> None:
+        super().__init__()
+        self.home = self.shown = WorkingCopy(world)
+        """The file's own world, and the one that is shown."""
+        self.whole: Callable[[], BaseWorld] = lambda: self.home.world
+        """Gives all that the file should hold. Any thread may call it."""
+        self.path = path
+        self.stamp = disk_stamp(path)
+        """The file's `disk_stamp` when it was last opened or saved."""
+        self.stack = QUndoStack(self)
+        self.stack.cleanChanged.connect(self.status_changed)
+        self._before_gesture: BaseWorld | None = None
+
+    @property
+    def world(self) -> BaseWorld:
+        return self.shown.world
+
+    @world.setter
+    def world(self, world: BaseWorld) -> None:
+        self.shown.world = world
+
+    @property
+    def name(self) -> str:
+        return self.home.world.title or (self.path.stem if self.path else "Untitled")
+
+    @property
+    def stem(self) -> str:
+        """A name for files that are made from the world."""
+        if self.path:
+            return self.path.stem
+        return "-".join(re.findall(r"\w+", self.name[:60].lower().replace("×", "x"))) or "world"
+
+    @property
+    def modified(self) -> bool:
+        return not self.stack.isClean()
+
+    @property
+    def can_undo(self) -> bool:
+        return self.stack.canUndo() or self._before_gesture is not None
+
+    @property
+    def settled_world(self) -> BaseWorld:
+        """The world without the drag that is under way."""
+        return replace(self._before_gesture, run=self.world.run) if self._before_gesture else self.world
+
+    def open(self, world: BaseWorld, path: Path | None = None, *, unsaved: bool = False) -> None:
+        self.interrupted.emit()
+        self.home = self.shown = WorkingCopy(world)
+        self.path, self._before_gesture = path, None
+        self.stamp = disk_stamp(path)
+        self.stack.clear()
+        if unsaved:
+            self.stack.resetClean()
+        self.opened.emit()
+        self.status_changed.emit()
+
+    def switch_to(self, copy: WorkingCopy) -> None:
+        """Show another world of the same file. Undoing an edit switches back to the world that it changed."""
+        self.settle()
+        self.shown = copy
+        self.opened.emit()
+
+    def mark_saved(self, path: Path) -> None:
+        self.path, self.stamp = path, disk_stamp(path)
+        self.stack.setClean()
+        self.status_changed.emit()
+
+    def edit(self, world: BaseWorld, text: str) -> None:
+        """Change the world as one undo step, which the Edit menu calls `text`."""
+        self.settle()
+        self.preview(world)
+        self.commit(text)
+
+    def preview(self, world: BaseWorld) -> None:
+        """Change the world during a drag. `commit` makes all of the drag one undo step."""
+        if world is not self.world:
+            self._before_gesture = self._before_gesture or self.world
+            self._show(world)
+
+    def commit(self, text: str = "Edit") -> None:
+        before, self._before_gesture = self._before_gesture, None
+        if before and (changes := differences(before, self.world)):
+            go = partial(self._change, self.shown, changes)
+            self.stack.push(UndoStep(text, partial(go, 0), partial(go, 1), done=True))
+
+    def settle(self) -> None:
+        """End a drag that is under way, and keep what it has done."""
+        self.interrupted.emit()
+        self.commit()
+
+    def abandon(self) -> None:
+        """Take back a drag that is under way."""
+        if self._before_gesture:
+            settled, self._before_gesture = self.settled_world, None
+            self._show(settled)
+
+    def undo(self) -> None:
+        self.settle()
+        self.stack.undo()
+
+    def redo(self) -> None:
+        self.settle()
+        self.stack.redo()
+
+    def set_run(self, run: Mapping[str, Any]) -> None:
+        """Choose the algorithm and its options. They are saved with the world, but are not unsaved work."""
+        if run != self.world.run:
+            self.world = replace(self.world, run=dict(run))
+            self.run_changed.emit()
+
+    def _change(self, copy: WorkingCopy, changes: Changes, side: int) -> None:
+        if copy is not self.shown:
+            self.switch_to(copy)
+        self._show(with_changes(self.world, changes, side))
+
+    def _show(self, world: BaseWorld) -> None:
+        self.world = world
+        self.changed.emit()

@@ -1,0 +1,221 @@
+"""Moves a Run as the user asks, a slice at a time. It lives on the RunThread."""
+
+import math
+from collections.abc import Callable
+from time import perf_counter
+
+import numpy as np
+
+from gridlab.algorithms.protocol import EVALUATION
+from gridlab.errors import unknown
+from gridlab.gui.model.jobs import progress
+from gridlab.mdp import Cell
+from gridlab.runs.frame import END, Frame, Place
+from gridlab.runs.run import Run
+from gridlab.runs.settings import resolve
+from gridlab.worlds.base import BaseWorld
+
+_SLICE_SECONDS = 0.004
+"""The length of a slice. The run overshoots it by up to 10 ms, and must still fit between two frames."""
+_PAUSING_SECONDS = 0.1
+_UNSEEN_SECONDS = 0.3
+"""How long the run may work toward a place before the way there is shown."""
+
+
+class RunDriver:
+    def __init__(self, announce: Callable[[str], None]) -> None:
+        self._announce = announce
+        self.run: Run | None = None
+        self._wanted: BaseWorld | None = None
+        """A world that the run has yet to be built for."""
+        self._afresh = self._continuing = self._inherited = False
+        self._warm: set[object] = set()
+        self._anchor: Place | None = None
+        """Where the user last put the run. Edits return there, even after one that ended sooner."""
+        self._target: Place | None = None
+        self._sent = False
+        """Whether the anchor was set after the last edit, and so holds for another algorithm too."""
+        self.halted = False
+        self.playing = False
+        self.unit = ""
+        self.speed: float | None = None
+        self._credit = self._credited_at = 0.0
+
+    # Commands
+
+    def load(self, world: BaseWorld, *, afresh: bool = False, continuing: bool = False) -> None:
+        self._wanted, self._continuing, self.halted = world, continuing and not afresh, False
+        self._sent = False
+        if afresh:
+            self.run = self._anchor = self._target = None
+            self.playing = False
+
+    def go_to(self, place: Place) -> None:
+        self._anchor = self._target = place
+        self.playing, self.halted, self._sent = False, False, True
+
+    def reset(self) -> None:
+        run = self._built()
+        run.reset()
+        self.go_to(Place(run.spec.units[0], 0))
+        if self._inherited:
+            self._wanted, self._afresh, self._continuing = run.world, True, False
+
+    def seek(self, position: int) -> None:
+        self.go_to(Place(self._built().spec.units[0], position))
+
+    def step(self, count: int) -> None:
+        run = self._caught_up()
+        self.go_to(run.place_after(self._unit_of(run), count))
+
+    def by_hand(self, kind: int, cell: Cell | None) -> None:
+        run = self._caught_up()
+        self.go_to(run.plan_by_hand(kind, None if cell is None else run.world.mdp.state(cell)))
+
+    def play(self) -> None:
+        """Play on, or from the start if the run is at its very end."""
+        run = self._caught_up()
+        if ending := run.ending:
+            run.seek(0) if ending.final else run.step(run.spec.units[0])
+        self.playing, self._target = True, None
+        self._credit, self._credited_at = 1.0, perf_counter()
+
+    def set_speed(self, speed: float | None) -> None:
+        self.speed = speed
+        if self.playing and not self._wanted:
+            self._target = None
+
+    def pause(self) -> None:
+        """Pause, at the end of the sweep or episode if that comes soon."""
+        was_playing, self.playing = self.playing, False
+        if was_playing and self.run and not self._wanted and self.run.ending is None:
+            unit = self._unit_of(self.run)
+            self.run.approach(Place(unit, math.ceil(self.run.algorithm.clock[unit])), _PAUSING_SECONDS)
+        if self.run and not self._wanted:
+            self._anchor, self._target = self.run.place, None
+
+    def halt(self) -> None:
+        """Do nothing more until the next command: the work was cancelled, or can't be done."""
+        self.playing = False
+        self.pause()
+        self.halted = True
+
+    # Working
+
+    @property
+    def stale(self) -> bool:
+        return self._wanted is not None
+
+    @property
+    def rest(self) -> float:
+        """The seconds until there is work to do."""
+        if self.halted or not (self._wanted or self._target or self.playing):
+            return math.inf
+        if self._wanted or self._target:
+            return 0.0
+        return max(0.0, (1 - self._credit) / self._rate() - (perf_counter() - self._credited_at))
+
+    def work(self) -> None:
+        run = self._built()
+        if self._target and self._target.unit not in (*run.spec.units, END.unit):
+            raise unknown("unit", self._target.unit, run.spec.units)
+        if self.playing and not self._target:
+            self._anchor = self._target = self._next_in_play(run)
+        if not self._target:
+            return
+        if self.playing:
+            self._announce("")  # nobody is waiting, unless one slice takes long
+        self._announce("Working" if self.playing else "Finishing" if self._target == END else "Going there")
+        if run.approach(self._target, _SLICE_SECONDS, halting=self.playing):
+            if self._sent and (run.ending or self._target.unit == run.spec.units[0]):
+                self._anchor = run.place
+            self._target = None
+        elif self._target == END:
+            progress(run.algorithm.progress or 0.0)
+        else:
+            progress(run.algorithm.clock[self._target.unit] / max(self._target.count, 1))
+        if self.playing:
+            self._anchor = run.place
+            if run.ending:
+                self.playing, self._target = False, None
+
+    def frame(self) -> Frame | None:
+        """The run's frame, with what is worked out on first use ready for the GUI thread."""
+        if self.run is None or self._wanted:
+            return None
+        frame = self.run.frame()
+        now, state = frame.algorithm, frame.mdp.live[:1]
+        frame.values, frame.policy(state), frame.arrows(state), now.eligibility(state), now.headings(state)
+        return frame
+
+    def _unit_of(self, run: Run) -> str:
+        return self.unit if self.unit in run.spec.units else run.spec.units[1]
+
+    def _rate(self) -> float:
+        """Units a second. With no speed set they gather pace, so that long runs and short both read well."""
+        if self.speed is not None or self.run is None:
+            return self.speed or 1.0
+        run, units = self.run, self.run.spec.units
+        clock, unit = run.algorithm.clock, self._unit_of(run)
+        if unit == units[0]:
+            return 8.0
+        if unit != "sweep":
+            return 2 + 0.7 * clock[unit]
+        row = run.history[max(0, int(np.searchsorted(run.history["position"], run.position, "right")) - 1)]
+        return float(4 + 0.6 * row["phase"] + (1.6 * row["in_phase"] if row["kind"] == EVALUATION else 0))
+
+    def _next_in_play(self, run: Run) -> Place | None:
+        run.allow_ending()
+        if self.speed == math.inf:
+            return END
+        now, rate = perf_counter(), self._rate()
+        self._credit = min(self._credit + rate * (now - self._credited_at), 1 + rate * 0.1)
+        self._credited_at = now
+        count, self._credit = divmod(self._credit, 1)
+        return run.place_after(self._unit_of(run), int(count)) if count else None
+
+    def _caught_up(self) -> Run:
+        """The run where the last command leads. Only finishing, which may be long, is cut short."""
+        run = self._built()
+        if self._target and not self.playing:
+            self._announce("Going there")
+            run.approach(END, _UNSEEN_SECONDS) if self._target == END else run.go_to(self._target)
+        return run
+
+    def _built(self) -> Run:
+        self.halted = False
+        if self._wanted:
+            self._build(self._wanted)
+            self._wanted, self._afresh = None, False
+            self._announce("Going there")
+            if self.run and self._target and self._target.unit in (*self.run.spec.units, END.unit):
+                self.run.approach(self._target, _UNSEEN_SECONDS)
+        assert self.run
+        return self.run
+
+    def _build(self, world: BaseWorld) -> None:
+        old = self.run
+        self._announce("Solving the world exactly")
+        spec, options = resolve(world)
+        same_method = old is not None and (spec, options) == (old.spec, old.options)
+        if old and world.behaves_like(old.world):
+            vars(world)["mdp"] = old.world.mdp  # and with it, the exact answers carry over
+            before, now = (getattr(each, "arrows", ()) for each in (old.world, world))
+            repainted = options.get("policy") == "painted" and not np.array_equal(before, now)
+            if same_method and not (repainted or self._afresh):
+                old.world = world
+                return
+        begun = old is not None and (old.position > 0 or self._inherited) and old.world.shape == world.shape
+        continuing = self._continuing and same_method and begun
+        run = Run(world, measured=True, earlier=old, continuing=continuing, progress=progress)
+        choices = [options[option.name] for option in spec.options if option.kind == "choice"]
+        kernels = spec, *choices, type(world.mdp.sizes[0])
+        if kernels not in self._warm:
+            run.warm_up()
+            self._warm.add(kernels)
+        # The exact answers are found before the run is taken up. Only a policy's own need a frame's copying.
+        _ = run.frame() if run.algorithm.evaluates_only else run.solver.optimum
+        self.run, self._inherited = run, continuing
+        if not self._sent and (continuing or (old and old.spec is not spec)):
+            self._anchor = None
+        self._target = self._anchor

@@ -1,0 +1,53 @@
+"""What the user is looking at and holding: all that is neither the world nor the run."""
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from gridlab.mdp import Cell
+from gridlab.render.grid.scene import AgentMark, RunBeside, View
+
+
+class ViewState(QObject):
+    """Assigning a new value to an attribute sends `changed` with its name."""
+
+    changed = Signal(str)
+
+    selected: Cell | None = None
+    view: View = "values"
+    greedy_arrows: bool = True
+    """While a fixed policy is evaluated: the greedy arrows of the values, or else the policy's own."""
+    show_numbers: bool = True
+    show_arrows: bool = True
+    tool: str = "inspect"
+    tile: str = "#"
+    """The symbol of the tile to paint with, or the name of a direction to paint the policy's arrows."""
+    targeting: str | None = None
+    """The symbol of the portal or cliff whose target the next click sets."""
+    highlighted: frozenset[int] = frozenset()
+    """States to outline, such as the successors of the selected cell."""
+    marked: frozenset[int] = frozenset()
+    """States to flag as wrong."""
+    agent: AgentMark | None = None
+    beside: RunBeside | None = None
+    notice: str = ""
+    """A line to show over the canvas until it is dismissed or replaced."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        is_news = name in ViewState.__annotations__ and getattr(self, name) != value
+        super().__setattr__(name, value)
+        if is_news:
+            self.changed.emit(name)
+
+    def mention(self, news: str) -> None:
+        """Show a notice that goes away by itself."""
+
+        def withdraw() -> None:
+            if self.notice == news:
+                self.notice = ""
+
+        self.notice = news
+        QTimer.singleShot(5000, self, withdraw)
+
+    def forget_places(self) -> None:
+        """Drop all that points at cells, which mean something else in another world."""
+        self.selected = self.agent = self.beside = self.targeting = None
+        self.highlighted = self.marked = frozenset()

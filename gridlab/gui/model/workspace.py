@@ -1,0 +1,62 @@
+"""All that panels watch: the document, the view state, the playback and the comparisons."""
+
+from pathlib import Path
+
+from gridlab.errors import InputError
+from gridlab.gui.model.comparisons import Comparisons
+from gridlab.gui.model.document import Document
+from gridlab.gui.model.playback import Playback
+from gridlab.gui.model.view_state import ViewState
+from gridlab.render.wording import sentence
+from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.edits import ARROW_PAINTS
+from gridlab.worlds.world import World
+
+
+class Workspace:
+    def __init__(self, world: BaseWorld, path: Path | None = None) -> None:
+        self.document = Document(world, path)
+        self.view = ViewState()
+        self.problem = _problem(world)
+        """Why the world can't be run, as happens in the middle of painting; or empty."""
+        self._shape = world.shape
+        self.document.opened.connect(self._start_afresh)
+        self.document.changed.connect(self._follow_edit)
+        self.playback = Playback(self.document)
+        self.playback.job_failed.connect(lambda why: setattr(self.view, "notice", sentence(why)))
+        self.comparisons = Comparisons(self.document, self.view, self.playback)
+
+    def hold(self, paint: str) -> None:
+        """Take up a tile or an arrow, and the brush unless another painting tool is in hand."""
+        self.view.tile = paint
+        if self.view.tool == "inspect":
+            self.view.tool = "brush"
+
+    def _start_afresh(self) -> None:
+        self.problem = _problem(self.document.world)
+        self._shape = self.document.world.shape
+        self.view.forget_places()
+        self.view.tool, self.view.tile, self.view.notice = "inspect", "#", ""
+        self.view.greedy_arrows = True
+
+    def _follow_edit(self) -> None:
+        self.problem = _problem(self.document.world)
+        if self._shape != self.document.world.shape:
+            self._shape = self.document.world.shape
+            self.view.forget_places()
+        world = self.document.world
+        paints = (
+            {*ARROW_PAINTS, *(tile.symbol for tile in world.tiles)} if isinstance(world, World) else {"#"}
+        )
+        if self.view.tile not in paints:
+            self.view.tile = "#"
+        if self.view.targeting not in paints:
+            self.view.targeting = None
+
+
+def _problem(world: BaseWorld) -> str:
+    try:
+        world.check()
+    except InputError as error:
+        return str(error)
+    return ""

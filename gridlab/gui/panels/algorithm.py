@@ -1,0 +1,158 @@
+"""Choosing the algorithm and its options, which are saved with the world."""
+
+from itertools import pairwise
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QInputDialog, QWidget
+
+from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT
+from gridlab.algorithms.protocol import AlgorithmSpec
+from gridlab.errors import InputError
+from gridlab.gui.model.workspace import Workspace
+from gridlab.gui.widgets.basics import Section, button, described, tooltip, vbox
+from gridlab.gui.widgets.fields import ChoiceField, Dropdown
+from gridlab.gui.widgets.form import OptionForm
+from gridlab.mdp import DIRECTIONS, action_title
+from gridlab.runs.settings import resolve
+from gridlab.worlds.world import World
+
+_RARE = {"theta", "seed", "sweeps", "episodes", "steps", "alpha_decay", "critic_alpha", "objective"}
+_FIRST = ("critic", "baseline", "alpha", "policy_class", "evaluation_sweeps", "order")
+_ROOMY = 600
+"""A side panel that is lower than this shows only three options, to leave room for the inspector."""
+_RIVALS = {"exact": "evaluation_sweeps", "evaluation_sweeps": "exact"}
+"""Setting one of these options clears the other."""
+CONTINUING_TIP = "An edit keeps the present values and lets the change spread, instead of replaying the run."
+_FILE, _CHANCES = "\0file", "\0chances"
+
+
+class AlgorithmPanel(Section):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("Algorithm")
+        self._workspace, self._document = workspace, workspace.document
+        self._spec = CATALOGUE[DEFAULT]
+        self._built_for: object = None
+        self._expanded = self._roomy = False
+        self._remembered: dict[str, dict[str, Any]] = {}
+        self.list = described(Dropdown(), "Algorithm", "")
+        for spec in CATALOGUE.values():
+            self.list.addItem(spec.label, spec.name)
+            self.list.setItemData(self.list.count() - 1, tooltip(spec.summary), Qt.ItemDataRole.ToolTipRole)
+        self.list.insertSeparator(sum(not spec.learns for spec in CATALOGUE.values()))
+        self.list.activated.connect(lambda: self._choose(self.list.currentData()))
+        self.more = button(
+            "More ▸", "Show or hide the options that are seldom needed", self._flip, role="quiet"
+        )
+        self.more.setFixedWidth(48)
+        self.header.setStretch(0, 0)
+        self.header.setSpacing(8)
+        self.header.addWidget(self.list, 1)
+        self.header.addWidget(self.more)
+        self.form = OptionForm(())
+        self._slot = vbox(self.form)
+        self.body.addLayout(self._slot)
+        self.continuing = described(
+            QCheckBox("Continue from these values after an edit"),
+            "Continue from these values",
+            CONTINUING_TIP,
+        )
+        self.continuing.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.continuing.clicked.connect(workspace.playback.set_continuing)
+        self.body.addWidget(self.continuing)
+        workspace.playback.state_changed.connect(self._show_continuing)
+        self._document.opened.connect(self._remembered.clear)
+        for signal in (self._document.opened, self._document.changed, self._document.run_changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def eventFilter(self, side: QObject, event: QEvent) -> bool:
+        if isinstance(event, QResizeEvent) and self._roomy != (event.size().height() > _ROOMY):
+            self._roomy = not self._roomy
+            self._refresh()
+        return False
+
+    def _refresh(self) -> None:
+        world = self._document.world
+        try:
+            self._spec, values = resolve(world)
+        except InputError:  # the status line says why, and any choice here mends it
+            self._spec, values = CATALOGUE.get(str(world.run.get("algorithm")), CATALOGUE[DEFAULT]), {}
+        if (self._spec, world.actions) != self._built_for:
+            self._built_for = self._spec, world.actions
+            self._build_form(self._spec)
+        self.list.setCurrentIndex(self.list.findData(self._spec.name))
+        described(self.list, "Algorithm", self._spec.summary)
+        self.form.set_values(values)
+        usual = [name for name in self.form.fields if name not in _RARE][: None if self._roomy else 3]
+        idle = {"episodes"} if values.get("order", "trajectory") != "trajectory" else set()
+        for name, field in self.form.fields.items():
+            shown = name in usual or (self._expanded and name not in idle)
+            self.form.set_shown(name, shown or field.value != field.option.default)
+        self.form.setVisible(bool(self.form.fields))
+        self._show_continuing()
+
+    def _show_continuing(self) -> None:
+        self.continuing.setChecked(self._workspace.playback.continuing)
+        self.continuing.setVisible(self._expanded or self.continuing.isChecked())
+
+    def _build_form(self, spec: AlgorithmSpec) -> None:
+        old = self.form
+        self.form = OptionForm(
+            sorted(spec.options, key=lambda each: (each.name in _RARE, each.name not in _FIRST))
+        )
+        self.form.edited.connect(self._edit)
+        self._slot.replaceWidget(old, self.form)
+        old.hide()
+        old.deleteLater()
+        world = self._document.world
+        if isinstance(policy := self.form.fields.get("policy"), ChoiceField):
+            if not isinstance(world, World):
+                policy.list.removeItem(policy.list.findData("painted"))
+            often = "Mostly" if spec.has_gradient else "Always"
+            for action in world.actions:
+                policy.list.addItem(
+                    f"{often} {action if action in DIRECTIONS else action_title(action)}", action
+                )
+            policy.list.addItem("Chances…", _CHANCES)
+            policy.list.addItem("From a file…", _FILE)
+        chain = [self.more, *(field.control for field in self.form.fields.values()), self.continuing]
+        for first, second in pairwise(chain):
+            QWidget.setTabOrder(first, second)
+
+    def _flip(self) -> None:
+        self._expanded = not self._expanded
+        self.more.setText("Less ▴" if self._expanded else "More ▸")
+        self._refresh()
+
+    def _own_options(self) -> dict[str, Any]:
+        return {
+            name: field.value
+            for name, field in self.form.fields.items()
+            if field.value != field.option.default
+        }
+
+    def _choose(self, name: str) -> None:
+        """Switch to an algorithm, with the options that it last had, or else with the present policy."""
+        own = self._remembered[self._spec.name] = self._own_options()
+        takes_policy = any(option.name == "policy" for option in CATALOGUE[name].options)
+        carried = {"policy": own["policy"]} if takes_policy and "policy" in own else {}
+        self._document.set_run({"algorithm": name, **self._remembered.get(name, carried)})
+
+    def _edit(self, name: str, value: object) -> None:
+        options = self._own_options()
+        if value in (_FILE, _CHANCES):
+            if value == _FILE:
+                options[name], _ = QFileDialog.getOpenFileName(self, "Open a policy")
+            else:
+                question = f"In every cell, the chances of {', '.join(self._document.world.actions)}:"
+                options[name], _ = QInputDialog.getText(self, "Policy", question)
+            if not options[name]:
+                self._refresh()
+                return
+        if value:
+            options.pop(_RIVALS.get(name, ""), None)
+        self._document.set_run({"algorithm": self._spec.name, **options})
+        if value == "painted" and self._workspace.view.tile not in DIRECTIONS:
+            self._workspace.view.notice = "Pick an arrow in the palette, and paint the policy on the map."

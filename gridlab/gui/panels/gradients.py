@@ -1,0 +1,95 @@
+"""The bias and variance of each gradient estimator, at the learner's present parameters."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QDialog, QWidget
+
+from gridlab.gui.model.jobs import OnProgress
+from gridlab.gui.model.latest_frame_job import LatestFrameJob
+from gridlab.gui.model.workspace import Workspace
+from gridlab.gui.widgets.basics import label, rule, vbox
+from gridlab.gui.widgets.theme import THEME
+from gridlab.numerals import counted, number
+from gridlab.render.plots.catalogue import PLOTS
+from gridlab.render.plots.gradients import bias_words, paint_gradients, work_out_gradients
+from gridlab.render.primitives import write
+from gridlab.render.wording import sentence
+from gridlab.runs.frame import Frame
+
+if TYPE_CHECKING:
+    from gridlab.algorithms.learning.gradients import GradientComparison
+
+_MEANING = (
+    "Each estimate is drawn by its part along the exact gradient of the start value. Variance is noise, "
+    "which more episodes average away. Bias stays: it is the distance of the long-run mean from the exact "
+    "gradient, in any direction. Critics stand where their learning would settle."
+)
+
+
+def _compare(frame: Frame, progress: OnProgress) -> "tuple[GradientComparison, Frame]":
+    return work_out_gradients(frame, progress), frame
+
+
+class GradientView(QWidget):
+    """The figure of the estimators, which follows the run while it is in sight."""
+
+    captioned = Signal(str)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.result: GradientComparison | str = "Sampling episodes…"
+        self.setAccessibleName("Bias and variance")
+        self._job = LatestFrameJob(workspace.playback, _compare, self._show, self)
+        workspace.playback.frame_changed.connect(self._follow_frame)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._job.request()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._job.drop()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, rect = THEME.colours, QRectF(self.rect())
+        with QPainter(self) as painter:
+            if isinstance(self.result, str):
+                painter.fillRect(rect, colours.canvas)
+                write(painter, self.result, complex(rect.width(), rect.height()) / 2, 13, colours.muted)
+            else:
+                scale = min(rect.width() / 820, rect.height() / 330)
+                paint_gradients(painter, rect, self.result, colours, scale)
+
+    def _follow_frame(self) -> None:
+        if self.isVisible():
+            self._job.request()
+
+    def _show(self, result: "tuple[GradientComparison, Frame] | str") -> None:
+        if isinstance(result, str):
+            self.result = summary = sentence(result)
+            self.captioned.emit(_MEANING)
+        else:
+            comparison, frame = result
+            self.result = comparison
+            summary = "\n".join(
+                f"{each.label}: variance {number(each.variance, 3)}, "
+                f"bias {bias_words(each, comparison.length)}"
+                for each in comparison.estimators
+            )
+            learned = counted(frame.algorithm.counts["episodes"], "episode")
+            self.captioned.emit(f"{comparison.episodes:,} samples of the policy after {learned}. {_MEANING}")
+        self.setAccessibleDescription(summary)
+        self.update()
+
+
+class GradientDialog(QDialog):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(PLOTS["gradients"].title)
+        self.figure = GradientView(workspace)
+        self.figure.setMinimumSize(700, 280)
+        self.caption = label(_MEANING, "muted", wrap=True)
+        self.caption.setContentsMargins(16, 10, 16, 10)
+        self.figure.captioned.connect(self.caption.setText)
+        vbox((self.figure, 1), rule(), self.caption, on=self, spacing=0)
+        self.resize(840, 450)

@@ -1,0 +1,163 @@
+"""The bar that moves the run, and says in words where it is."""
+
+import math
+
+from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+
+from gridlab.gui.model.workspace import Workspace
+from gridlab.gui.panels.timeline import Timeline
+from gridlab.gui.widgets.basics import button, described, hbox, styled, tooltip
+from gridlab.gui.widgets.fields import Dropdown
+from gridlab.gui.widgets.segmented import Segment, Segmented
+from gridlab.gui.widgets.theme import THEME, set_icon
+from gridlab.render.primitives import font
+from gridlab.render.wording import sentence
+
+SPEEDS: dict[float | None, str] = {
+    None: "Auto pace",
+    **{each: f"{each:,} / s" for each in (1, 2, 5, 10, 30, 100, 300, 1000, 10_000)},
+    math.inf: "Flat out",
+}
+_UNIT_TIPS = {
+    "backup": "one cell's update",
+    "sweep": "one pass over the cells",
+    "phase": "a whole evaluation or improvement",
+    "step": "one move of the agent",
+    "episode": "one whole episode",
+}
+
+
+class StatusLine(QWidget):
+    """The run's status in one line or two. What is too long is in the tooltip, and a click shows it."""
+
+    def __init__(self, workspace: Workspace, scale: float) -> None:
+        super().__init__()
+        self._workspace, self._scale = workspace, scale
+        self.text, self._alarming = "", False
+        self._share: float | None = None
+        self.setAccessibleName("Status")
+        self.setMinimumWidth(150)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def say(self, text: str, *, alarming: bool = False, share: float | None = None) -> None:
+        if (text, alarming, share) != (self.text, self._alarming, self._share):
+            self.text, self._alarming, self._share = text, alarming, share
+            self.setAccessibleDescription(text)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, text, width = THEME.colours, self.text, self.width()
+        with QPainter(self) as painter:
+            painter.setFont(font(13 * self._scale))
+            if painter.fontMetrics().horizontalAdvance(text) > width:
+                painter.setFont(font(12 * self._scale))
+                room = round(2 * width - 90 * self._scale)
+                text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
+            painter.setPen(QColor(colours.danger if self._alarming else colours.text))
+            flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(QRect(0, 0, width, self.height()), flags, text)
+            if self._share is not None:
+                bar = QRectF(max(0, width - 180), self.height() - 8, min(width, 180), 3)
+                painter.fillRect(bar, QColor(colours.track))
+                bar.setWidth(bar.width() * min(max(self._share, 0), 1))
+                painter.fillRect(bar, QColor(colours.accent))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._workspace.view.notice = self.text
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), tooltip(self.text), self)
+            return True
+        return super().event(event)
+
+
+class TransportBar(QWidget):
+    def __init__(self, workspace: Workspace, type_scale: float = 1.0) -> None:
+        """Enlarged, as for a lecture hall, the bar leaves out the speed and the buttons' words."""
+        super().__init__()
+        self._scale = type_scale
+        self._view, self._playback = workspace.view, workspace.playback
+        playback = self._playback
+        self._announced = ""
+        styled(self, "panel").setFixedHeight(round(44 * type_scale))
+        self.setAccessibleName("Transport")
+        self.reset = button("Reset", "Back to the start (Home)", playback.reset, icon="reset")
+        self.back = button("Back", "One step back (←)", lambda: playback.step(-1), icon="back")
+        self.play = button("Play", "Play or pause (Space)", playback.toggle, role="primary", icon="play")
+        self.play.setFixedWidth(round(84 * type_scale))
+        self.step = button("Step", "One step forward (→)", playback.step, icon="step")
+        self.finish = button("Finish", "Run to the end (End)", playback.finish, icon="finish")
+        self.units = Segmented("Step by", padding=round(9 * type_scale + 24 * (type_scale - 1)))
+        self.units.chosen.connect(playback.set_unit)
+        self.speed = described(Dropdown(), "Speed", "Steps a second. Auto pace starts slowly, and speeds up.")
+        self.speed.addItems(list(SPEEDS.values()))
+        self.speed.setFixedWidth(100)
+        self.speed.activated.connect(lambda index: playback.set_speed(list(SPEEDS)[index]))
+        self.timeline = Timeline(playback, type_scale)
+        self.status = StatusLine(workspace, type_scale)
+        self.cancel = button("Cancel", "Give up this work (Ctrl+.)", playback.cancel, role="link")
+
+        buttons = self.reset, self.back, self.play, self.step, self.finish
+        for each in buttons:
+            each.setStyleSheet(f"padding: 0 {round(8 * type_scale)}px; {self._sized(13, 25)}")
+            each.setIconSize(QSize(14, 14) * type_scale)
+            if type_scale > 1 and each is not self.play:
+                each.setText("")
+        others = self.units, self.speed, 5, (self.timeline, 8), 4, (self.status, 11), self.cancel
+        hbox(*buttons, 8, *others, on=self, margins=(14, 0, 14, 0), spacing=5)
+        self.cancel.setStyleSheet(self._sized(13, 20))
+        self.speed.setHidden(type_scale > 1)
+        self._show_units(("backup", "sweep", "phase"))
+        playback.frame_changed.connect(self._refresh)
+        playback.state_changed.connect(self._refresh)
+        self._refresh()
+
+    def _sized(self, type_size: int, height: int) -> str:
+        return f"font-size: {round(type_size * self._scale)}px; min-height: {round(height * self._scale)}px"
+
+    def _show_units(self, units: tuple[str, ...]) -> None:
+        if units != tuple(self.units.buttons):
+            self.units.set_segments(
+                Segment(unit, unit.capitalize(), f"Step by {_UNIT_TIPS.get(unit, unit)}") for unit in units
+            )
+            for each in self.units.buttons.values():
+                each.setStyleSheet(self._sized(12, 19))
+
+    def _refresh(self) -> None:
+        playback, frame = self._playback, self._playback.frame
+        if self.play.text() != (text := "Pause" if playback.playing else "Play"):
+            self.play.setText(text)
+            self.play.setAccessibleName(text)
+            set_icon(self.play, text.lower())
+        if frame:
+            self._show_units(frame.spec.units)
+        self.units.set_current(playback.unit or "sweep")
+        if playback.speed in SPEEDS:
+            self.speed.setCurrentIndex(list(SPEEDS).index(playback.speed))
+        self.cancel.setVisible(playback.wait is not None)
+        ending = frame.ending if frame else None
+        trouble = ending.reason if ending and ending.status in ("diverged", "stuck") else ""
+        if playback.wait:
+            self.status.say(f"{playback.wait.words}…", share=playback.wait.share)
+        elif playback.problem:
+            self.status.say(sentence(playback.problem), alarming=True)
+        elif ending:
+            named = ending.reason.lower().startswith(ending.status)
+            text = ending.reason if named else f"{ending.status.capitalize()} · {ending.reason}"
+            self.status.say(text, alarming=bool(trouble))
+        elif frame:
+            self.status.say(frame.algorithm.describe())
+        else:
+            self.status.say("Cancelled. Play or step to go on." if playback.idle else "Getting ready…")
+        reason = sentence(playback.problem) if playback.problem else ending.reason if ending else ""
+        self._announce(reason if len(reason) > 85 else trouble)
+
+    def _announce(self, reason: str) -> None:
+        """Show a long reason in full over the canvas, for as long as it holds."""
+        if reason != self._announced:
+            if reason or self._view.notice == self._announced:
+                self._view.notice = reason
+            self._announced = reason

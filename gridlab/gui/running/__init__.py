@@ -1,1 +1,0 @@
-"""The running side of the window: transport, algorithm, inspector and plots."""

@@ -1,0 +1,156 @@
+"""Colours by their role, and the colour maps. No Qt."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+Stops = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Colours:
+    dark: bool
+    canvas: str
+    """Behind the world and the plots."""
+    panel: str
+    field: str
+    """Inside boxes, buttons and cards."""
+    line: str
+    track: str
+    """A slider's groove, and other things that are there but empty."""
+    text: str
+    muted: str
+    faint: str
+    accent: str
+    on_accent: str
+    accent_wash: str
+    """Behind whatever is chosen."""
+    evaluation: str
+    evaluation_faded: str
+    improvement: str
+    improvement_faded: str
+    improvement_text: str
+    danger: str
+    danger_wash: str
+    agent: str
+    floor: str
+    wall: str
+    goal: str
+    hole: str
+    pit: str
+    """The dark middle of a hole."""
+    cliff: str
+    portal: str
+    series: Stops
+    """Colours that tell curves apart, also for colour-blind eyes."""
+    sequential: Stops
+    diverging: Stops
+    errors: Stops
+    """A colour map pale enough for red arrows to show on."""
+    heat: Stops
+    """The colour map for counts."""
+
+
+LIGHT = Colours(
+    dark=False,
+    canvas="#ffffff",
+    panel="#f4f6f9",
+    field="#ffffff",
+    line="#dde2ea",
+    track="#d5dae4",
+    text="#1c2330",
+    muted="#626c80",
+    faint="#9aa3b4",
+    accent="#0072b2",
+    on_accent="#ffffff",
+    accent_wash="#e0edf8",
+    evaluation="#0072b2",
+    evaluation_faded="#c2dbec",
+    improvement="#e69f00",
+    improvement_faded="#f9e3b4",
+    improvement_text="#a86f00",
+    danger="#c8352b",
+    danger_wash="#fdecea",
+    agent="#d6336c",
+    floor="#eef1f6",
+    wall="#3a4152",
+    goal="#f7c948",
+    hole="#cfd5df",
+    pit="#2b3140",
+    cliff="#ebd3cf",
+    portal="#e4dbf5",
+    series=("#d55e00", "#009e73", "#b5609a", "#3d9bd1", "#8a7b00", "#626c80"),
+    # ColorBrewer's YlGnBu, RdBu and Purples (Cynthia Brewer, Apache 2.0), without their darkest ends.
+    sequential=("#fbfdd0", "#edf8b1", "#c7e9b4", "#7fcdbb", "#41b6c4", "#1d91c0", "#225ea8", "#253494"),
+    diverging=(
+        "#b2182b",
+        "#d6604d",
+        "#f4a582",
+        "#fddbc7",
+        "#f5f5f3",
+        "#d1e5f0",
+        "#92c5de",
+        "#4393c3",
+        "#2166ac",
+    ),
+    errors=("#9d8bc9", "#c0b4de", "#e0daef", "#f6f6f4", "#d0ebe5", "#96d2c7", "#55b0a5"),
+    heat=("#f3f1f8", "#dadaeb", "#bcbddc", "#9e9ac8", "#807dba", "#6a51a3", "#54278f"),
+)
+
+DARK = Colours(
+    dark=True,
+    canvas="#14171e",
+    panel="#1c2029",
+    field="#262b37",
+    line="#323947",
+    track="#3b4354",
+    text="#e6e9f0",
+    muted="#9ba5b8",
+    faint="#6b7588",
+    accent="#56b4e9",
+    on_accent="#0c1a26",
+    accent_wash="#213a50",
+    evaluation="#56b4e9",
+    evaluation_faded="#28465e",
+    improvement="#f0ac1c",
+    improvement_faded="#57451f",
+    improvement_text="#f0b63f",
+    danger="#ff8073",
+    danger_wash="#432528",
+    agent="#ff6b9d",
+    floor="#282e3b",
+    wall="#6c7589",
+    goal="#f2c344",
+    hole="#394050",
+    pit="#0b0d12",
+    cliff="#5a3936",
+    portal="#483d6b",
+    series=("#f08a4b", "#2fc79b", "#dd92c2", "#a5d8f5", "#e6d84a", "#9ba5b8"),
+    sequential=("#1f2850", "#233f7d", "#215ea0", "#1f83b0", "#31a6b8", "#6cc4b4", "#b0dfb0", "#e8f5b5"),
+    diverging=(
+        "#f7a88a",
+        "#dd7059",
+        "#a84842",
+        "#643539",
+        "#2b2f3a",
+        "#294a6b",
+        "#2f72a6",
+        "#52a0d2",
+        "#a3d2ee",
+    ),
+    errors=("#7461b0", "#564a86", "#3c3860", "#262a35", "#22474c", "#1f6663", "#21877d"),
+    heat=("#272a3a", "#3b3663", "#54468f", "#7460b5", "#9887d1", "#bdb2e5", "#e2dcf6"),
+)
+
+
+@cache
+def colour_table(stops: Stops) -> NDArray[np.uint32]:
+    """256 opaque colours, as 0xAARRGGBB, spread evenly through the stops."""
+    channels = np.array([list(bytes.fromhex(stop[1:])) for stop in stops]).T
+    along = np.linspace(0, len(stops) - 1, 256)
+    red, green, blue = (
+        np.interp(along, range(len(stops)), each).round().astype(np.uint32) for each in channels
+    )
+    return (np.uint32(0xFF000000) | red << 16 | green << 8 | blue).astype(np.uint32)

@@ -1,0 +1,70 @@
+"""A plot as a figure."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from gridlab.errors import InputError
+from gridlab.render.colours import Colours
+from gridlab.render.export.figure import Figure
+from gridlab.render.pins import Pin
+from gridlab.render.plots.catalogue import PLOTS, make_chart, plots_of
+from gridlab.render.plots.chart import Chart
+from gridlab.render.plots.drawing import paint_chart
+from gridlab.render.plots.episodes import episodes_chart
+from gridlab.render.plots.gradients import paint_gradients, work_out_gradients
+from gridlab.render.plots.objective_curve import work_out_curve
+from gridlab.render.wording import one_line
+from gridlab.runs.episodes import sample_episodes
+from gridlab.runs.frame import Frame
+
+_SAMPLED_EPISODES = 2000
+_SLIDE_TYPE = 1.6
+
+
+def plot_figure(
+    name: str,
+    frame: Frame,
+    pins: Sequence[Pin],
+    colours: Colours,
+    title: str | None,
+    progress: Callable[[float], None],
+) -> Figure:
+    if name not in (names := plots_of(frame.spec)):
+        raise InputError(f"{frame.spec.name} has no {name} plot; choose from {', '.join(names)}")
+    if name == "gradients":
+        return _gradient_figure(frame, colours, progress).headed(title or "")
+    if name == "episodes":
+        seed = frame.algorithm.config.options.get("seed", 0)
+        chart = episodes_chart(
+            sample_episodes(frame.mdp, frame.whole_policy(), _SAMPLED_EPISODES, seed, progress)
+        )
+    elif name == "curve":
+        chart = work_out_curve(frame, None, None, progress)
+    else:
+        chart = make_chart(name, frame, pins)
+        if frame.position == frame.reached:
+            chart.dot = None  # it only marks a place that the run was rewound to
+    return chart_figure(chart, colours, title)
+
+
+def chart_figure(chart: Chart, colours: Colours, title: str | None) -> Figure:
+    chart = chart if title is None else replace(chart, title=one_line(title))
+    bounds = QRectF(0, 0, 960, 540) if chart.x_label else QRectF(0, 0, 1200, 480)
+
+    def paint(painter: QPainter, vector: bool) -> None:
+        paint_chart(painter, bounds, chart, colours, _SLIDE_TYPE)
+
+    return Figure(bounds, colours, paint, chart.title, _SLIDE_TYPE).cropped()
+
+
+def _gradient_figure(frame: Frame, colours: Colours, progress: Callable[[float], None]) -> Figure:
+    comparison = work_out_gradients(frame, progress)
+    bounds, scale = QRectF(0, 0, 1200, 520), 1.3
+
+    def paint(painter: QPainter, vector: bool) -> None:
+        paint_gradients(painter, bounds, comparison, colours, scale)
+
+    return Figure(bounds, colours, paint, PLOTS["gradients"].title, scale).cropped()

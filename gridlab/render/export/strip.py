@@ -1,0 +1,139 @@
+"""Chosen moments of a run side by side, each with its policy, as in Sutton & Barto's Figure 4.1."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from gridlab.errors import unknown
+from gridlab.numerals import counted
+from gridlab.render.export.figure import Figure
+from gridlab.render.export.world_figure import for_vectors, room_for
+from gridlab.render.grid.drawing import draw_scene
+from gridlab.render.grid.layout import lay_out
+from gridlab.render.grid.scene import Scene, action_kind
+from gridlab.render.primitives import BOLD, write
+from gridlab.runs.frame import Frame
+
+if TYPE_CHECKING:
+    from gridlab.runs.run import Run
+
+_VIEW_NAMES = {"values": "Values", "q": "Q-values", "error": "Error", "visits": "Visits"}
+_CELL = 52
+_LONGEST_SIDE = 720
+_GAP = 22
+_LABEL_ROOM = 130, 30
+_SLIDE_SHAPE = 16 / 9
+
+
+class StripFrame(NamedTuple):
+    frame: Frame
+    caption: str
+    remark: str
+
+
+def strip_frames(run: "Run", counts: Sequence[int | None], unit: str | None) -> list[StripFrame]:
+    """The frames at these counts, of a run that is at its start. A count of None is the end."""
+    unit = unit or run.spec.units[1]
+    if unit not in run.spec.units:
+        raise unknown("unit", unit, run.spec.units)
+
+    def done() -> int:
+        """The units done, as the status line counts them: an improvement is not a sweep."""
+        return run.counts.get(f"{unit}s", int(run.algorithm.clock[unit]))
+
+    moments = {}
+    for count in sorted(set(counts), key=lambda count: math.inf if count is None else count):
+        if count is None:
+            run.finish()
+        while count is not None and done() < count and run.status in ("running", "stopped"):
+            run.step(unit, count - done())
+        caption = f"k = {done():,}" if unit == "sweep" else counted(done(), unit)
+        remark = "" if done() == count else run.status
+        if count is None and unit == "sweep" and run.status == "converged":
+            caption, remark = "k = ∞", f"converged at {done():,}"
+        moments[count] = StripFrame(run.frame(), caption, remark)
+    return [moments[count] for count in counts]
+
+
+def strip_figure(scene: Scene, moments: Sequence[StripFrame], progress: Callable[[float], None]) -> Figure:
+    """A strip whose moments run across, or down if that suits a slide better."""
+    rows, columns = scene.world.shape
+    size = min(_cell_size(scene), _LONGEST_SIDE / max(rows, columns))
+    size = math.floor(size) or size
+    unit = max(1.0, min(rows, columns) * size / 240)
+    lows, highs = zip(*(moment.frame.value_range for moment in moments), strict=True)
+    shared = replace(scene, value_range=(min(lows), max(highs)), show_rulers=False)
+    panels = _panels(replace(shared, type_scale=unit, frame=moments[0].frame), size)
+    width = round(max(columns * size, _LABEL_ROOM[0] * unit) + _GAP * unit)
+    height = round(max(rows * size, _LABEL_ROOM[1] * unit) + _GAP * unit)
+    shapes = len(moments) * width / (len(panels) * height), len(panels) * width / (len(moments) * height)
+    across = abs(math.log(shapes[0] / _SLIDE_SHAPE)) <= abs(math.log(shapes[1] / _SLIDE_SHAPE)) + 0.7
+
+    def box(moment: int, panel: int) -> QRectF:
+        right, down = (moment, panel) if across else (panel, moment)
+        return QRectF(right * width, down * height, columns * size, rows * size)
+
+    def paint(painter: QPainter, vector: bool) -> None:
+        for index, moment in enumerate(moments):
+            progress(index / len(moments))
+            for place, panel in enumerate(panels.values()):
+                last = (index, place) == (len(moments) - 1, 0) if across else place == len(panels) - 1
+                shown = replace(panel, frame=moment.frame, show_bar=panel.show_bar and last)
+                room = room_for(shown, size)
+                room.translate(box(index, place).topLeft() - lay_out(shown, room)[0].grid.shown.topLeft())
+                copies = math.ceil(len(moments) / 2)
+                draw_scene(painter, room, for_vectors(shown, room, copies) if vector else shown)
+            _label(painter, box(index, 0), moment.caption, moment.remark, across, shared, unit)
+        for place, name in enumerate(panels):
+            _label(painter, box(0, place), name, "", not across, shared, unit)
+
+    grids = box(0, 0).united(box(len(moments) - 1, len(panels) - 1))
+    bounds = QRectF(grids.adjusted(-220 * unit, -60 * unit, 120 * unit, 70 * unit).toRect())
+    return Figure(bounds, scene.colours, paint, scene.world.title, 1.15 * unit).cropped()
+
+
+def _cell_size(scene: Scene) -> int:
+    return 2 * _CELL if scene.view == "q" or action_kind(scene.world) == "names" else _CELL
+
+
+def _panels(scene: Scene, size: float) -> dict[str, Scene]:
+    """The scenes of one moment, by name: the numbers, and the policy if the cells are large enough."""
+    assert scene.frame
+    kind, plain = action_kind(scene.world), (scene.colours.floor,) * 2
+    if scene.show_numbers and size >= _CELL:
+        numbers = replace(scene, show_arrows=False, show_bar=False, type_scale=1.7)
+    else:
+        numbers = replace(scene, show_arrows=False, show_numbers=False)
+    if kind == "amounts" and scene.view == "q":
+        numbers = replace(numbers, view="values")
+    panels = {_VIEW_NAMES[numbers.view]: numbers}
+    if kind == "names" or not scene.show_arrows or (kind == "moves" and size < 8):
+        return panels
+    if kind == "amounts":
+        return panels | {"Policy": replace(scene, view="q", show_bar=False)}
+    greedy = scene.greedy_arrows and scene.frame.algorithm.evaluates_only
+    colours = replace(scene.colours, sequential=plain, diverging=plain)
+    policy = replace(scene, view="values", show_numbers=False, show_bar=False, colours=colours)
+    return panels | {"Greedy policy" if greedy else "Policy": policy}
+
+
+def _label(
+    painter: QPainter, box: QRectF, text: str, remark: str, above: bool, scene: Scene, unit: float
+) -> None:
+    """Write a label above a grid, or to its left."""
+    colours = scene.colours
+    if above:
+        at = complex(box.center().x(), box.top() - 16 * unit)
+        write(painter, text, at, 17 * unit, colours.text, weight=BOLD)
+        write(painter, remark, at - 19j * unit, 12 * unit, colours.muted)
+    else:
+        lines = [text] if text[0].isdigit() or "=" in text else text.split()
+        at = complex(box.left() - 14 * unit, box.center().y() - 10 * unit * (len(lines) - 1 + bool(remark)))
+        for line in lines:
+            write(painter, line, at, 17 * unit, colours.text, align=1, weight=BOLD)
+            at += 21j * unit
+        write(painter, remark, at, 12 * unit, colours.muted, align=1)

@@ -1,0 +1,1 @@
+"""The picture of a world. `draw_scene` draws a `Scene`."""

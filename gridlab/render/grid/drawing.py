@@ -1,0 +1,90 @@
+"""Drawing a scene with any QPainter: on the screen, an image, an SVG or a PDF."""
+
+from itertools import groupby
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from gridlab.render.grid.cells import HEADINGS, CellStyle, draw_cells
+from gridlab.render.grid.colour_scales import Pixels
+from gridlab.render.grid.geometry import DETAILED
+from gridlab.render.grid.layout import GridPane, lay_out
+from gridlab.render.grid.margins import draw_margins
+from gridlab.render.grid.numbers import draw_numbers
+from gridlab.render.grid.overlays import draw_beneath_numbers, draw_on_top
+from gridlab.render.grid.scene import Scene
+from gridlab.render.grid.visible_cells import VisibleCells
+from gridlab.render.primitives import fill_with, image_of, middle_of, pen, polygon
+
+
+def draw_scene(painter: QPainter, rect: QRectF, scene: Scene) -> None:
+    """Draw a scene within `rect`, over whatever background is there."""
+    ratio = 1.0 if scene.vector else painter.deviceTransform().m11()
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for pane in lay_out(scene, rect, ratio):
+        _draw_pane(painter, scene, pane)
+    painter.restore()
+
+
+def _draw_pane(painter: QPainter, scene: Scene, pane: GridPane) -> None:
+    grid, visible = pane.grid, VisibleCells(scene, pane)
+    draw_margins(painter, scene, pane)
+    if not visible.cells.size:
+        return
+    painter.save()
+    painter.setClipRect(grid.shown.toAlignedRect(), Qt.ClipOperation.IntersectClip)
+    if scene.vector:
+        _fill_with_shapes(painter, visible)
+    else:
+        _fill_with_image(painter, visible)
+    if grid.size >= DETAILED:
+        style = CellStyle(grid.size, grid.ratio, scene.colours, visible.numbered, scene.type_scale)
+        draw_cells(painter, grid, visible.looks(), visible.tiles, style, scene.vector)
+    draw_beneath_numbers(painter, visible)
+    draw_numbers(painter, visible)
+    painter.restore()
+    painter.save()
+    painter.setClipRect(grid.shown.toAlignedRect().adjusted(-2, -2, 2, 2), Qt.ClipOperation.IntersectClip)
+    draw_on_top(painter, visible)
+    painter.restore()
+
+
+def _fill_with_image(painter: QPainter, visible: VisibleCells) -> None:
+    pixels = _quartered(visible) if visible.quartered else visible.fills
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+    painter.drawImage(visible.grid.visible_box, image_of(pixels, opaque=True))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+
+def _quartered(visible: VisibleCells) -> Pixels:
+    """Each cell as four triangles, a pixel of the image for each of the painter's."""
+    side = round(visible.grid.size)
+    down, across = np.mgrid[:side, :side] - (side - 1) / 2
+    direction = np.where(abs(across) > abs(down), np.where(across < 0, 0, 2), np.where(down > 0, 1, 3))
+    rows, columns = visible.cells.shape
+    within_row = (4 * np.arange(columns)[:, None] + direction[:, None, :]).reshape(side, -1)
+    return visible.quarters.reshape(rows, -1).take(within_row, axis=1).reshape(rows * side, -1)
+
+
+def _fill_with_shapes(painter: QPainter, visible: VisibleCells) -> None:
+    """Fill each run of one colour with a rectangle that overlaps the next, so that no seams show."""
+    grid = visible.grid
+    step, corner = grid.size * grid.stride, grid.corner
+    lap = min(0.4, step / 3)
+    for row, pixels in enumerate(visible.fills.tolist()):
+        column = 0
+        for pixel, run in groupby(pixels):
+            length = len(list(run))
+            box = QRectF(corner.x() + column * step, corner.y() + row * step, length * step + lap, step + lap)
+            painter.fillRect(box.intersected(grid.shown), QColor.fromRgb(pixel))
+            column += length
+    if visible.quartered:
+        for state, quarters in zip(visible.states, visible.quarters[visible.acting].tolist(), strict=True):
+            middle = middle_of(grid.box_of(state))
+            for heading, pixel in zip(HEADINGS, quarters, strict=True):
+                fill_with(painter, QColor.fromRgb(pixel), pen(QColor.fromRgb(pixel), 0.2))
+                side = heading * step / 2
+                painter.drawPolygon(polygon(middle, middle + side * (1 + 1j), middle + side * (1 - 1j)))

@@ -1,0 +1,144 @@
+"""The parts of a picture: one or two grids, what each shows, and their colour bars."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from gridlab.render.grid.colour_scales import ColourScale, count_scale, error_scale, value_scale
+from gridlab.render.grid.geometry import GridGeometry
+from gridlab.render.grid.scene import Camera, Scene, action_kind
+from gridlab.render.pins import run_label
+from gridlab.runs.frame import Frame
+from gridlab.worlds.base import BaseWorld
+
+LARGEST_FIT = 168
+BAR_ROOM = 70
+LINE = 18
+"""The room for a line of small text: a ruler, a caption or an axis's name."""
+
+
+class PaneContent(NamedTuple):
+    """What one grid shows."""
+
+    world: BaseWorld
+    frame: Frame | None
+    view: str
+    """One of the scene's views, or 'amounts' for the signed map of a policy."""
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class GridPane:
+    """One grid of a picture, in its place, with its colour scale and bar."""
+
+    content: PaneContent
+    grid: GridGeometry
+    scale: ColourScale | None
+    bar: QRectF | None
+    fitted_size: float
+
+
+def lay_out(scene: Scene, rect: QRectF, ratio: float = 1.0) -> list[GridPane]:
+    """Place a scene's grids. Two stand side by side, unless stacking lets them be much larger."""
+    contents = _contents(scene)
+    count, unit = len(contents), scene.type_scale
+    shared = len({content.view for content in contents}) == 1
+    left, top, bottom = _margins(scene, captioned=count > 1)
+    bar_room = BAR_ROOM * unit if scene.show_bar else 0
+    right = 8 * unit if count > 1 else bar_room or 2
+    width = rect.width() - (bar_room - right if count > 1 else 0)
+    rows, columns = (max(content.world.shape[axis] for content in contents) for axis in (0, 1))
+
+    def room(across: int, down: int) -> tuple[float, float]:
+        return max(8.0, width / across - left - right), max(8.0, rect.height() / down - top - bottom)
+
+    def fit(across: int, down: int) -> float:
+        wide, high = room(across, down)
+        return min(wide / columns, high / rows, LARGEST_FIT * unit)
+
+    across, down = (1, count) if shared and fit(1, count) > 1.2 * fit(count, 1) else (count, 1)
+    fitted = fit(across, down)
+    zoomed = scene.camera is not None and scene.camera.size > fitted
+    camera = scene.camera if scene.camera and zoomed else Camera(fitted, 0, 0)
+    wide, high = room(across, down)
+    if count > 1:  # keep the pair together
+        wide, high = min(wide, columns * camera.size), min(high, rows * camera.size)
+    pitch_x, pitch_y = left + wide + right, top + high + bottom
+    x = rect.left() + (width - across * pitch_x) / 2 + left
+    y = rect.top() + (rect.height() - down * pitch_y) / 2 + top
+    areas = [QRectF(x + i % across * pitch_x, y + i // across * pitch_y, wide, high) for i in range(count)]
+    grids = [
+        GridGeometry.place(each.world.shape, area, camera, ratio)
+        for each, area in zip(contents, areas, strict=True)
+    ]
+
+    panes = []
+    for content, grid in zip(contents, grids, strict=True):
+        scale = _scale(scene, contents if shared else [content])
+        has_bar = scene.show_bar and scale is not None and grid is grids[-1]
+        beside = grid.shown.united(grids[0].shown) if shared else grid.shown
+        panes.append(GridPane(content, grid, scale, _bar(beside, rect, unit) if has_bar else None, fitted))
+    return panes
+
+
+def has_named_axes(world: BaseWorld) -> bool:
+    return world.axis_labels != BaseWorld.axis_labels
+
+
+def _contents(scene: Scene) -> list[PaneContent]:
+    world, frame = scene.world, scene.frame
+    if frame and (frame.world.shape != world.shape or action_kind(frame.world) != action_kind(world)):
+        frame = None
+    amounts = action_kind(world) == "amounts"
+    view = "amounts" if amounts and scene.view == "q" else scene.view
+    if scene.beside:
+        other, caption = scene.beside
+        own_caption = run_label(frame) if frame else "This run"
+        return [PaneContent(world, frame, view, own_caption), PaneContent(other.world, other, view, caption)]
+    if amounts and view == "values" and scene.show_arrows:
+        return [
+            PaneContent(world, frame, "amounts", "Policy: cars moved"),
+            PaneContent(world, frame, view, "Values"),
+        ]
+    return [PaneContent(world, frame, view)]
+
+
+def _margins(scene: Scene, captioned: bool) -> tuple[float, float, float]:
+    """The margins of a grid: left, top and bottom."""
+    row_name, column_name = (
+        scene.show_rulers and has_named_axes(scene.world) and bool(name) for name in scene.world.axis_labels
+    )
+    ruler = 12 + 7 * len(str(scene.world.shape[0] - 1)) if scene.show_rulers else 2
+    top = (LINE if scene.show_rulers else 6) + (LINE if column_name else 0) + (LINE + 4 if captioned else 0)
+    return (
+        (ruler + (LINE if row_name else 0)) * scene.type_scale,
+        top * scene.type_scale,
+        7 * scene.type_scale,
+    )
+
+
+def _bar(grid: QRectF, rect: QRectF, unit: float) -> QRectF:
+    height = max(grid.height(), min(120 * unit, rect.height() - 16 * unit))
+    return QRectF(round(grid.right() + 16 * unit), grid.center().y() - height / 2, 11 * unit, height)
+
+
+def _scale(scene: Scene, contents: list[PaneContent]) -> ColourScale | None:
+    frames, view = [content.frame for content in contents if content.frame], contents[0].view
+    if not frames:
+        return None
+    low, high = scene.value_range or (
+        min(frame.value_range[0] for frame in frames),
+        max(frame.value_range[1] for frame in frames),
+    )
+    if view == "amounts":
+        most = max(abs(int(action)) for frame in frames for action in frame.mdp.actions)
+        return ColourScale(-most, most, scene.colours.diverging, centred=True, whole=True)
+    if view == "error":
+        measured = any(frame.truth is not None for frame in frames)
+        return error_scale(max(-low, high), scene.colours) if measured else None
+    if view == "visits":
+        counts = [np.max(visits) for frame in frames if (visits := frame.algorithm.visits) is not None]
+        return count_scale(float(max(counts)), scene.colours) if counts else None
+    return value_scale(low, high, scene.colours, frames[0].truth)

@@ -1,0 +1,68 @@
+"""What stands around a grid: rulers, the names of its axes, a caption and the colour bar."""
+
+import math
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QLinearGradient, QPainter
+
+from gridlab.numerals import number, round_step
+from gridlab.render.grid.colour_scales import ColourScale
+from gridlab.render.grid.layout import LINE, GridPane, has_named_axes
+from gridlab.render.grid.scene import Scene
+from gridlab.render.primitives import BOLD, font_of, write
+
+_TEXT = 11
+_BAR_STOPS = 33
+
+
+def draw_margins(painter: QPainter, scene: Scene, pane: GridPane) -> None:
+    shown, unit = pane.grid.shown, scene.type_scale
+    top = shown.top()
+    if scene.show_rulers:
+        top = _draw_rulers(painter, scene, pane)
+    if pane.content.caption:
+        at = complex(shown.center().x(), top - 0.7 * LINE * unit)
+        room = max(shown.width(), pane.grid.area.width()) + 20 * unit
+        write(painter, pane.content.caption, at, 12 * unit, scene.colours.text, weight=BOLD, room=room)
+    if pane.bar and pane.scale:
+        _draw_bar(painter, scene, pane.scale, pane.bar)
+
+
+def _draw_rulers(painter: QPainter, scene: Scene, pane: GridPane) -> float:
+    """Number the rows and columns, and return the top of what was written."""
+    grid, unit, colour = pane.grid, scene.type_scale, scene.colours.muted
+    shown, text, line = grid.shown, _TEXT * unit, LINE * unit
+    face = font_of(round(text))
+    rows, columns = grid.visible
+
+    def labelled(part: slice, room: float) -> range:
+        step = round(round_step(max(1.0, room / grid.size)))
+        return range(math.ceil(part.start / step) * step, part.stop, step)
+
+    for column in labelled(columns, face.width(str(columns.stop)) + (9 if grid.size >= 12 else 24) * unit):
+        if shown.left() <= (x := grid.box((0, column)).center().x()) <= shown.right():
+            write(painter, str(column), complex(x, shown.top() - 0.55 * line), text, colour)
+    for row in labelled(rows, (1.8 if grid.size >= 12 else 3.5) * text):
+        if shown.top() <= (y := grid.box((row, 0)).center().y()) <= shown.bottom():
+            write(painter, str(row), complex(shown.left() - 7 * unit, y), text, colour, align=1)
+    if not has_named_axes(pane.content.world):
+        return shown.top() - line
+    row_name, column_name = pane.content.world.axis_labels
+    write(painter, column_name, complex(shown.center().x(), shown.top() - 1.5 * line), text, colour)
+    painter.save()
+    painter.translate(shown.left() - face.width(str(rows.stop)) - line, shown.center().y())
+    painter.rotate(-90)
+    write(painter, row_name, 0j, text, colour)
+    painter.restore()
+    return shown.top() - 2 * line
+
+
+def _draw_bar(painter: QPainter, scene: Scene, scale: ColourScale, bar: QRectF) -> None:
+    gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
+    for index, pixel in enumerate(scale.pixels(scale.along(_BAR_STOPS)).tolist()):
+        gradient.setColorAt(index / (_BAR_STOPS - 1), QColor.fromRgb(pixel))
+    painter.fillRect(bar, gradient)
+    unit = scene.type_scale
+    for tick in scale.ticks(min(9, max(3, int(bar.height() / (44 * unit))))):
+        at = complex(bar.right() + 6 * unit, bar.bottom() - scale.share(tick) * bar.height())
+        write(painter, number(tick), at, _TEXT * unit, scene.colours.muted, align=0)

@@ -1,0 +1,84 @@
+"""Every plot, and the algorithms that have it. The window, lessons and exports all ask here. No Qt."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from gridlab.algorithms.protocol import AlgorithmSpec
+from gridlab.render.pins import Pin
+from gridlab.render.plots.chart import Chart
+from gridlab.render.plots.episodes import EPISODES_TITLE
+from gridlab.render.plots.gpi_trace import trace_chart
+from gridlab.render.plots.history import delta_chart, error_chart, objective_chart, return_chart
+from gridlab.render.plots.objective_curve import CURVE_TITLE
+from gridlab.runs.frame import Frame
+
+
+class PlotKind(NamedTuple):
+    title: str
+    tip: str
+    make: Callable[[Frame, Sequence[Pin]], Chart] | None = None
+    """A quick chart of a frame and the pinned runs. None for a plot that needs slow work."""
+    applies: Callable[[AlgorithmSpec], bool] = lambda spec: True
+    needs_steps: bool = True
+    """Whether the plot is empty for an algorithm that takes no steps."""
+
+
+PLOTS = {
+    "trace": PlotKind(
+        "Generalized policy iteration",
+        "On the upper line the values are the policy's own. On the lower, the policy is greedy for the "
+        "values. The gap is the Bellman error, on a log scale.",
+        trace_chart,
+    ),
+    "delta": PlotKind(
+        "Largest change, Δ",
+        "The most that each sweep changed any value.",
+        delta_chart,
+        lambda spec: not spec.learns,
+    ),
+    "return": PlotKind(
+        "Return, smoothed",
+        "The mean discounted return of the latest episodes.",
+        return_chart,
+        lambda spec: spec.learns,
+    ),
+    "objective": PlotKind(
+        "Exact objective",
+        "What the policy really scores, by the true model.",
+        objective_chart,
+        lambda spec: spec.learns,
+    ),
+    "error": PlotKind(
+        "Distance from the truth", "The largest gap between a value and the exact one.", error_chart
+    ),
+    "curve": PlotKind(
+        CURVE_TITLE,
+        "The exact objective as one action's chance varies in the selected cell or alias.",
+        applies=lambda spec: spec.learns,
+    ),
+    "episodes": PlotKind(
+        EPISODES_TITLE, "What sampled episodes earned, against the exact expectation.", needs_steps=False
+    ),
+    "gradients": PlotKind(
+        "Gradient estimates",
+        "The bias and variance of each way to estimate a policy learner's gradient.",
+        applies=lambda spec: spec.has_gradient,
+    ),
+}
+
+
+def plots_of(spec: AlgorithmSpec) -> list[str]:
+    return [name for name, kind in PLOTS.items() if kind.applies(spec)]
+
+
+def quick_plots_of(spec: AlgorithmSpec) -> list[str]:
+    return [name for name in plots_of(spec) if PLOTS[name].make]
+
+
+def make_chart(name: str, frame: Frame, pins: Sequence[Pin] = ()) -> Chart:
+    """A quick plot's chart. It has the plot's title unless it brings its own."""
+    kind = PLOTS[name]
+    assert kind.make
+    chart = kind.make(frame, pins)
+    return replace(chart, title=chart.title or kind.title)

@@ -1,0 +1,78 @@
+"""What a plot shows, as data. No Qt: `drawing.py` draws it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.mdp import Bools, Floats
+
+Ink = str | int
+"""A role of Colours, or an index into its series."""
+
+
+class Curve(NamedTuple):
+    x: Floats
+    y: Floats
+    ink: Ink
+    width: float = 2.0
+    dashed: bool = False
+    joined: Bools | None = None
+    """[point]: whether a line leads from it to the next. Without this, x never falls, and all are joined."""
+
+
+class ShadedBand(NamedTuple):
+    x: Floats
+    low: Floats
+    high: Floats
+    ink: Ink
+    opacity: float = 0.18
+
+
+class Annotation(NamedTuple):
+    """Words at a point. One that would cover an earlier one is left out."""
+
+    x: float
+    y: float
+    text: str
+    ink: Ink = "muted"
+    align: float = 0.5
+    """0 puts its left end at the point, and 1 its right end."""
+    shift: complex = 0j
+    """An offset in pixels, right and down."""
+    subscript: str = ""
+    brief: str = ""
+    """Shorter text, for where one unit of x is too narrow."""
+
+
+class LegendEntry(NamedTuple):
+    text: str
+    ink: Ink
+    dashed: bool = False
+
+
+@dataclass
+class Chart:
+    title: str = ""
+    x_label: str = ""
+    """A chart without this label has no axes."""
+    log: bool = False
+    log_x: bool = False
+    x_range: float | None = None
+    """The right end of the x axis. The left is 0."""
+    y_range: tuple[float, float] | None = None
+    curves: list[Curve] = field(default_factory=list)
+    bands: list[ShadedBand] = field(default_factory=list)
+    notes: list[Annotation] = field(default_factory=list)
+    legend: list[LegendEntry] = field(default_factory=list)
+    dot: tuple[float, float] | None = None
+    """The point where the run is."""
+    message: str = ""
+    """Text for the middle, when there is nothing to plot yet."""
+    seeks: tuple[Floats, Floats] | None = None
+    """Values of x, and the positions that a click on them goes to."""
+
+    def mark_place(self, position: int, positions: Floats, x: Floats, y: Floats) -> None:
+        """Put the dot on a curve whose points stand for these positions, and let clicks go to them."""
+        self.seeks = x, positions
+        self.dot = float(np.interp(position, positions, x)), float(np.interp(position, positions, y))

@@ -1,0 +1,175 @@
+"""Drawing a Chart with any QPainter."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from PySide6.QtCore import QByteArray, QDataStream, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+
+from gridlab.mdp import Bools, Floats
+from gridlab.render.colours import Colours
+from gridlab.render.plots.axes import axes_of, reduced
+from gridlab.render.plots.chart import Chart, Ink, LegendEntry
+from gridlab.render.primitives import BOLD, enlarged, faded, fill_with, font_of, pen, point, write
+
+MARGIN = 14
+HEADING = 30
+_SMALL = 11
+_LINE = 16
+_SWATCH = 16
+_ROOMY_UNIT = 85
+
+
+def colour_of(ink: Ink, colours: Colours) -> str:
+    return colours.series[ink % len(colours.series)] if isinstance(ink, int) else str(getattr(colours, ink))
+
+
+def paint_chart(painter: QPainter, rect: QRectF, chart: Chart, colours: Colours, scale: float = 1.0) -> None:
+    """Paint a chart as vectors and text, with type and lines `scale` times their size."""
+    drawing = ChartPainter(chart, rect.width() / scale, rect.height() / scale, colours)
+    with enlarged(painter, rect, colours.canvas, scale):
+        drawing.paint_beneath_curves(painter)
+        for x, y, joined, stroke in drawing.curves():
+            painter.strokePath(_path_through(x, y, joined), stroke)
+        drawing.paint_over_curves(painter)
+
+
+def _path_through(x: Floats, y: Floats, joined: Bools | None = None) -> QPainterPath:
+    """A line through points. Qt reads them as bytes, which is far quicker than a QPointF for each."""
+    path, parts = QPainterPath(), 1 if joined is None else np.flatnonzero(~joined) + 1
+    for points in np.split(np.column_stack([x, y]).astype(">f8"), parts):
+        if len(points) > 1:
+            line = QPolygonF()
+            QDataStream(QByteArray(len(points).to_bytes(4) + points.tobytes())) >> line
+            path.addPolygon(line)
+    return path
+
+
+class ChartPainter:
+    """A chart laid out at one size. It paints in layers, between which the window puts pyqtgraph's curves."""
+
+    def __init__(
+        self, chart: Chart, width: float, height: float, colours: Colours, *, on_screen: bool = False
+    ) -> None:
+        self.chart, self.colours, self.rect = chart, colours, QRectF(0, 0, width, height)
+        self._on_screen = on_screen
+        self._keys: list[tuple[complex, LegendEntry]] = []
+        self._across, self._up = axes_of(chart)
+        top = self._place_legend() + (6 if chart.x_label else 14)
+        if chart.x_label:
+            self._y_ticks = self._up.ticks((height - top - 34) / (22 + height / 25))
+            left = MARGIN + 6 + max([24, *(font_of(_SMALL).width(text) for _, text in self._y_ticks)])
+            self.area = QRectF(left, top, width - left - MARGIN - 4, height - top - 36)
+        else:
+            self.area = QRectF(MARGIN + 4, top, width - 2 * MARGIN - 44, height - top - 22)
+
+    def pixels(self, x: Floats | float, y: Floats | float) -> tuple[Floats, Floats]:
+        area = self.area
+        up = self._up.share(y).clip(0, 1)
+        return area.left() + area.width() * self._across.share(x), area.bottom() - area.height() * up
+
+    def point(self, x: float, y: float) -> complex:
+        return complex(*map(float, self.pixels(x, y)))
+
+    def _place_legend(self) -> float:
+        """Place the legend beside the title, or else in the lines below it, and return its bottom."""
+        width, face, legend = self.rect.width(), font_of(_SMALL), self.chart.legend
+        sizes = [_SWATCH + face.width(key.text) + 12 for key in legend]
+        x, y = width - MARGIN + 12 - sum(sizes), HEADING / 2 + 3
+        if legend and x < MARGIN + font_of(13, BOLD).width(self.chart.title) + 26:
+            x, y = MARGIN, y + _LINE + 2
+        for index, (key, size) in enumerate(zip(legend, sizes, strict=True)):
+            last_line = y + _LINE > 0.3 * self.rect.height() - 20
+            may_need_count = last_line and index + 1 < len(legend) and y > HEADING
+            if x > MARGIN and x + size > width - (31 if may_need_count else 1):
+                if not last_line:
+                    x, y = MARGIN, y + _LINE
+                elif index + 1 < len(legend) or width - x < 90:
+                    self._keys.append(
+                        (complex(x - _SWATCH, y), LegendEntry(f"+{len(legend) - index}", "canvas"))
+                    )
+                    break
+            self._keys.append((complex(x, y), key))
+            x += size
+        return y + _LINE / 2 + 2
+
+    def curves(self) -> Iterator[tuple[Floats, Floats, Bools, QPen]]:
+        """Each curve in pixels, with whether each point is joined to the next."""
+        for curve in self.chart.curves:
+            if len(curve.x) < 2:
+                continue
+            (across, down), joined = self.pixels(curve.x, curve.y), curve.joined
+            if joined is None:
+                across, down = reduced(
+                    across, down, 1 + int(np.ptp(across) * (0.5 if self._on_screen else 2))
+                )
+                below = down >= self.area.bottom()  # what is off the scale is left out
+                joined = ~(below & np.roll(below, -1)) | (self.chart.y_range is None)
+            stroke = pen(colour_of(curve.ink, self.colours), curve.width, dashed=curve.dashed)
+            yield across, down, joined, stroke
+
+    def paint_beneath_curves(self, painter: QPainter, *, titled: bool = True) -> None:
+        """The title, the axes, the bands and the legend."""
+        chart, colours = self.chart, self.colours
+        if titled:
+            write(
+                painter, chart.title, complex(MARGIN, HEADING / 2 + 3), 13, colours.text, align=0, weight=BOLD
+            )
+        if chart.x_label and chart.curves:
+            self._paint_axes(painter)
+        for band in chart.bands:
+            x, low, high = band.x, band.low, band.high
+            outline = _path_through(*self.pixels(np.append(x, x[::-1]), np.append(low, high[::-1])))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, not self._on_screen)
+            painter.fillPath(outline, faded(colour_of(band.ink, colours), band.opacity))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for at, key in self._keys:
+            painter.setPen(pen(colour_of(key.ink, colours), 2, dashed=key.dashed))
+            if key.ink != "canvas":
+                painter.drawLine(point(at), point(at + _SWATCH - 5))
+            room = self.rect.width() - at.real - _SWATCH - 4
+            write(painter, key.text, at + _SWATCH, _SMALL, colours.muted, align=0, room=room)
+
+    def _paint_axes(self, painter: QPainter) -> None:
+        area, colours = self.area, self.colours
+        for value, text in self._y_ticks:
+            y = self.point(0, value).imag
+            painter.fillRect(QRectF(area.left(), round(y), area.width(), 1), faded(colours.line, 0.6))
+            write(painter, text, complex(area.left() - 7, y), _SMALL, colours.muted, align=1)
+        for value, text in self._across.ticks(area.width() / 62, whole=self.chart.x_range is None):
+            x = min(self.point(value, 1).real, self.rect.width() - font_of(_SMALL).width(text) / 2 - 3)
+            write(painter, text, complex(x, area.bottom() + 12), _SMALL, colours.muted)
+        write(
+            painter, self.chart.x_label, complex(area.center().x(), area.bottom() + 26), _SMALL, colours.muted
+        )
+
+    def paint_over_curves(self, painter: QPainter) -> None:
+        """The notes, the dot and the message."""
+        chart, colours, face = self.chart, self.colours, font_of(12)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        taken: list[QRectF] = []
+        cramped = self.point(1, 1).real - self.area.left() < _ROOMY_UNIT
+        for note in chart.notes:
+            text = note.brief if cramped and note.brief else note.text
+            at, width = self.point(note.x, note.y) + note.shift, face.width(text)
+            left = max(2, min(at.real - note.align * width, self.rect.width() - width - 2))
+            box = QRectF(left - 3, at.imag - 7, width + 6, 14)
+            if not any(box.intersects(other) for other in taken):
+                taken.append(box)
+                colour = colour_of(note.ink, colours)
+                if note.brief:  # it lies among the curves
+                    fill_with(painter, colours.field)
+                    painter.drawRoundedRect(box, 4, 4)
+                write(painter, text, complex(left, at.imag), 12, colour, align=0)
+                write(painter, note.subscript, complex(left + width, at.imag + 3.5), 10, colour, align=0)
+        if chart.dot:
+            at = self.point(*chart.dot)
+            fill_with(painter, colours.canvas, pen(colours.text, 1.5))
+            painter.drawEllipse(point(at), 4.2, 4.2)
+        if chart.message:
+            painter.setFont(face.font)
+            painter.setPen(QColor(colours.muted))
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(
+                self.rect.adjusted(2 * MARGIN, HEADING, -2 * MARGIN, -MARGIN), flags, chart.message
+            )

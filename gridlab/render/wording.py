@@ -1,0 +1,46 @@
+"""Values and messages as the window and figures write them. No Qt."""
+
+import math
+from fractions import Fraction
+
+from gridlab.numerals import number, typeset
+
+
+def typed(value: object) -> str:
+    """A value as a person would type it: 1/3, and not 0.3333333333333333."""
+    if value is None:
+        return ""
+    if isinstance(value, tuple | list):
+        return ", ".join(map(typed, value))
+    if not isinstance(value, float):
+        return str(value)
+    short = f"{value + 0.0:.10g}".replace("e-0", "e-")
+    fraction = Fraction(value).limit_denominator(100)
+    return str(fraction) if float(short) != value == float(fraction) else short
+
+
+def cell_text(value: float, digits: int = 3) -> str:
+    """A number of nearly even width, in which tiny values can still be told apart."""
+    size = abs(value)
+    if size != size:
+        return ""
+    if size in (0, math.inf):
+        return number(value)
+    if size < 1e-3 or size >= 1e5:
+        return typeset(f"{value:.{digits - 2}e}")
+    rounded = float(f"{size:.{digits}g}")
+    decimals = digits + 1 if rounded < 0.01 else digits if rounded < 1 else digits - len(str(int(rounded)))
+    return typeset(f"{value:.{max(0, decimals)}f}")
+
+
+def signed(value: float) -> str:
+    return f"+{number(value)}" if value > 0 else number(value)
+
+
+def sentence(message: object) -> str:
+    text = str(message)
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else ".")
+
+
+def one_line(text: str) -> str:
+    return " ".join(text[:300].split())

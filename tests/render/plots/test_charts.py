@@ -1,0 +1,72 @@
+"""Charts with no window, as export makes them."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QBuffer, QRect, QRectF
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgGenerator
+
+import gridlab
+from gridlab.algorithms.catalogue import CATALOGUE
+from gridlab.render.colours import DARK, LIGHT
+from gridlab.render.pins import Pin
+from gridlab.render.plots.axes import Axis, reduced
+from gridlab.render.plots.catalogue import make_chart, plots_of, quick_plots_of
+from gridlab.render.plots.drawing import paint_chart
+
+
+def finished(algorithm, world="frozenlake-4x4", **options):
+    run = gridlab.Run(gridlab.load(world), algorithm, measured=True, **options)
+    run.finish()
+    return run.frame()
+
+
+@pytest.mark.parametrize("algorithm", CATALOGUE)
+def test_every_chart_of_every_algorithm_paints(qapp, algorithm):
+    run = gridlab.Run(gridlab.load("small-gridworld"), algorithm, measured=True)
+    for count in (0, 20, -10):
+        run.step(None, count)
+        frame = run.frame()
+        for key in quick_plots_of(frame.spec):
+            image = QImage(400, 200, QImage.Format.Format_RGB32)
+            with QPainter(image) as painter:
+                paint_chart(painter, QRectF(image.rect()), make_chart(key, frame, [Pin("kept", frame)]), DARK)
+            assert len(np.unique(np.frombuffer(image.constBits(), np.uint32))) > 10
+
+
+def test_an_svg_has_text_and_vectors(qapp):
+    frame, svg, file = finished("policy-iteration"), QSvgGenerator(), QBuffer()
+    svg.setOutputDevice(file)
+    svg.setViewBox(QRect(0, 0, 1600, 600))
+    with QPainter(svg) as painter:
+        paint_chart(painter, QRectF(0, 0, 1600, 600), make_chart("trace", frame, ()), LIGHT, scale=2)
+    text = bytes(file.data()).decode()
+    assert "greedy(v)" in text and "11 changed" in text and LIGHT.improvement in text
+    assert "<image" not in text
+
+
+def test_many_rounds_are_also_shown_enlarged():
+    chart = make_chart("trace", finished("policy-iteration", evaluation_sweeps=1), ())
+    assert len(chart.bands) == 2 and chart.bands[0].x[-1] < chart.bands[1].x[0]
+
+
+def test_a_reduced_curve_keeps_its_spikes():
+    x, y = np.arange(50_000.0), np.zeros(50_000)
+    y[[123, 40_001]] = 5, -7
+    few_x, few_y = reduced(x, y, 300)
+    assert len(few_x) <= 600 and (few_y.max(), few_y.min(), few_x[-1]) == (5, -7, 49_999)
+
+
+def test_ticks_are_round():
+    assert [text for _, text in Axis(0, 45_000).ticks(3)] == ["0", "20,000", "40,000"]
+    assert [text for _, text in Axis(-6.1, 0.1, log=True).ticks(4)] == ["1e−6", "1e−4", "0.01", "1"]
+
+
+def test_each_family_of_algorithm_has_its_plots():
+    planner, learner = (
+        ["trace", "delta", "error", "episodes"],
+        ["trace", "return", "objective", "error", "curve", "episodes"],
+    )
+    assert plots_of(CATALOGUE["value-iteration"]) == plots_of(CATALOGUE["optimum"]) == planner
+    assert plots_of(CATALOGUE["sarsa"]) == learner
+    assert plots_of(CATALOGUE["reinforce"]) == [*learner, "gradients"]
