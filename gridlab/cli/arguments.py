@@ -24,22 +24,23 @@ COMMANDS = {
     "export": "write a figure, an animation or a table",
     "check": "compare your values or policy with the right ones",
 }
-_WORLD_HELP = "a path, or a bundled name"
 _OUTPUT_HELP = "a figure (.png, .svg, .pdf), an animation (.gif) or a table (.csv, .npz)"
 _EXPORT_OPTIONS = (*PICTURE_OPTIONS, TABLE)
 
 
 class _Parser(argparse.ArgumentParser):
+    """An argument parser that takes no abbreviations, and raises InputError instead of exiting."""
+
     def __init__(self, **settings: Any) -> None:
         super().__init__(allow_abbrev=False, **settings)
-        self._negative_number_matcher = re.compile(r"-\.?\d")  # so that -1e-3 and -1/3 are values too
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see {self.prog} --help)")
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
-    """`command` is None when the app is to open."""
+    """The arguments of a command line. Their `command` is None when the app is to open."""
+    words = _with_values_attached(words)
     if not words or words[0] not in COMMANDS:
         if words and get_close_matches(words[0], COMMANDS, cutoff=0.75) and not Path(words[0]).exists():
             raise unknown("command", words[0], COMMANDS)
@@ -47,8 +48,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     command = words[0]
     parser = _Parser(prog=f"gridlab {command}", description=COMMANDS[command].capitalize() + ".")
     if command != "list":
-        parser.add_argument("world", metavar="WORLD", help=_WORLD_HELP)
-        _add_flags(parser, "rules, which override the world's", RULE_OPTIONS)
+        _add_world(parser)
     if command in ("run", "export", "check"):
         parser.add_argument("--algorithm", metavar="NAME", help=f"one of {', '.join(CATALOGUE)}")
         _add_flags(parser, "the algorithm's options", OPTIONS.values())
@@ -63,6 +63,17 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     return parser.parse_args(words[1:], argparse.Namespace(command=command))
 
 
+def _with_values_attached(words: Sequence[str]) -> list[str]:
+    """The words with `--flag -1/3` as `--flag=-1/3`, since argparse would take such a value for a flag."""
+    attached: list[str] = []
+    for word in words:
+        if attached and re.fullmatch(r"--[\w-]+", attached[-1]) and re.match(r"-[^-a-zA-Z]", word):
+            attached[-1] += f"={word}"
+        else:
+            attached.append(word)
+    return attached
+
+
 def _app_parser() -> argparse.ArgumentParser:
     listing = "".join(f"\n  {name:9}{summary}" for name, summary in COMMANDS.items())
     parser = _Parser(
@@ -71,10 +82,14 @@ def _app_parser() -> argparse.ArgumentParser:
         description=f"Opens the app, unless a command is given.\n\ncommands, each with --help:{listing}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("world", metavar="WORLD", nargs="?", help=_WORLD_HELP)
     parser.add_argument("--version", action="store_true", help="print the version, and exit")
-    _add_flags(parser, "rules, which override the world's", RULE_OPTIONS)
+    _add_world(parser, nargs="?")
     return parser
+
+
+def _add_world(parser: argparse.ArgumentParser, **settings: Any) -> None:
+    parser.add_argument("world", metavar="WORLD", help="a path, or a bundled name", **settings)
+    _add_flags(parser, "rules, which override the world's", RULE_OPTIONS)
 
 
 def _add_flags(parser: argparse.ArgumentParser, title: str, options: Iterable[Option]) -> None:
@@ -107,12 +122,11 @@ def options_from(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def check_options_from(arguments: argparse.Namespace) -> dict[str, Any]:
-    """Those that were typed."""
+    """The options of `check` that were typed."""
     return _given(arguments, (option.name for option in CHECK_OPTIONS))
 
 
 def export_choices_from(arguments: argparse.Namespace) -> dict[str, Any]:
-    """Those that were typed, checked."""
-    return parse_options(
-        _EXPORT_OPTIONS, _given(arguments, (each.name for each in _EXPORT_OPTIONS)), "option"
-    )
+    """The options of `export` that were typed, checked."""
+    typed = _given(arguments, (option.name for option in _EXPORT_OPTIONS))
+    return parse_options(_EXPORT_OPTIONS, typed, "option")

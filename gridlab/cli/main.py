@@ -1,32 +1,67 @@
-"""The gridlab command."""
+"""The gridlab command, and its exit status. Only `check` exits with 1, and only for a wrong answer."""
 
 import io
 import os
 import sys
+import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
+from typing import TextIO
 
-from gridlab.cli.arguments import parse
 from gridlab.errors import InputError
+
+BAD_INPUT_OR_OUTPUT = 2
+UNEXPECTED_ERROR = 3
+INTERRUPTED = 130
+BROKEN_PIPE = 141
 
 # Each command's module is imported only when it is asked for: most need neither Qt nor numba.
 _MODULES = {None: "launch", "list": "listing", "run": "solve"}
+_PRINT_NOTHING = (None, "export")
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+    """Run a command line, by default the process's own, and return its exit status."""
     try:
-        arguments = parse(sys.argv[1:] if words is None else words)
-        status: int = import_module(f"gridlab.cli.{_MODULES.get(arguments.command, arguments.command)}").run(
-            arguments
-        )
-    except InputError as error:
-        print(f"gridlab: {error}", file=sys.stderr)
-        return 2
+        try:
+            return _run_command(sys.argv[1:] if words is None else words)
+        finally:
+            _write_now(sys.stdout, "")
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return BROKEN_PIPE
+    except InputError as error:
+        status, message = BAD_INPUT_OR_OUTPUT, f"gridlab: {error}"
+    except OSError as error:
+        status, message = BAD_INPUT_OR_OUTPUT, f"gridlab: reading or writing failed: {error}"
+    except Exception:
+        status, message = UNEXPECTED_ERROR, f"{traceback.format_exc()}gridlab: an unexpected error stopped it"
+    with suppress(OSError):
+        _write_now(sys.stderr, f"{message}\n")
     return status
+
+
+def _run_command(words: Sequence[str]) -> int:
+    from gridlab.cli.arguments import parse  # here, so that a broken installation is reported like any error
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    arguments = parse(words)
+    if sys.stdout is None and arguments.command not in _PRINT_NOTHING:
+        raise InputError("can't write the result: standard output is closed")
+    module = import_module(f"gridlab.cli.{_MODULES.get(arguments.command, arguments.command)}")
+    status: int = module.run(arguments)
+    return status
+
+
+def _write_now(stream: TextIO | None, text: str) -> None:
+    """Write and flush. What can't be written is discarded, or Python would fail on it again as it exits."""
+    if stream is None:
+        return
+    try:
+        print(text, end="", file=stream, flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise

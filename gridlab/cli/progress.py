@@ -9,11 +9,10 @@ from tqdm import tqdm
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
-    """Yields what to call with the share done. The bar shows after a second, and only on a terminal."""
+    """A bar that shows after a second, and only on a terminal. Yields what to call with the share done."""
+    hidden = sys.stderr is None or not sys.stderr.isatty()
     layout = "{desc}: {percentage:3.0f}% {bar} {elapsed}"
-    with tqdm(
-        desc=label, total=1, delay=1, leave=False, disable=None, file=sys.stderr, bar_format=layout
-    ) as bar:
+    with tqdm(desc=label, total=1, delay=1, leave=False, disable=hidden, bar_format=layout) as bar:
 
         def report(share: float) -> None:
             bar.update(min(share, 1) - bar.n)
