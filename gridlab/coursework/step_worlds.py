@@ -10,7 +10,7 @@ import numpy as np
 from gridlab.algorithms.catalogue import DEFAULT
 from gridlab.errors import InputError, unknown, within
 from gridlab.formats.loading import BUNDLED, bundled_titles, load_draft
-from gridlab.formats.toml_text import Table
+from gridlab.formats.toml_text import Table, table_in
 from gridlab.formats.world_file import world_from_table, world_table
 from gridlab.mdp import Cell
 from gridlab.options import Option
@@ -64,12 +64,6 @@ def world_keys(world: BaseWorld, own: BaseWorld) -> Table:
 def same_world(one: BaseWorld, other: BaseWorld) -> bool:
     """Whatever is run on them."""
     return one is other or _bare_table(one) == _bare_table(other)
-
-
-def table_in(parent: Mapping[str, Any], key: str) -> Table:
-    if not isinstance(table := parent.get(key, {}), dict):
-        raise InputError(f"{key} must be a table, not {table!r:.60}")
-    return table
 
 
 def cell_of(world: BaseWorld, given: object) -> Cell:

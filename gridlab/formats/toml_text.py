@@ -1,12 +1,11 @@
-"""TOML that holds maps of millions of cells: read within limits, and changed without losing its layout.
+"""Reading TOML that may hold maps of millions of cells, within limits.
 
 TOML parsers take a string one character at a time, so long strings are set aside while they work.
 """
 
-import json
 import re
 import tomllib
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Mapping
 from itertools import accumulate
 from typing import Any
 
@@ -16,10 +15,10 @@ Table = dict[str, Any]
 
 MAX_NESTING = 16
 MAX_TEXT = 500_000
-"""Characters, apart from those in long strings."""
+"""The most characters in a file, apart from those in long strings."""
 
 _LONG = 200
-_STRING_OR_COMMENT = re.compile(
+STRING_OR_COMMENT = re.compile(
     r'''  \#[^\n]*
         | """ (?: [^"\\]+ | \\. | "(?!"") )*+ "{0,5}
         | \'\'\' (?: [^']+ | '(?!'') )*+ '{0,5}
@@ -39,22 +38,23 @@ _HINTS = {
 }
 
 
-class _Shelf:
+class LongStrings:
     """Strings as they are written, quotes included, each replaced for now by a short mark."""
 
     def __init__(self) -> None:
         self._written: dict[str, str] = {}
 
-    def put(self, written: str) -> str:
+    def set_aside(self, written: str) -> str:
         mark = f"{_MARK}{len(self._written)}"
         self._written[mark] = written
         return mark
 
     def shorten(self, text: str) -> str:
+        """The text with its long strings set aside. Raises InputError if it is still too long."""
         parts, position, size = [], 0, 0
-        for token in _STRING_OR_COMMENT.finditer(text):
+        for token in STRING_OR_COMMENT.finditer(text):
             if token.end() - token.start() > _LONG and text[token.start()] != "#":
-                parts += [text[position : token.start()], f'"{self.put(token[0])}"']
+                parts += [text[position : token.start()], f'"{self.set_aside(token[0])}"']
                 position, size = token.end(), size + len(parts[-2]) + len(parts[-1])
             if size + token.end() - position > MAX_TEXT:
                 break
@@ -77,17 +77,24 @@ class _Shelf:
 
 
 def read_toml(text: str) -> Table:
-    shelf = _Shelf()
-    short = shelf.shorten(text)
-    _check_nesting(_STRING_OR_COMMENT.sub("text", short))
+    strings = LongStrings()
+    short = strings.shorten(text)
+    _check_nesting(STRING_OR_COMMENT.sub("text", short))
     try:
-        table: Table = shelf.fill(tomllib.loads(short))
+        table: Table = strings.fill(tomllib.loads(short))
     except tomllib.TOMLDecodeError:
         raise _syntax_error(text) from None
     except InputError:
         raise
     except ValueError:
         raise InputError("a whole number is too large") from None
+    return table
+
+
+def table_in(parent: Mapping[str, Any], key: str) -> Table:
+    """The table under `key`, or an empty one."""
+    if not isinstance(table := parent.get(key, {}), dict):
+        raise InputError(f"{key} must be a table, not {table!r:.60}")
     return table
 
 
@@ -98,7 +105,7 @@ def _check_nesting(bare: str) -> None:
 
 
 def _syntax_error(text: str) -> InputError:
-    """Parse the whole text, so that the line is the one that the user sees."""
+    """The error for invalid TOML, from parsing the whole text, so that its line is the one the user sees."""
     try:
         tomllib.loads(text)
     except ValueError as error:
@@ -118,70 +125,3 @@ def _unquote(written: str) -> str:
     if written[0] == written[-1] and "\\" not in written and "\n" not in written:
         return written[1:-1]
     return str(tomllib.loads(f"text = {written}")["text"])
-
-
-def _quote(text: str) -> str:
-    """Text of several lines stays in lines."""
-    if "\n" in text and text.replace("\n", "").isprintable():
-        if "\\" not in text and '"' * 3 not in text:
-            return f'"""\n{text}"""'
-        if "'" * 3 not in text:
-            return f"'''\n{text}'''"
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")
-
-
-def comments_in(text: str) -> str:
-    """A line for each."""
-    return "".join(f"{token}\n" for token in _STRING_OR_COMMENT.findall(text) if token.startswith("#"))
-
-
-def rewrite_toml(text: str, before: Table, after: Table) -> str:
-    """Change `text`, which means `before`, to mean `after`. What is the same in both stays as typed."""
-    import tomlkit
-
-    shelf = _Shelf()
-
-    def item(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: item(part) for key, part in value.items()}
-        if isinstance(value, list):
-            return [item(part) for part in value]
-        return shelf.put(_quote(value)) if isinstance(value, str) else value
-
-    def merge(typed: MutableMapping[str, Any], old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
-        for key in old.keys() - new.keys():
-            typed.pop(key, None)
-        for key, value in new.items():
-            if key in old and old[key] == value:
-                continue
-            if key in typed and isinstance(value, dict) and isinstance(old.get(key, {}), dict):
-                merge(typed[key], old.get(key, {}), value)
-            elif isinstance(typed.get(key), tomlkit.items.AoT) and _are_tables(value):
-                typed[key] = tomlkit.items.AoT(merge_tables(list(typed[key]), old[key], value))
-            else:
-                typed[key] = item(value)
-
-    def merge_tables(typed: list[Any], old: list[Table], new: list[Table]) -> list[Any]:
-        """A table that moved takes its comments along, and one that changed in its place keeps them."""
-        spare, merged = dict(enumerate(old)), []
-        for index, table in enumerate(new):
-            origin = next((place for place, other in spare.items() if other == table), None)
-            if origin is None and index in spare and spare[index] not in new:
-                origin = index
-            if origin is None:
-                merged.append(tomlkit.item(item(table)))
-            else:
-                merge(typed[origin], spare.pop(origin), table)
-                merged.append(typed[origin])
-        return merged
-
-    try:
-        document = tomlkit.parse(shelf.shorten(text if not text or text.endswith("\n") else text + "\n"))
-        merge(document, before, after)
-        return shelf.restore(document.as_string())
-    except (tomlkit.exceptions.TOMLKitError, ValueError) as error:
-        raise InputError(f"can't be written as TOML: {error}") from None
-
-
-def _are_tables(value: object) -> bool:
-    return isinstance(value, list) and bool(value) and all(isinstance(item, dict) for item in value)

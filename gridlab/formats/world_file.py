@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from gridlab.errors import InputError, unknown, within
 from gridlab.formats.disk import MAX_FILE_BYTES, PathName, replacing, with_plain_newlines
-from gridlab.formats.toml_text import Table, comments_in, read_toml, rewrite_toml
+from gridlab.formats.toml_comments import comments_in
+from gridlab.formats.toml_text import Table, read_toml, table_in
 from gridlab.options import Option
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.car_rental import CarRental
@@ -50,14 +51,14 @@ def world_from_table(table: Mapping[str, Any]) -> BaseWorld:
     _check_keys(table)
     world = _painted_world(table) if "map" in table else _unpainted_world(table)
     with within("[rules]"):
-        world = world.with_rules(**_table(table, "rules"))
+        world = world.with_rules(**table_in(table, "rules"))
     steps = table.get("steps", [])
     if not isinstance(steps, list) or not all(isinstance(step, dict) for step in steps):
         raise InputError("each step must be a table that begins with [[steps]]")
     if len(steps) > MAX_STEPS:
         raise InputError(f"a lesson can have at most {MAX_STEPS} steps, not {len(steps):,}")
     title, notes = (Option(key, "", "text", "", "").parse(table.get(key, "")) for key in ("title", "notes"))
-    return replace(world, title=title, notes=notes, run=_table(table, "run"), steps=tuple(steps))
+    return replace(world, title=title, notes=notes, run=table_in(table, "run"), steps=tuple(steps))
 
 
 def _check_keys(table: Mapping[str, Any]) -> None:
@@ -77,21 +78,14 @@ def _check_keys(table: Mapping[str, Any]) -> None:
         raise InputError(f"a world with [{kinds[-1]}] can't also have {others[0]}")
 
 
-def _table(parent: Mapping[str, Any], key: str) -> Table:
-    table = parent.get(key, {})
-    if not isinstance(table, dict):
-        raise InputError(f"{key} must be a table, not {table!r:.60}")
-    return table
-
-
 def _unpainted_world(table: Mapping[str, Any]) -> BaseWorld:
     key = next(key for key in _UNPAINTED if key in table)
     with within(f"[{key}]"):
-        return _UNPAINTED[key]().with_parameters(**_table(table, key))
+        return _UNPAINTED[key]().with_parameters(**table_in(table, key))
 
 
 def _painted_world(table: Mapping[str, Any]) -> World:
-    world = World.draft(table["map"], _table(table, "tiles"))
+    world = World.draft(table["map"], table_in(table, "tiles"))
     if "policy" not in table:
         return world
     with within("policy"):
@@ -159,24 +153,20 @@ def _plain(value: Any) -> Any:
 
 def world_text(world: BaseWorld) -> str:
     """The text of a world's file, with the comments and layout of the one that it came from."""
-    source = with_plain_newlines(world.source)
-    if source:
-        with suppress(InputError):  # a layout that can't take the change gives way; its comments go on top
-            text = _revised(source, world)
-            return text.replace("\n", "\r\n") if "\r\n" in world.source else text
-    text = comments_in(source) + rewrite_toml("", {}, world_table(world))
+    from gridlab.formats.toml_edit import rewrite_toml  # loads tomlkit, which opening a world doesn't need
+
+    if source := with_plain_newlines(world.source):
+        with suppress(InputError):
+            typed = read_toml(source)
+            before, after = world_table(world_from_table(typed), typed), world_table(world, typed)
+            if before == after:
+                return world.source
+            text = rewrite_toml(source, before, after)
+            if world_table(parse_world(text), typed) == after:
+                return text.replace("\n", "\r\n") if "\r\n" in world.source else text
+    # A layout that can't take the change gives way, and its comments go on top.
+    text = "\n".join([*comments_in(source), rewrite_toml("", {}, world_table(world))])
     parse_world(text)  # what is past a limit would not open again
-    return text
-
-
-def _revised(source: str, world: BaseWorld) -> str:
-    typed = read_toml(source)
-    before, after = world_table(world_from_table(typed), typed), world_table(world, typed)
-    if before == after:
-        return source
-    text = rewrite_toml(source, before, after)
-    if world_table(parse_world(text), typed) != after:
-        raise InputError("the layout would change the world")
     return text
 
 
