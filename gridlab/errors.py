@@ -9,6 +9,15 @@ class InputError(ValueError):
     """Bad input. The message names the cause and the place, and is shown as it is."""
 
 
+class UnknownSymbolsError(InputError):
+    """A map has symbols that are not tiles. It can be read once `tiles` says what each stands for."""
+
+    def __init__(self, message: str, symbols: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.symbols = tuple(symbols)
+        """All of them, in the order in which they first appear."""
+
+
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a name that is not one of `known`, with the likely one if it is a typo."""
     names = list(known)
@@ -23,4 +32,5 @@ def within(place: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        error.args = (f"{place}: {error}",)
+        raise

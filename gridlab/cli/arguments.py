@@ -24,6 +24,7 @@ COMMANDS = {
     "export": "write a figure, an animation or a table",
     "check": "compare your values or policy with the right ones",
 }
+_TILES_HELP = "what each foreign symbol of a plain map stands for: a tile, or the reward of an exit"
 _OUTPUT_HELP = "a figure (.png, .svg, .pdf), an animation (.gif) or a table (.csv, .npz)"
 _EXPORT_OPTIONS = (*PICTURE_OPTIONS, TABLE)
 
@@ -78,7 +79,7 @@ def _app_parser() -> argparse.ArgumentParser:
     listing = "".join(f"\n  {name:9}{summary}" for name, summary in COMMANDS.items())
     parser = _Parser(
         prog="gridlab",
-        usage="gridlab [WORLD] [rules]\n       gridlab COMMAND ...",
+        usage="gridlab [WORLD] [options]\n       gridlab COMMAND ...",
         description=f"Opens the app, unless a command is given.\n\ncommands, each with --help:{listing}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
@@ -89,6 +90,7 @@ def _app_parser() -> argparse.ArgumentParser:
 
 def _add_world(parser: argparse.ArgumentParser, **settings: Any) -> None:
     parser.add_argument("world", metavar="WORLD", help="a path, or a bundled name", **settings)
+    parser.add_argument("--tiles", metavar="w=#,0=.", action="append", help=_TILES_HELP)
     _add_flags(parser, "rules, which override the world's", RULE_OPTIONS)
 
 
@@ -112,8 +114,13 @@ def rules_from(arguments: argparse.Namespace) -> dict[str, Any]:
     return _given(arguments, (option.name for option in RULE_OPTIONS))
 
 
+def tiles_from(arguments: argparse.Namespace) -> str:
+    """All that was typed after --tiles, which may be given more than once."""
+    return ",".join(arguments.tiles or [])
+
+
 def world_from(arguments: argparse.Namespace) -> BaseWorld:
-    return load(arguments.world, **rules_from(arguments))
+    return load(arguments.world, tiles_from(arguments), **rules_from(arguments))
 
 
 def options_from(arguments: argparse.Namespace) -> dict[str, Any]:

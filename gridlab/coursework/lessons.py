@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from gridlab.coursework.moments import Moment, read_moment
 from gridlab.coursework.step_worlds import WORLD_KEYS, same_world, step_world, world_keys
 from gridlab.errors import InputError, within
+from gridlab.formats.loading import bundled_text
 from gridlab.formats.toml_text import read_toml
-from gridlab.formats.world_file import SUFFIX, parse_world
+from gridlab.formats.world_file import parse_world
 from gridlab.worlds.base import BaseWorld
 
 Step = Mapping[str, Any]
@@ -29,20 +29,16 @@ LESSONS = (
 
 
 def load_lesson(name: str) -> BaseWorld:
-    return parse_world(_bundled_text(name))
+    return parse_world(bundled_text("lessons", name))
 
 
 @cache
 def lesson_titles() -> dict[str, str]:
-    return {name: read_toml(_bundled_text(name))["title"] for name in LESSONS}
-
-
-def _bundled_text(name: str) -> str:
-    return (files("gridlab.resources") / "lessons" / f"{name}{SUFFIX}").read_text(encoding="utf-8")
+    return {name: read_toml(bundled_text("lessons", name))["title"] for name in LESSONS}
 
 
 def moment_of(lesson: BaseWorld, index: int) -> Moment:
-    """Of the step at this index. An error names the step as people count it."""
+    """The moment that the step at this index shows. An error names the step as people count it."""
     with within(f"step {index + 1}"):
         return read_moment(lesson.steps[index], lesson)
 
@@ -65,6 +61,7 @@ def with_steps(own: BaseWorld, steps: Iterable[Step], written_for: BaseWorld) ->
 
 
 def _carried_over(step: Step, before: BaseWorld, own: BaseWorld, unedited: bool) -> Step:
+    """The step, with the keys that make it show on `own` the world that it showed on `before`."""
     try:
         meant = step_world(step, before)
     except InputError:

@@ -62,7 +62,7 @@ def world_keys(world: BaseWorld, own: BaseWorld) -> Table:
 
 
 def same_world(one: BaseWorld, other: BaseWorld) -> bool:
-    """Whatever is run on them."""
+    """Whether two worlds are the same, apart from their algorithms and steps."""
     return one is other or _bare_table(one) == _bare_table(other)
 
 
@@ -83,6 +83,7 @@ def _named_world(given: object) -> BaseWorld:
 
 
 def _bare_table(world: BaseWorld, typed: Table | None = None) -> Table:
+    """A world's keys, without its format, algorithm and steps."""
     table = world_table(replace(world, run={}, steps=()), typed)
     return {key: value for key, value in table.items() if key != "format"}
 
@@ -110,7 +111,7 @@ def _painted(world: BaseWorld, paint: Table) -> World:
 
 
 def _changes(base: BaseWorld, world: BaseWorld) -> Table:
-    """A guess at the keys that turn one into the other. Not every difference can be written so."""
+    """A guess at the keys that turn `base` into `world`. Not every difference can be written so."""
     before = _bare_table(base)
     after = _bare_table(world, before)
     changes = {key: part for key, part in _differences(before, after).items() if key in WORLD_KEYS}

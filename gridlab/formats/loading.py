@@ -7,15 +7,24 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from gridlab.errors import InputError, within
+from gridlab.errors import InputError, UnknownSymbolsError, within
 from gridlab.formats.disk import PathName, read_text
-from gridlab.formats.plain_map import read_rows
+from gridlab.formats.plain_map import plain_map_world
 from gridlab.formats.toml_text import read_toml
 from gridlab.formats.world_file import SUFFIX, is_world_path, parse_world, with_policy_file
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.rules import FROZEN_LAKE
-from gridlab.worlds.tiles import BUILT_IN
+from gridlab.worlds.legend import Legend
 from gridlab.worlds.world import World
+
+__all__ = [
+    "BUNDLED",
+    "bundled_text",
+    "bundled_titles",
+    "is_world_text",
+    "load",
+    "load_draft",
+    "plain_map_world",
+]
 
 BUNDLED = (
     "frozenlake-4x4",
@@ -35,53 +44,52 @@ BUNDLED = (
 _WORLD_FILE_LINE = re.compile(r"[\r\n][ \t]*(?:format[ \t]*=[ \t]*\d|\[(?:rules\]|run\]|tiles\.))")
 
 
-def load(source: PathName, /, **rules: object) -> World | Any:
+def load(source: PathName, /, tiles: Legend | None = None, **rules: object) -> World | Any:
     """Open a bundled world, a world file or a plain map. Keywords override its rules.
 
+    `tiles` says what a plain map's foreign symbols stand for, as {"w": "#"} does.
     The result is a World unless it is car rental or rock-paper-scissors, which are other BaseWorlds.
     """
-    world = load_draft(source).with_rules(**rules)
+    world = load_draft(source, tiles).with_rules(**rules)
     with within(source):
         world.check()
     return world
 
 
-def load_draft(source: PathName) -> BaseWorld:
+def load_draft(source: PathName, tiles: Legend | None = None) -> BaseWorld:
     """Like `load`, but a world that is still being painted opens too, so that it can be finished."""
-    if source in BUNDLED:
-        return parse_world(_bundled_text(str(source)))
-    path = Path(source)
+    path, is_bundled = Path(source), source in BUNDLED
     with within(source):
+        text = bundled_text("worlds", str(source)) if is_bundled else _file_text(path)
+        if (is_world_path(path) and text.strip()) or is_world_text(text):
+            if tiles:
+                raise InputError("--tiles is for plain maps, and this world defines its own tiles")
+            return with_policy_file(parse_world(text), path.absolute().parent.joinpath)
         try:
-            text = read_text(path)
-        except InputError:
-            _refuse_if_missing(path)
-            raise
-        is_world = (is_world_path(path) and text.strip()) or is_world_text(text)
-        world = parse_world(text) if is_world else plain_map_world(text)
-    return with_policy_file(world, path.absolute().parent.joinpath)
+            return plain_map_world(text, tiles)
+        except UnknownSymbolsError as error:
+            example = ",".join(f"{symbol}={tile}" for symbol, tile in zip(error.symbols, ".#", strict=False))
+            advice = f'say what each symbol stands for, as in --tiles "{example:.50}"'
+            raise UnknownSymbolsError(f"{error}; {advice}", error.symbols) from None
 
 
 def is_world_text(text: str) -> bool:
-    """A world file that is pasted, or has a name such as lake.gridlab.txt, must not lose its rules."""
+    """Whether the text is a world file's, though it is pasted or has a name such as lake.gridlab.txt."""
     return bool(_WORLD_FILE_LINE.search(f"\n{text}"))
-
-
-def plain_map_world(text: str) -> World:
-    """The map in `text`, with FrozenLake's rules."""
-    return World.draft(read_rows(text, (tile.symbol for tile in BUILT_IN))).with_rules(**FROZEN_LAKE)
 
 
 @cache
 def bundled_titles() -> dict[str, str]:
-    return {name: read_toml(_bundled_text(name))["title"] for name in BUNDLED}
+    return {name: read_toml(bundled_text("worlds", name))["title"] for name in BUNDLED}
 
 
-def _bundled_text(name: str) -> str:
-    return (files("gridlab.resources") / "worlds" / f"{name}{SUFFIX}").read_text(encoding="utf-8")
+def bundled_text(folder: str, name: str) -> str:
+    """The text of a world or lesson that comes with gridlab."""
+    return (files("gridlab.resources") / folder / f"{name}{SUFFIX}").read_text(encoding="utf-8")
 
 
-def _refuse_if_missing(path: Path) -> None:
+def _file_text(path: Path) -> str:
+    """The text of a file. The error for a missing one suggests a bundled world or a file with a like name."""
     try:
         path.stat()
     except FileNotFoundError:
@@ -91,5 +99,6 @@ def _refuse_if_missing(path: Path) -> None:
         close += get_close_matches(wanted, names)
         hint = f"did you mean {close[0]!r}?" if close else "`gridlab list` names the bundled worlds"
         raise InputError(f"there is no such file or bundled world; {hint}") from None
-    except OSError:
-        return
+    except OSError as error:
+        raise InputError(f"can't be read: {error.strerror}") from None
+    return read_text(path)

@@ -1,180 +1,98 @@
 """Maps as people bring them: typed, printed by a program, or saved by a spreadsheet."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from gridlab.errors import InputError
 from gridlab.formats.disk import with_plain_newlines
-from gridlab.formats.map_lists import ABBREVIATED, MAX_LINES, SECOND_MAP, rows_in_lists
-from gridlab.worlds.rows import MAX_CELLS, TOO_MANY_CELLS, encode_rows, write_rows
+from gridlab.formats.map_lines import rows_in_lines
+from gridlab.formats.map_lists import rows_in_lists
+from gridlab.formats.map_text import MAX_LINES, SECOND_MAP, SEPARATORS, TOO_MANY_LINES, Alphabet, MapRow
+from gridlab.worlds.legend import Legend, encode_map, parse_legend
+from gridlab.worlds.rows import MAX_CELLS, TOO_MANY_CELLS, Row, symbols_in
+from gridlab.worlds.tiles import BUILT_IN, Tile, define_tiles
+from gridlab.worlds.world import World
 
-_BLANK = "\0"  # an empty cell of a table
-_STRAIGHTENED = {"“": '"', "”": '"', "‘": "'", "’": "'", "…": "...", "\u200b": "", _BLANK: "�"}
+# A plain map says nothing of rules, so it gets those of the program whose notation it is in.
+_FROZEN_LAKE = {"success": 1 / 3, "gamma": 0.99, "time_limit": 100}
+_CLIFF_WALKING = {"gamma": 1, "step_reward": -1}
+_CS188 = {"success": 0.8, "gamma": 0.9, "terminal_reward": "exit"}
+
+_TYPESET = {"“": '"', "”": '"', "‘": "'", "’": "'", "…": "...", "\xa0": " ", "\u200b": "", "\ufe0f": ""}
 _COLOUR = re.compile(r"(?:\x1b|\\x1b|\\033|␛|\^\[)?\[\d\d?(?:;\d\d?)*m")
-_REMARK = re.compile(r"(?:^|\s)(?:\(|<-|←|//|--\s|[A-Z]\s?[:=]\s?[a-z]{2})|(?<=\S)\s+#\s+[^\W\d_]{2}")
-_LABEL = re.compile(r"""\s*(?:(?i:row)\s*\d+\s*[:=]|\w+\s*=\s*(?=["'])|```\w*\s*$|sep=.$)""")
-_ROW_NUMBER = re.compile(r"""[\s|]*"?\d+"?[:.)]?(?=[\s,;|])""")
-_SEPARATORS = "|│;,/\t"
-_RULER = "+-=_:|`" + "".join(map(chr, range(0x2500, 0x2580)))
 
 
-class _Line:
-    """A row is one word, or single characters set apart. Anything else is prose."""
+def plain_map_world(text: str, tiles: Legend | None = None, into: World | None = None) -> World:
+    """The world of the map in `text`, or the world `into` with that map. It need not pass `check` yet.
 
-    def __init__(self, number: int, words: list[str]) -> None:
-        filled = [word for word in words if word != _BLANK]
-        self.number = number
-        self.words = filled[0].split() if len(filled) == 1 and len(filled[0]) > 1 else words
-        self.cells = "".join(self.words)
-        self.is_prose = 1 < len(self.words) < len(self.cells)
+    What is broken or ambiguous raises InputError, and symbols that `tiles` must explain UnknownSymbolsError.
+    """
+    own, meanings = into.tiles if into else BUILT_IN, parse_legend(tiles)
+    alphabet = Alphabet([*(tile.symbol for tile in own), *meanings])
+    text = _tidied(text, alphabet)
+    found = rows_in_lists(text, alphabet) or rows_in_lines(text, alphabet)
+    _check_one_map(found, starts={"S", "s", *(key for key in meanings if meanings[key] in ("S", "start"))})
+
+    rows = [row.cells for row in found]
+    cliff = _cliff_walking_rows(rows) if alphabet.spare("oxT") == "oxT" else None
+    cells, all_tiles = encode_map(cliff or rows, own, meanings, lambda row: f"line {found[row].line}: ")
+    if into:
+        return replace(into, cells=cells, tiles=all_tiles, arrows=None)
+    if cliff:
+        return World(cells=cells, tiles=define_tiles({"G": {"reward": -1}})).with_rules(**_CLIFF_WALKING)
+    rules: Mapping[str, object] = _FROZEN_LAKE if all_tiles == own else _CS188
+    return World(cells=cells, tiles=all_tiles).with_rules(**rules)
 
 
 def read_rows(text: str, symbols: Iterable[str]) -> list[str]:
-    """The rows of the map in `text`, written in `symbols`. What is broken or ambiguous is refused."""
-    symbols = list(symbols)
-    lines = _without_margins(_Reader("".join(symbols)).rows(text))
-    codes = {symbol: code for code, symbol in enumerate(symbols)}
-    cells = encode_rows(list(lines.values()), codes, place=lambda row: f"line {list(lines)[row].number}: ")
-    return write_rows(cells, symbols)
-
-
-class _Reader:
-    """Punctuation counts as such only where it is not one of the world's symbols."""
-
-    def __init__(self, symbols: str) -> None:
-        self._symbols = symbols
-        self._known = dict.fromkeys(map(ord, symbols + symbols.lower()))
-
-    def rows(self, text: str) -> list[_Line]:
-        if not text.strip():
-            raise InputError("the map is empty")
-        text = self._tidied(text)
-        if max(text.count("\n"), text.count("]") - 1) > MAX_LINES:
-            raise InputError(f"a plain map can have at most {MAX_LINES:,} lines")
-        longest = max(text.split("\n"), key=len)
-        if max(sum(map(text.count, self._symbols)) // 2, *map(longest.count, " " + _SEPARATORS)) > MAX_CELLS:
-            raise InputError(TOO_MANY_CELLS)
-        if self._spare("'\"") and (rows := rows_in_lists(text, self._share_known)):
-            return [_Line(number, [word.strip() or _BLANK for word in strings]) for number, strings in rows]
-        lines = self._lines(text)
-        rows_found = self._between_titles_and_notes(lines) or self._nearest_to_rows(lines)
-        self._check_one_map(rows_found)
-        return rows_found
-
-    def _spare(self, punctuation: Iterable[str]) -> str:
-        return "".join(sign for sign in punctuation if ord(sign) not in self._known)
-
-    def _share_known(self, cells: str) -> float:
-        filled = cells.replace(_BLANK, "")
-        return 1 - len(filled.translate(self._known)) / len(filled) if filled else 0.0
-
-    def _tidied(self, text: str) -> str:
-        text = with_plain_newlines(text)
-        for sign in self._spare(_STRAIGHTENED):
-            text = text.replace(sign, _STRAIGHTENED[sign])
-        if self._spare("\\"):
-            text = text.replace("\\n", "\n")
-        return _COLOUR.sub("", text) if "[" in text and self._spare("m") else text
-
-    def _lines(self, text: str) -> list[_Line]:
-        """Without blank lines and the rules of a box. A closing bracket ends a row too."""
-        ruler = self._spare(_RULER) + " \t"
-        lines = (
-            _Line(number, self._words(self._without_remarks(part)))
-            for number, line in enumerate(text.split("\n"), 1)
-            for part in (re.split(r"\],?", line) if self._spare("]") else [line])
-            if part.strip(ruler)
+    """The rows of the map in `text`, written in the `symbols` of a world that can take no new tiles."""
+    tiles = tuple(map(Tile, symbols))
+    world = plain_map_world(text, into=replace(World.draft("."), tiles=tiles))
+    if world.tiles != tiles:
+        raise InputError(
+            "its numbers are exits, which need tiles of their own; save it as a file, and open that"
         )
-        return [line for line in lines if line.cells.strip(_BLANK)]
+    return world.rows
 
-    def _without_remarks(self, line: str) -> str:
-        if self._share_known(line) == 1:
-            return line
-        digits_are_tiles = any(map(str.isdigit, self._symbols))
-        if label := _LABEL.match(line) or (not digits_are_tiles and _ROW_NUMBER.match(line)):
-            line = line[label.end() :]
-        remark = _REMARK.search(line)
-        if remark and self._share_known(line[remark.start() :].replace(" ", "")) < 1:
-            return line[: remark.start()]
-        return line
 
-    def _words(self, line: str) -> list[str]:
-        for sign in self._spare("\"'[]`"):
-            line = line.replace(sign, " ")
-        separator = next((sign for sign in self._spare(_SEPARATORS) if sign in line.strip()), None)
-        return [word.strip() or _BLANK for word in line.split(separator)] if separator else line.split()
+def _tidied(text: str, alphabet: Alphabet) -> str:
+    """The text without a word processor's signs or a terminal's colours, if it is within the limits."""
+    if not text.strip():
+        raise InputError("the map is empty")
+    text = with_plain_newlines(text)
+    if max(text.count("\n") + text.count("\\n"), text.count("]") - 1) > MAX_LINES:
+        raise InputError(TOO_MANY_LINES)
+    longest = max(text.split("\n"), key=len)
+    visible = len(text) - sum(map(text.count, SEPARATORS + " \n'\""))
+    if max(visible // 3, text.count(",") // 2, *map(longest.count, SEPARATORS + " ")) > MAX_CELLS:
+        raise InputError(TOO_MANY_CELLS)
+    for sign in alphabet.spare(_TYPESET):
+        text = text.replace(sign, _TYPESET[sign])
+    return _COLOUR.sub("", text) if "[" in text and alphabet.spare("m") else text
 
-    def _between_titles_and_notes(self, lines: list[_Line]) -> list[_Line]:
-        clean = [
-            at for at, line in enumerate(lines) if not line.is_prose and self._share_known(line.cells) == 1
-        ]
-        if not clean:
-            return []
-        top, bottom = lines[clean[0]], lines[clean[-1]]
-        width, spacing = len(top.cells.strip(_BLANK)), _spacing(lines[clean[0] : clean[-1] + 1])
-        mistyped = [
-            at
-            for at, line in enumerate(lines)
-            if not clean[0] <= at <= clean[-1]
-            and self._is_mistyped_row(
-                line, width, top.number - spacing <= line.number <= bottom.number + spacing
-            )
-        ]
-        return lines[min(clean + mistyped) : max(clean + mistyped) + 1]
 
-    def _is_mistyped_row(self, line: _Line, width: int, adjoins: bool) -> bool:
-        """Whether a line outside the map is more like one of its rows than like a title or a note."""
-        cells = line.cells.strip(_BLANK)
-        share, is_text = self._share_known(cells), line.is_prose or cells.istitle()
-        if cells.isdigit() and share < 0.5:  # the columns' numbers
-            return False
-        if line.is_prose:
-            lengths = [len(word) for word in line.words if self._share_known(word) == 1]
-            if (adjoins and width in lengths) or lengths.count(1) > max(width / 2, len(line.words) / 2):
-                return True
-        if len(cells) == width:
-            return share >= 0.5 or (adjoins and not is_text)
-        return share > (0.8 if is_text else 0.5)
-
-    def _nearest_to_rows(self, lines: list[_Line]) -> list[_Line]:
-        """With no clean row: all of the rows on one line, or else the lines whose faults to name."""
-        near = [line for line in lines if self._share_known(line.cells) >= 0.5]
-        if not near:
-            raise InputError(f"found no map: rows are made of the tiles {' '.join(self._symbols)}")
-        words = [word for word in near[0].words if word != _BLANK]
-        if len(near) == 1 and min(map(len, words)) > 1 and len(words) <= MAX_LINES:
-            return [_Line(near[0].number, [word]) for word in words]
-        return near
-
-    def _check_one_map(self, rows: list[_Line]) -> None:
-        for row in rows:
-            if row.is_prose and "..." in row.words:
-                raise InputError(f"line {row.number}: {ABBREVIATED}")
-            if row.is_prose:
-                raise InputError(
-                    f"line {row.number} is not a row of the map: a row is one word, or single tiles "
-                    f"set apart, and the tiles are {' '.join(self._symbols)}"
-                )
-        spacing = _spacing(rows)
-        breaks = [at for at in range(1, len(rows)) if rows[at].number - rows[at - 1].number > spacing]
-        blocks = [rows[start:end] for start, end in pairwise([0, *breaks, len(rows)]) if end - start > 1]
-        maps = [block for block in blocks if any("S" in row.cells.upper() for row in block)]
+def _check_one_map(rows: list[MapRow], starts: set[str]) -> None:
+    """Blocks of rows that stand apart are two maps if each has a start or, with no start, if they match."""
+    steps = [below.line - above.line for above, below in pairwise(rows)]
+    usual = max(1, min(steps, default=1))
+    breaks = [index for index, step in enumerate(steps, 1) if step > usual]
+    blocks = [rows[start:end] for start, end in pairwise([0, *breaks, len(rows)]) if end - start > 1]
+    if len(blocks) > 1:
+        maps = [block for block in blocks if any(starts.intersection(row.cells) for row in block)]
+        maps = maps or [block for block in blocks if len(block) == len(blocks[0])]
         if len(maps) > 1:
-            raise InputError(f"line {maps[1][0].number}: {SECOND_MAP}")
+            raise InputError(f"line {maps[1][0].line}: {SECOND_MAP}")
 
 
-def _spacing(rows: list[_Line]) -> int:
-    """How many lines apart the rows are written."""
-    return max(1, min((below.number - above.number for above, below in pairwise(rows)), default=1))
-
-
-def _without_margins(lines: list[_Line]) -> dict[_Line, str]:
-    """Each line's cells, less the empty columns around a table. An empty cell inside could mean anything."""
-    left = min(len(line.cells) - len(line.cells.lstrip(_BLANK)) for line in lines)
-    rows = {line: line.cells[left:].rstrip(_BLANK) for line in lines}
-    for row, (line, cells) in enumerate(rows.items()):
-        if _BLANK in cells:
-            place = f"line {line.number}: row {row}, column {cells.index(_BLANK)}"
-            raise InputError(f"{place} is empty; write . for floor")
-    return rows
+def _cliff_walking_rows(rows: Sequence[Row]) -> list[str] | None:
+    """The map in our symbols if it is Gymnasium's rendering of CliffWalking, where x is the agent."""
+    if not {"x", "C"} <= set(symbols_in(rows)) <= set("oxCT"):
+        return None
+    lines = ["".join(map(str, row)) for row in rows]
+    if "".join(lines).count("x") > 1:
+        return None
+    if re.fullmatch("[ox]C+[Tx]", lines[-1]):  # wherever the agent has got to, it began in the corner
+        lines = [*(line.replace("x", "o") for line in lines[:-1]), f"x{lines[-1][1:-1]}T"]
+    return [line.translate(str.maketrans("oxT", ".SG")) for line in lines] if "T" in "".join(lines) else None

@@ -19,7 +19,7 @@ def comments_in(text: str) -> list[str]:
 
 
 class TableComments:
-    """`marked` is the text with a number on each header, in place of the comments that `restore` puts back."""
+    """The comments around a text's headers. `marked` is the text with a number on each header instead."""
 
     def __init__(self, text: str) -> None:
         self._headers: list[str] = []  # as typed, each below its own comments

@@ -103,7 +103,7 @@ def _origins(old: list[Table], new: list[Table]) -> dict[int, int]:
 
 def _traits(table: Table) -> dict[tuple[str, str], float]:
     """Each key with its value or, for text, with each of its words. The weights of one key add up to 1."""
-    traits = {}
+    traits: dict[tuple[str, str], float] = {}
     for key, value in table.items():
         parts = set(value.split()) if isinstance(value, str) else {repr(value)}
         traits |= {(key, part): 1 / len(parts) for part in parts}

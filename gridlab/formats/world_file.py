@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.errors import InputError, unknown, within
+from gridlab.errors import InputError, UnknownSymbolsError, unknown, within
 from gridlab.formats.disk import MAX_FILE_BYTES, PathName, replacing, with_plain_newlines
 from gridlab.formats.toml_comments import comments_in
 from gridlab.formats.toml_text import Table, read_toml, table_in
@@ -17,7 +17,16 @@ from gridlab.options import Option
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.car_rental import CarRental
 from gridlab.worlds.rock_paper_scissors import RockPaperScissors
-from gridlab.worlds.rows import ARROW_SYMBOLS, encode_rows, typed_rows, write_rows
+from gridlab.worlds.rows import (
+    ARROW_SYMBOLS,
+    Symbol,
+    check_shape,
+    encode_rows,
+    first_cell,
+    symbols_in,
+    typed_rows,
+    write_rows,
+)
 from gridlab.worlds.rules import RULE_OPTIONS, Rules
 from gridlab.worlds.tiles import BUILT_IN, TILE_OPTIONS, Tile
 from gridlab.worlds.world import NO_ARROW, World
@@ -29,10 +38,10 @@ MAX_STEPS = 500
 _UNPAINTED: dict[str, type[BaseWorld]] = {"car_rental": CarRental, "rock_paper_scissors": RockPaperScissors}
 _PAINTED_KEYS = ("map", "policy", "tiles")
 _KEYS = ("format", "title", "notes", *_PAINTED_KEYS, *_UNPAINTED, "rules", "run", "steps")
-_ARROW_CODES = {
-    **{sign: index for signs in (ARROW_SYMBOLS, "←↓→↑", "LDRU") for index, sign in enumerate(signs)},
+_ARROW_CODES: dict[Symbol, int] = {
+    **{sign: index for signs in (ARROW_SYMBOLS, "←↓→↑", "LDRU", "ldru") for index, sign in enumerate(signs)},
     "V": 1,
-    **dict.fromkeys(".#GH", NO_ARROW % 256),
+    **dict.fromkeys(".#GHgh", NO_ARROW % 256),
 }
 
 
@@ -85,7 +94,10 @@ def _unpainted_world(table: Mapping[str, Any]) -> BaseWorld:
 
 
 def _painted_world(table: Mapping[str, Any]) -> World:
-    world = World.draft(table["map"], table_in(table, "tiles"))
+    try:
+        world = World.draft(table["map"], table_in(table, "tiles"))
+    except UnknownSymbolsError as error:  # here the file itself must say what they are
+        raise InputError(f"{error}; define others in tables such as [tiles.X]") from None
     if "policy" not in table:
         return world
     with within("policy"):
@@ -93,10 +105,16 @@ def _painted_world(table: Mapping[str, Any]) -> World:
 
 
 def _arrows(block: object, shape: tuple[int, int]) -> NDArray[np.int8]:
-    arrows = encode_rows(typed_rows(block), _ARROW_CODES, "arrow").view(np.int8)
-    if arrows.shape != shape:
-        raise InputError("it has {}×{} cells, but the map has {}×{}".format(*arrows.shape, *shape))
-    return arrows
+    rows = typed_rows(block, spaces_are_cells=False)
+    check_shape(rows)
+    for symbol in symbols_in(rows):
+        if symbol not in _ARROW_CODES:
+            row, column = first_cell(rows, symbol)
+            arrows = " ".join(ARROW_SYMBOLS)
+            raise InputError(f"unknown arrow {symbol!r} at row {row}, column {column}; use {arrows} or .")
+    if (len(rows), len(rows[0])) != shape:
+        raise InputError(f"it has {len(rows)}×{len(rows[0])} cells, but the map has {shape[0]}×{shape[1]}")
+    return encode_rows(rows, _ARROW_CODES).view(np.int8)
 
 
 def world_table(world: BaseWorld, typed: Mapping[str, Any] | None = None) -> Table:
@@ -118,6 +136,7 @@ def world_table(world: BaseWorld, typed: Mapping[str, Any] | None = None) -> Tab
 
 def _tile_tables(tiles: tuple[Tile, ...], typed: Mapping[str, Any]) -> Table:
     built_in = {tile.symbol: tile for tile in BUILT_IN}
+    typed = {symbol: keys for symbol, keys in typed.items() if isinstance(keys, Mapping)}
     return {
         tile.symbol: _differences(
             tile, built_in.get(tile.symbol, Tile(tile.symbol)), TILE_OPTIONS, typed.get(tile.symbol, {})
@@ -130,6 +149,7 @@ def _tile_tables(tiles: tuple[Tile, ...], typed: Mapping[str, Any]) -> Table:
 def _differences(
     given: object, usual: object, options: tuple[Option, ...], typed: Mapping[str, Any]
 ) -> Table:
+    """The options in which `given` is not as `usual`, and those that `typed` has, spelled as it does."""
     spelling = {key.replace("-", "_"): key for key in typed}
     table = {}
     for name in (option.name for option in options):
@@ -141,7 +161,7 @@ def _differences(
 
 
 def _plain(value: Any) -> Any:
-    """As TOML can hold it, and as it is read back."""
+    """The value in the types that TOML holds, which are those that reading it back gives."""
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items() if item is not None}
     if isinstance(value, list | tuple):
@@ -179,6 +199,7 @@ def with_policy_file(world: BaseWorld, move: Callable[[Path], Path]) -> BaseWorl
 
 
 def _seen_from(folder: Path, file: Path) -> Path:
+    """The path of a file, relative to the folder if it is inside it."""
     file = file.absolute()
     return file.relative_to(folder) if file.is_relative_to(folder) else file
 

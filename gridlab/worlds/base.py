@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class BaseWorld(ABC):
-    """Immutable: an edit makes a new world, so threads and undo steps can share one."""
+    """A world of any kind. It is immutable: an edit makes a new one, so threads and undo steps share it."""
 
     rule_options: ClassVar[tuple[Option, ...]] = (GAMMA, TIME_LIMIT)
     parameter_options: ClassVar[tuple[Option, ...]] = ()
@@ -52,7 +52,7 @@ class BaseWorld(ABC):
 
     @cached_property
     def mdp(self) -> MDP:
-        """Raises InputError for a world that can't be run yet, such as one with nowhere to start."""
+        """The world as an MDP. Raises InputError if it can't be run yet, as when it has nowhere to start."""
         return self._build_mdp()
 
     def behaves_like(self, other: "BaseWorld") -> bool:
@@ -91,6 +91,7 @@ class BaseWorld(ABC):
         return WorldEnv(self, render_mode)
 
     def _picture(self) -> str:
+        """What a printed world shows below its heading."""
         return "\n".join(f"{name} = {value:g}" for name, value in self.parameters.items())
 
     def __repr__(self) -> str:

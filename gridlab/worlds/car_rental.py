@@ -12,7 +12,7 @@ from gridlab.worlds.base import BaseWorld
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CarRental(BaseWorld):
-    """An action is the number of cars moved from the first site to the second; negative, the other way."""
+    """Two rental sites. An action moves that many cars from the first to the second, or back if negative."""
 
     axis_labels: ClassVar[tuple[str, str]] = ("cars at the first site", "cars at the second site")
 

@@ -23,7 +23,6 @@ from gridlab.mdp import (
 )
 from gridlab.worlds.rules import Rules
 from gridlab.worlds.tiles import Tile
-from gridlab.worlds.world import World
 
 # A cell's pattern is five bytes: its tile, and for each outcome the tile that it lands on, or one of these.
 _BUMP = 255
@@ -41,7 +40,7 @@ class _Physics(NamedTuple):
     fall: States  # where an agent that lands here is put
 
 
-class _Trace(NamedTuple):
+class _Moves(NamedTuple):
     """Where each cell's moves lead, and a hash table of the patterns that occur."""
 
     successor: NDArray[np.uint32]
@@ -52,8 +51,8 @@ class _Trace(NamedTuple):
     uses: States  # [table]: how many cells have it
 
 
-# What each large MDP in use was made from. After an edit, only the rows around it are traced again.
-_ORIGINS: WeakKeyDictionary[MDP, tuple[NDArray[np.uint8], _Physics, _Trace]] = WeakKeyDictionary()
+# What each large MDP in use was made from. After an edit, only the rows around it are worked out again.
+_ORIGINS: WeakKeyDictionary[MDP, tuple[NDArray[np.uint8], _Physics, _Moves]] = WeakKeyDictionary()
 _LARGE = 10_000
 
 
@@ -86,11 +85,11 @@ def _slot(patterns: States, pattern: int) -> int:
 
 
 @kernel
-def _trace_moves(
-    cells: NDArray[np.uint8], physics: _Physics, trace: _Trace, rows: States, tables: int
+def _fill_moves(
+    cells: NDArray[np.uint8], physics: _Physics, moves: _Moves, rows: States, tables: int
 ) -> bool:
     """Fill in these rows, giving one table to all cells of a pattern. False if `patterns` is too small."""
-    successor, role, table, patterns, numbers, uses = trace
+    successor, role, table, patterns, numbers, uses = moves
     columns = cells.shape[1]
     for row in rows:
         for column in range(columns):
@@ -124,21 +123,21 @@ def _trace_moves(
     return True
 
 
-def _traced(cells: NDArray[np.uint8], physics: _Physics, ends: list[int]) -> _Trace:
+def _all_moves(cells: NDArray[np.uint8], physics: _Physics, ends: list[int]) -> _Moves:
     states = cells.size + len(ends)
     successor, role = np.empty((states, 4), np.uint32), np.empty(states, np.uint8)
     table = np.zeros(states, np.uint32)
     successor[cells.size :], role[cells.size :] = np.arange(cells.size, states)[:, None], ends
     for capacity in (1 << 10, 1 << 16, 1 << 23):
         patterns, numbers = np.full((2, capacity), _NOWHERE)
-        trace = _Trace(successor, role, table, patterns, numbers, np.zeros(capacity, np.int64))
-        if _trace_moves(cells, physics, trace, np.arange(len(cells)), 0):
+        moves = _Moves(successor, role, table, patterns, numbers, np.zeros(capacity, np.int64))
+        if _fill_moves(cells, physics, moves, np.arange(len(cells)), 0):
             break
-    return trace
+    return moves
 
 
-def _retraced(cells: NDArray[np.uint8], physics: _Physics) -> _Trace | None:
-    """From the latest like world that is still in use, if there is one."""
+def _updated_moves(cells: NDArray[np.uint8], physics: _Physics) -> _Moves | None:
+    """The moves, updated from those of the latest world in use that differs only in its cells, if any."""
     for reference in reversed(_ORIGINS.keyrefs()):
         if (
             (mdp := reference())
@@ -148,49 +147,47 @@ def _retraced(cells: NDArray[np.uint8], physics: _Physics) -> _Trace | None:
             break
     else:
         return None
-    before, _, trace = _ORIGINS[mdp]
+    before, _, moves = _ORIGINS[mdp]
     edited = (before != cells).any(axis=1)
     if not edited.any():
-        return trace
+        return moves
     reach = 1 + np.abs(physics.wind[:, 0]).max()
     rows = np.flatnonzero(np.convolve(edited, np.ones(2 * reach + 1))[reach:-reach])
-    trace = _Trace._make(array.copy() for array in trace)
-    np.subtract.at(trace.uses, trace.table[: cells.size].reshape(cells.shape)[rows], 1)
-    fitted = _trace_moves(cells, physics, trace, rows, int(trace.numbers.max()) + 1)
+    moves = _Moves._make(array.copy() for array in moves)
+    np.subtract.at(moves.uses, moves.table[: cells.size].reshape(cells.shape)[rows], 1)
+    fitted = _fill_moves(cells, physics, moves, rows, int(moves.numbers.max()) + 1)
     # A table that is no longer used would make the model depend on the edits that led to it.
-    return trace if fitted and trace.uses[: trace.numbers.max() + 1].all() else None
+    return moves if fitted and moves.uses[: moves.numbers.max() + 1].all() else None
 
 
-def build_mdp(world: World) -> MDP:
-    rules, starts = world.rules, np.flatnonzero(world.start_cells())
-    physics = _physics(world, int(starts[0]))
+def build_mdp(cells: NDArray[np.uint8], tiles: tuple[Tile, ...], rules: Rules, starts: States) -> MDP:
+    """The MDP of a grid of indices into `tiles`, whose episodes begin in the states `starts`."""
+    physics = _physics(cells, tiles, rules, int(starts[0]))
     ends = [GOAL, HOLE] if rules.terminal_reward == "exit" else []
-    large = world.cells.size > _LARGE
-    trace = (large and _retraced(world.cells, physics)) or _traced(world.cells, physics, ends)
-    successor, role, table, patterns, numbers, _ = trace
+    large = cells.size > _LARGE
+    moves = (large and _updated_moves(cells, physics)) or _all_moves(cells, physics, ends)
+    successor, role, table, patterns, numbers, _ = moves
     used = patterns != _NOWHERE
     in_order = patterns[used][np.argsort(numbers[used])]
     tile, *landings = ((in_order >> shift) & 255 for shift in (32, 24, 16, 8, 0))
 
-    chance = np.array([_chances(each, rules) for each in world.tiles])[tile]
-    rewards = _rewards(world.tiles, rules)[tile[:, None], np.column_stack(landings)]
+    chance = np.array([_chances(each, rules) for each in tiles])[tile]
+    rewards = _rewards(tiles, rules)[tile[:, None], np.column_stack(landings)]
     rewards[physics.role[tile] > EXIT] = 0
     model = make_model(successor, table, chance, np.zeros(chance.shape[:2]), rewards, role, rules.gamma)
-    mdp = MDP(model, world.shape, rules.actions, starts, rules.time_limit, _aliases(world, len(role)))
+    mdp = MDP(model, cells.shape, rules.actions, starts, rules.time_limit, _aliases(cells, tiles, len(role)))
     if large:
-        _ORIGINS[mdp] = world.cells, physics, trace
+        _ORIGINS[mdp] = cells, physics, moves
     return mdp
 
 
-def _physics(world: World, first_start: int) -> _Physics:
-    cells, columns = world.cells.size, world.shape[1]
-    exits = {"goal": cells, "hole": cells + 1} if world.rules.terminal_reward == "exit" else {}
+def _physics(cells: NDArray[np.uint8], tiles: tuple[Tile, ...], rules: Rules, first_start: int) -> _Physics:
+    exits = {"goal": cells.size, "hole": cells.size + 1} if rules.terminal_reward == "exit" else {}
     roles = {"wall": VOID, "cliff": VOID, "goal": GOAL, "hole": HOLE} | dict.fromkeys(exits, EXIT)
 
     def target(tile: Tile) -> int:
-        return first_start if tile.to is None else tile.to[0] * columns + tile.to[1]
+        return first_start if tile.to is None else tile.to[0] * cells.shape[1] + tile.to[1]
 
-    tiles = world.tiles
     return _Physics(
         np.array([roles.get(tile.kind, ACTING) for tile in tiles], np.uint8),
         np.array([tile.kind == "wall" for tile in tiles]),
@@ -203,17 +200,17 @@ def _physics(world: World, first_start: int) -> _Physics:
 
 
 def _chances(tile: Tile, rules: Rules) -> list[list[float]]:
-    """[action, outcome] for moves that leave the tile."""
+    """[action, outcome]: the chances of the moves that leave the tile."""
     success = rules.success if tile.success is None else tile.success
     if tile.kind not in ("floor", "start"):
         success = 1.0
     by_turn = [success, (1 - success) / 2, 0.0, (1 - success) / 2]
-    headings = [DIRECTIONS.index(action) + 2 * tile.reversed for action in rules.actions]
+    headings = [DIRECTIONS.index(action) + (2 if tile.reversed else 0) for action in rules.actions]
     return [[by_turn[(outcome - heading) % 4] for outcome in range(4)] for heading in headings]
 
 
 def _rewards(tiles: tuple[Tile, ...], rules: Rules) -> Floats:
-    """[tile left, tile landed on or _BUMP or _JUMP]."""
+    """[tile left, tile landed on or _BUMP or _JUMP]: the reward of each move."""
     own = [rules.step_reward if tile.reward is None else tile.reward for tile in tiles]
     pays_later = ("portal", "goal", "hole") if rules.terminal_reward == "exit" else ("portal",)
     landing = np.where([tile.kind in pays_later for tile in tiles], rules.step_reward, own)
@@ -224,9 +221,9 @@ def _rewards(tiles: tuple[Tile, ...], rules: Rules) -> Floats:
     return rewards
 
 
-def _aliases(world: World, states: int) -> NDArray[np.int16] | None:
-    names = sorted({tile.alias for tile in world.tiles if tile.alias})
+def _aliases(cells: NDArray[np.uint8], tiles: tuple[Tile, ...], states: int) -> NDArray[np.int16] | None:
+    names = sorted({tile.alias for tile in tiles if tile.alias})
     if not names:
         return None
-    numbers = np.array([names.index(tile.alias) if tile.alias else -1 for tile in world.tiles], np.int16)
-    return np.pad(numbers[world.cells.ravel()], (0, states - world.cells.size), constant_values=-1)
+    numbers = np.array([names.index(tile.alias) if tile.alias else -1 for tile in tiles], np.int16)
+    return np.pad(numbers[cells.ravel()], (0, states - cells.size), constant_values=-1)

@@ -1,7 +1,6 @@
 """Edits of a painted world. Each returns a new world, or the same one if nothing would change."""
 
 from dataclasses import replace
-from string import ascii_uppercase, digits
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,10 @@ from numpy.typing import NDArray
 
 from gridlab.errors import InputError
 from gridlab.mdp import DIRECTIONS, Bools, Cell
-from gridlab.worlds.tiles import BUILT_IN, Tile
-from gridlab.worlds.world import NO_ARROW, World, check_size
+from gridlab.worlds.legend import encode_map
+from gridlab.worlds.rows import check_size
+from gridlab.worlds.tiles import BUILT_IN, Tile, unused_symbol
+from gridlab.worlds.world import NO_ARROW, World
 
 ARROW_PAINTS = {**{name: index for index, name in enumerate(DIRECTIONS)}, "no arrow": NO_ARROW}
 """A paint is one of these, for the painted policy, or else a tile's symbol."""
@@ -55,12 +56,13 @@ def tile_named(world: World, symbol: str) -> Tile:
 
 
 def painted(world: World, region: Bools, paint: str) -> World:
+    """The world with a tile or an arrow painted on the cells of `region`."""
     if paint in ARROW_PAINTS:
         before = np.full(world.shape, NO_ARROW, np.int8) if world.arrows is None else world.arrows
         arrows = np.where(region & world.where("floor", "start"), np.int8(ARROW_PAINTS[paint]), before)
         return world if np.array_equal(arrows, before) else replace(world, arrows=_if_any(arrows))
-    if paint == "." == stand_in(world, "F") and (world.cells == _index(world, "F")).any():
-        paint = "F"  # a lake written with F stays so
+    if paint == "." and _floor_symbol(world) == "F":
+        paint = "F"
         region = region & (world.cells != _index(world, "."))
     cells = np.where(region, np.uint8(_index(world, paint)), world.cells)
     return world if np.array_equal(cells, world.cells) else replace(world, cells=cells)
@@ -86,10 +88,9 @@ def resized(world: World, top: int = 0, bottom: int = 0, left: int = 0, right: i
         to = tile.to[0] + top, tile.to[1] + left
         return replace(tile, to=to if 0 <= to[0] < rows and 0 <= to[1] < columns else None)
 
-    uses_f = stand_in(world, "F") == "." and (world.cells == _index(world, "F")).any()
     return replace(
         world,
-        cells=moved(world.cells, _index(world, "F" if uses_f else ".")),
+        cells=moved(world.cells, _index(world, _floor_symbol(world))),
         tiles=tuple(map(retargeted, world.tiles)),
         arrows=None if world.arrows is None else _if_any(moved(world.arrows, NO_ARROW)),
     )
@@ -97,7 +98,7 @@ def resized(world: World, top: int = 0, bottom: int = 0, left: int = 0, right: i
 
 def with_map(world: World, rows: list[str]) -> World:
     """Another map under the same rules and tiles."""
-    return replace(world, cells=world.encode(rows), arrows=None)
+    return replace(world, cells=encode_map(rows, world.tiles, {})[0], arrows=None)
 
 
 def with_tile(world: World, tile: Tile, replacing: str | None = None) -> World:
@@ -125,9 +126,7 @@ def is_built_in(symbol: str) -> bool:
 
 
 def free_symbol(world: World) -> str:
-    taken = {tile.symbol for tile in world.tiles}
-    candidates = [*ascii_uppercase, *digits, *map(chr, range(0x100, 0x200))]
-    return next(symbol for symbol in candidates if symbol not in taken)
+    return unused_symbol(world.tiles)
 
 
 def blank(rows: int, columns: int) -> World:
@@ -137,6 +136,11 @@ def blank(rows: int, columns: int) -> World:
     for symbol, cell in (("G", (rows - 1, columns - 1)), ("S", (0, 0))):
         world = painted(world, line(world.shape, cell, cell), symbol)
     return world
+
+
+def _floor_symbol(world: World) -> str:
+    """The symbol that new floor gets: a lake written with F stays so."""
+    return "F" if stand_in(world, "F") == "." and (world.cells == _index(world, "F")).any() else "."
 
 
 def _index(world: World, symbol: str) -> int:

@@ -32,7 +32,7 @@ class _Transitions(Mapping[int, dict[int, list[Outcome]]]):
         return self._known[state]
 
     def _outcomes(self, state: int, action: int) -> list[Outcome]:
-        """Gymnasium bars no action, so a barred one acts as the nearest that is allowed."""
+        """An action's outcomes. Gymnasium bars no action, so a barred one acts as the nearest allowed."""
         if self._mdp.model.role[state] <= EXIT:
             allowed = np.flatnonzero(np.isfinite(self._mdp.model.reward[self._mdp.model.table[state]]))
             action = int(allowed[abs(allowed - action).argmin()])

@@ -8,16 +8,19 @@ from numpy.typing import NDArray
 
 from gridlab.errors import InputError
 from gridlab.mdp import Bools, Cell, States
-from gridlab.options import Option, parse_options
+from gridlab.options import Option, defaults, parse_options
+from gridlab.worlds.rows import MAX_CELLS, check_size
 from gridlab.worlds.tiles import BUILT_IN
-from gridlab.worlds.world import MAX_CELLS, World, check_size
+from gridlab.worlds.world import World
 
 Cells = NDArray[np.uint8]
 _FLOOR, _WALL, _START, _GOAL, _HOLE = ([tile.symbol for tile in BUILT_IN].index(symbol) for symbol in ".#SGH")
 
 
 @dataclass(frozen=True)
-class Generator:
+class WorldGenerator:
+    """One kind of random world, with the options that shape it and the rules that suit it."""
+
     label: str
     options: tuple[Option, ...]
     paint: Callable[..., Cells]
@@ -25,8 +28,7 @@ class Generator:
     rules: dict[str, float]
 
     def make(self, **options: object) -> World:
-        chosen = {option.name: option.default for option in self.options}
-        chosen |= parse_options(self.options, options, "option")
+        chosen = defaults(self.options) | parse_options(self.options, options, "option")
         rows, columns, seed = (chosen.pop(name) for name in ("rows", "columns", "seed"))
         check_size(rows, columns)
         if max(rows, columns) < 3:
@@ -113,7 +115,9 @@ _HOLES = Option("holes", "Holes", "number", 0.1, "The share of cells that are ho
 _ROOM = Option("room", "Room size", "integer", 5, "The least width and height of a room.", 1, MAX_CELLS)
 
 GENERATORS = {
-    "lake": Generator("Lake", (*_common(12), _HOLES), _lake, {"success": 1 / 3, "gamma": 0.99}),
-    "maze": Generator("Maze", (*_common(15), _loops(0.0)), _maze, {"step_reward": -1, "gamma": 1}),
-    "rooms": Generator("Rooms", (*_common(17), _ROOM, _loops(0.5)), _rooms, {"success": 0.8, "gamma": 0.99}),
+    "lake": WorldGenerator("Lake", (*_common(12), _HOLES), _lake, {"success": 1 / 3, "gamma": 0.99}),
+    "maze": WorldGenerator("Maze", (*_common(15), _loops(0.0)), _maze, {"step_reward": -1, "gamma": 1}),
+    "rooms": WorldGenerator(
+        "Rooms", (*_common(17), _ROOM, _loops(0.5)), _rooms, {"success": 0.8, "gamma": 0.99}
+    ),
 }

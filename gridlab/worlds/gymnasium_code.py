@@ -32,13 +32,16 @@ def gymnasium_code(world: BaseWorld) -> str:
     paid = {"goals": rewards("goal"), "holes": rewards("hole"), "floor cells": rewards("floor", "start")}
     moving = [tile for tile in tiles if tile.kind in ("floor", "start")]
     successes = {rules.success if tile.success is None else tile.success for tile in moving}
+    unusual_rules = {
+        "cells that differ in slipperiness": len(successes) > 1,
+        "a bump reward": rules.bump_reward is not None and {rules.bump_reward} != paid["floor cells"],
+        "goals that pay on exit": rules.terminal_reward == "exit",
+        "fewer than four actions": rules.actions != DIRECTIONS,
+    }
     misfits = [
         *dict.fromkeys(misfit for tile in tiles for misfit in _tile_misfits(tile)),
         *(f"{cells} with different rewards" for cells, amounts in paid.items() if len(amounts) > 1),
-        *["cells that differ in slipperiness"] * (len(successes) > 1),
-        *["a bump reward"] * (rules.bump_reward is not None and {rules.bump_reward} != paid["floor cells"]),
-        *["goals that pay on exit"] * (rules.terminal_reward == "exit"),
-        *["fewer than four actions"] * (rules.actions != DIRECTIONS),
+        *(misfit for misfit, is_present in unusual_rules.items() if is_present),
     ]
     if misfits:
         raise _refusal(misfits)
@@ -55,10 +58,12 @@ def gymnasium_code(world: BaseWorld) -> str:
         '"FrozenLake-v1"',
         "\n".join(["desc=[", *(f"        {line}," for line in lines), "    ]"]),
         f"is_slippery={success < 1}",
-        *[f"success_rate={success!r}"] * (success not in (1, 1 / 3)),
-        *[f"reward_schedule={schedule!r}"] * (schedule != (1, 0, 0)),
-        f"max_episode_steps={rules.time_limit or -1}",
     ]
+    if success not in (1, 1 / 3):
+        arguments.append(f"success_rate={success!r}")
+    if schedule != (1, 0, 0):
+        arguments.append(f"reward_schedule={schedule!r}")
+    arguments.append(f"max_episode_steps={rules.time_limit or -1}")
     body = "".join(f"    {argument},\n" for argument in arguments)
     return f"import gymnasium as gym\n\nenv = gym.make(\n{body})\ngamma = {rules.gamma!r}\n"
 

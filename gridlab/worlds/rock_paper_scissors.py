@@ -9,12 +9,12 @@ from gridlab.mdp import ACTING, MDP, make_model
 from gridlab.worlds.base import BaseWorld
 
 THROWS = ("rock", "paper", "scissors")
-"""Each beats the one before it."""
+"""Each throw beats the one before it."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RockPaperScissors(BaseWorld):
-    """A cell is the agent's last throw. All three look alike to a learner."""
+    """A game whose three cells are the agent's last throw, and look alike to a learner."""
 
     axis_labels: ClassVar[tuple[str, str]] = ("", "last throw: rock, paper, scissors")
 

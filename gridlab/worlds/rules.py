@@ -63,6 +63,3 @@ RULE_OPTIONS = (
     ),
     Option("actions", "Actions", "subset", Rules.actions, "The moves on offer.", choices=DIRECTIONS),
 )
-
-FROZEN_LAKE = {"success": 1 / 3, "gamma": 0.99, "time_limit": 100}
-"""The rules of Gymnasium's FrozenLake-v1, which a plain map is opened with."""

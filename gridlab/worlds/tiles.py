@@ -1,8 +1,9 @@
 """What a character of the map stands for."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from string import ascii_uppercase, digits
 
 from gridlab.errors import InputError, within
 from gridlab.mdp import Cell
@@ -71,7 +72,11 @@ def define_tiles(tables: Mapping[str, Mapping[str, object]]) -> tuple[Tile, ...]
     defined = {tile.symbol: tile for tile in BUILT_IN}
     for symbol, keys in tables.items():
         with within(f"tile {symbol!r:.20}"):
-            if not isinstance(keys, Mapping):
-                raise InputError(f"its keys must be a table, such as [tiles.X], not {keys!r:.60}")
             defined[symbol] = defined.get(symbol, Tile(symbol)).changed(keys)
     return tuple(defined.values())
+
+
+def unused_symbol(tiles: Iterable[Tile]) -> str:
+    taken = {tile.symbol for tile in tiles}
+    candidates = [*ascii_uppercase, *digits, *map(chr, range(0x100, 0x200))]
+    return next(symbol for symbol in candidates if symbol not in taken)

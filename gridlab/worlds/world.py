@@ -1,8 +1,8 @@
 """A painted world: a grid of tiles, and its rules."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +11,14 @@ from gridlab.errors import InputError
 from gridlab.mdp import MDP, Bools, Cell
 from gridlab.options import Option
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.rows import MAX_CELLS, check_size, encode_rows, typed_rows, write_rows
+from gridlab.worlds.legend import encode_map, parse_legend
+from gridlab.worlds.rows import MAX_CELLS, typed_rows, write_rows
 from gridlab.worlds.rules import RULE_OPTIONS
 from gridlab.worlds.tiles import BUILT_IN, MAX_TILES, Tile, define_tiles
 
-__all__ = ["MAX_CELLS", "NO_ARROW", "World", "check_size"]
+__all__ = ["MAX_CELLS", "NO_ARROW", "World"]
 
-MapRows = str | Iterable[str | bytes | Iterable[str | bytes]]
+MapRows = str | Iterable[str | bytes | Iterable[object]]
 
 NO_ARROW = -1
 _SHOWN = 60
@@ -40,23 +41,23 @@ class World(BaseWorld):
             raise InputError(f"a world can have at most {MAX_TILES} tiles, not {len(self.tiles):,}")
 
     @classmethod
-    def from_map(
-        cls, rows: MapRows, tiles: Mapping[str, Mapping[str, object]] | None = None, **rules: object
-    ) -> Self:
-        """A world from its rows, or Gymnasium's `desc`. `tiles` and the rules take a world file's keys."""
+    def from_map(cls, rows: MapRows, tiles: Mapping[Any, object] | None = None, **rules: object) -> Self:
+        """A world from its rows, or Gymnasium's `desc`. The rules take a world file's keys.
+
+        `tiles` gives a symbol the keys of a new tile, or names what it stands for, as {"w": "#"} does.
+        """
         world = cls.draft(rows, tiles).with_rules(**rules)
         world.check()
         return world
 
     @classmethod
-    def draft(cls, rows: MapRows, tiles: Mapping[str, Mapping[str, object]] | None = None) -> Self:
+    def draft(cls, rows: MapRows, tiles: Mapping[Any, object] | None = None) -> Self:
         """A world that need not pass `check` yet."""
-        empty = cls(cells=np.zeros((1, 1), np.uint8), tiles=define_tiles(tiles or {}))
-        return replace(empty, cells=empty.encode(typed_rows(rows)))
-
-    def encode(self, rows: list[str]) -> NDArray[np.uint8]:
-        """Rows of this world's symbols, as indices into `tiles`."""
-        return encode_rows(rows, {tile.symbol: index for index, tile in enumerate(self.tiles)})
+        given = parse_legend(tiles)
+        tables = {symbol: keys for symbol, keys in given.items() if isinstance(keys, Mapping)}
+        legend = {symbol: meaning for symbol, meaning in given.items() if symbol not in tables}
+        cells, all_tiles = encode_map(typed_rows(rows), define_tiles(tables), legend)
+        return cls(cells=cells, tiles=all_tiles)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -105,13 +106,13 @@ class World(BaseWorld):
         from gridlab.worlds.dynamics import build_mdp  # loads numba
 
         self.check()
-        return build_mdp(self)
+        return build_mdp(self.cells, self.tiles, self.rules, np.flatnonzero(self.start_cells()))
 
     def _picture(self) -> str:
-        """A large map is cut to its top left corner."""
+        """The map, cut to its top left corner if it is large."""
         corner = write_rows(self.cells[:_SHOWN, :_SHOWN], [tile.symbol for tile in self.tiles])
-        rows = [row + "…" * (self.shape[1] > _SHOWN) for row in corner]
-        return "\n".join(rows + ["…"] * (self.shape[0] > _SHOWN))
+        rows = [f"{row}…" for row in corner] if self.shape[1] > _SHOWN else corner
+        return "\n".join([*rows, "…"] if self.shape[0] > _SHOWN else rows)
 
     def __str__(self) -> str:
         return "\n".join(self.rows)

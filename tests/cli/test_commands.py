@@ -42,6 +42,15 @@ def test_rules_take_fractions_and_negative_exponents(answer):
     assert solved["values"][0][2] == pytest.approx(-1.1)
 
 
+def test_tiles_say_what_a_maps_symbols_stand_for(answer, tmp_path, capsys):
+    (path := tmp_path / "maze.txt").write_text("S-wG\n----")
+    assert main(["solve", str(path)]) == 2
+    assert '--tiles "-=.,w=#"' in capsys.readouterr().err
+    for tiles in ("--tiles -=.,w=#", "--tiles w=wall --tiles=-=floor"):
+        solved = answer(f"solve {path} {tiles} --success 1 --gamma 0.5")
+        assert solved["values"][0] == [pytest.approx(1 / 16), pytest.approx(1 / 8), None, 0]
+
+
 def test_the_files_run_table_gives_defaults(answer, tmp_path):
     path = tmp_path / "road.gridlab"
     path.write_text('map = "S..G"\n[run]\nalgorithm = "value-iteration"\nsweeps = 1\n')
@@ -93,6 +102,7 @@ def test_grids_are_readable(capsys):
         ("run short-corridor --policy 0.5,0.8", "adding up to 1"),
         ("solve frozenlake", "frozenlake-"),
         ("solve frozenlake-4x4 --gamma 2", "gamma must be from 0 to 1"),
+        ("solve frozenlake-4x4 --tiles w=#", "--tiles is for plain maps"),
         ("solve frozenlake-4x4 --gama 1", "--gama"),
         ("run frozenlake-4x4 --algorithm value-iteraton", "did you mean 'value-iteration'"),
         ("run frozenlake-4x4 --algorithm value-iteration --epsilon 0.1", "no option 'epsilon'"),

@@ -5,6 +5,7 @@ import gymnasium
 import pytest
 
 from gridlab import InputError, World, load
+from gridlab.errors import UnknownSymbolsError
 from gridlab.formats.loading import BUNDLED, bundled_titles
 from gridlab.worlds.rules import Rules
 
@@ -30,6 +31,14 @@ def test_a_near_name_is_suggested(name, meant, tmp_path, monkeypatch):
     (tmp_path / "mine.gridlab").touch()
     with pytest.raises(InputError, match=f"{name}: there is no such .*did you mean '{meant}'"):
         load(name)
+
+
+def test_a_files_unknown_symbols_can_be_listed_and_then_named(tmp_path):
+    (path := tmp_path / "maze.txt").write_text("Sxw\nw G")
+    with pytest.raises(UnknownSymbolsError, match=r"maze\.txt: line 1: .*--tiles") as refusal:
+        load(path)
+    assert refusal.value.symbols == ("x", "w")
+    assert load(path, tiles={"x": "H", "w": "#"}).rows == ["SH#", "#.G"]
 
 
 def test_what_is_not_a_text_file_is_refused(tmp_path):

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from gridlab import InputError, World, load
 from gridlab.formats.loading import BUNDLED, load_draft
 from gridlab.formats.world_file import MAX_STEPS, parse_world, world_text
+from gridlab.worlds import edits
 from gridlab.worlds.rules import Rules
 from gridlab.worlds.tiles import Tile
 from tests.strategies import random_world
@@ -72,6 +73,30 @@ def test_a_short_title_keeps_its_letters(tmp_path, encoding):
 @pytest.mark.parametrize("typed", ['"S. .G"', '["S.", ".G"]', '[["S", "."], [".", "G"]]', '"s .\\n\\n. g"'])
 def test_other_ways_to_type_a_map(typed):
     assert parse_world(f"map = {typed}").rows == ["S.", ".G"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "rows"),
+    [
+        ("S  #\n # G", ["S..#", ".#.G"]),
+        ("\n  ####\n  #S #\n  ####\n  ", ["####", "#S.#", "####"]),
+        ("S..\n    ..G", ["S..", "..G"]),
+        ("S . .\n. .  G", ["S..", "..G"]),
+        ("S  . .\n.  . G", ["S..", "..G"]),
+        ("S..\n. . G", ["S..", "..G"]),
+        ("SH HG", ["SH", "HG"]),
+    ],
+)
+def test_spaces_in_a_files_map_are_floor_unless_they_only_lay_it_out(typed, rows):
+    assert parse_world(f"map = '''{typed}'''").rows == rows
+
+
+def test_a_file_can_say_what_foreign_symbols_stand_for_and_still_be_edited():
+    world = parse_world('map = "SwHx"\n[tiles]\nw = "#"\nH = "floor"\nx = 5  # the way out')
+    assert world.rows[0][:3] == "S#." and world.tile_at((0, 3)).reward == 5
+    holed = edits.painted(world, edits.line(world.shape, (0, 1), (0, 1)), "H")
+    for edited in (holed, world.with_rules(gamma=1)):
+        assert contents(parse_world(world_text(edited))) == contents(edited)
 
 
 @pytest.mark.parametrize("text", [TYPED, TYPED.replace("\n", "\r\n")])
@@ -205,7 +230,7 @@ MAP = 'map = "S.G"\n'
         (MAP + "rules = 3", "rules must be a table"),
         (MAP + "run = 'td'", "run must be a table"),
         (MAP + "steps = [1]", "each step must be a table"),
-        (MAP + "[tiles]\nA = 1", "tile 'A': its keys must be a table"),
+        (MAP + "[tiles]\nA = [1]", "tiles: 'A' can't stand for"),
         (MAP + "[tiles.AB]", "one visible character"),
         (MAP + "[tiles.A]\nwind = [0, 101]", "tile 'A': wind must be from -100 to 100"),
         (MAP + "policy = '<>'", "policy: it has 1×2 cells, but the map has 1×3"),
@@ -213,10 +238,11 @@ MAP = 'map = "S.G"\n'
         (MAP + "[car_rental]", "can't also have map"),
         ("[car_rental]\ncars = 3", r"\[car_rental\]: unknown parameter 'cars'"),
         ("map = 5", "must be rows of text"),
-        ("map = [[1]]", "must be rows of text"),
+        ("map = [[1]]", r"unknown tile '1' at row 0, column 0.*\[tiles.X\]"),
+        ("map = [1]", "must be rows of text"),
         ("map = ''", "empty"),
         ('map = "S..\\n.G\\n..."', "row 1 has 2 cells, but row 0 has 3"),
-        ('map = "#S #\\n#.G#"', "row 0 of the map has a gap"),
+        ('map = "#S  #\\n#.G#"', "row 1 has 4 cells, but row 0 has 5 .spaces count"),
         (MAP + "title = " + "9" * 5000, "too large"),
         (MAP + "title = 0x" + "f" * 5000, "too large"),
     ],
