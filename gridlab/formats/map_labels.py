@@ -5,7 +5,11 @@ from collections.abc import Sequence
 
 from gridlab.formats.map_text import BORDER_SIGNS, SEPARATORS, Alphabet
 
-_REMARK = re.compile(r"(?:^|\s)(?:\(|<-|←|//|--\s|\w\s?[:=]\s?[a-z]{2})|(?<=\S)\s+#\s+[^\W\d_]{2}")
+_REMARK = re.compile(
+    r"""  (?:^|\s) (?: \( | <- | ← | // | \w \s?[:=]\s [A-Za-z][a-z] )
+        | (?<=\S) \s+ (?: --\s | \w[:=][A-Za-z][a-z] | \#\s+[^\W\d_]{2} )""",
+    re.VERBOSE,
+)
 _MARKED_LABEL = re.compile(
     r"""[\s|│]*+ (?: (?i:row|line|r|y) [ _=]? \d+ (?: \s?[:=)] | (?=[\s,;|│]) )
                    | [a-zA-Z]{0,5} \d+ [:)]

@@ -9,10 +9,13 @@ from statistics import mode
 from gridlab.errors import InputError
 from gridlab.formats.map_labels import is_counting, without_labels
 from gridlab.formats.map_text import ABBREVIATED, BORDER_SIGNS, MAX_LINES, SEPARATORS, Alphabet, MapRow
+from gridlab.worlds.rows import trimmed
 from gridlab.worlds.spacing import are_numbers, rows_on_one_line, split_cells, writes_floor
 
-_CODE = re.compile(r"""^\s*+(?:[\w.]++\s*+=\s*+(?=["'\[])|```\w*\s*$|sep=.$)|(?:\"{3}|'{3})\\?""")
+_CODE = re.compile(r"""^\s*+(?:\w[\w.]*+\s*+=\s*+(?=["'\[])|```\w*\s*$|sep=.$)|(?:\"{3}|'{3})\\?""")
+_LAST_NEWLINE = re.compile(r"""\\n(?=["'][\s,;+\\]*$)""")  # of a row that is a string on a line of its own
 _FRAMED = re.compile(r"""\s*+(["'|│\[])([^"'|│\[\],;\t]*+)["'|│\]][\s,;+\\]*""")
+_TITLE_WORD = re.compile(r"[A-Z][a-z]+[\d:]*")
 _WALL_WITH_A_DOOR = re.compile(r"^(?=.*\+)(?=.*\S +\S)[-+| ]+$", re.MULTILINE)
 
 
@@ -49,7 +52,7 @@ def rows_in_lines(text: str, alphabet: Alphabet) -> list[MapRow]:
     numbered = [
         (number, _CODE.sub("", part) if alphabet.spare('"') else part)
         for number, line in enumerate(text.split("\n"), 1)
-        for part in (line.split("\\n") if alphabet.spare("\\") else [line])
+        for part in (_LAST_NEWLINE.sub("", line).split("\\n") if alphabet.spare("\\") else [line])
     ]
     texts = without_labels([part for _, part in numbered], alphabet)
     lines = [_Line(number, text, alphabet) for (number, _), text in zip(numbered, texts, strict=True)]
@@ -81,7 +84,7 @@ def _separated(text: str, alphabet: Alphabet) -> str | list[str]:
     elif any(piece.strip() not in ("", piece) for piece in set(pieces)):  # spaces only pad the cells
         pieces = [piece.strip() for piece in pieces]
     bare = {piece: piece.translate(unquoted) for piece in set(pieces)}
-    cells = {piece: text.strip() or text[:1] for piece, text in bare.items()}
+    cells = {piece: trimmed(text) for piece, text in bare.items()}
     filled = [piece for piece in pieces if cells[piece]]
     if len(filled) == 1 and len(cells[filled[0]]) > 1:  # a whole row, or a title, in one cell
         return bare[filled[0]]
@@ -144,7 +147,7 @@ def _is_row(line: _Line, model: _Line, width: int, adjoins: bool, alphabet: Alph
         return is_as_wide or share > 0.5 or (adjoins and (not has_digits or line.has_single_cells(3)))
     tiles = [len(word) for word in line.words if alphabet.share(word) == 1]
     holds_a_row = (adjoins and width in tiles) or 2 * tiles.count(1) > max(width, len(line.words))
-    is_one_odd_word = adjoins and len(line.words) == 1 and not line.words[0].istitle()
+    is_one_odd_word = adjoins and len(line.words) == 1 and not _TITLE_WORD.fullmatch(line.words[0])
     return holds_a_row or share > 0.8 or (len(line.symbols) == width and (share >= 0.5 or is_one_odd_word))
 
 

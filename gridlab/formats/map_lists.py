@@ -17,14 +17,14 @@ from gridlab.formats.map_text import (
     Alphabet,
     MapRow,
 )
-from gridlab.worlds.rows import Symbol
+from gridlab.worlds.rows import Symbol, trimmed
 from gridlab.worlds.spacing import split_cells
 
 _QUOTED = r"""'[^'\n]*'|"[^"\n]*\""""
 _FLAT = rf"""[\[({{](?:[^][(){{}}'"]+|{_QUOTED})*+[\])}}]"""
 _FLAT_LIST = re.compile(_FLAT)
 _LIST = re.compile(rf"(?<!\w)(?:[\[({{](?:[\s,;]*+{_FLAT})++[\s,;]*+[\])}}]|{_FLAT})")
-_LIST_OF_STRINGS = re.compile(r"""[\[({]\s*+(?:#.*\s*+)?(?:[-+\d.]++,\s*+)*+b?['"]""")
+_LIST_OF_STRINGS = re.compile(r"""[\[({]\s*+(?:#.{0,200}+\s*+)?(?:[-+\d.]++,\s*+)*+b?['"]""")
 _ITEM = re.compile(rf"""b?(?:{_QUOTED})|[^\s,;'"]+""")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?")
 _COMPUTED = "the list is worked out by code, which is never run; paste what printing it gives"
@@ -95,7 +95,7 @@ def _has_plain_rows(text: str, lists: list[_FlatList], alphabet: Alphabet) -> bo
     inside = {flat.line + more for flat in lists for more in range(flat.source.count("\n") + 1)}
     outside = (line for number, line in enumerate(text.split("\n"), 1) if number not in inside)
     bare = (line for line in outside if not re.search(r"[][(){}='\"]", line) and not alphabet.has_words(line))
-    return sum(bool(line.strip(f" #.,{BORDER_SIGNS}")) for line in bare) > 1
+    return sum(bool(line.strip(f" #,{BORDER_SIGNS}")) for line in bare) > 1
 
 
 def _check_brackets(code: str, is_whole: bool) -> None:
@@ -125,7 +125,8 @@ def _rows_of(grid: list[_FlatList]) -> list[MapRow]:
         if "..." in flat.items:
             raise InputError(f"line {flat.line}: {ABBREVIATED}")
     if not all((len(grid) == 1 or len(flat.items) == 1) and flat.holds_rows for flat in grid):
-        return [MapRow(flat.line, _cells_of(flat)) for flat in grid]
+        has_strings = any(any(map(_is_quoted, flat.items)) for flat in grid)
+        return [MapRow(flat.line, _cells_of(flat, has_strings)) for flat in grid]
     strings = [found for flat in grid for found in _matches(_ITEM, flat.source[1:-1], flat.line)]
     for line, item in strings:
         if not _is_quoted(item):
@@ -134,9 +135,12 @@ def _rows_of(grid: list[_FlatList]) -> list[MapRow]:
     return [MapRow(strings[index][0], cells) for index, cells in rows.items()]
 
 
-def _cells_of(flat: _FlatList) -> list[Symbol]:
-    symbols = {item: float(item) if _NUMBER.fullmatch(item) else _unquoted(item) for item in set(flat.items)}
-    symbols |= {item: text.strip() or text[:1] for item, text in symbols.items() if isinstance(text, str)}
+def _cells_of(flat: _FlatList, has_strings: bool) -> list[Symbol]:
+    """A row's cells. Only among strings is a bare number a number, and not just another symbol."""
+    symbols = {
+        item: float(item) if has_strings and _NUMBER.fullmatch(item) else trimmed(_unquoted(item))
+        for item in set(flat.items)
+    }
     return [symbols[item] for item in flat.items]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from gridlab.worlds.rows import Row
+from gridlab.worlds.tiles import MAX_TILES
 
 MAX_LINES = 100_000
 TOO_MANY_LINES = f"a plain map can have at most {MAX_LINES:,} lines"
@@ -28,10 +29,14 @@ class Alphabet:
     def __init__(self, symbols: Iterable[str]) -> None:
         self.symbols = list(symbols)
         self._known = {" ", *self.symbols, *map(str.lower, self.symbols)}
+        self._deleting = {ord(symbol): None for symbol in self._known if len(symbol) == 1}
 
     def with_symbols(self, symbols: Iterable[str]) -> "Alphabet":
+        """This alphabet and these symbols, unless that is more than any map could have."""
         new = set(symbols) - self._known
-        return Alphabet([*self.symbols, *sorted(new)]) if new else self
+        return (
+            Alphabet([*self.symbols, *sorted(new)]) if 0 < len(new) <= MAX_TILES - len(self.symbols) else self
+        )
 
     def spare(self, signs: Iterable[str]) -> str:
         """Those of the signs that are not tiles."""
@@ -39,15 +44,16 @@ class Alphabet:
 
     def share(self, cells: Row) -> float:
         """The share of the cells that are tiles, spaces and empty cells aside."""
-        filled = len(cells) - cells.count(" ") - (0 if isinstance(cells, str) else cells.count(""))
-        unknown = set(cells) - self._known - {""}
-        if not filled or not unknown:
-            return 1.0 if filled else 0.0
-        return 1 - sum(map(unknown.__contains__, cells)) / filled
+        if isinstance(cells, str):
+            filled, unknown = len(cells) - cells.count(" "), len(cells.translate(self._deleting))
+        else:
+            filled = len(cells) - cells.count(" ") - cells.count("")
+            unknown = len(cells) - cells.count("") - sum(map(self._known.__contains__, cells))
+        return 1 - unknown / filled if filled else 0.0
 
     def has_words(self, text: str) -> bool:
         """Whether some run of letters reads as language, as 'Lake' does and 'SFQF' and 'xoox' don't."""
-        for run in _LETTERS.finditer(text):
+        for run in _LETTERS.finditer(text if self.share(text) < 1 else ""):
             letters = set(run[0].lower())
             is_foreign = run[0] not in self._known and len(letters - self._known) > 1
             if is_foreign and ((len(letters) > 2 and letters & _VOWELS) or not run[0].isascii()):

@@ -112,12 +112,12 @@ def _unknown_symbols(
     if "" in unknown:
         return InputError(f"{place(row)}row {row}, column {column} is empty; write . for floor")
     names = list(dict.fromkeys(map(_written, unknown)))
-    others = [f"{name!r:.20}" for name in names[1:_MOST_NAMED]]
+    others = [f"{name[:20]!r}" for name in names[1:_MOST_NAMED]]
     if len(names) > _MOST_NAMED:
         others.append(f"{len(names) - _MOST_NAMED:,} more")
     also = f" (also {', '.join(others)})" if others else ""
     return UnknownSymbolsError(
-        f"{place(row)}unknown tile {names[0]!r:.20} at row {row}, column {column}{also}; "
+        f"{place(row)}unknown tile {names[0][:20]!r} at row {row}, column {column}{also}; "
         f"the tiles are {' '.join(tile.symbol for tile in tiles)}",
         names,
     )

@@ -61,7 +61,7 @@ def _row(given: object) -> Row:
     cells = [_symbol(cell) for cell in _items(given)]
     if len(cells) == 1 and isinstance(cells[0], str) and len(cells[0]) > 1:
         return cells[0]
-    return [cell.strip() or cell[:1] if isinstance(cell, str) else cell for cell in cells]
+    return [trimmed(cell) if isinstance(cell, str) else cell for cell in cells]
 
 
 def _symbol(given: object) -> Symbol:
@@ -70,9 +70,14 @@ def _symbol(given: object) -> Symbol:
     return float(given) if isinstance(given, Real) and not isinstance(given, bool) else str(given)
 
 
+def trimmed(cell: str) -> str:
+    """A cell's text without its padding. A blank one is a space, and so floor; an empty one stays empty."""
+    return cell.strip() or (" " if cell else "")
+
+
 def check_shape(rows: Sequence[Row], place: Place = lambda row: "") -> None:
     """Raise InputError unless the rows make a rectangle of an allowed size."""
-    if not rows:
+    if not any(rows):
         raise InputError("the map is empty")
     lengths = list(map(len, rows))
     columns = Counter(lengths).most_common(1)[0][0]
