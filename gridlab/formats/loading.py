@@ -64,7 +64,7 @@ def load_draft(source: PathName, tiles: Legend | None = None) -> BaseWorld:
         if (is_world_path(path) and text.strip()) or is_world_text(text):
             if tiles:
                 raise InputError("--tiles is for plain maps, and this world defines its own tiles")
-            return with_policy_file(parse_world(text), path.absolute().parent.joinpath)
+            return with_policy_file(parse_world(text), lambda file: path.absolute().parent / file)
         try:
             return plain_map_world(text, tiles)
         except UnknownSymbolsError as error:

@@ -13,6 +13,7 @@ from gridlab.errors import InputError
 from gridlab.formats.toml_comments import TableComments, comments_in
 from gridlab.formats.toml_text import LongStrings, Table
 
+_WORDS = ("title", "text")
 _ALIKE = 1 / 3
 """Two tables that share more than this much of one key are one table, edited."""
 
@@ -71,8 +72,8 @@ def _keep_comments(typed: MutableMapping[str, Any], key: str, removed: bool) -> 
 def _origins(old: list[Table], new: list[Table]) -> dict[int, int]:
     """For each table of `new` that is one of `old`, moved or edited, its index there.
 
-    Equal tables are paired first, and then the most alike. Of the rest, a table that stands where an old
-    one stood, between the same neighbours, is that one rewritten.
+    Equal tables are paired first, then the most alike, and then those that differ only in their words. Of the
+    rest, a table that stands where an old one stood, after the same neighbour, is that one rewritten.
     """
     traits, new_traits = list(map(_traits, old)), list(map(_traits, new))
     shared_by = Counter(trait for each in traits for trait in each)
@@ -83,19 +84,24 @@ def _origins(old: list[Table], new: list[Table]) -> dict[int, int]:
         return sum(min(own[trait], other[trait]) / shared_by[trait] for trait in own.keys() & other.keys())
 
     origins: dict[int, int] = {}
-    spare = dict(enumerate(old))
+    spare = list(range(len(old)))
 
     def pair(index: int, origin: int) -> None:
         if index not in origins and origin in spare:
             origins[index] = origin
-            del spare[origin]
+            spare.remove(origin)
 
-    for index, table in enumerate(new):
-        pair(index, next((origin for origin, other in spare.items() if other == table), -1))
+    def pair_equals(ignored: tuple[str, ...]) -> None:
+        blank = dict.fromkeys(ignored)
+        for index, table in enumerate(new):
+            pair(index, next((origin for origin in spare if old[origin] | blank == table | blank), -1))
+
+    pair_equals(ignored=())
     edited = [index for index in range(len(new)) if index not in origins]
     for alike, index, origin in sorted((-likeness(i, j), i, j) for i in edited for j in spare):
         if -alike > _ALIKE:
             pair(index, origin)
+    pair_equals(ignored=_WORDS)
     for index in edited:
         pair(index, max((origin for at, origin in origins.items() if at < index), default=-1) + 1)
     return origins

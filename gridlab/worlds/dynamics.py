@@ -40,7 +40,7 @@ class _Physics(NamedTuple):
     fall: States  # where an agent that lands here is put
 
 
-class _Moves(NamedTuple):
+class _GridMoves(NamedTuple):
     """Where each cell's moves lead, and a hash table of the patterns that occur."""
 
     successor: NDArray[np.uint32]
@@ -52,7 +52,7 @@ class _Moves(NamedTuple):
 
 
 # What each large MDP in use was made from. After an edit, only the rows around it are worked out again.
-_ORIGINS: WeakKeyDictionary[MDP, tuple[NDArray[np.uint8], _Physics, _Moves]] = WeakKeyDictionary()
+_ORIGINS: WeakKeyDictionary[MDP, tuple[NDArray[np.uint8], _Physics, _GridMoves]] = WeakKeyDictionary()
 _LARGE = 10_000
 
 
@@ -86,7 +86,7 @@ def _slot(patterns: States, pattern: int) -> int:
 
 @kernel
 def _fill_moves(
-    cells: NDArray[np.uint8], physics: _Physics, moves: _Moves, rows: States, tables: int
+    cells: NDArray[np.uint8], physics: _Physics, moves: _GridMoves, rows: States, tables: int
 ) -> bool:
     """Fill in these rows, giving one table to all cells of a pattern. False if `patterns` is too small."""
     successor, role, table, patterns, numbers, uses = moves
@@ -123,20 +123,20 @@ def _fill_moves(
     return True
 
 
-def _all_moves(cells: NDArray[np.uint8], physics: _Physics, ends: list[int]) -> _Moves:
+def _all_moves(cells: NDArray[np.uint8], physics: _Physics, ends: list[int]) -> _GridMoves:
     states = cells.size + len(ends)
     successor, role = np.empty((states, 4), np.uint32), np.empty(states, np.uint8)
     table = np.zeros(states, np.uint32)
     successor[cells.size :], role[cells.size :] = np.arange(cells.size, states)[:, None], ends
     for capacity in (1 << 10, 1 << 16, 1 << 23):
         patterns, numbers = np.full((2, capacity), _NOWHERE)
-        moves = _Moves(successor, role, table, patterns, numbers, np.zeros(capacity, np.int64))
+        moves = _GridMoves(successor, role, table, patterns, numbers, np.zeros(capacity, np.int64))
         if _fill_moves(cells, physics, moves, np.arange(len(cells)), 0):
             break
     return moves
 
 
-def _updated_moves(cells: NDArray[np.uint8], physics: _Physics) -> _Moves | None:
+def _updated_moves(cells: NDArray[np.uint8], physics: _Physics) -> _GridMoves | None:
     """The moves, updated from those of the latest world in use that differs only in its cells, if any."""
     for reference in reversed(_ORIGINS.keyrefs()):
         if (
@@ -153,7 +153,7 @@ def _updated_moves(cells: NDArray[np.uint8], physics: _Physics) -> _Moves | None
         return moves
     reach = 1 + np.abs(physics.wind[:, 0]).max()
     rows = np.flatnonzero(np.convolve(edited, np.ones(2 * reach + 1))[reach:-reach])
-    moves = _Moves._make(array.copy() for array in moves)
+    moves = _GridMoves._make(array.copy() for array in moves)
     np.subtract.at(moves.uses, moves.table[: cells.size].reshape(cells.shape)[rows], 1)
     fitted = _fill_moves(cells, physics, moves, rows, int(moves.numbers.max()) + 1)
     # A table that is no longer used would make the model depend on the edits that led to it.

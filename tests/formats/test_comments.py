@@ -94,6 +94,12 @@ def test_a_step_that_is_rewritten_in_its_place_keeps_its_comments():
     assert '# b: above too\n[[steps]]\ntitle = "Other"' in saved(a, {"title": "Other"}, c)
 
 
+def test_a_step_of_only_words_can_be_reworded_and_moved():
+    world = parse_world(HEAD + '\n# mine\n[[steps]]\ntext = "One"\n' + A)
+    text = world_text(replace(world, steps=(world.steps[1], {"text": "Uno"})))
+    assert text == HEAD + A + '\n# mine\n[[steps]]\ntext = "Uno"\n'
+
+
 def test_pins_keep_their_comments():
     a, b, c = WORLD.steps
     first_pin = '\n# c: first pin\n[[steps.pins]]\nlabel = "one"\n'
