@@ -8,6 +8,7 @@ from gridlab.coursework.lessons import LESSONS, check_steps, load_lesson
 from gridlab.errors import within
 from gridlab.formats.loading import BUNDLED, load_draft
 from gridlab.gui.app.start import main
+from gridlab.gui.model.interpreter import claim_process
 
 
 def run(arguments: Namespace) -> int:
@@ -20,4 +21,5 @@ def run(arguments: Namespace) -> int:
     world = (load_lesson(name) if name in LESSONS else load_draft(name)).with_rules(**rules_from(arguments))
     with within(name):
         check_steps(world)
+    claim_process()
     return main(world, None if name in (*BUNDLED, *LESSONS) else Path(name))

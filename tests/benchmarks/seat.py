@@ -1,5 +1,6 @@
 """A seat at the real window, with a stopwatch on its event loop."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 from time import perf_counter
 
@@ -7,6 +8,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from gridlab.gui.app.session import open_window
+from gridlab.gui.model.interpreter import claim_process, tuned_interpreter
 from gridlab.worlds.generators import GENERATORS
 
 
@@ -15,6 +17,9 @@ class Seat(QObject):
         self.application = QApplication.instance() or QApplication([])
         super().__init__()
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
+        claim_process()
+        self._tuning = ExitStack()
+        self._tuning.enter_context(tuned_interpreter())
         self.window = open_window()
         self.window.resize(1920, 1080)
         self.window.reset_layout()
@@ -70,3 +75,4 @@ class Seat(QObject):
     def leave(self):
         self.document.stack.setClean()
         self.window.close()
+        self._tuning.close()

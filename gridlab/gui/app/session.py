@@ -15,6 +15,7 @@ from gridlab.gui.app.recovery import LostWork, find_lost_work
 from gridlab.gui.app.window import Window
 from gridlab.gui.dialogs.base import MessageDialog
 from gridlab.gui.dialogs.error import reporting_errors
+from gridlab.gui.model.interpreter import tuned_interpreter
 from gridlab.gui.model.settings import note_recent, recall, remember
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.theme import THEME
@@ -28,7 +29,7 @@ def run_session(world: BaseWorld | None, path: Path | None) -> None:
     if QThread.currentThread().loopLevel():
         open_window(world, path)
         return
-    with reporting_errors(), _ending_on_interrupt():
+    with reporting_errors(), tuned_interpreter(), _ending_on_interrupt():
         open_window(world, path)
         loop = QEventLoop()
         while windows:

@@ -3,18 +3,33 @@
 import gc
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 from gridlab.collector import uncollected
-from gridlab.gui.model.jobs import BackgroundThread, Cancelled
+from gridlab.gui.model.jobs import BackgroundThread, Cancelled, stop_threads
 
 _LOADING = threading.Lock()
+_OWNS_PROCESS = threading.Event()
 
 
-def switch_threads_often() -> None:
-    """Let the GUI thread wait less for the GIL. Beside a busy job, a repaint takes 7 ms and not 14."""
-    sys.setswitchinterval(0.0005)
+def claim_process() -> None:
+    """Allow what can't be undone, as freezing the collector can't. For the command, never for `show()`."""
+    _OWNS_PROCESS.set()
+
+
+@contextmanager
+def tuned_interpreter() -> Iterator[None]:
+    """Tune Python for an event loop of gridlab's own, and leave it as it was."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(0.0005)  # beside a busy job, a repaint then takes 7 ms and not 14
+    try:
+        yield
+    finally:
+        stop_threads()  # one of them may have paused the collector
+        sys.setswitchinterval(interval)
 
 
 def load_numba() -> None:
@@ -27,7 +42,8 @@ def _load_numba() -> None:
     with uncollected():  # with the same for the window's imports, this saves 40 ms of the launch
         from numba.core import event
 
-        gc.freeze()  # a full collection then holds the window for 15 ms, and not 60
+        if _OWNS_PROCESS.is_set():
+            gc.freeze()  # a full collection then holds the window for 15 ms, and not 60
 
     class CompileListener(event.Listener):  # type: ignore[misc]
         """Lets a thread say that it is compiling, and stop after the pass at hand and not seconds later."""

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
 
-from gridlab.gui.model.interpreter import load_numba, switch_threads_often
+from gridlab.gui.model.interpreter import load_numba
 from gridlab.gui.model.jobs import BackgroundThread, Cancelled, explained
 from gridlab.runs.frame import Frame
 
@@ -75,7 +75,6 @@ class RunThread(BackgroundThread):
             raise Cancelled
 
     def run(self) -> None:
-        switch_threads_often()
         self.announce("Starting")
         try:
             load_numba()
