@@ -10,7 +10,13 @@ from gridlab.cli.progress import progress_bar
 from gridlab.coursework.tables import TABLE_SUFFIXES, save_table
 from gridlab.errors import InputError
 from gridlab.options import defaults
-from gridlab.render.export_options import ANIMATION_SUFFIX, FIGURE_SUFFIXES, PICTURE_OPTIONS, strip_counts
+from gridlab.render.export_options import (
+    ANIMATION_SUFFIX,
+    FIGURE_SUFFIXES,
+    PICTURE_OPTIONS,
+    refuse_own_input,
+    strip_counts,
+)
 from gridlab.render.headless import start_drawing
 from gridlab.render.plots.catalogue import PLOTS
 from gridlab.runs.run import Run
@@ -23,6 +29,7 @@ def run(arguments: Namespace) -> int:
     suffix = path.suffix.lower()
     _check(path, chosen)
     world, is_table = world_from(arguments), suffix in TABLE_SUFFIXES
+    refuse_own_input(path, Path(arguments.world), [world.run, options])
     if not is_table:
         start_drawing()
     replayed = suffix == ANIMATION_SUFFIX or "strip" in chosen

@@ -1,6 +1,9 @@
 """What can be chosen about an export. The flags and the dialog both come from here. No Qt."""
 
-from typing import get_args
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, get_args
 
 from gridlab.errors import InputError
 from gridlab.options import Option
@@ -52,6 +55,18 @@ TABLE = Option(
     "Without it, a CSV holds the values and an .npz holds all.",
     choices=("values", "q", "policy", "trace"),
 )
+
+
+def refuse_own_input(path: Path, world_file: Path | None, runs: Iterable[Mapping[str, Any]]) -> None:
+    """Raise InputError if `path` leads to the world's file, or to a policy file in these runs' options."""
+    target = Path(os.path.realpath(path))
+    for what, source in [("world", world_file), *(("policy", run.get("policy")) for run in runs)]:
+        try:
+            same = source and target.samefile(str(source))
+        except (OSError, ValueError):  # one of them is no file
+            continue
+        if same:
+            raise InputError(f"can't write {path}: the {what} is read from that file. Choose another name")
 
 
 def strip_counts(text: str) -> list[int | None]:

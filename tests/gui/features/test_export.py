@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 import gridlab
 from gridlab.gui.widgets.theme import THEME
@@ -148,3 +148,21 @@ def test_a_zoomed_canvas_is_saved_as_it_is_seen(window, save, tmp_path):
     path = save(tmp_path / "a.svg")
     assert texts(path).count("−2") == 4 and not numbers(path)  # only the middle cells
     assert "clip-path" in path.read_text("utf-8")
+
+
+@pytest.mark.parametrize(("name", "what"), [("lake", "world"), ("link", "world"), ("mine", "policy")])
+def test_an_export_never_writes_over_its_input(window, settle, tmp_path, name, what):
+    lake, mine = tmp_path / "lake.csv", tmp_path / "mine.csv"
+    lake.write_text("S,F\nH,G\n")
+    mine.write_text("2,1\n0,0\n")
+    (tmp_path / "link.csv").symlink_to(lake)
+    window.files.open(lake)
+    window.workspace.document.set_run({"policy": str(mine)})
+    settle(window)
+    opened_on(window, "Values")
+    answer(window, "Save…")
+    dialog(window).setOption(QFileDialog.Option.DontConfirmOverwrite)  # as if the user agreed
+    pick_file(window, tmp_path / f"{name}.csv")
+    settle(window)
+    assert f"the {what} is read from that file" in dialog(window).words.text()
+    assert (lake.read_text(), mine.read_text()) == ("S,F\nH,G\n", "2,1\n0,0\n")

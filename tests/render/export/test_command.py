@@ -177,3 +177,32 @@ print([main(["export", "frozenlake-4x4", "-o", name]) for name in ("a.csv", "a.p
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert done.stdout == "[0, 2]\n" and "pip install PySide6" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "what"),
+    [
+        ("lake.csv -o lake.csv", "world"),
+        ("./lake.csv -o sub/../lake.csv", "world"),
+        ("lake.csv -o link.png", "world"),
+        ("link.png -o lake.csv", "world"),
+        ("lake.csv -o hard.csv", "world"),
+        ("lake.csv -o detour.csv", "world"),
+        ("lake.csv --algorithm policy-evaluation --policy mine.csv -o mine.csv", "policy"),
+        ("sub/w.gridlab --table policy -o mine.csv", "policy"),
+        ("sub/w.gridlab --algorithm optimum -o mine.csv", "policy"),
+    ],
+)
+def test_an_export_never_writes_over_its_input(export, capsys, line, what):
+    Path("sub").mkdir()
+    Path("lake.csv").write_text("S,F\nH,G\n")
+    Path("mine.csv").write_text("2,1\n0,0\n")
+    Path("sub/w.gridlab").write_text('map = "SF\\nHG"\n[run]\npolicy = "../mine.csv"\n')
+    Path("link.png").symlink_to("lake.csv")
+    Path("detour.csv").symlink_to("gone/../lake.csv")
+    Path("hard.csv").hardlink_to("lake.csv")
+    assert main(["export", *line.split()]) == 2
+    assert f"the {what} is read from that file" in capsys.readouterr().err
+    assert (Path("lake.csv").read_text(), Path("mine.csv").read_text()) == ("S,F\nH,G\n", "2,1\n0,0\n")
+    Path("other.csv").write_text("old")
+    assert export(f"{line.partition(' -o')[0]} -o other.csv").read_text() != "old"

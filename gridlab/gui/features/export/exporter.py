@@ -14,7 +14,7 @@ from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.plots import PlotsPanel
 from gridlab.options import defaults
 from gridlab.render.export.picture import Picture
-from gridlab.render.export_options import PICTURE_OPTIONS
+from gridlab.render.export_options import PICTURE_OPTIONS, refuse_own_input
 from gridlab.render.primitives import image_of
 from gridlab.render.wording import sentence
 
@@ -69,10 +69,18 @@ class Exporter:
         self._save(write, path)
 
     def _save(self, write: Callable[[OnProgress], None], path: Path) -> None:
+        document, pins = self.workspace.document, self.workspace.comparisons.pins
+        world_file = document.path
+        worlds = document.world, document.home.world, *(pin.frame.world for pin in pins)
+
+        def work(progress: OnProgress) -> None:
+            refuse_own_input(path, world_file, [world.run for world in worlds])
+            write(progress)
+
         def announce(_: None) -> None:
             self._view.mention(f"Exported {path.name}.")
 
-        self._playback.start_job(write, announce, f"Exporting {path.name}", self._refuse)
+        self._playback.start_job(work, announce, f"Exporting {path.name}", self._refuse)
 
     def _refuse(self, why: str) -> None:
         MessageDialog(self._parent, "Nothing was exported.", sentence(why)).open()
