@@ -16,6 +16,8 @@ class Pin(NamedTuple):
     ink: int = 0
     """An index into `Colours.series`."""
     repeats: Repeats | None = None
+    of_step: bool = False
+    """Whether a lesson's step made it, and not the user."""
 
     @classmethod
     def of(cls, run: Frame | Repeats) -> "Pin":

@@ -11,7 +11,7 @@ from gridlab.gui.model.jobs import Job, OnProgress, T
 from gridlab.gui.model.playback import Playback
 from gridlab.gui.model.view_state import ViewState
 from gridlab.numerals import counted
-from gridlab.render.grid.scene import RunBeside
+from gridlab.render.grid.scene import RunBeside, action_kind
 from gridlab.render.pins import MOST_PINS, Pin
 from gridlab.runs.episodes import Sample, sample_episodes
 from gridlab.runs.repeat import repeat
@@ -25,11 +25,13 @@ class Comparisons(QObject):
         super().__init__()
         self._document, self._view, self._playback = document, view, playback
         self.pins: tuple[Pin, ...] = ()
+        self.set_aside: tuple[Pin, ...] = ()
+        """The user's pins that have made way for a lesson's step."""
         self.sample: Sample | None = None
         self.episodes, self.episode_seed, self.seeds = 2000, 0, 10
         """The counts and the seed that were last asked for."""
         self._jobs: list[Job[Any]] = []
-        document.opened.connect(self._forget)
+        document.opened.connect(self._follow_opening)
 
     def pin(self) -> None:
         if frame := self._playback.frame:
@@ -42,8 +44,17 @@ class Comparisons(QObject):
             self._view.beside = None
         self.pins_changed.emit()
 
+    def put_aside(self) -> None:
+        self.set_aside += self.pins
+        self.unpin(self.pins)
+
+    def bring_back(self) -> None:
+        pins, self.set_aside = self.set_aside, ()
+        self.add(pins)
+
     def fits_beside(self, pin: Pin) -> bool:
-        return pin.frame.world.shape == self._document.world.shape
+        ours, theirs = self._document.world, pin.frame.world
+        return theirs.shape == ours.shape and action_kind(theirs) == action_kind(ours)
 
     def is_beside(self, pin: Pin) -> bool:
         return self._view.beside is not None and self._view.beside.frame is pin.frame
@@ -60,16 +71,12 @@ class Comparisons(QObject):
 
             return [Pin(name, frame) for name, frame in race(world, progress)]
 
-        self.start(work, self.add, "Comparing the planning methods")
+        self._playback.start_job(work, self.add, "Comparing the planning methods")
 
     def repeat(self, seeds: int) -> None:
         world, self.seeds = self._document.world, seeds
-
-        def work(progress: OnProgress) -> list[Pin]:
-            repeats = repeat(world, seeds, progress)
-            return [Pin.of(repeats)]
-
-        self.start(work, self.add, f"Repeating with {counted(seeds, 'seed')}")
+        words = f"Repeating with {counted(seeds, 'seed')}"
+        self._playback.start_job(lambda progress: [Pin.of(repeat(world, seeds, progress))], self.add, words)
 
     def run_episodes(self, episodes: int, seed: int) -> None:
         self.episodes, self.episode_seed = episodes, seed
@@ -88,21 +95,21 @@ class Comparisons(QObject):
         self.sample = sample
         self.sampled.emit()
 
-    def add(self, pins: list[Pin]) -> None:
+    def add(self, pins: Iterable[Pin]) -> None:
         """Pin these runs. A label that is taken gets a number."""
         new = [pin for pin in pins if all(pin.frame is not old.frame for old in self.pins)]
         if (spare := len(self.pins) + len(new) - MOST_PINS) > 0:
             self.unpin(self.pins[:spare])
             self._view.notice = f"Only {MOST_PINS} runs stay pinned, so the oldest made room."
-        for pin in new:
+        for pin in new[-MOST_PINS:]:
             inks, labels = {each.ink for each in self.pins}, {each.label for each in self.pins}
             names = (f"{pin.label} ({number})" if number > 1 else pin.label for number in count(1))
             label, ink = next(name for name in names if name not in labels), min(set(range(MOST_PINS)) - inks)
             self.pins += (pin._replace(label=label, ink=ink),)
         self.pins_changed.emit()
 
-    def _forget(self) -> None:
+    def _follow_opening(self) -> None:
         for job in self._jobs:
             job.stop()
         self._jobs, self.sample = [], None
-        self.unpin(self.pins)
+        self.unpin(pin for pin in self.pins if pin.of_step)

@@ -109,7 +109,7 @@ def test_the_arrow_keys_drive_until_escape(start):
     assert user.view.agent is None and user.sweeps == 1
 
 
-def test_pins_overlay_stand_beside_and_go_with_their_world(start):
+def test_pins_overlay_and_stand_beside(start):
     user = start()
     user.press("End", "P")
     user.choose(user.window.algorithm.list, "Value iteration")
@@ -128,8 +128,7 @@ def test_pins_overlay_stand_beside_and_go_with_their_world(start):
     user.click(dialog.unpin)
     assert user.view.beside is None
     user.click(dialog.pin)
-    user.document.open(LINE)
-    assert user.window.workspace.comparisons.pins == ()
+    assert [pin.label for pin in user.window.workspace.comparisons.pins] == ["Value iteration"]
 
 
 def test_one_key_races_the_planning_methods(start):

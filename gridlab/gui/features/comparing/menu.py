@@ -47,6 +47,12 @@ class CompareCommands:
                 "Shift+P",
                 enabled=lambda: bool(comparisons.pins),
             ),
+            Action(
+                "&Bring Back My Pins",
+                comparisons.bring_back,
+                tip="Those that a lesson's step set aside.",
+                enabled=lambda: bool(comparisons.set_aside),
+            ),
             None,
             Action(
                 "Compare Planning &Methods",

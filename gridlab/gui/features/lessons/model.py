@@ -241,7 +241,7 @@ class LessonModel(QObject):
         if visit := self.visit:
             self._key = visit.key
             self._visits = [*(each for each in self._visits if each is not visit and each.edited), visit]
-        self._controller.show(visit.moment if visit else self._home_moment)
+        self._controller.show(visit.moment if visit else self._home_moment, is_step=bool(visit))
         self.changed.emit()
 
     def _remember_moment(self) -> None:
@@ -250,4 +250,4 @@ class LessonModel(QObject):
             if visit := self.visit:
                 visit.moment = self._controller.moment()
             else:
-                self._home_moment = self._controller.moment()
+                self._home_moment = replace(self._controller.moment(), pins=())  # they are set aside

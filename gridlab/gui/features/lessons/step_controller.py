@@ -26,9 +26,10 @@ class StepController(QObject):
         self._coming_pins: tuple[StepPin, ...] = ()
         self.plot: str | None = None
 
-    def show(self, moment: Moment) -> None:
+    def show(self, moment: Moment, *, is_step: bool) -> None:
         """Go to a moment of the document's world, which has just been opened."""
         playback, view = self._workspace.playback, self._workspace.view
+        self._put_pins_aside(moment) if is_step else self._comparisons.bring_back()
         view.view, view.greedy_arrows = moment.view, moment.arrows == "greedy"
         view.show_numbers, view.show_arrows = moment.show_numbers, moment.show_arrows
         view.selected = moment.cell
@@ -40,8 +41,16 @@ class StepController(QObject):
         self._coming, self._coming_pins = moment, moment.pins
         playback.when_idle(partial(self._arrive, moment))
 
+    def _put_pins_aside(self, moment: Moment) -> None:
+        """Make way for a step's pins, and say so unless it holds the user's."""
+        missed = {pin.label for pin in self._comparisons.pins} - {pin.label for pin in moment.pins}
+        self._comparisons.put_aside()
+        if missed:
+            self._workspace.view.notice = "A step shows its own pinned runs. Yours wait in Run > Compare."
+
     def clear(self) -> None:
         self._coming, self._coming_pins = None, ()
+        self._comparisons.bring_back()
         self.set_plot(None)
 
     def set_plot(self, plot: str | None) -> None:
@@ -114,5 +123,5 @@ def _make_pins(moment: Moment, progress: OnProgress) -> list[Pin]:
             pin = Pin.of(repeat(pinned.world, pinned.seeds, report))
         else:
             pin = Pin.of(play(pinned.world, pinned.route, report).frame())
-        pins.append(pin._replace(label=pinned.label or pin.label))
+        pins.append(pin._replace(label=pinned.label or pin.label, of_step=True))
     return pins

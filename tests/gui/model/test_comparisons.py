@@ -1,0 +1,69 @@
+"""A pin that the user made stays until the user unpins it."""
+
+import threading
+
+import gridlab
+from gridlab.worlds.edits import blank
+from tests.gui.driving import answer, choose, dialog
+
+
+def labels(user):
+    return [pin.label for pin in user.window.workspace.comparisons.pins]
+
+
+def test_pins_stay_on_the_plots_of_another_world(start):
+    user = start(algorithm="value-iteration")
+    user.press("End", "P")
+    choose(user.window, "File", "Open Example", "Jack")
+    user.wait()
+    legend = ["Value iteration (another world)"]
+    user.until(lambda: [key.text for key in user.window.plots.panes[2].chart.legend] == legend)
+
+
+def test_a_pin_with_other_actions_cannot_stand_beside(start):
+    user = start(blank(21, 21))
+    user.press("P")
+    user.document.open(gridlab.load("jacks-car-rental"))
+    comparisons = user.window.workspace.comparisons
+    assert user.document.world.shape == (21, 21) and not comparisons.fits_beside(comparisons.pins[0])
+
+
+def test_runs_that_are_under_way_are_still_pinned(start, monkeypatch):
+    user, opened = start(), threading.Event()
+    frame = user.frame
+    monkeypatch.setattr("gridlab.runs.compare.race", lambda *_: opened.wait(60) and [("Slow", frame)])
+    user.window.workspace.comparisons.race()
+    user.document.open(blank(2, 2))
+    opened.set()
+    user.wait()
+    assert labels(user) == ["Slow"]
+
+
+def test_a_lesson_sets_pins_aside_says_so_and_gives_them_back(start, tmp_path):
+    (tmp_path / "a.gridlab").write_text('map = "SG"\n[[steps]]\npins = [{ label = "Its own" }]\n[[steps]]\n')
+    user = start(algorithm="value-iteration")
+    user.press("P")
+    user.window.files.open(tmp_path / "a.gridlab")
+    user.wait()
+    assert labels(user) == ["Its own"] and "Run > Compare" in user.view.notice
+    user.press("PgDown")
+    assert (labels(user), user.view.notice) == ([], "")
+    user.press("P", "PgUp")
+    assert labels(user) == ["Its own"] and "Run > Compare" in user.view.notice
+    choose(user.window, "Run", "Compare", "Bring Back")
+    assert labels(user) == ["Its own", "Value iteration", "Policy iteration"]
+    user.press("Backspace")
+    user.document.open(blank(2, 2))
+    assert labels(user) == ["Value iteration", "Policy iteration"]
+
+
+def test_a_pin_that_goes_into_a_step_shows_once_and_outlasts_undoing_that(start):
+    user = start()
+    user.press("P", "Ctrl+L")
+    assert dialog(user.window)
+    answer(user.window, "Add")
+    user.wait()
+    assert (labels(user), user.view.notice) == (["Policy iteration"], "")
+    user.document.undo()
+    user.wait()
+    assert labels(user) == ["Policy iteration"]
