@@ -11,6 +11,7 @@ from gridlab.gui.panels.canvas import CanvasPanel
 from gridlab.gui.panels.plots import PlotsPanel
 from gridlab.gui.panels.transport import TransportBar
 from gridlab.gui.widgets.basics import hbox, styled, vbox
+from gridlab.gui.widgets.guard import guarded
 from gridlab.render.primitives import font
 
 _ENLARGED = 1.45
@@ -18,6 +19,7 @@ _ENLARGED = 1.45
 _NOTICE_ROOM = 22
 
 
+@guarded
 class Presentation(QWidget):
     """Stands in for the window's contents, and borrows its canvas so that every key works as usual."""
 

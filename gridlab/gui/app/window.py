@@ -27,7 +27,7 @@ from gridlab.gui.panels.policy_stats import PolicyStatsPanel
 from gridlab.gui.panels.transport import TransportBar
 from gridlab.gui.panels.world import WorldPanel
 from gridlab.gui.widgets.basics import scrolling, stacked
-from gridlab.gui.widgets.guard import reported
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.menus import Menu, make_menu
 from gridlab.gui.widgets.theme import ICONS
 
@@ -41,6 +41,7 @@ _OWN_KEYS = {
 """Keys that go to a control that was reached with Tab, rather than to the run."""
 
 
+@guarded
 class Window(QMainWindow):
     closed = Signal()
 
@@ -176,7 +177,6 @@ class Window(QMainWindow):
                 return True
         return super().event(event)
 
-    @reported()
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.canvas.setFocus()
@@ -189,13 +189,11 @@ class Window(QMainWindow):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
 
-    @reported()
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         self.files.take(event.mimeData())
 
-    @reported()
     def closeEvent(self, event: QCloseEvent) -> None:
         self.canvas.setFocus()  # a number that is being typed counts
         self.workspace.document.settle()

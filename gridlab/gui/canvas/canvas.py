@@ -6,7 +6,7 @@ from PySide6.QtGui import QNativeGestureEvent, QWheelEvent
 
 from gridlab.gui.canvas.tools import has_moved_on
 from gridlab.gui.model.workspace import Workspace
-from gridlab.gui.widgets.guard import reported
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.painted_item import PaintedItem
 from gridlab.gui.widgets.theme import THEME
 from gridlab.gui.widgets.throttle import Throttle
@@ -20,6 +20,7 @@ from gridlab.worlds.edits import ARROW_PAINTS
 LARGEST_ZOOM = 400
 
 
+@guarded
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(background=THEME.colours.canvas)
@@ -111,7 +112,6 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         across = max(0, area.left() - box.left()) + min(0, area.right() - box.right())
         self.pan(QPointF(across, max(0, area.top() - box.top()) + min(0, area.bottom() - box.bottom())))
 
-    @reported()
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
 

@@ -11,7 +11,7 @@ from gridlab.gui.canvas.canvas import Canvas
 from gridlab.gui.canvas.tools import TOOLS, Stroke
 from gridlab.gui.model.jobs import Job
 from gridlab.gui.model.workspace import Workspace
-from gridlab.gui.widgets.guard import reported
+from gridlab.gui.widgets.guard import guarded
 from gridlab.mdp import MOVES, Cell
 from gridlab.render.grid.geometry import GridGeometry
 from gridlab.render.grid.scene import PaintPreview
@@ -22,6 +22,7 @@ _CLICK_SLACK = 4
 Button = Qt.MouseButton
 
 
+@guarded
 class EditableCanvas(Canvas):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -92,7 +93,6 @@ class EditableCanvas(Canvas):
 
     # The mouse
 
-    @reported()
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.buttons() != event.button():
             return
@@ -110,11 +110,9 @@ class EditableCanvas(Canvas):
             self._begin_stroke(cell, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
             self._stroke_grid = self.grid_at(position)
 
-    @reported()
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
-    @reported()
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         position = event.position()
         if self._grip is not None:
@@ -126,7 +124,6 @@ class EditableCanvas(Canvas):
             self._stroke.reach(self._stroke_grid.cell_at(position))
         self._point_at(self._cell_under(event))
 
-    @reported()
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.buttons():
             return
@@ -135,7 +132,6 @@ class EditableCanvas(Canvas):
         self._grip = None
         self._end_stroke()
 
-    @reported()
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
 
@@ -175,7 +171,6 @@ class EditableCanvas(Canvas):
 
     # The keys
 
-    @reported()
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.paint_selection(joined=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))

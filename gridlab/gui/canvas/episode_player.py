@@ -6,6 +6,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from gridlab.gui.model.workspace import Workspace
+from gridlab.gui.widgets.guard import guarded
 from gridlab.mdp import DIRECTIONS
 from gridlab.render.grid.scene import AgentMark, action_kind
 from gridlab.runs.episodes import Episode
@@ -15,6 +16,7 @@ _ARROW_KEYS: dict[int, str] = {Qt.Key[f"Key_{name.capitalize()}"]: name for name
 _TRAIL = 200
 
 
+@guarded
 class EpisodePlayer(QObject):
     changed = Signal()
 

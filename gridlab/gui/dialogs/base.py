@@ -9,6 +9,7 @@ from gridlab.errors import InputError
 from gridlab.gui.model.jobs import Cancelled
 from gridlab.gui.widgets.basics import label, vbox
 from gridlab.gui.widgets.form import OptionForm
+from gridlab.gui.widgets.guard import guarded
 from gridlab.options import Option
 from gridlab.render.wording import sentence
 
@@ -38,6 +39,7 @@ class Dialog(QDialog):
         return made
 
 
+@guarded
 class FormDialog(Dialog):
     """A dialog that stays open if `apply` refuses what was entered, or is cancelled."""
 

@@ -17,6 +17,7 @@ from gridlab.gui.model.jobs import Job, OnProgress
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.basics import described, label, scrolling, styled
 from gridlab.gui.widgets.explanation_view import ExplanationView
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.menus import Action, Row
 from gridlab.gui.widgets.theme import THEME
 from gridlab.mdp import Cell
@@ -46,6 +47,7 @@ def checking_rows(
     return [Action("Chec&k My Answer…", lambda: dialog().come_forward(), "Ctrl+K", tip)]
 
 
+@guarded
 class _AnswerBox(QPlainTextEdit):
     """A box that holds the answer, or stands for a file or for text that is too long to show."""
 
@@ -87,6 +89,7 @@ class _AnswerBox(QPlainTextEdit):
             self._filled()
 
 
+@guarded
 class CheckDialog(Dialog):
     """A dialog that stays open beside the window. Closing it takes the marks away, and keeps the answer."""
 

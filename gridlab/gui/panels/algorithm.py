@@ -14,6 +14,7 @@ from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.basics import Section, button, described, tooltip, vbox
 from gridlab.gui.widgets.fields import ChoiceField, Dropdown
 from gridlab.gui.widgets.form import OptionForm
+from gridlab.gui.widgets.guard import guarded
 from gridlab.mdp import DIRECTIONS, action_title
 from gridlab.runs.settings import resolve
 from gridlab.worlds.world import World
@@ -28,6 +29,7 @@ CONTINUING_TIP = "An edit keeps the present values and lets the change spread, i
 _FILE, _CHANCES = "\0file", "\0chances"
 
 
+@guarded
 class AlgorithmPanel(Section):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Algorithm")

@@ -9,6 +9,7 @@ from gridlab.gui.dialogs.world import DescribeDialog
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.basics import button, hbox, label, styled, tooltip, vbox
 from gridlab.gui.widgets.elided import ElidedLabel
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.segmented import Segment, Segmented
 from gridlab.render.grid.scene import action_kind
 from gridlab.render.primitives import font
@@ -26,6 +27,7 @@ _ARROWS = (
 _FOOTER = 26
 
 
+@guarded
 class CanvasPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

@@ -10,6 +10,7 @@ from gridlab.gui.model.jobs import OnProgress
 from gridlab.gui.model.latest_frame_job import LatestFrameJob
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.basics import label, rule, vbox
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
 from gridlab.numerals import counted, number
 from gridlab.render.plots.catalogue import PLOTS
@@ -32,6 +33,7 @@ def _compare(frame: Frame, progress: OnProgress) -> "tuple[GradientComparison, F
     return work_out_gradients(frame, progress), frame
 
 
+@guarded
 class GradientView(QWidget):
     """The figure of the estimators, which follows the run while it is in sight."""
 

@@ -8,6 +8,7 @@ from gridlab.algorithms.explanation import Explanation
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.basics import Section, button, scrolling
 from gridlab.gui.widgets.explanation_view import ExplanationView
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.menus import Action, Menu, Row, make_menu
 from gridlab.gui.widgets.throttle import Throttle
 from gridlab.mdp import MDP, VOID
@@ -26,6 +27,7 @@ def transitions_text(mdp: MDP, state: int) -> str:
     return "\n".join(["{", *lines, "}"])
 
 
+@guarded
 class Inspector(Section):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Inspector")

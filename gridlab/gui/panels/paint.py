@@ -5,6 +5,7 @@ from gridlab.gui.dialogs.tile import TileDialog
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.palette import TilePalette, palette_tiles
 from gridlab.gui.widgets.basics import Section, button, hbox, label
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.segmented import Segment, Segmented
 from gridlab.mdp import ARROWS
 from gridlab.worlds.edits import ARROW_PAINTS, stand_in
@@ -18,6 +19,7 @@ _ARROWS = [
 ]
 
 
+@guarded
 class PaintPanel(Section):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Paint")

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from gridlab.gui.widgets.basics import described, styled, tooltip
-from gridlab.gui.widgets.guard import reported
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
 from gridlab.render.grid.tiles import draw_swatch, tile_name
 from gridlab.render.primitives import TEXT_SIZE, faded, fill_with, pen, write
@@ -29,6 +29,7 @@ def palette_tiles(world: World) -> list[Tile]:
     return [tile for tile in world.tiles if stand_in(world, tile.symbol) == tile.symbol]
 
 
+@guarded
 class TilePalette(QListWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -90,6 +91,7 @@ def _summary(tile: Tile) -> str:
     return "\n".join([f"Symbol: {tile.symbol}", *keys, "Double-click to edit."])
 
 
+@guarded
 class _TileDelegate(QStyledItemDelegate):
     def __init__(self, palette: TilePalette) -> None:
         super().__init__(palette)
@@ -98,7 +100,6 @@ class _TileDelegate(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
         return self._palette.gridSize()
 
-    @reported()
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         colours, box, row = THEME.colours, QRectF(option.rect), index.row()
         held = row == self._palette.currentRow()

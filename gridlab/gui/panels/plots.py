@@ -11,6 +11,7 @@ from gridlab.gui.model.latest_frame_job import LatestFrameJob
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.basics import button, described
 from gridlab.gui.widgets.chart_view import ChartView
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.menus import Action, Menu, Row, make_menu
 from gridlab.gui.widgets.throttle import Throttle
 from gridlab.mdp import Cell
@@ -51,6 +52,7 @@ class PlotPane(ChartView):
         self.set_chart(chart)
 
 
+@guarded
 class PlotsPanel(QSplitter):
     def __init__(self, workspace: Workspace, keys: tuple[str, ...] = ("trace", "delta", "error")) -> None:
         super().__init__(Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False)

@@ -13,6 +13,7 @@ from gridlab.gui.model.jobs import OnProgress
 from gridlab.gui.model.latest_frame_job import LatestFrameJob
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.basics import Section, button, described, hbox, label
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
 from gridlab.mdp import MDP, Floats
 from gridlab.numerals import counted, number
@@ -51,6 +52,7 @@ def percent(share: float) -> str:
     return "over 99.99%" if share > 0.5 else f"{number(100 * share, 2)}%"
 
 
+@guarded
 class _OutcomeBar(QWidget):
     """A bar of the outcomes, over the same in words."""
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gridlab.gui.model.playback import Playback
 from gridlab.gui.widgets.basics import described
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
 from gridlab.mdp import Floats
 from gridlab.render.plots.gpi_trace import PHASE_INKS, trace_of
@@ -27,6 +28,7 @@ def _course(frame: Frame) -> tuple[Floats, Floats, Floats]:
     return time / (time[-1] or 1), positions, kinds
 
 
+@guarded
 class Timeline(QWidget):
     def __init__(self, playback: Playback, scale: float = 1.0) -> None:
         super().__init__()

@@ -10,6 +10,7 @@ from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.timeline import Timeline
 from gridlab.gui.widgets.basics import button, described, hbox, styled, tooltip
 from gridlab.gui.widgets.fields import Dropdown
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.segmented import Segment, Segmented
 from gridlab.gui.widgets.theme import THEME, set_icon
 from gridlab.render.primitives import font
@@ -29,6 +30,7 @@ _UNIT_TIPS = {
 }
 
 
+@guarded
 class StatusLine(QWidget):
     """The run's status in one line or two. What is too long is in the tooltip, and a click shows it."""
 

@@ -7,9 +7,11 @@ from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.paint import PaintPanel
 from gridlab.gui.panels.rules import ParametersPanel, RulesPanel
 from gridlab.gui.widgets.basics import rule, scrolling, styled, vbox
+from gridlab.gui.widgets.guard import guarded
 from gridlab.worlds.world import World
 
 
+@guarded
 class WorldPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

@@ -5,12 +5,14 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QWheelEvent
 
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.painted_item import PaintedItem
 from gridlab.gui.widgets.theme import THEME
 from gridlab.render.plots.chart import Chart
 from gridlab.render.plots.drawing import ChartPainter
 
 
+@guarded
 class ChartView(pg.GraphicsView):  # type: ignore[misc]
     sought = Signal(object)
     """A click or drag asks for this position of the run."""

@@ -5,9 +5,10 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel
 
 from gridlab.gui.widgets.basics import styled
-from gridlab.gui.widgets.guard import reported
+from gridlab.gui.widgets.guard import guarded
 
 
+@guarded
 class ElidedLabel(QLabel):
     double_clicked = Signal()
 
@@ -21,13 +22,11 @@ class ElidedLabel(QLabel):
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()
 
-    @reported()
     def paintEvent(self, event: QPaintEvent) -> None:
         line = " ".join(self.text()[:1000].split())
         shown = self.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), shown)
 
-    @reported()
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.double_clicked.emit()

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from gridlab.algorithms.explanation import Explanation, Working
 from gridlab.gui.widgets.basics import tooltip
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
 from gridlab.numerals import number
 from gridlab.render.primitives import BOLD, REGULAR, fill_with, font, font_of, pen, write
@@ -69,6 +70,7 @@ def _remark_overflows(working: Working, width: float) -> bool:
     return font_of(12).width(working.remark) > _remark_place(working, width, BOLD)[1]
 
 
+@guarded
 class ExplanationView(QWidget):
     opened_changed = Signal()
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QToolTip, QWidget
 
 from gridlab.errors import InputError
 from gridlab.gui.widgets.basics import button, described, hbox, styled, tooltip
+from gridlab.gui.widgets.guard import guarded
 from gridlab.mdp import ARROWS
 from gridlab.options import Option
 from gridlab.render.wording import typed
@@ -37,6 +38,7 @@ class Field(QWidget):
             self.edited.emit(value)
 
 
+@guarded
 class _FieldEdit(QLineEdit):
     """A text box in which Enter and Esc hand the keys back to the window."""
 
@@ -99,6 +101,7 @@ class TypedField(Field):
             styled(self.box, "")
 
 
+@guarded
 class Dropdown(QComboBox):
     """A list that shrinks with its panel, and lets the wheel scroll the panel."""
 

@@ -6,9 +6,10 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
-from gridlab.gui.widgets.guard import reported
+from gridlab.gui.widgets.guard import guarded
 
 
+@guarded
 class PaintedItem(QGraphicsItem):
     """One item for a whole picture, in the view's pixels: an item for each cell would be far too slow."""
 
@@ -19,6 +20,5 @@ class PaintedItem(QGraphicsItem):
     def boundingRect(self) -> QRectF:
         return QRectF(0, 0, 1e5, 1e5)
 
-    @reported()
     def paint(self, painter: QPainter, *_: object) -> None:
         self._draw(painter)

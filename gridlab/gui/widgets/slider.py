@@ -6,11 +6,13 @@ from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
 
 from gridlab.gui.widgets.basics import described, label
 from gridlab.gui.widgets.fields import TypedField
+from gridlab.gui.widgets.guard import guarded
 from gridlab.options import Option
 
 BOX_WIDTH = 88
 
 
+@guarded
 class _Slider(QSlider):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # the wheel scrolls the panel

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QHeaderView, QTableWidget, QTableWidgetIt
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.basics import button, described, hbox, rule, tooltip, vbox
 from gridlab.gui.widgets.chart_view import ChartView
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
 from gridlab.gui.widgets.throttle import Throttle
 from gridlab.numerals import number
@@ -29,6 +30,7 @@ def _cells(pin: Pin) -> list[str]:
     return [pin.label, standing.status, *numbers, number(measures.seconds, 2), number(measures.error, 2)]
 
 
+@guarded
 class RunsDialog(QDialog):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Tool)  # so that the window's keys keep working

@@ -24,6 +24,7 @@ from gridlab.gui.features.export.subjects import FORMATS, ExportSubject, subject
 from gridlab.gui.model.jobs import Job, OnProgress
 from gridlab.gui.widgets.basics import described, hbox, label, styled, vbox
 from gridlab.gui.widgets.form import OptionForm
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.segmented import Segment, Segmented
 from gridlab.options import Option
 from gridlab.render.export.picture import Picture
@@ -42,6 +43,7 @@ from gridlab.render.wording import sentence
 _TITLED = Option("titled", "Title", "switch", True, "Write a title above it.")
 
 
+@guarded
 class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, exporter: Exporter) -> None:
         super().__init__(parent, "Export", 900)

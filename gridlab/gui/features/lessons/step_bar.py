@@ -13,6 +13,7 @@ from gridlab.gui.features.lessons.step_controller import StepController
 from gridlab.gui.model.document import Document
 from gridlab.gui.widgets.basics import button, hbox, label, scrolling, styled, vbox
 from gridlab.gui.widgets.elided import ElidedLabel
+from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.menus import Action, Menu, Row, literal, make_menu
 from gridlab.numerals import counted
 from gridlab.render.primitives import font
@@ -51,6 +52,7 @@ def step_rows(lesson: LessonModel, document: Document) -> list[Row]:
     ]
 
 
+@guarded
 class StepText(QWidget):
     """A step's words, as high as the lesson's longest, so that the canvas holds still between steps."""
 
