@@ -11,7 +11,6 @@ Stops = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Colours:
-    dark: bool
     canvas: str
     """Behind the world and the plots."""
     panel: str
@@ -53,8 +52,11 @@ class Colours:
     """The colour map for counts."""
 
 
+def _stops(colours: str) -> Stops:
+    return tuple(colours.split())
+
+
 LIGHT = Colours(
-    dark=False,
     canvas="#ffffff",
     panel="#f4f6f9",
     field="#ffffff",
@@ -81,26 +83,15 @@ LIGHT = Colours(
     pit="#2b3140",
     cliff="#ebd3cf",
     portal="#e4dbf5",
-    series=("#d55e00", "#009e73", "#b5609a", "#3d9bd1", "#8a7b00", "#626c80"),
+    series=_stops("#d55e00 #009e73 #b5609a #3d9bd1 #8a7b00 #626c80"),
     # ColorBrewer's YlGnBu, RdBu and Purples (Cynthia Brewer, Apache 2.0), without their darkest ends.
-    sequential=("#fbfdd0", "#edf8b1", "#c7e9b4", "#7fcdbb", "#41b6c4", "#1d91c0", "#225ea8", "#253494"),
-    diverging=(
-        "#b2182b",
-        "#d6604d",
-        "#f4a582",
-        "#fddbc7",
-        "#f5f5f3",
-        "#d1e5f0",
-        "#92c5de",
-        "#4393c3",
-        "#2166ac",
-    ),
-    errors=("#9d8bc9", "#c0b4de", "#e0daef", "#f6f6f4", "#d0ebe5", "#96d2c7", "#55b0a5"),
-    heat=("#f3f1f8", "#dadaeb", "#bcbddc", "#9e9ac8", "#807dba", "#6a51a3", "#54278f"),
+    sequential=_stops("#fbfdd0 #edf8b1 #c7e9b4 #7fcdbb #41b6c4 #1d91c0 #225ea8 #253494"),
+    diverging=_stops("#b2182b #d6604d #f4a582 #fddbc7 #f5f5f3 #d1e5f0 #92c5de #4393c3 #2166ac"),
+    errors=_stops("#9d8bc9 #c0b4de #e0daef #f6f6f4 #d0ebe5 #96d2c7 #55b0a5"),
+    heat=_stops("#f3f1f8 #dadaeb #bcbddc #9e9ac8 #807dba #6a51a3 #54278f"),
 )
 
 DARK = Colours(
-    dark=True,
     canvas="#14171e",
     panel="#1c2029",
     field="#262b37",
@@ -127,21 +118,11 @@ DARK = Colours(
     pit="#0b0d12",
     cliff="#5a3936",
     portal="#483d6b",
-    series=("#f08a4b", "#2fc79b", "#dd92c2", "#a5d8f5", "#e6d84a", "#9ba5b8"),
-    sequential=("#1f2850", "#233f7d", "#215ea0", "#1f83b0", "#31a6b8", "#6cc4b4", "#b0dfb0", "#e8f5b5"),
-    diverging=(
-        "#f7a88a",
-        "#dd7059",
-        "#a84842",
-        "#643539",
-        "#2b2f3a",
-        "#294a6b",
-        "#2f72a6",
-        "#52a0d2",
-        "#a3d2ee",
-    ),
-    errors=("#7461b0", "#564a86", "#3c3860", "#262a35", "#22474c", "#1f6663", "#21877d"),
-    heat=("#272a3a", "#3b3663", "#54468f", "#7460b5", "#9887d1", "#bdb2e5", "#e2dcf6"),
+    series=_stops("#f08a4b #2fc79b #dd92c2 #a5d8f5 #e6d84a #9ba5b8"),
+    sequential=_stops("#1f2850 #233f7d #215ea0 #1f83b0 #31a6b8 #6cc4b4 #b0dfb0 #e8f5b5"),
+    diverging=_stops("#f7a88a #dd7059 #a84842 #643539 #2b2f3a #294a6b #2f72a6 #52a0d2 #a3d2ee"),
+    errors=_stops("#7461b0 #564a86 #3c3860 #262a35 #22474c #1f6663 #21877d"),
+    heat=_stops("#272a3a #3b3663 #54468f #7460b5 #9887d1 #bdb2e5 #e2dcf6"),
 )
 
 

@@ -98,7 +98,7 @@ def stalls(seat, side, folder):
     )
 
     def export(name):
-        exporter.save_picture(exporter.picture(exporter.shown()), folder / name)
+        exporter.save(exporter.picture(exporter.shown()), folder / name)
 
     def zoom():
         for key in ["Ctrl+="] * 12 + ["Ctrl+0"]:
@@ -119,7 +119,7 @@ def stalls(seat, side, folder):
         "save": window.files.save,
         "export a PNG": partial(export, "lake.png"),
         "export an SVG": partial(export, "lake.svg"),
-        "export a table": lambda: exporter.save_table(exporter.picture({}), None, folder / "lake.csv"),
+        "export a table": lambda: exporter.save(exporter.picture({"table": None}), folder / "lake.csv"),
         "open": partial(window.files.open, path),
     }
     for name, job in jobs.items():

@@ -53,7 +53,7 @@ def _check_platform(name: str) -> None:
 
 
 def _x_server_answers(xcb: ctypes.CDLL) -> bool:
-    """The connection stays open, because a server may reset when its last client leaves."""
+    """Whether X answers. The connection stays open, as a server may reset when its last client leaves."""
     xcb.xcb_connect.restype = ctypes.c_void_p
     return not xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None)))
 

@@ -11,7 +11,7 @@ from gridlab.errors import InputError
 from gridlab.formats.loading import is_world_text, load_draft, plain_map_world
 from gridlab.formats.plain_map import read_rows
 from gridlab.formats.world_file import SUFFIX, is_world_path, parse_world, save_world
-from gridlab.gui.dialogs.base import MessageDialog, Then
+from gridlab.gui.dialogs.base import MessageDialog, Then, showing_refusal
 from gridlab.gui.dialogs.files import ask_to_open, ask_to_save, is_bundled, offered_file
 from gridlab.gui.dialogs.waiting import wait_for
 from gridlab.gui.model.document import Document, disk_stamp
@@ -73,7 +73,7 @@ class FileCommands:
             self.open(path)
             return
         text, world = data.text(), self._document.world
-        try:
+        with showing_refusal(self._window, "This text can't be read as a map."):
             if is_world_text(text) or not isinstance(world, World):
                 read = parse_world if is_world_text(text) else plain_map_world
                 whole = self._reading(partial(read, text))
@@ -82,10 +82,6 @@ class FileCommands:
                 symbols = [tile.symbol for tile in world.tiles]
                 rows = self._reading(partial(read_rows, text, symbols))
                 self._document.edit(edits.with_map(world, rows), "Paste Map")
-        except Cancelled:
-            pass
-        except InputError as error:
-            MessageDialog(self._window, "This text can't be read as a map.", sentence(error)).open()
 
     def _reading(self, read: Callable[[], T], words: str = "Reading…") -> T:
         return wait_for(self._window, words, read, cancellable=True)
@@ -121,9 +117,8 @@ class FileCommands:
             wait_for(self._window, "Saving…", lambda: save_world(self._document.whole(), path))
         except InputError as error:
             text = f"{sentence(error)}\n\nYour work is still open."
-            MessageDialog(
-                self._window, "The world was not saved.", text, {"Save As…": partial(self.save_as, then)}
-            ).open()
+            answers = {"Save As…": partial(self.save_as, then)}
+            MessageDialog(self._window, "The world was not saved.", text, answers).open()
             return
         self._document.mark_saved(path)
         note_recent(path)

@@ -1,17 +1,17 @@
 """The rows of the File, Edit, View and Help menus. To add a command, add a row."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QApplication, QWidget
 
-from gridlab.errors import InputError
 from gridlab.formats.loading import bundled_titles
 from gridlab.gui.app.files import FileCommands
 from gridlab.gui.canvas.canvas import Canvas
 from gridlab.gui.canvas.editable import EditableCanvas
 from gridlab.gui.canvas.tools import TOOLS
-from gridlab.gui.dialogs.base import MessageDialog
+from gridlab.gui.dialogs.base import MessageDialog, showing_refusal
 from gridlab.gui.dialogs.error import about
 from gridlab.gui.dialogs.help import KeysDialog, ManualDialog
 from gridlab.gui.dialogs.world import DescribeDialog, ResizeDialog, ask_for_new_world
@@ -26,7 +26,6 @@ from gridlab.gui.widgets.menus import Action, Menu, Row, literal
 from gridlab.gui.widgets.theme import MODES, THEME
 from gridlab.mdp import DIRECTIONS
 from gridlab.options import Option
-from gridlab.render.wording import sentence
 from gridlab.worlds import edits
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.generators import GENERATORS
@@ -42,23 +41,16 @@ _ZOOM = 1.5
 
 def canvas_keys(paint: PaintPanel, canvas: EditableCanvas) -> list[Row]:
     """Commands that have a key but no place in a menu."""
-    return [
-        *(
-            Action(f"Tile {row + 1}", partial(paint.brush_with_row, row), str(row + 1))
-            for row in range(KEYED)
-        ),
-        *(
-            Action(f"Select {name}", partial(canvas.move_selection, index), f"Alt+{name.capitalize()}")
-            for index, name in enumerate(DIRECTIONS)
-        ),
-    ]
+    rows: list[Row] = [Action("", partial(paint.brush_with_row, row), str(row + 1)) for row in range(KEYED)]
+    for index, name in enumerate(DIRECTIONS):
+        rows.append(Action("", partial(canvas.move_selection, index), f"Alt+{name.capitalize()}"))
+    return rows
 
 
 def file_rows(window: QWidget, document: Document, files: FileCommands, exports: list[Row]) -> list[Row]:
     def new(name: str, options: tuple[Option, ...], make: Callable[..., World]) -> Callable[[], None]:
-        return partial(
-            files.after_keeping_work, partial(ask_for_new_world, window, name, options, make, document.open)
-        )
+        ask = partial(ask_for_new_world, window, name, options, make, document.open)
+        return partial(files.after_keeping_work, ask)
 
     def examples() -> list[Row]:
         return [Action(literal(title), partial(files.open, name)) for name, title in bundled_titles().items()]
@@ -99,31 +91,18 @@ def edit_rows(window: QWidget, workspace: Workspace, files: FileCommands, paint:
         return isinstance(document.world, World)
 
     def copy(describe: Callable[[BaseWorld], str], what: str) -> None:
-        try:
+        with showing_refusal(window, "This world can't be copied in that form."):
             QApplication.clipboard().setText(describe(document.world))
             view.mention(f"Copied {what}.")
-        except InputError as error:
-            MessageDialog(window, "This world can't be copied in that form.", sentence(error)).open()
 
+    undo_label, redo_label = lambda: f"&Undo {stack.undoText()}", lambda: f"&Redo {stack.redoText()}"
     tools = [
-        _choice(view, "tool", tool.name, tool.name.capitalize(), tool.key, tool.tip, is_painted)
-        for tool in TOOLS.values()
+        replace(_choice(view, "tool", name, name.capitalize(), tool.key, tool.tip), enabled=is_painted)
+        for name, tool in TOOLS.items()
     ]
     return [
-        Action(
-            "&Undo",
-            document.undo,
-            "Ctrl+Z",
-            enabled=lambda: document.can_undo,
-            label=lambda: f"&Undo {stack.undoText()}",
-        ),
-        Action(
-            "&Redo",
-            document.redo,
-            ("Ctrl+Shift+Z", "Ctrl+Y"),
-            enabled=stack.canRedo,
-            label=lambda: f"&Redo {stack.redoText()}",
-        ),
+        Action("&Undo", document.undo, "Ctrl+Z", enabled=lambda: document.can_undo, label=undo_label),
+        Action("&Redo", document.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), enabled=stack.canRedo, label=redo_label),
         None,
         Action("&Copy Map", partial(copy, str, "the map"), "Ctrl+C", enabled=is_painted),
         Action("Copy as &Gymnasium Code", partial(copy, gymnasium_code, "the Gymnasium code")),
@@ -194,16 +173,8 @@ def help_rows(window: QWidget, menus: Sequence[Menu]) -> list[Row]:
     ]
 
 
-def _choice(
-    view: ViewState,
-    name: str,
-    value: str,
-    text: str,
-    key: str,
-    tip: str,
-    enabled: Callable[[], bool] = lambda: True,
-) -> Action:
+def _choice(view: ViewState, name: str, value: str, text: str, key: str, tip: str) -> Action:
     """A row that sets an attribute of the view state, and is ticked while it holds."""
     return Action(
-        text, partial(setattr, view, name, value), key, tip, enabled, lambda: getattr(view, name) == value
+        text, partial(setattr, view, name, value), key, tip, checked=lambda: getattr(view, name) == value
     )

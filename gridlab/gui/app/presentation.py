@@ -12,7 +12,7 @@ from gridlab.gui.panels.plots import PlotsPanel
 from gridlab.gui.panels.transport import TransportBar
 from gridlab.gui.widgets.basics import hbox, styled, vbox
 from gridlab.gui.widgets.guard import guarded
-from gridlab.render.primitives import font
+from gridlab.render.text import font
 
 _ENLARGED = 1.45
 """The size of type against the window's, on a screen of 1280×720. Larger screens get more."""

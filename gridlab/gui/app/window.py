@@ -132,13 +132,10 @@ class Window(QMainWindow):
         for part in self.panels.values():
             part.show()
         left, right = (240, 348) if self.width() < 1600 else (260, 400)
-        plots = (
-            max(170, round(0.42 * self.height()) - 130)
-            if self.height() < 900
-            else round(0.27 * self.height())
-        )
+        height = self.height()
+        plots = max(170, round(0.42 * height) - 130) if height < 900 else round(0.27 * height)
         self._across.setSizes([left, self.width() - left - right - 2, right])
-        self._down.setSizes([self.height() - self.menuBar().sizeHint().height() - plots, plots])
+        self._down.setSizes([height - self.menuBar().sizeHint().height() - plots, plots])
 
     def _recall_layout(self) -> None:
         if not self.restoreGeometry(recall("geometry", QByteArray())):
@@ -168,11 +165,8 @@ class Window(QMainWindow):
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
             control = self.focusWidget()
             own = any(isinstance(control, kind) and event.key() in keys for kind, keys in _OWN_KEYS.items())
-            if (
-                own
-                and not event.modifiers()
-                and self.testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
-            ):
+            tabbed_to = self.testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+            if own and tabbed_to and not event.modifiers():
                 event.accept()
                 return True
         return super().event(event)

@@ -5,6 +5,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QNativeGestureEvent, QWheelEvent
 
 from gridlab.gui.canvas.tools import has_moved_on
+from gridlab.gui.model.view_state import ViewState
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.painted_item import PaintedItem
@@ -18,6 +19,7 @@ from gridlab.render.grid.scene import Camera, PaintPreview, Scene
 from gridlab.worlds.edits import ARROW_PAINTS
 
 LARGEST_ZOOM = 400
+_FROM_VIEW_STATE = ViewState.__annotations__.keys() & Scene.__annotations__.keys()
 
 
 @guarded
@@ -51,20 +53,12 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             workspace.document.world,
             frame,
             THEME.colours,
-            view=view.view,
-            greedy_arrows=view.greedy_arrows,
             painted_arrows=view.tile in ARROW_PAINTS and view.tool != "inspect" and not has_moved_on(frame),
-            show_numbers=view.show_numbers,
-            show_arrows=view.show_arrows,
-            selected=view.selected,
-            highlighted=view.highlighted,
-            marked=view.marked,
-            agent=view.agent,
-            beside=view.beside,
             camera=self.camera,
             pointer=self.pointer,
             preview=self.preview,
             type_scale=self.type_scale,
+            **{name: getattr(view, name) for name in _FROM_VIEW_STATE},
         )
 
     def redraw(self) -> None:

@@ -34,6 +34,10 @@ def _rectangle(world: World, start: Cell, end: Cell) -> Bools:
     return edits.rectangle(world.shape, start, end)
 
 
+def _flood(world: World, start: Cell, end: Cell) -> Bools:
+    return edits.flood(world, end)
+
+
 TOOLS = {
     tool.name: tool
     for tool in (
@@ -46,7 +50,7 @@ TOOLS = {
             "Fill",
             "F",
             "Paint all joined cells of the same tile.",
-            lambda world, start, end: edits.flood(world, end),
+            _flood,
             slow_import="scipy.ndimage",
         ),
     )

@@ -1,6 +1,7 @@
 """What the app's dialogs share. None blocks its caller: each reports back when it is answered."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
@@ -114,3 +115,14 @@ class MessageDialog(Dialog):
     def _answer(self, run: Then) -> None:
         self.accept()
         run()
+
+
+@contextmanager
+def showing_refusal(parent: QWidget, heading: str) -> Iterator[None]:
+    """Show an InputError as a message. Work that the user cancelled ends without one."""
+    try:
+        yield
+    except Cancelled:
+        pass
+    except InputError as error:
+        MessageDialog(parent, heading, sentence(error)).open()

@@ -6,7 +6,7 @@ from importlib.resources import files
 from itertools import product
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QUrl
 from PySide6.QtGui import (
     QColor,
     QDesktopServices,
@@ -16,10 +16,10 @@ from PySide6.QtGui import (
     QTextFrameFormat,
     QTextTable,
 )
-from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from gridlab.gui.dialogs.base import Dialog, Role
-from gridlab.gui.widgets.basics import described, hbox, styled
+from gridlab.gui.widgets.basics import described, hbox, plain_list
 from gridlab.gui.widgets.menus import Action, Menu, keyed
 from gridlab.gui.widgets.theme import THEME
 
@@ -77,10 +77,8 @@ class ManualDialog(Dialog):
         super().__init__(parent, "gridlab manual", 640)
         folder = Path(str(files("gridlab.docs")))
         self._paths = sorted(folder.glob("*.md"), key=lambda path: (path.name != FIRST_PAGE, path.name))
-        self.contents = described(styled(QListWidget(), "plain"), "Pages", "")
-        self.contents.setFixedWidth(210)
+        self.contents = plain_list("Pages", 210)
         self.contents.setWordWrap(True)
-        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.addItems(
             [path.read_text("utf-8").partition("\n")[0].lstrip("# ") for path in self._paths]
         )

@@ -207,11 +207,8 @@ class CheckDialog(Dialog):
         arithmetic: Explanation | None = None,
         role: str = "",
     ) -> None:
-        for line, text in {
-            self.summary: summary,
-            self.diagnosis: diagnosis,
-            self.difference: difference,
-        }.items():
+        lines = {self.summary: summary, self.diagnosis: diagnosis, self.difference: difference}
+        for line, text in lines.items():
             line.setText(text)
             line.setVisible(bool(text))
         colours = THEME.colours

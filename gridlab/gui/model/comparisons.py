@@ -1,4 +1,4 @@
-"""What the user has set beside the run: pinned runs, and a sample of episodes."""
+"""Pinned runs, which stay until they are unpinned, and a sample of episodes."""
 
 from collections.abc import Callable, Iterable
 from itertools import count
@@ -44,9 +44,12 @@ class Comparisons(QObject):
             self._view.beside = None
         self.pins_changed.emit()
 
+    def unpin_all(self) -> None:
+        self.unpin(self.pins)
+
     def put_aside(self) -> None:
         self.set_aside += self.pins
-        self.unpin(self.pins)
+        self.unpin_all()
 
     def bring_back(self) -> None:
         pins, self.set_aside = self.set_aside, ()

@@ -31,7 +31,7 @@ class WorkingCopy:
 
 
 class Document(QObject):
-    """Each change of `world` sends exactly one of `changed`, `opened` and `run_changed`."""
+    """The open world. Each change sends exactly one of `changed`, `opened` and `run_changed`."""
 
     changed = Signal()
     """The world was edited, perhaps in the middle of a drag, or an edit was undone. `run` may differ too."""

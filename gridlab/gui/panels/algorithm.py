@@ -55,11 +55,8 @@ class AlgorithmPanel(Section):
         self.form = OptionForm(())
         self._slot = vbox(self.form)
         self.body.addLayout(self._slot)
-        self.continuing = described(
-            QCheckBox("Continue from these values after an edit"),
-            "Continue from these values",
-            CONTINUING_TIP,
-        )
+        self.continuing = QCheckBox("Continue from these values after an edit")
+        described(self.continuing, "Continue from these values", CONTINUING_TIP)
         self.continuing.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.continuing.clicked.connect(workspace.playback.set_continuing)
         self.body.addWidget(self.continuing)

@@ -12,7 +12,7 @@ from gridlab.gui.widgets.elided import ElidedLabel
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.segmented import Segment, Segmented
 from gridlab.render.grid.scene import action_kind
-from gridlab.render.primitives import font
+from gridlab.render.text import font
 
 VIEWS = (
     Segment("values", "Values", "Each cell's value, and the policy's arrows."),

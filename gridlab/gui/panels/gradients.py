@@ -15,7 +15,7 @@ from gridlab.gui.widgets.theme import THEME
 from gridlab.numerals import counted, number
 from gridlab.render.plots.catalogue import PLOTS
 from gridlab.render.plots.gradients import bias_words, paint_gradients, work_out_gradients
-from gridlab.render.primitives import write
+from gridlab.render.text import write
 from gridlab.render.wording import sentence
 from gridlab.runs.frame import Frame
 

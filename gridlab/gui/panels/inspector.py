@@ -30,7 +30,7 @@ def transitions_text(mdp: MDP, state: int) -> str:
 @guarded
 class Inspector(Section):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Inspector")
+        super().__init__("Inspector", margins=(0, 5, 0, 0), spacing=1)
         self._view, self._playback = workspace.view, workspace.playback
         self.state: int | None = None
         """The state that is explained: the selected cell's, or else the one that was just updated."""
@@ -51,8 +51,6 @@ class Inspector(Section):
         self.arithmetic = ExplanationView()
         self.scroller = scrolling(self.arithmetic)
         self.scroller.setMinimumHeight(60)
-        self.body.setContentsMargins(0, 5, 0, 0)
-        self.body.setSpacing(1)
         self.body.addWidget(self.scroller, 1)
         self._throttle = Throttle(self._refresh, 50, self)
         self._playback.frame_changed.connect(self._throttle.request)

@@ -22,7 +22,7 @@ _ARROWS = [
 @guarded
 class PaintPanel(Section):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Paint")
+        super().__init__("Paint", margins=(14, 7, 14, 9), spacing=5)
         self._workspace = workspace
         tools = [Segment(tool.name, tool.label, f"{tool.tip} ({tool.key})") for tool in TOOLS.values()]
         self.tools = Segmented("Tool", tools, padding=3)
@@ -35,8 +35,6 @@ class PaintPanel(Section):
         self.header.setSpacing(8)
         self.header.addWidget(self.edit_button)
         self.header.addWidget(self.new_button)
-        self.body.setContentsMargins(14, 7, 14, 9)
-        self.body.setSpacing(5)
         self.body.addWidget(self.tools)
         self.body.addWidget(self.tiles, 1)
         self.body.addLayout(hbox((label("Policy"), 2), (self.arrows, 5)))

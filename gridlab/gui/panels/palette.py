@@ -10,7 +10,8 @@ from gridlab.gui.widgets.basics import described, styled, tooltip
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
 from gridlab.render.grid.tiles import draw_swatch, tile_name
-from gridlab.render.primitives import TEXT_SIZE, faded, fill_with, pen, write
+from gridlab.render.shapes import faded, fill_with, pen
+from gridlab.render.text import TEXT_SIZE, write
 from gridlab.render.wording import signed, typed
 from gridlab.worlds.edits import stand_in
 from gridlab.worlds.tiles import TILE_OPTIONS, Tile

@@ -17,7 +17,7 @@ from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
 from gridlab.mdp import MDP, Floats
 from gridlab.numerals import counted, number
-from gridlab.render.primitives import font_of, write
+from gridlab.render.text import font_of, write
 from gridlab.runs.frame import Frame
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ class _OutcomeBar(QWidget):
 
 class PolicyStatsPanel(Section):
     def __init__(self, workspace: Workspace, player: EpisodePlayer) -> None:
-        super().__init__("Following this policy")
+        super().__init__("Following this policy", margins=(14, 8, 14, 8), spacing=4)
         self._playback, self._comparisons, self._player = workspace.playback, workspace.comparisons, player
         self.stats: PolicyStats | None = None
         self.worth, self.chances = label(role="muted"), _OutcomeBar()
@@ -92,8 +92,6 @@ class PolicyStatsPanel(Section):
             "Work it out", "Find this policy's exact value and chances", self._work_out, role="link"
         )
         self.header.addWidget(self.ask)
-        self.body.setContentsMargins(14, 8, 14, 8)
-        self.body.setSpacing(4)
         self.body.addWidget(self.chances)
         self.body.addLayout(hbox(self.watch, self.drive, self.sample, spacing=5))
         self._job = LatestFrameJob(self._playback, self._measure, self._show, self)

@@ -15,11 +15,9 @@ class RulesPanel(Section):
     """The rules of one kind of world: the kind that the document holds when the panel is made."""
 
     def __init__(self, document: Document) -> None:
-        super().__init__("Rules")
+        super().__init__("Rules", margins=(14, 7, 14, 8), spacing=4)
         self._document = document
         self._options = {option.name: option for option in document.world.rule_options}
-        self.body.setContentsMargins(14, 7, 14, 8)
-        self.body.setSpacing(4)
         self.sliders: dict[str, NumberSlider] = {}
         for name, option in self._options.items():
             if name in _SLIDER_SPANS:

@@ -1,7 +1,7 @@
 """The run from start to furthest place, coloured by phase. Dragging it scrubs."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -11,7 +11,7 @@ from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
 from gridlab.mdp import Floats
 from gridlab.render.plots.gpi_trace import PHASE_INKS, trace_of
-from gridlab.render.primitives import fill_with, pen
+from gridlab.render.shapes import draw_circle, fill_with, pen
 from gridlab.runs.frame import Frame
 
 _KNOB = 7.5
@@ -73,7 +73,7 @@ class Timeline(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             outline = pen(colours.accent if self.hasFocus() else colours.text, 1.6 * self._scale)
             fill_with(painter, colours.field, outline)
-            painter.drawEllipse(QPointF(knob, track.center().y()), _KNOB * self._scale, _KNOB * self._scale)
+            draw_circle(painter, complex(knob, track.center().y()), _KNOB * self._scale)
 
     def _seek(self, share: float) -> None:
         """Go to the nearest whole sweep or episode, unless the unit is the finest."""

@@ -13,7 +13,7 @@ from gridlab.gui.widgets.fields import Dropdown
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.segmented import Segment, Segmented
 from gridlab.gui.widgets.theme import THEME, set_icon
-from gridlab.render.primitives import font
+from gridlab.render.text import font
 from gridlab.render.wording import sentence
 
 SPEEDS: dict[float | None, str] = {

@@ -6,7 +6,16 @@ from html import escape
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QLabel,
+    QLayout,
+    QListWidget,
+    QPushButton,
+    QScrollArea,
+    QWidget,
+)
 
 from gridlab.gui.widgets.theme import set_icon
 
@@ -85,10 +94,17 @@ def button(
     return made
 
 
-def rule(*, vertical: bool = False) -> QFrame:
+def plain_list(name: str, width: int) -> QListWidget:
+    made = described(styled(QListWidget(), "plain"), name, "")
+    made.setFixedWidth(width)
+    made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return made
+
+
+def rule() -> QFrame:
     """A hairline between sections."""
     line = styled(QFrame(), "rule")
-    (line.setFixedWidth if vertical else line.setFixedHeight)(1)
+    line.setFixedHeight(1)
     return line
 
 
@@ -112,9 +128,9 @@ def scrolling(content: QWidget) -> QScrollArea:
 class Section(QWidget):
     """A heading over a column. Add to `body`, or to the right of the heading in `header`."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, margins: Sequence[int] = (14, 10, 14, 10), spacing: int = 6) -> None:
         super().__init__()
         self.setAccessibleName(title)
         self.heading = label(title, "heading")
         self.header = hbox((self.heading, 1))
-        self.body = vbox(self.header, on=self, margins=(14, 10, 14, 10), spacing=6)
+        self.body = vbox(self.header, on=self, margins=margins, spacing=spacing)

@@ -20,7 +20,8 @@ from gridlab.gui.widgets.basics import tooltip
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
 from gridlab.numerals import number
-from gridlab.render.primitives import BOLD, REGULAR, fill_with, font, font_of, pen, write
+from gridlab.render.shapes import fill_with, pen
+from gridlab.render.text import BOLD, REGULAR, font, font_of, write
 
 _SIDE = 14
 _CARD = 22

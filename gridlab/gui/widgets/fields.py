@@ -126,16 +126,13 @@ class ChoiceField(Field):
             self.list.addItem(option.unset.capitalize(), None)
         for choice in option.choices:
             self.list.addItem(choice.replace("-", " ").capitalize().replace("Td ", "TD "), choice)
-        self.list.activated.connect(self._read)
+        self.list.activated.connect(lambda: self._offer(self.list.currentData()))
 
     def set_value(self, value: Any) -> None:
         self.value = value
         if value is not None and self.list.findData(value) < 0:
             self.list.addItem(str(value), value)
         self.list.setCurrentIndex(max(0, self.list.findData(value)))
-
-    def _read(self) -> None:
-        self._offer(self.list.currentData())
 
 
 class SwitchField(Field):

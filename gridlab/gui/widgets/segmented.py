@@ -9,7 +9,7 @@ from PySide6.QtGui import QFont, QFontMetrics
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
 
 from gridlab.gui.widgets.basics import button, hbox, styled
-from gridlab.render.primitives import font
+from gridlab.render.text import font
 
 
 class Segment(NamedTuple):

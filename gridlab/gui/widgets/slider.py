@@ -19,7 +19,7 @@ class _Slider(QSlider):
 
 
 class NumberSlider(QWidget):
-    """The slider covers the usual values, in steps. The box takes any that the option does, such as 1/3."""
+    """A slider for the usual values, and a box that takes any, such as 1/3."""
 
     moved = Signal(float)
     """A new value, perhaps in the middle of a drag."""

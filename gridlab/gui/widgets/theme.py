@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from gridlab.render.colours import DARK, LIGHT, Colours
-from gridlab.render.primitives import font
+from gridlab.render.text import font
 
 MODES = ("system", "light", "dark")
 ICONS = Path(str(files("gridlab.resources") / "icons"))
@@ -28,7 +28,7 @@ _PALETTE_ROLES = {
 
 
 class Theme(QObject):
-    """Widgets that paint themselves read `colours` as they paint; others listen to `changed`."""
+    """The colours in force. Widgets read `colours` as they paint, or listen to `changed`."""
 
     changed = Signal()
 

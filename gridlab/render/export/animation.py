@@ -19,7 +19,7 @@ from gridlab.render.grid.drawing import draw_scene
 from gridlab.render.grid.scene import Scene, action_kind
 from gridlab.render.plots.catalogue import make_chart
 from gridlab.render.plots.drawing import paint_chart
-from gridlab.render.primitives import BOLD, font_of, write
+from gridlab.render.text import BOLD, font_of, write
 from gridlab.render.wording import one_line
 from gridlab.runs.frame import Frame, Place
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from gridlab.errors import InputError
 from gridlab.render.colours import Colours
 from gridlab.render.grid.colour_scales import Pixels
-from gridlab.render.primitives import BOLD, font_of, image_of, write
+from gridlab.render.shapes import image_of
+from gridlab.render.text import BOLD, font_of, write
 from gridlab.render.wording import one_line
 
 _MOST_PIXELS = 100_000_000
@@ -46,6 +47,10 @@ class Figure:
             painter.scale(scale, scale)
             self.draw(painter, False)
         return pixels
+
+    def image(self, scale: float) -> QImage:
+        pixels = self.pixels(scale)
+        return image_of(pixels, opaque=True).copy()
 
     def cropped(self) -> "Figure":
         """The figure cut down to its ink and a thin margin."""

@@ -24,6 +24,9 @@ from gridlab.runs.frame import Frame
 if TYPE_CHECKING:
     from gridlab.runs.run import Run
 
+VIEW_OPTIONS = {"view": "view", "numbers": "show_numbers", "arrows": "show_arrows", "greedy": "greedy_arrows"}
+"""The options that the window's view also has, each with its name in a Scene and in the view state."""
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -42,7 +45,7 @@ class Picture:
     window_room: QRectF | None = None
 
     def figure(self, progress: Callable[[float], None]) -> Figure:
-        choices, scene = self.choices, self._scene()
+        choices, scene = self.choices, replace(self.source, pointer=None, preview=None, **self._look())
         if (plot := choices["plot"]) in self.charts:
             return chart_figure(self.charts[plot], scene.colours, choices["title"])
         if plot:
@@ -64,25 +67,15 @@ class Picture:
         else:
             save_figure(self.figure(progress), path, self.choices["scale"], progress)
 
-    def _scene(self) -> Scene:
-        choices = self.choices
-        return replace(
-            self.source,
-            colours=DARK if choices["theme"] == "dark" else LIGHT,
-            view=choices["view"],
-            show_numbers=choices["numbers"],
-            show_arrows=choices["arrows"],
-            greedy_arrows=choices["greedy"],
-            show_rulers=choices["rulers"],
-            pointer=None,
-            preview=None,
-        )
+    def _look(self) -> dict[str, Any]:
+        """The fields of a Scene that the choices decide."""
+        look = {name: self.choices[option] for option, name in VIEW_OPTIONS.items()}
+        colours = DARK if self.choices["theme"] == "dark" else LIGHT
+        return look | {"colours": colours, "show_rulers": self.choices["rulers"]}
 
     def _bare_scene(self) -> Scene:
         """The scene for other moments of the run: without the zoom, the selection and the marks."""
-        scene = self._scene()
-        kept = "frame", "colours", "view", "greedy_arrows", "show_numbers", "show_arrows", "show_rulers"
-        return Scene(self.frame.world, **{name: getattr(scene, name) for name in kept})
+        return Scene(self.frame.world, self.frame, **self._look())
 
     def _title(self) -> str:
         return self.name if self.choices["title"] is None else str(self.choices["title"])

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
 
 from gridlab.errors import InputError
 from gridlab.render.colours import Colours
@@ -53,18 +53,14 @@ def plot_figure(
 def chart_figure(chart: Chart, colours: Colours, title: str | None) -> Figure:
     chart = chart if title is None else replace(chart, title=one_line(title))
     bounds = QRectF(0, 0, 960, 540) if chart.x_label else QRectF(0, 0, 1200, 480)
-
-    def paint(painter: QPainter, vector: bool) -> None:
-        paint_chart(painter, bounds, chart, colours, _SLIDE_TYPE)
-
-    return Figure(bounds, colours, paint, chart.title, _SLIDE_TYPE).cropped()
+    paint = partial(paint_chart, rect=bounds, chart=chart, colours=colours, scale=_SLIDE_TYPE)
+    return Figure(bounds, colours, lambda painter, vector: paint(painter), chart.title, _SLIDE_TYPE).cropped()
 
 
 def _gradient_figure(frame: Frame, colours: Colours, progress: Callable[[float], None]) -> Figure:
     comparison = work_out_gradients(frame, progress)
     bounds, scale = QRectF(0, 0, 1200, 520), 1.3
-
-    def paint(painter: QPainter, vector: bool) -> None:
-        paint_gradients(painter, bounds, comparison, colours, scale)
-
-    return Figure(bounds, colours, paint, PLOTS["gradients"].title, scale).cropped()
+    paint = partial(paint_gradients, rect=bounds, comparison=comparison, colours=colours, scale=scale)
+    return Figure(
+        bounds, colours, lambda painter, vector: paint(painter), PLOTS["gradients"].title, scale
+    ).cropped()

@@ -15,7 +15,7 @@ from gridlab.render.export.world_figure import for_vectors, room_for
 from gridlab.render.grid.drawing import draw_scene
 from gridlab.render.grid.layout import lay_out
 from gridlab.render.grid.scene import Scene, action_kind
-from gridlab.render.primitives import BOLD, write
+from gridlab.render.text import BOLD, write
 from gridlab.runs.frame import Frame
 
 if TYPE_CHECKING:
@@ -132,7 +132,9 @@ def _label(
         write(painter, remark, at - 19j * unit, 12 * unit, colours.muted)
     else:
         lines = [text] if text[0].isdigit() or "=" in text else text.split()
-        at = complex(box.left() - 14 * unit, box.center().y() - 10 * unit * (len(lines) - 1 + bool(remark)))
+        at = complex(
+            box.left() - 14 * unit, box.center().y() - 10 * unit * (len(lines) if remark else len(lines) - 1)
+        )
         for line in lines:
             write(painter, line, at, 17 * unit, colours.text, align=1, weight=BOLD)
             at += 21j * unit

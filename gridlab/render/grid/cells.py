@@ -16,13 +16,14 @@ from gridlab.render.colours import Colours
 from gridlab.render.grid.colour_scales import Pixels
 from gridlab.render.grid.geometry import NUMBERED, GridGeometry
 from gridlab.render.grid.tiles import SOLID, draw_tile
-from gridlab.render.primitives import (
+from gridlab.render.shapes import (
     DARK_INK,
-    arrowhead,
+    draw_arrowhead,
     faded,
     fill_with,
     image_of,
     ink,
+    moved,
     pen,
     polygon,
     stroke_with,
@@ -86,10 +87,8 @@ def draw_cells(
     kinds = list(map(CellLook._make, np.column_stack(np.unravel_index(distinct, _RANGES)).tolist()))
     if vector or style.size > _LARGEST_STAMP:
         for state, index in zip(grid.states.ravel().tolist(), which.ravel().tolist(), strict=True):
-            painter.save()
-            painter.translate(grid.box_of(state).topLeft())
-            draw_cell(painter, tiles[kinds[index].tile], kinds[index], style)
-            painter.restore()
+            with moved(painter, grid.box_of(state).topLeft()):
+                draw_cell(painter, tiles[kinds[index].tile], kinds[index], style)
         return
     side = round(style.size * style.ratio)
     made = _stamps(style)
@@ -97,8 +96,8 @@ def draw_cells(
         made.clear()
     lines = np.concatenate([_stamp(tiles[look.tile], look, style, made) for look in kinds])
     wanted = which.reshape(codes.shape)[:, None, :] * side + np.arange(side)[:, None]
-    sheet = lines.take(wanted, axis=0).reshape(codes.shape[0] * side, -1)
-    image = image_of(sheet)
+    pixels = lines.take(wanted, axis=0).reshape(codes.shape[0] * side, -1)
+    image = image_of(pixels)
     image.setDevicePixelRatio(style.ratio)
     painter.drawImage(grid.corner, image)
 
@@ -196,7 +195,7 @@ def _draw_arrows(painter: QPainter, look: CellLook, style: CellStyle) -> None:
         _use_arrow_ink(painter, look, style, wrong)
         tip = centre + heading * (reach - (length - scaled) / 2)
         width = (2 if wrong else 1.3) if style.numbered else 1.1
-        painter.drawPolygon(arrowhead(tip, heading, scaled, width * scaled))
+        draw_arrowhead(painter, tip, heading, scaled, width * scaled)
 
 
 def _draw_heading(painter: QPainter, look: CellLook, style: CellStyle) -> None:
@@ -211,4 +210,4 @@ def _draw_heading(painter: QPainter, look: CellLook, style: CellStyle) -> None:
     heading = cmath.rect(1, -math.tau * look.heading / TURN)
     length = (0.16 if style.numbered else 0.34) * size
     _use_arrow_ink(painter, look, style, look.wrong)
-    painter.drawPolygon(arrowhead(complex(size, size) / 2 + heading * radius, heading, length, 0.95 * length))
+    draw_arrowhead(painter, complex(size, size) / 2 + heading * radius, heading, length, 0.95 * length)

@@ -15,17 +15,16 @@ from gridlab.render.grid.numbers import draw_numbers
 from gridlab.render.grid.overlays import draw_beneath_numbers, draw_on_top
 from gridlab.render.grid.scene import Scene
 from gridlab.render.grid.visible_cells import VisibleCells
-from gridlab.render.primitives import fill_with, image_of, middle_of, pen, polygon
+from gridlab.render.shapes import fill_with, image_of, middle_of, moved, pen, polygon
 
 
 def draw_scene(painter: QPainter, rect: QRectF, scene: Scene) -> None:
     """Draw a scene within `rect`, over whatever background is there."""
     ratio = 1.0 if scene.vector else painter.deviceTransform().m11()
-    painter.save()
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    for pane in lay_out(scene, rect, ratio):
-        _draw_pane(painter, scene, pane)
-    painter.restore()
+    with moved(painter):
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for pane in lay_out(scene, rect, ratio):
+            _draw_pane(painter, scene, pane)
 
 
 def _draw_pane(painter: QPainter, scene: Scene, pane: GridPane) -> None:
@@ -33,22 +32,20 @@ def _draw_pane(painter: QPainter, scene: Scene, pane: GridPane) -> None:
     draw_margins(painter, scene, pane)
     if not visible.cells.size:
         return
-    painter.save()
-    painter.setClipRect(grid.shown.toAlignedRect(), Qt.ClipOperation.IntersectClip)
-    if scene.vector:
-        _fill_with_shapes(painter, visible)
-    else:
-        _fill_with_image(painter, visible)
-    if grid.size >= DETAILED:
-        style = CellStyle(grid.size, grid.ratio, scene.colours, visible.numbered, scene.type_scale)
-        draw_cells(painter, grid, visible.looks(), visible.tiles, style, scene.vector)
-    draw_beneath_numbers(painter, visible)
-    draw_numbers(painter, visible)
-    painter.restore()
-    painter.save()
-    painter.setClipRect(grid.shown.toAlignedRect().adjusted(-2, -2, 2, 2), Qt.ClipOperation.IntersectClip)
-    draw_on_top(painter, visible)
-    painter.restore()
+    with moved(painter):
+        painter.setClipRect(grid.shown.toAlignedRect(), Qt.ClipOperation.IntersectClip)
+        if scene.vector:
+            _fill_with_shapes(painter, visible)
+        else:
+            _fill_with_image(painter, visible)
+        if grid.size >= DETAILED:
+            style = CellStyle(grid.size, grid.ratio, scene.colours, visible.numbered, scene.type_scale)
+            draw_cells(painter, grid, visible.looks(), visible.tiles, style, scene.vector)
+        draw_beneath_numbers(painter, visible)
+        draw_numbers(painter, visible)
+    with moved(painter):
+        painter.setClipRect(grid.shown.toAlignedRect().adjusted(-2, -2, 2, 2), Qt.ClipOperation.IntersectClip)
+        draw_on_top(painter, visible)
 
 
 def _fill_with_image(painter: QPainter, visible: VisibleCells) -> None:

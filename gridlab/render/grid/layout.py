@@ -112,11 +112,8 @@ def _margins(scene: Scene, captioned: bool) -> tuple[float, float, float]:
     )
     ruler = 12 + 7 * len(str(scene.world.shape[0] - 1)) if scene.show_rulers else 2
     top = (LINE if scene.show_rulers else 6) + (LINE if column_name else 0) + (LINE + 4 if captioned else 0)
-    return (
-        (ruler + (LINE if row_name else 0)) * scene.type_scale,
-        top * scene.type_scale,
-        7 * scene.type_scale,
-    )
+    left = ruler + LINE if row_name else ruler
+    return left * scene.type_scale, top * scene.type_scale, 7 * scene.type_scale
 
 
 def _bar(grid: QRectF, rect: QRectF, unit: float) -> QRectF:

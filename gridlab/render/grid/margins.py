@@ -2,14 +2,15 @@
 
 import math
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
 from gridlab.numerals import number, round_step
 from gridlab.render.grid.colour_scales import ColourScale
 from gridlab.render.grid.layout import LINE, GridPane, has_named_axes
 from gridlab.render.grid.scene import Scene
-from gridlab.render.primitives import BOLD, font_of, write
+from gridlab.render.shapes import moved
+from gridlab.render.text import BOLD, font_of, write
 
 _TEXT = 11
 _BAR_STOPS = 33
@@ -49,11 +50,9 @@ def _draw_rulers(painter: QPainter, scene: Scene, pane: GridPane) -> float:
         return shown.top() - line
     row_name, column_name = pane.content.world.axis_labels
     write(painter, column_name, complex(shown.center().x(), shown.top() - 1.5 * line), text, colour)
-    painter.save()
-    painter.translate(shown.left() - face.width(str(rows.stop)) - line, shown.center().y())
-    painter.rotate(-90)
-    write(painter, row_name, 0j, text, colour)
-    painter.restore()
+    with moved(painter, QPointF(shown.left() - face.width(str(rows.stop)) - line, shown.center().y())):
+        painter.rotate(-90)
+        write(painter, row_name, 0j, text, colour)
     return shown.top() - 2 * line
 
 

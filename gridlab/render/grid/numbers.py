@@ -16,7 +16,8 @@ from gridlab.render.grid.colour_scales import is_dark
 from gridlab.render.grid.geometry import NUMBERED
 from gridlab.render.grid.scene import action_kind
 from gridlab.render.grid.visible_cells import VisibleCells
-from gridlab.render.primitives import BOLD, MEDIUM, REGULAR, faded, fill_with, font_of, ink, write
+from gridlab.render.shapes import faded, fill_with, ink
+from gridlab.render.text import BOLD, MEDIUM, REGULAR, font_of, write
 from gridlab.render.wording import cell_text
 
 _SMALLEST_CELL = 11

@@ -15,18 +15,19 @@ from gridlab.render.grid.geometry import DETAILED, NUMBERED, GridGeometry
 from gridlab.render.grid.scene import AgentMark
 from gridlab.render.grid.tiles import LINK, badge_centre, draw_badge, draw_swatch, draw_tile, tile_colour
 from gridlab.render.grid.visible_cells import VisibleCells
-from gridlab.render.primitives import (
-    BOLD,
-    arrowhead,
+from gridlab.render.shapes import (
+    draw_arrowhead,
+    draw_circle,
     faded,
     fill_with,
     image_of,
     middle_of,
+    moved,
     pen,
     point,
     stroke_with,
-    write,
 )
+from gridlab.render.text import BOLD, write
 from gridlab.worlds.edits import ARROW_PAINTS, tile_named
 from gridlab.worlds.tiles import Tile
 from gridlab.worlds.world import World
@@ -105,11 +106,9 @@ def _draw_landmarks(painter: QPainter, visible: VisibleCells, world: World) -> N
             for state in states:
                 box = _at_least(grid.box_of(state), 15)
                 if grid.shown.contains(box.center()):
-                    painter.save()
-                    painter.setClipping(False)
-                    painter.translate(box.topLeft())
-                    draw_swatch(painter, tile, 15, colours)
-                    painter.restore()
+                    with moved(painter, box.topLeft()):
+                        painter.setClipping(False)
+                        draw_swatch(painter, tile, 15, colours)
 
 
 def _draw_links(painter: QPainter, visible: VisibleCells, tile: Tile, sources: list[int]) -> None:
@@ -133,12 +132,10 @@ def _draw_links(painter: QPainter, visible: VisibleCells, tile: Tile, sources: l
         stroke_with(painter, pen(faded(LINK, 0.8), 1.6 * unit, dashed=True))
         painter.drawPath(path)
         fill_with(painter, LINK, pen(faded("#ffffff", 0.7), 0.8))
-        painter.drawPolygon(arrowhead(end - arriving * clear, arriving, head, head))
+        draw_arrowhead(painter, end - arriving * clear, arriving, head, head)
     if badged:
-        painter.save()
-        painter.translate(target.topLeft())
-        draw_badge(painter, tile.symbol, grid.size, unit, filled=False)
-        painter.restore()
+        with moved(painter, target.topLeft()):
+            draw_badge(painter, tile.symbol, grid.size, unit, filled=False)
 
 
 def _agent(visible: VisibleCells) -> AgentMark | None:
@@ -169,9 +166,9 @@ def _draw_agent(painter: QPainter, visible: VisibleCells, agent: AgentMark) -> N
         _outline(painter, visible, [agent.state], colours.agent)
         return
     stroke_with(painter, pen(faded("#ffffff", 0.85), width + 2))
-    painter.drawEllipse(point(points[-1]), radius, radius)
+    draw_circle(painter, points[-1], radius)
     fill_with(painter, faded(colours.agent, 0.16 if visible.numbered else 1), pen(colours.agent, width))
-    painter.drawEllipse(point(points[-1]), radius, radius)
+    draw_circle(painter, points[-1], radius)
 
 
 def _draw_trail(
@@ -194,7 +191,7 @@ def _draw_slip(painter: QPainter, grid: GridGeometry, cell: QRectF, meant: compl
     painter.drawRoundedRect(tag, 4, 4)
     fill_with(painter, "#ffffff")
     tip = middle_of(tag) - 0.92 * height + 0.24 * height * meant
-    painter.drawPolygon(arrowhead(tip, meant, 0.48 * height, 0.55 * height))
+    draw_arrowhead(painter, tip, meant, 0.48 * height, 0.55 * height)
     write(painter, "slip", middle_of(tag) + 0.4 * height, 0.72 * height, "#ffffff", weight=BOLD)
 
 
@@ -204,18 +201,17 @@ def _draw_preview(painter: QPainter, visible: VisibleCells) -> None:
         return
     tile = None if scene.preview.paint in ARROW_PAINTS else tile_named(world, scene.preview.paint)
     colour = tile_colour(tile, scene.colours) if tile else QColor(scene.colours.accent_wash)
-    pixels = scene.preview.region[grid.visible] * np.uint32(colour.rgb())
-    painter.save()
-    painter.setOpacity(0.85)
-    painter.drawImage(grid.visible_box, image_of(pixels))
-    if scene.pointer and grid.size >= DETAILED:
-        painter.translate(grid.box(scene.pointer).topLeft())
-        if tile:
-            draw_tile(painter, tile, grid.size, scene.colours, colour.lightness() < 120, valued=False)
-        elif (direction := ARROW_PAINTS[scene.preview.paint]) >= 0:
-            fill_with(painter, scene.colours.accent)
-            heading, size = HEADINGS[direction], grid.size
-            painter.drawPolygon(
-                arrowhead(size * (0.5 + 0.5j + 0.22 * heading), heading, 0.4 * size, 0.44 * size)
-            )
-    painter.restore()
+    pixels = np.where(scene.preview.region[grid.visible], np.uint32(colour.rgb()), np.uint32(0))
+    with moved(painter):
+        painter.setOpacity(0.85)
+        painter.drawImage(grid.visible_box, image_of(pixels))
+        if scene.pointer and grid.size >= DETAILED:
+            painter.translate(grid.box(scene.pointer).topLeft())
+            if tile:
+                draw_tile(painter, tile, grid.size, scene.colours, colour.lightness() < 120, valued=False)
+            elif (direction := ARROW_PAINTS[scene.preview.paint]) >= 0:
+                fill_with(painter, scene.colours.accent)
+                heading, size = HEADINGS[direction], grid.size
+                draw_arrowhead(
+                    painter, size * (0.5 + 0.5j + 0.22 * heading), heading, 0.4 * size, 0.44 * size
+                )

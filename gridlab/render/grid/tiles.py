@@ -3,26 +3,24 @@
 import cmath
 import math
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from gridlab.numerals import chance
 from gridlab.render.colours import Colours
 from gridlab.render.grid.geometry import NUMBERED
-from gridlab.render.primitives import (
-    BOLD,
+from gridlab.render.shapes import (
     DARK_INK,
-    MEDIUM,
-    arrowhead,
+    draw_arrowhead,
+    draw_circle,
     faded,
     fill_with,
     ink,
     pen,
-    point,
     polygon,
     stroke_with,
-    write,
 )
+from gridlab.render.text import BOLD, MEDIUM, write
 from gridlab.render.wording import signed
 from gridlab.worlds.tiles import Tile
 
@@ -104,9 +102,9 @@ def _draw_solid(
         rays = (cmath.rect(radius * (0.46 if k % 2 else 1.12), (k / 5 - 0.5) * math.pi) for k in range(10))
         painter.drawPolygon(polygon(*(centre + ray + 0.08j * radius for ray in rays)))
     elif tile.kind == "hole":
-        painter.drawEllipse(point(centre), radius, radius)
+        draw_circle(painter, centre, radius)
     else:
-        painter.drawPolygon(arrowhead(centre + 0.8j * radius, 1j, 1.5 * radius, 1.7 * radius))
+        draw_arrowhead(painter, centre + 0.8j * radius, 1j, 1.5 * radius, 1.7 * radius)
     if paid and tile.reward and valued:
         _write_reward(painter, tile.reward, size, ink(on_dark), unit)
     elif paid and tile.reward:
@@ -119,7 +117,7 @@ def _draw_emblem(painter: QPainter, tile: Tile, size: float, on_dark: bool) -> N
     centre, colour = complex(size, size) / 2, ink(on_dark)
     if tile.kind == "portal":
         fill_with(painter, LINK)
-        painter.drawEllipse(QPointF(size / 2, size / 2), 0.38 * size, 0.38 * size)
+        draw_circle(painter, centre, 0.38 * size)
         write(painter, tile.symbol, centre, 0.52 * size, "#ffffff", weight=BOLD)
     elif tile.kind == "start":
         write(painter, "S", centre, max(8, 0.58 * size), colour, weight=BOLD)
@@ -172,7 +170,7 @@ def draw_badge(painter: QPainter, symbol: str, size: float, unit: float, *, fill
     """A portal's letter in the top left corner: filled where it is, hollow where it leads."""
     text, centre = _corner_text(size, unit), badge_centre(size, unit)
     fill_with(painter, LINK if filled else "#ffffff", pen("#ffffff" if filled else LINK, 1.2))
-    painter.drawEllipse(point(centre), 0.7 * text, 0.7 * text)
+    draw_circle(painter, centre, 0.7 * text)
     write(painter, symbol, centre, 0.88 * text, "#ffffff" if filled else DARK_INK, weight=BOLD)
 
 

@@ -14,6 +14,14 @@ from gridlab.render.plots.objective_curve import CURVE_TITLE
 from gridlab.runs.frame import Frame
 
 
+def _learns(spec: AlgorithmSpec) -> bool:
+    return spec.learns
+
+
+def _plans(spec: AlgorithmSpec) -> bool:
+    return not spec.learns
+
+
 class PlotKind(NamedTuple):
     title: str
     tip: str
@@ -32,22 +40,13 @@ PLOTS = {
         trace_chart,
     ),
     "delta": PlotKind(
-        "Largest change, Δ",
-        "The most that each sweep changed any value.",
-        delta_chart,
-        lambda spec: not spec.learns,
+        "Largest change, Δ", "The most that each sweep changed any value.", delta_chart, _plans
     ),
     "return": PlotKind(
-        "Return, smoothed",
-        "The mean discounted return of the latest episodes.",
-        return_chart,
-        lambda spec: spec.learns,
+        "Return, smoothed", "The mean discounted return of the latest episodes.", return_chart, _learns
     ),
     "objective": PlotKind(
-        "Exact objective",
-        "What the policy really scores, by the true model.",
-        objective_chart,
-        lambda spec: spec.learns,
+        "Exact objective", "What the policy really scores, by the true model.", objective_chart, _learns
     ),
     "error": PlotKind(
         "Distance from the truth", "The largest gap between a value and the exact one.", error_chart
@@ -55,7 +54,7 @@ PLOTS = {
     "curve": PlotKind(
         CURVE_TITLE,
         "The exact objective as one action's chance varies in the selected cell or alias.",
-        applies=lambda spec: spec.learns,
+        applies=_learns,
     ),
     "episodes": PlotKind(
         EPISODES_TITLE, "What sampled episodes earned, against the exact expectation.", needs_steps=False

@@ -10,7 +10,8 @@ from gridlab.mdp import Bools, Floats
 from gridlab.render.colours import Colours
 from gridlab.render.plots.axes import axes_of, reduced
 from gridlab.render.plots.chart import Chart, Ink, LegendEntry
-from gridlab.render.primitives import BOLD, enlarged, faded, fill_with, font_of, pen, point, write
+from gridlab.render.shapes import draw_circle, faded, fill_with, moved, pen, point
+from gridlab.render.text import BOLD, font_of, write
 
 MARGIN = 14
 HEADING = 30
@@ -27,7 +28,8 @@ def colour_of(ink: Ink, colours: Colours) -> str:
 def paint_chart(painter: QPainter, rect: QRectF, chart: Chart, colours: Colours, scale: float = 1.0) -> None:
     """Paint a chart as vectors and text, with type and lines `scale` times their size."""
     drawing = ChartPainter(chart, rect.width() / scale, rect.height() / scale, colours)
-    with enlarged(painter, rect, colours.canvas, scale):
+    painter.fillRect(rect, QColor(colours.canvas))
+    with moved(painter, rect.topLeft(), scale):
         drawing.paint_beneath_curves(painter)
         for x, y, joined, stroke in drawing.curves():
             painter.strokePath(_path_through(x, y, joined), stroke)
@@ -165,7 +167,7 @@ class ChartPainter:
         if chart.dot:
             at = self.point(*chart.dot)
             fill_with(painter, colours.canvas, pen(colours.text, 1.5))
-            painter.drawEllipse(point(at), 4.2, 4.2)
+            draw_circle(painter, at, 4.2)
         if chart.message:
             painter.setFont(face.font)
             painter.setPen(QColor(colours.muted))

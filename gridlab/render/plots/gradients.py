@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from gridlab.numerals import number
 from gridlab.render.colours import Colours
-from gridlab.render.primitives import BOLD, arrowhead, enlarged, faded, fill_with, pen, write
+from gridlab.render.shapes import draw_arrowhead, draw_circle, faded, fill_with, moved, pen
+from gridlab.render.text import BOLD, write
 from gridlab.runs.frame import Frame
 
 if TYPE_CHECKING:
@@ -48,7 +49,8 @@ def work_out_gradients(frame: Frame, progress: Callable[[float], None]) -> "Grad
 def paint_gradients(
     painter: QPainter, rect: QRectF, comparison: "GradientComparison", colours: Colours, scale: float = 1.0
 ) -> None:
-    with enlarged(painter, rect, colours.canvas, scale):
+    painter.fillRect(rect, QColor(colours.canvas))
+    with moved(painter, rect.topLeft(), scale):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         _paint(painter, rect.width() / scale, rect.height() / scale, comparison, colours)
 
@@ -87,7 +89,7 @@ def _paint(
         for index, along in enumerate(each.samples[:_DOTS, 0].tolist()):
             if 0 <= along - samples.low <= samples.span:
                 scatter = (index * 0.618034 % 1 - 0.5) * 0.55 * row_height
-                painter.drawEllipse(QPointF(samples.x(along), y + scatter), 1.8, 1.8)
+                draw_circle(painter, complex(samples.x(along), y + scatter), 1.8)
         write(painter, number(each.variance, 3), complex(variance_x, y), 13, colours.text, align=1)
         _paint_arrow(painter, means.x(0), means.x(each.centre[0]), y, colour)
         ink = colours.danger if each.wrong_way else colours.improvement_text if each.bias else colours.muted
@@ -108,4 +110,4 @@ def _paint_arrow(painter: QPainter, start: float, end: float, y: float, colour: 
     painter.setPen(pen(colour, 2.5))
     painter.drawLine(QPointF(start, y), QPointF(end - heading * head, y))
     fill_with(painter, colour)
-    painter.drawPolygon(arrowhead(complex(end, y), heading, head, 9))
+    draw_arrowhead(painter, complex(end, y), heading, head, 9)

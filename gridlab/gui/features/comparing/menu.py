@@ -36,36 +36,26 @@ class CompareCommands:
         return any(each.isVisible() for each in self._parent.findChildren(GradientDialog))
 
     def rows(self) -> list[Row]:
-        comparisons, ready = self._comparisons, self._workspace.playback.condition
+        comparisons, condition = self._comparisons, self._workspace.playback.condition
+        ready, has_seed = condition(), condition(lambda spec: SEED in spec.options)
         return [
-            Action("&Pin This Run", comparisons.pin, "P", "Its curves stay on the plots.", ready()),
+            Action("&Pin This Run", comparisons.pin, "P", "Its curves stay on the plots.", ready),
             Action("&Table of Runs", lambda: _bring_up(self.table), "T", "The pinned runs, in numbers."),
             Menu("&Side by Side", self._side_by_side_rows),
+            Action("&Unpin All", comparisons.unpin_all, "Shift+P", enabled=lambda: bool(comparisons.pins)),
             Action(
-                "&Unpin All",
-                lambda: comparisons.unpin(comparisons.pins),
-                "Shift+P",
-                enabled=lambda: bool(comparisons.pins),
-            ),
-            Action(
-                "&Bring Back My Pins",
-                comparisons.bring_back,
-                tip="Those that a lesson's step set aside.",
-                enabled=lambda: bool(comparisons.set_aside),
+                "&Bring Back My Pins", comparisons.bring_back, enabled=lambda: bool(comparisons.set_aside)
             ),
             None,
             Action(
-                "Compare Planning &Methods",
-                self._race,
-                "Ctrl+M",
-                "Finish six of them on this world.",
-                ready(),
+                "Compare Planning &Methods", self._race, "Ctrl+M", "Finish six of them on this world.", ready
             ),
             Action(
                 "&Repeat with Seeds…",
                 self._ask_for_seeds,
-                tip="Pin the mean and band of several runs.",
-                enabled=ready(lambda spec: SEED in spec.options),
+                (),
+                "Pin the mean and band of several runs.",
+                has_seed,
             ),
             None,
             self._plot_row("&Gradient Estimates", "gradients", lambda: _bring_up(self.gradients), "Ctrl+G"),

@@ -64,9 +64,7 @@ class RunsDialog(QDialog):
             "Side by side", "Show the chosen run beside this one, or hide it", self._put_beside
         )
         self.unpin = button("Unpin", "Forget the chosen run", lambda: comparisons.unpin(self._chosen()))
-        self.clear = button(
-            "Unpin all", "Forget all pinned runs", lambda: comparisons.unpin(comparisons.pins)
-        )
+        self.clear = button("Unpin all", "Forget all pinned runs", comparisons.unpin_all)
         buttons = self.pin, self.race, None, self.beside, self.unpin, self.clear
         self.table.setStyleSheet("QTableView { outline: none; margin: 0; padding: 6px 10px }")
         row = hbox(*buttons, margins=(14, 10, 14, 10), spacing=6)

@@ -8,13 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage, QPixmap, QResizeEvent
-from PySide6.QtWidgets import (
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QSizePolicy,
-    QWidget,
-)
+from PySide6.QtWidgets import QLineEdit, QListWidgetItem, QSizePolicy, QWidget
 
 from gridlab.errors import InputError
 from gridlab.gui.dialogs.base import Dialog, Role
@@ -22,7 +16,7 @@ from gridlab.gui.dialogs.files import ask_to_save
 from gridlab.gui.features.export.exporter import Exporter
 from gridlab.gui.features.export.subjects import FORMATS, ExportSubject, subjects_of
 from gridlab.gui.model.jobs import Job, OnProgress
-from gridlab.gui.widgets.basics import described, hbox, label, styled, vbox
+from gridlab.gui.widgets.basics import described, hbox, label, plain_list, vbox
 from gridlab.gui.widgets.form import OptionForm
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.segmented import Segment, Segmented
@@ -37,7 +31,7 @@ from gridlab.render.export_options import (
     UNIT,
     strip_counts,
 )
-from gridlab.render.primitives import BOLD, font, image_of
+from gridlab.render.text import BOLD, font
 from gridlab.render.wording import sentence
 
 _TITLED = Option("titled", "Title", "switch", True, "Write a title above it.")
@@ -52,9 +46,7 @@ class ExportDialog(Dialog):
         self._subjects: dict[int, ExportSubject] = {}
         self._pause = QTimer(self, singleShot=True, interval=40)
         self._pause.timeout.connect(self._draw_preview)
-        self.subjects = described(styled(QListWidget(), "plain"), "What to export", "")
-        self.subjects.setFixedWidth(205)
-        self.subjects.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.subjects = plain_list("What to export", 205)
         self.preview = label(role="muted", wrap=True)
         self.preview.setAccessibleName("Preview")
         self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -171,13 +163,11 @@ class ExportDialog(Dialog):
         def draw(progress: OnProgress) -> QImage:
             figure = picture.still() if is_animation else picture.figure(progress)
             fit = min(room.width() / figure.bounds.width(), room.height() / figure.bounds.height(), ratio)
-            pixels = figure.pixels(max(1, math.ceil(fit)))
-            smooth = Qt.TransformationMode.SmoothTransformation
-            image = (
-                image_of(pixels, opaque=True)
-                .copy()
-                .scaledToHeight(max(1, int(fit * figure.bounds.height())), smooth)
+            height, smooth = (
+                max(1, int(fit * figure.bounds.height())),
+                Qt.TransformationMode.SmoothTransformation,
             )
+            image = figure.image(max(1, math.ceil(fit))).scaledToHeight(height, smooth)
             image.setDevicePixelRatio(ratio)
             return image
 
@@ -218,8 +208,5 @@ class ExportDialog(Dialog):
 
     def _write(self, picture: Picture, path: Path) -> None:
         self._kept["path"] = path
-        if "table" in self.subject.fixed:
-            self._exporter.save_table(picture, self.subject.fixed["table"], path)
-        else:
-            self._exporter.save_picture(picture, path)
+        self._exporter.save(picture, path)
         super().accept()

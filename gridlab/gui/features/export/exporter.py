@@ -1,6 +1,6 @@
 """Exporting from the window. All the work is done in jobs, on a snapshot."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,8 @@ from gridlab.gui.model.jobs import OnProgress
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.plots import PlotsPanel
 from gridlab.options import defaults
-from gridlab.render.export.picture import Picture
+from gridlab.render.export.picture import VIEW_OPTIONS, Picture
 from gridlab.render.export_options import PICTURE_OPTIONS, refuse_own_input
-from gridlab.render.primitives import image_of
 from gridlab.render.wording import sentence
 
 
@@ -28,13 +27,7 @@ class Exporter:
 
     def shown(self) -> dict[str, Any]:
         """The choices that give what the canvas shows."""
-        view = self._view
-        return {
-            "view": view.view,
-            "numbers": view.show_numbers,
-            "arrows": view.show_arrows,
-            "greedy": view.greedy_arrows,
-        }
+        return {option: getattr(self._view, name) for option, name in VIEW_OPTIONS.items()}
 
     def picture(self, choices: Mapping[str, Any]) -> Picture:
         return Picture(
@@ -48,8 +41,7 @@ class Exporter:
 
     def copy(self, picture: Picture) -> None:
         def draw(progress: OnProgress) -> QImage:
-            pixels = picture.figure(progress).pixels(picture.choices["scale"])
-            return image_of(pixels, opaque=True).copy()
+            return picture.figure(progress).image(picture.choices["scale"])
 
         def deliver(image: QImage) -> None:
             QApplication.clipboard().setImage(image)
@@ -57,30 +49,25 @@ class Exporter:
 
         self._playback.start_job(draw, deliver, "Copying", self._refuse)
 
-    def save_picture(self, picture: Picture, path: Path) -> None:
-        self._save(lambda progress: picture.save(path, progress), path)
-
-    def save_table(self, picture: Picture, table: str | None, path: Path) -> None:
-        def write(progress: OnProgress) -> None:
-            from gridlab.coursework.tables import save_table
-
-            save_table(picture.frame, path, table, progress)
-
-        self._save(write, path)
-
-    def _save(self, write: Callable[[OnProgress], None], path: Path) -> None:
+    def save(self, picture: Picture, path: Path) -> None:
+        """Write the picture, or a table if its choices name one."""
         document, pins = self.workspace.document, self.workspace.comparisons.pins
-        world_file = document.path
-        worlds = document.world, document.home.world, *(pin.frame.world for pin in pins)
+        world_file, worlds = (
+            document.path,
+            (document.world, document.home.world, *(pin.frame.world for pin in pins)),
+        )
 
-        def work(progress: OnProgress) -> None:
+        def write(progress: OnProgress) -> str:
             refuse_own_input(path, world_file, [world.run for world in worlds])
-            write(progress)
+            if "table" in picture.choices:
+                from gridlab.coursework.tables import save_table  # loads numba
 
-        def announce(_: None) -> None:
-            self._view.mention(f"Exported {path.name}.")
+                save_table(picture.frame, path, picture.choices["table"], progress)
+            else:
+                picture.save(path, progress)
+            return f"Exported {path.name}."
 
-        self._playback.start_job(work, announce, f"Exporting {path.name}", self._refuse)
+        self._playback.start_job(write, self._view.mention, f"Exporting {path.name}", self._refuse)
 
     def _refuse(self, why: str) -> None:
         MessageDialog(self._parent, "Nothing was exported.", sentence(why)).open()

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gridlab.coursework.lessons import Step, check_steps, lesson_titles, load_lesson
 from gridlab.coursework.moments import Moment
-from gridlab.errors import InputError
-from gridlab.gui.dialogs.base import MessageDialog, Then
+from gridlab.gui.dialogs.base import MessageDialog, Then, showing_refusal
 from gridlab.gui.dialogs.waiting import wait_for
 from gridlab.gui.dialogs.world import DescribeDialog
 from gridlab.gui.features.lessons.model import LessonModel
@@ -82,18 +81,14 @@ class LessonCommands:
         def on_step() -> bool:
             return lesson.visit is not None
 
+        def can_turn(by: int) -> bool:
+            return lesson.neighbour(by) is not None
+
         def turning(text: str, by: int, key: str) -> Action:
-            return Action(
-                text, partial(lesson.turn, by), key, enabled=lambda: lesson.neighbour(by) is not None
-            )
+            return Action(text, partial(lesson.turn, by), key, enabled=partial(can_turn, by))
 
         def moving(text: str, by: int, key: str) -> Action:
-            return Action(
-                text,
-                partial(lesson.move, by),
-                key,
-                enabled=lambda: on_step() and lesson.neighbour(by) is not None,
-            )
+            return Action(text, partial(lesson.move, by), key, enabled=lambda: on_step() and can_turn(by))
 
         def describe() -> None:
             lesson.show(self._document.home)
@@ -150,12 +145,12 @@ class LessonCommands:
         def keep(words: Step, plot: str | None) -> None:
             self.model.add(words, replace(moment, plot=plot))
 
-        StepDialog(
-            self._parent, "Add", {"plot": plot} if plot else {}, moment.possible_plots, keep, remark
-        ).open()
+        step = {"plot": plot} if plot else {}
+        StepDialog(self._parent, "Add", step, moment.possible_plots, keep, remark).open()
 
     def _retake(self) -> None:
-        self.model.retake(self.steps.moment())
+        assert self.model.visit
+        self.model.retake(self.model.visit, self.steps.moment())
         self._workspace.view.mention(f"Step {self.model.index + 1} now shows this moment.")
 
     def _edit(self) -> None:
@@ -164,13 +159,8 @@ class LessonCommands:
             self.steps.set_plot(plot)
 
         if visit := self.model.visit:
-            StepDialog(
-                self._parent,
-                "Edit",
-                self.model.steps[self.model.index],
-                Moment(visit.origin).possible_plots,
-                keep,
-            ).open()
+            step, plots = self.model.steps[self.model.index], Moment(visit.origin).possible_plots
+            StepDialog(self._parent, "Edit", step, plots, keep).open()
 
     # Opening and saving
 
@@ -182,10 +172,8 @@ class LessonCommands:
 
     def _check(self) -> None:
         """Name the first bad step. The other steps still work, and a save keeps that one as it was typed."""
-        try:
+        with showing_refusal(self._parent, "A step of this lesson can't be shown."):
             wait_for(self._parent, "Reading the steps…", partial(check_steps, self._document.home.world))
-        except InputError as error:
-            MessageDialog(self._parent, "A step of this lesson can't be shown.", sentence(error)).open()
 
     def ask_about_changes(self, write: Then) -> None:
         """Before a save: ask what becomes of changes made on steps, and then call `write`."""
@@ -196,18 +184,15 @@ class LessonCommands:
             return
 
         def first(act: Then) -> None:
-            try:
+            with showing_refusal(self._parent, "The lesson was not saved."):
                 act()
-            except InputError as error:
-                MessageDialog(self._parent, "The lesson was not saved.", sentence(error)).open()
-            else:
                 write()
 
         numbers = [str(index + 1) for index in sorted({lesson.index_of(visit) for visit in loose})]
         acts: dict[str, Then] = {"Add as New Steps": lesson.add_loose_changes}
         if len(loose) == 1:
             acts = {"Add as a New Step": lesson.add_loose_changes}
-            acts[f"Update Step {numbers[0]}"] = partial(lesson.update_with, loose[0])
+            acts[f"Update Step {numbers[0]}"] = partial(lesson.retake, loose[0])
         acts["Leave Out"] = lesson.leave_out_loose_changes
         MessageDialog(
             self._parent,

@@ -5,6 +5,7 @@ Those changes are unsaved work like any other. They stay when the user moves on,
 are left out of a save.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -118,10 +119,10 @@ class LessonModel(QObject):
         items.insert(self.index + 1 if self.visit else len(items), (key, self._step(words, moment)))
         self._revise("Add Step", dict(items), key, absorbed=[self.visit])
 
-    def retake(self, moment: Moment) -> None:
-        """Give the step that is shown another moment."""
-        step = self._step(self._state.steps[self._key], moment)
-        self._revise("Update Step", self._state.steps | {self._key: step}, self._key, absorbed=[self.visit])
+    def retake(self, visit: StepVisit, moment: Moment | None = None) -> None:
+        """Give a visit's step another moment, by default the one that the visit ended on."""
+        step = self._step(self._state.steps[visit.key], moment or self._moment_on(visit))
+        self._revise("Update Step", self._state.steps | {visit.key: step}, visit.key, absorbed=[visit])
 
     def reword(self, words: Step, plot: str | None) -> None:
         old = self._state.steps[self._key]
@@ -146,21 +147,17 @@ class LessonModel(QObject):
         for visit in loose:
             with within(f"your changes to step {self.index_of(visit) + 1}"):
                 visit.world.check()
-        self._revise("Add Changes as Steps", self._steps_with(loose), absorbed=[*loose])
-
-    def update_with(self, visit: StepVisit) -> None:
-        step = self._step(self._state.steps[visit.key], self._moment_on(visit))
-        self._revise("Update Step", self._state.steps | {visit.key: step}, visit.key, absorbed=[visit])
+        self._revise("Add Changes as Steps", self._steps_with(loose), absorbed=loose)
 
     def leave_out_loose_changes(self) -> None:
-        self._state = self._state._replace(dealt_with=self._dealt_with([*self.loose_changes()]))
+        self._state = self._state._replace(dealt_with=self._dealt_with(self.loose_changes()))
 
     def _revise(
         self,
         text: str,
         steps: dict[object, Step],
         key: object = None,
-        absorbed: list[StepVisit | None] | None = None,
+        absorbed: Sequence[StepVisit | None] = (),
     ) -> None:
         """Replace the steps as one undo step, and show the one with `key`, if that is given."""
         if len(steps) > MAX_STEPS:
@@ -168,7 +165,7 @@ class LessonModel(QObject):
         self._document.settle()
         here = self._document.shown
         there = self._new_visit(key, steps[key]) if key else here if steps else self._home
-        before, after = self._state, _LessonState(steps, self._dealt_with(absorbed or []))
+        before, after = self._state, _LessonState(steps, self._dealt_with(absorbed))
         self._document.stack.push(
             UndoStep(text, lambda: self._restore(before, here), lambda: self._restore(after, there))
         )
@@ -178,7 +175,7 @@ class LessonModel(QObject):
         self.show(copy)
         self._document.status_changed.emit()
 
-    def _dealt_with(self, visits: list[StepVisit | None]) -> dict[StepVisit, BaseWorld]:
+    def _dealt_with(self, visits: Sequence[StepVisit | None]) -> dict[StepVisit, BaseWorld]:
         return self._state.dealt_with | {visit: visit.world for visit in visits if visit}
 
     # Between steps and working copies

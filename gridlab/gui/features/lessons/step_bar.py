@@ -16,7 +16,7 @@ from gridlab.gui.widgets.elided import ElidedLabel
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.menus import Action, Menu, Row, literal, make_menu
 from gridlab.numerals import counted
-from gridlab.render.primitives import font
+from gridlab.render.text import font
 from gridlab.render.wording import sentence
 
 _MOST_TEXT = 5000

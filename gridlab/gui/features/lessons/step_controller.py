@@ -41,13 +41,6 @@ class StepController(QObject):
         self._coming, self._coming_pins = moment, moment.pins
         playback.when_idle(partial(self._arrive, moment))
 
-    def _put_pins_aside(self, moment: Moment) -> None:
-        """Make way for a step's pins, and say so unless it holds the user's."""
-        missed = {pin.label for pin in self._comparisons.pins} - {pin.label for pin in moment.pins}
-        self._comparisons.put_aside()
-        if missed:
-            self._workspace.view.notice = "A step shows its own pinned runs. Yours wait in Run > Compare."
-
     def clear(self) -> None:
         self._coming, self._coming_pins = None, ()
         self._comparisons.bring_back()
@@ -86,6 +79,12 @@ class StepController(QObject):
             return replace(moment, episodes=comparisons.episodes, episode_seed=comparisons.episode_seed)
         return moment
 
+    def _put_pins_aside(self, moment: Moment) -> None:
+        """Make way for a step's pins, and say so unless it holds the user's."""
+        if {pin.label for pin in self._comparisons.pins} - {pin.label for pin in moment.pins}:
+            self._workspace.view.notice = "A step shows its own pinned runs. Yours wait in Run > Compare."
+        self._comparisons.put_aside()
+
     def _pinned(self, pin: Pin) -> StepPin:
         route, seeds = ((END,), pin.repeats.seeds) if pin.repeats else (route_to(pin.frame), 1)
         return StepPin(world_of(pin.frame), route, pin.label, seeds, self._comparisons.is_beside(pin))
@@ -94,10 +93,8 @@ class StepController(QObject):
         if moment is self._coming:
             self._coming = None
             if moment.plot == "episodes":
-                self._comparisons.episodes, self._comparisons.episode_seed = (
-                    moment.episodes,
-                    moment.episode_seed,
-                )
+                self._comparisons.episodes = moment.episodes
+                self._comparisons.episode_seed = moment.episode_seed
             self.set_plot(moment.plot)
             if moment.pins:
                 work, done = partial(_make_pins, moment), partial(self._pin, moment)
