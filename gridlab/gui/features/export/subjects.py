@@ -7,11 +7,8 @@ from gridlab.render.export_options import ANIMATION_SUFFIX, FIGURE_FORMATS, FIGU
 from gridlab.render.plots.catalogue import PLOTS, plots_of
 from gridlab.runs.frame import Frame
 
-FORMATS = FIGURE_FORMATS | {
-    ".gif": "An animation that plays in slides and browsers.",
-    ".csv": "For a spreadsheet.",
-    ".npz": "For numpy.load.",
-}
+_TABLE_FORMATS = {".csv": "For a spreadsheet.", ".npz": "For numpy.load."}
+FORMATS = FIGURE_FORMATS | _TABLE_FORMATS | {".gif": "An animation that plays in slides and browsers."}
 _LOOK = ("theme", "titled", "title", "scale")
 _CELLS = ("view", "numbers", "arrows", "greedy")
 _TABLES = {
@@ -49,7 +46,7 @@ def subjects_of(frame: Frame | None) -> dict[str, list[ExportSubject]]:
             ExportSubject("run", "Animation of the run", (ANIMATION_SUFFIX,), (*_CELLS, *_LOOK)),
         ]
     tables = [
-        ExportSubject(key, label, (".csv", ".npz"), (), {"table": key}, words)
+        ExportSubject(key, label, (*_TABLE_FORMATS,), (), {"table": key}, words)
         for key, (label, words) in _TABLES.items()
     ]
     everything = ExportSubject(
