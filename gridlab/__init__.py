@@ -5,6 +5,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from gridlab.coursework.answers import check
     from gridlab.errors import InputError
     from gridlab.formats.loading import load
     from gridlab.runs.result import solve
@@ -12,13 +13,14 @@ if TYPE_CHECKING:
     from gridlab.worlds.base import BaseWorld
     from gridlab.worlds.world import World
 
-__all__ = ["InputError", "Run", "World", "load", "show", "solve"]
+__all__ = ["InputError", "Run", "World", "check", "load", "show", "solve"]
 
 # Each name loads on first use, so that the window can show before numba and scipy do.
 _HOMES = {
     "InputError": "errors",
     "World": "worlds.world",
     "Run": "runs.run",
+    "check": "coursework.answers",
     "load": "formats.loading",
     "solve": "runs.result",
 }

@@ -1,79 +1,248 @@
-"""Which cells of an answer differ from an algorithm's own numbers."""
+"""Which cells of an answer differ from the right ones."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
-from gridlab.algorithms.protocol import Algorithm
+from gridlab.coursework.backups import Backup, row_max
+from gridlab.coursework.check_options import AnswerKind
+from gridlab.exact.solver import ExactSolver, Optimum
 from gridlab.formats.number_tables import CellTable
-from gridlab.kernels import q_table
-from gridlab.mdp import ACTING, MDP, VOID, Bools, Floats
+from gridlab.formats.policy_file import policy_by_state
+from gridlab.formats.precision import UNROUNDED, precision_of
+from gridlab.kernels import best_table, q_table
+from gridlab.mdp import ACTING, EXIT, MDP, VOID, Bools, Floats, States, make_model
+from gridlab.runs.frame import Frame
 
-Kind = Literal["values", "q", "policy"]
+_OWN_SHARE = 1e-5  # of the terms behind a number, which covers sums in single precision
+_NOISE = 1e-13  # of the largest value: what a linear solve leaves in place of a 0
+_LUCK = 0.002  # of all policies
+_PATIENT = 0.9999  # above this γ, a policy can lose by going round between actions that tie
 
-# Shares of the largest number that are let pass, beyond the answer's own rounding.
-_SINGLE_PRECISION = 1e-6
-_STOPPING_RULE = 1e-4  # a converged answer depends a little on when its sweeps stopped
 
+@dataclass(frozen=True, eq=False)
+class AnswerKey:
+    """The right values, and the Q-values and best actions that follow from them."""
 
-class Key:
-    """The right answers at one moment of a run, by cell."""
+    backup: Backup
+    values: Floats
+    """[state]"""
+    source: Frame | Optimum | None = None
+    """What the values are from, if that knows its own ties and policy."""
+    optimal: bool = False
+    """Whether the values are the optimum, which a policy must then earn."""
+    tolerance: float | None = None
+    """How far any number may be off, in place of the usual allowances."""
+    unjudged: Bools | None = None
+    """[cell]: where any answer will do."""
 
-    def __init__(self, algorithm: Algorithm) -> None:
-        self.algorithm, self.mdp = algorithm, algorithm.mdp
-        self._cells = np.arange(self.mdp.cells)
-        role = self.mdp.model.role[: self.mdp.cells]
-        self.acting: Bools = role == ACTING
-        self.terminal: Bools = ~self.acting & (role != VOID)
+    @classmethod
+    def of(cls, frame: Frame) -> "AnswerKey":
+        """The key to a planner's moment."""
+        evaluates, ending = frame.algorithm.evaluates_only, frame.ending
+        backup = Backup(frame.mdp, frame.whole_policy() if evaluates else None)
+        return cls(backup, frame.values, frame, optimal=not evaluates and bool(ending and ending.final))
+
+    @property
+    def mdp(self) -> MDP:
+        return self.backup.mdp
+
+    @cached_property
+    def acting(self) -> Bools:
+        """[cell]"""
+        return np.asarray(self.mdp.model.role[: self.mdp.cells] == ACTING)
+
+    @cached_property
+    def terminal(self) -> Bools:
+        """[cell]"""
+        return np.asarray(~self.acting & (self.mdp.model.role[: self.mdp.cells] != VOID))
 
     @cached_property
     def best(self) -> Bools:
-        return self.algorithm.best(self._cells) & self.acting[:, None]
+        """[cell, action]: whether the action is tied for best."""
+        cells = np.arange(self.mdp.cells)
+        tied = self.source.best(cells) if self.source else best_table(self.mdp, self.values, cells)
+        if self.tolerance:
+            q = self.numbers("q")
+            tied = tied | (q >= row_max(q)[:, None] - self.tolerance)
+        return tied & self.acting[:, None]
 
-    def numbers(self, kind: Kind) -> Floats:
-        """[cell, 1 or action]; nan where any answer will do."""
-        if kind == "policy":
-            return np.where(self.acting[:, None], self.algorithm.policy(self._cells), np.nan)
-        counted = (self.acting | self.terminal)[:, None]
+    def numbers(self, kind: AnswerKind) -> Floats:
+        """[cell, 1 or action]: the right values or Q-values, with nan where any will do."""
+        judged = self.acting | self.terminal
+        judged = (judged if self.unjudged is None else judged & ~self.unjudged)[:, None]
         if kind == "values":
-            return np.where(counted, self.algorithm.values[: self.mdp.cells, None], np.nan)
-        return np.where(counted & self.mdp.allowed(self._cells), self.algorithm.q(self._cells), np.nan)
+            return np.where(judged, self.values[: self.mdp.cells, None], np.nan)
+        cells = np.arange(self.mdp.cells)
+        return np.where(judged & self.mdp.allowed(cells), q_table(self.mdp, self.values, cells), np.nan)
 
-    def wrong(self, table: CellTable, kind: Kind) -> Bools:
-        """[cell]. A policy is right if it takes only best actions, or is the one that the run follows."""
-        if kind != "policy":
-            return _any_by_cell(self.differences(table.numbers, table.slack, kind))
-        chances = table.as_policy(self.mdp)
-        if chances is None:
-            return self.acting
-        not_best = _any_by_cell(((chances != 0) & ~self.best) | np.isnan(chances))
-        not_own = _any_by_cell(self.differences(chances, table.slack * (table.decimals > 0), kind))
-        return min(not_best & self.acting, not_own, key=np.count_nonzero)
-
-    def differences(self, given: Floats, slack: Floats, kind: Kind) -> Bools:
-        """[cell, 1 or action]. A terminal cell may be left blank."""
-        right = self.numbers(kind)
-        ending = self.algorithm.ending
-        settled = ending and ending.final and not self.algorithm.config.options.get("theta")
-        largest = abs(right).max(initial=0, where=np.isfinite(right))
-        margin = slack + largest * (_STOPPING_RULE if settled else _SINGLE_PRECISION)
+    def errors(self, table: CellTable, kind: AnswerKind) -> Floats:
+        """[cell, 1 or action]: each number's distance from the right one. A terminal cell may be blank."""
+        given, right = table.numbers, self.numbers(kind)
         with np.errstate(invalid="ignore"):
-            same = (given == right) | (abs(given - right) <= margin)
-        differs: Bools = ~(same | np.isnan(right) | (np.isnan(given) & self.terminal[:, None]))
-        return differs
+            errors = abs(given - right)
+        errors[np.isnan(given)] = np.inf
+        errors[(given == right) | np.isnan(right) | (np.isnan(given) & self.terminal[:, None])] = 0
+        return errors
+
+    def margins(self, table: CellTable, kind: AnswerKind) -> Floats:
+        """[cell, 1 or action]: the error that is let pass. Each cell has its own scale."""
+        right, sizes = self.numbers(kind), self._sizes(kind)
+        if self.tolerance is not None:
+            return self.tolerance + _NOISE * sizes
+        return table.precision.slack(right) + _OWN_SHARE * sizes + _NOISE * largest(right)
+
+    def wrong(self, table: CellTable, kind: AnswerKind) -> Bools:
+        """[cell]"""
+        if kind == "policy":
+            return self._wrong_actions(table)
+        return np.asarray((self.errors(table, kind) > self.margins(table, kind)).any(axis=1))
+
+    def fits(self, table: CellTable, kind: AnswerKind) -> bool:
+        """Whether no cell is wrong. Where one is far off, this is much quicker than `wrong`."""
+        if kind != "policy" and self.tolerance is None:
+            size = largest(self.values) + self._largest_reward
+            if self.errors(table, kind).max() > table.precision.slack(np.array(size)) + 2 * _OWN_SHARE * size:
+                return False
+        return not self.wrong(table, kind).any()
+
+    def is_guessable(self, cells: Bools) -> bool:
+        """Whether a random policy would often take best actions in all of these cells."""
+        return bool(self.best[cells & self.acting].mean(axis=1).prod() > _LUCK)
+
+    def losses(self, earned: Floats) -> Floats:
+        """[cell]: how far a policy's exact values fall short of these."""
+        right, earned = self.values[: self.mdp.cells], earned[: self.mdp.cells]
+        with np.errstate(invalid="ignore"):
+            return np.where(self.acting & (earned < right), right - earned, 0)
+
+    def _wrong_actions(self, table: CellTable) -> Bools:
+        """A policy takes only best actions, and earns the optimum. Before that, it may be the run's own."""
+        if (chances := table.as_policy(self.mdp)) is None:
+            return self.acting
+        not_best = np.asarray((((chances != 0) & ~self.best) | np.isnan(chances)).any(axis=1) & self.acting)
+        if self.optimal:
+            if not_best.any() or (self.mdp.gamma <= _PATIENT and not self.tolerance):
+                return not_best
+            earned = ExactSolver(self.mdp).values_of(policy_by_state(chances, self.mdp))
+            sizes = self._sizes("values")[:, 0]
+            return self.losses(earned) > (self.tolerance or 0) + _OWN_SHARE * sizes
+        own = self.source.policy(np.arange(self.mdp.cells)) if self.source else self.backup.policy
+        if own is None:
+            return not_best
+        slack = table.precision.unit / 2 if table.precision.decimals > 0 else 0
+        is_own = (abs(chances - own[: self.mdp.cells]) <= slack + _OWN_SHARE).all(axis=1)
+        return min(not_best, self.acting & ~is_own, key=np.count_nonzero)
+
+    @cached_property
+    def _largest_reward(self) -> float:
+        return largest(self.mdp.model.action_reward) + largest(self.mdp.model.outcome_reward)
+
+    def _sizes(self, kind: AnswerKind) -> Floats:
+        """[cell, 1 or action]: the sum behind each number with every term made positive."""
+        mdp, model, cells = self.mdp, self.mdp.model, np.arange(self.mdp.cells)
+        rewards = abs(model.action_reward), abs(model.outcome_reward)
+        positive = make_model(model.successor, model.table, model.chance, *rewards, model.role, model.gamma)
+        values = abs(np.nan_to_num(self.values, posinf=0, neginf=0))
+        sizes = q_table(replace(mdp, model=positive), values, cells)
+        if kind == "q":
+            return sizes
+        if self.backup.policy is None:
+            taken = np.take_along_axis(sizes, q_table(mdp, self.values, cells).argmax(axis=1)[:, None], 1)
+        else:
+            taken = self.backup.values_from(sizes, cells)[:, None]
+        return np.asarray(np.maximum(taken, values[cells, None]))
 
 
-def cannot_be_optimal(table: CellTable, mdp: MDP) -> bool:
-    """Whether one backup moves these values by more than rounding can. It saves solving the world."""
-    values, acting = np.zeros(mdp.states), np.flatnonzero(mdp.model.role == ACTING)
-    values[mdp.live] = q_table(mdp, values, mdp.live).max(axis=1)  # right for cells that pay on exit
-    values[acting] = table.numbers[acting, 0]
-    if not np.isfinite(values).all():
-        return False
-    change = abs(q_table(mdp, values, acting).max(axis=1) - values[acting]).max(initial=0)
-    return bool(change > 3 * (table.slack.max() + _STOPPING_RULE * abs(values).max()))
+class TableSearch:
+    """A search for the cause of a table that differs from a planner's answer at `frame`."""
+
+    def __init__(
+        self,
+        frame: Frame,
+        truth: AnswerKey | None,
+        table: CellTable,
+        kind: AnswerKind,
+        progress: Callable[[float], None],
+    ) -> None:
+        """`truth` is where the sweeps lead, if the table is to be compared with that."""
+        self._frame, self._truth, self._table, self._kind = frame, truth, table, kind
+        self._options, self._progress = frame.algorithm.config.options, progress
+        self._key = truth or AnswerKey.of(frame)
 
 
-def _any_by_cell(marks: Bools) -> Bools:
-    return np.asarray(marks.any(axis=1))
+def exact_key(backup: Backup, progress: Callable[[float], None]) -> AnswerKey:
+    """The key to the values that a right backup settles at: a policy's own, or the optimum."""
+    solver = ExactSolver(backup.mdp, progress=lambda _: progress(0))
+    if backup.policy is not None:
+        return AnswerKey(backup, solver.values_of(backup.policy))
+    return AnswerKey(backup, solver.optimum.values, solver.optimum, optimal=True)
+
+
+def largest(numbers: Floats) -> float:
+    """The largest size among the finite numbers."""
+    return float(abs(numbers).max(initial=0, where=np.isfinite(numbers)))
+
+
+def state_values(table: CellTable, backup: Backup) -> Floats:
+    """[state]: the values that a table of values or Q-values gives the acting cells, and blanks 0.
+
+    Terminal cells get what the model says they are worth.
+    """
+    mdp, values = backup.mdp, np.zeros(backup.mdp.states)
+    exits, acting = (np.flatnonzero(mdp.model.role == role) for role in (EXIT, ACTING))
+    values[exits] = backup(values, exits)
+    given = table.numbers[acting]
+    if given.shape[1] > 1:
+        given = backup.values_from(np.where(mdp.allowed(acting), given, -np.inf), acting)[:, None]
+    values[acting] = np.where(np.isnan(given), 0, given)[:, 0]
+    return values
+
+
+def residual(table: CellTable, kind: AnswerKind, backup: Backup, cells: States | None = None) -> float:
+    """The most that one backup would change a number of these acting cells, or of any."""
+    mdp, values = backup.mdp, state_values(table, backup)
+    acting = np.flatnonzero(mdp.model.role == ACTING) if cells is None else cells
+    new = backup(values, acting)[:, None] if kind == "values" else q_table(mdp, values, acting)
+    with np.errstate(invalid="ignore"):
+        return largest(new - table.numbers[acting])
+
+
+def greedy_policy(table: CellTable, kind: AnswerKind, mdp: MDP) -> Floats:
+    """[state, action]: the policy that the table is, or that is greedy for it with ties split evenly."""
+    if kind == "values":
+        chosen = best_table(mdp, state_values(table, Backup(mdp)), np.arange(mdp.cells))
+    elif kind == "policy" and (chances := table.as_policy(mdp)) is not None:
+        return policy_by_state(chances, mdp)
+    else:
+        q = np.where(mdp.allowed()[: mdp.cells], table.numbers, np.nan)
+        chosen = q == row_max(q)[:, None]
+    return policy_by_state(chosen.astype(np.float64), mdp)
+
+
+def is_untouched(table: CellTable, mdp: MDP) -> bool:
+    """Whether every acting cell still holds 0."""
+    return not np.nan_to_num(table.numbers[mdp.model.role[: mdp.cells] == ACTING]).any()
+
+
+def readings(table: CellTable, mdp: MDP) -> list[CellTable]:
+    """The table at each precision that it may have, the finer first. Zeros are never rounded numbers.
+
+    A rounding that keeps fewer than two digits, or that is coarser than the numbers are written, is in
+    doubt: a slip that gives the very numbers is likelier. So a finer reading comes before it.
+    """
+    if table.named:
+        return [table]
+    exact, acting = replace(table, precision=UNROUNDED), mdp.model.role[: mdp.cells] == ACTING
+    if not state_values(table, Backup(mdp))[: mdp.cells][acting].any():
+        return [exact]
+    numbers = table.numbers[mdp.model.role[: mdp.cells] != VOID]
+    top, written, own = largest(table.numbers[acting]), table.precision, precision_of(numbers)
+    first = table if top > 9.5 * written.unit else exact
+    if written.decimals > max(own.decimals, 1) and len(np.unique(abs(numbers))) < 5:
+        return [first]  # 0.5000 and 1.0000 are too few to show that their zeros are padding
+    while largest(numbers) < (1.5 if own.decimals >= 0 else 9.5) * own.unit:
+        own = own._replace(decimals=own.decimals + 1)
+    return [first] if own == first.precision else [first, replace(table, precision=own)]

@@ -1,207 +1,248 @@
-"""The usual slips. Each is made on purpose, to see whether it reproduces an answer."""
+"""The usual slips in a planner. Each is made on purpose, to see whether it reproduces an answer."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
-from itertools import chain, permutations
+from functools import cached_property, partial
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab.coursework.marking import Key, Kind, cannot_be_optimal
-from gridlab.formats.number_tables import CellTable
+from gridlab.coursework.backups import Backup, last_outcome_only, reward_unweighted, with_gamma
+from gridlab.coursework.marking import AnswerKey, TableSearch, exact_key, largest, residual, state_values
+from gridlab.coursework.stopping import most_sweeps, ordinary_theta
+from gridlab.coursework.verdict import Slip
+from gridlab.formats.policy_file import policy_by_state
+from gridlab.formats.precision import precision_of
+from gridlab.kernels import q_table
 from gridlab.mdp import EXIT, MDP, States, make_model
 from gridlab.numerals import counted, number
-from gridlab.runs.frame import Frame
 from gridlab.runs.run import Run
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
 
-_USUAL_ORDERS = [
-    tuple(order.split())
-    for order in ("up right down left", "up down left right", "left right up down", "up down right left")
-]
-_MOST_SWEEPS = 3000
-_MOST_BACKUPS = 20_000_000
-_RUNS = 10
-_CONVENTIONS = {
+CONVENTIONS = {
     "enter": "pay on landing, and are worth 0",
     "exit": "pay on one more step, and are worth their reward",
 }
+LAST_OUTCOME_ONLY = Slip(
+    "last-outcome-only", "Only the last outcome of each action counts, as when a sum has = for +=."
+)
+REWARD_UNWEIGHTED = Slip(
+    "reward-unweighted", "The reward is outside the chance: you have r + p γ v(s′) for p [ r + γ v(s′) ]."
+)
+MAX_FOR_SUM = Slip("max-for-sum", "You took the largest of the terms π(a|s) q(s, a), in place of their sum.")
+
+_USUAL_GAMMAS = (0.9, 0.99, 0.95, 0.8, 0.5)
+_MOST_SAMPLED = 2000
+_MOST_SINGLE_BACKUPS = 20_000
 
 
-class Slip(NamedTuple):
-    name: str
-    message: str
+class Variant(NamedTuple):
+    """The problem that a program with a slip really solves."""
+
+    slip: Slip
+    backup: Backup
+    answer_key: Callable[[], AnswerKey | None]
+    """Works out what that program hands in, which may be slow."""
 
 
-def find_slip(
-    frame: Frame, table: CellTable, kind: Kind, progress: Callable[[float], None] | None
-) -> Slip | None:
-    """The likeliest slip that turns the right answer at `frame` into `table`."""
-    key = Key(frame.algorithm)
-    if not (key.wrong(table, kind) & key.acting).any():
-        convention = _CONVENTIONS[frame.world.rules.terminal_reward]
-        message = f"Only terminal cells differ. By this world's terminal convention they {convention}."
-        return Slip("terminal-convention", message)
-    for slip, mended in chain(_other_layouts(table, key.mdp), _other_action_orders(table, kind, key.mdp)):
-        if progress:
-            progress(0)
-        if not key.wrong(mended, kind).any():
-            return slip
-    # A learner's numbers depend on its random draws, so no other run can reproduce them.
-    return (
-        next(_OtherRuns(frame, table, kind, progress).slips(), None) if "sweep" in frame.spec.units else None
-    )
+class SlipSearch(TableSearch):
+    """Looks for the slip that turns a planner's answer at `frame` into `table`."""
 
+    def other_sweeps(self) -> Slip | None:
+        """The other order of updates. For a policy, which many counts would fit, also one sweep off."""
+        world, order = self._frame.world, self._options.get("order")
+        if self._truth or order is None:
+            return None
+        for other, name, habit in (
+            ("in-place", "in-place", "in place, row by row, so later cells read values from the same sweep"),
+            ("synchronous", "not-in-place", "every cell from the old values, not in place"),
+        ):
+            if other != order and self._gives(self._run(world, order=other, episodes=None)):
+                return Slip(name, f"You updated {habit}. Here the order is {order}.")
+        sweeps = self._frame.algorithm.counts["sweeps"]
+        for count, how in ((sweeps - 1, "few"), (sweeps + 1, "many")) if self._kind == "policy" else ():
+            run = Run(world, self._frame.spec.name, **{**self._options, "sweeps": max(count, 0)})
+            run.finish()
+            if run.counts["sweeps"] == count and self._gives(AnswerKey.of(run.frame())):
+                found = f"this is the answer after {counted(count, 'sweep')}"
+                return Slip(f"too-{how}-sweeps", f"A sweep too {how}: {found}, not {sweeps:,}.")
+        return None
 
-def _rearranged(table: CellTable, order: States) -> CellTable:
-    """`order` holds the flat index that each number comes from."""
-    numbers, slack = (part.ravel()[order].reshape(part.shape) for part in (table.numbers, table.slack))
-    return replace(table, numbers=numbers, slack=slack)
+    def other_problem(self) -> Slip | None:
+        """A slip in the model or the backup."""
+        table, kind, size = self._table, self._kind, largest(self._table.numbers)
+        allowed = 2 * float(table.precision.slack(np.array(size))) + 1e-4 * size
+        for tried, variant in enumerate(self._variants(gamma_decimals=6)):
+            self._progress(tried / (tried + 8))
+            # One backup rules out most variants, without solving them.
+            if self._truth and kind != "policy" and self._residual(variant.backup) > allowed:
+                continue
+            if self._gives(variant.answer_key()):
+                return variant.slip
+        return None
 
+    def other_problem_stopped_early(self) -> Slip | None:
+        """The same, in a program that also stopped at an ordinary θ. The best fit is named."""
+        theta = ordinary_theta(self._truth) if self._truth else 0
+        if not theta or self._residual(self._key.backup) < 2 * theta:
+            return None
+        residuals = [(self._residual(each.backup), each) for each in self._variants(gamma_decimals=2)]
+        gap = min(100 * theta, largest(self._table.numbers) / 10)
+        for change, variant in sorted(residuals, key=lambda pair: pair[0]):
+            if change < theta and (key := variant.answer_key()) and self._gives(replace(key, tolerance=gap)):
+                return variant.slip
+        return None
 
-def _other_layouts(table: CellTable, mdp: MDP) -> Iterator[tuple[Slip, CellTable]]:
-    """Each slip, and the table as it would be without it."""
-    (rows, columns), places = mdp.shape, np.arange(table.numbers.size)
-    grid, turned = places.reshape(rows, columns, -1), places.reshape(columns, rows, -1)
-    for name, remark, order in (
-        ("transposed", "rows and columns are swapped", turned.swapaxes(0, 1)),
-        ("upside-down", "row 0 should be the top row", grid[::-1]),
-        ("mirrored", "column 0 should be on the left", grid[:, ::-1]),
-        ("transposed", "it has a row for each action, not for each state", places.reshape(-1, mdp.cells).T),
-    ):
-        yield Slip(name, f"Your table is {name.replace('-', ' ')}: {remark}."), _rearranged(table, order)
+    def _residual(self, backup: Backup) -> float:
+        self._progress(0)
+        return residual(self._table, self._kind, backup, self._sample)
 
+    @cached_property
+    def _sample(self) -> States:
+        """Acting cells enough to rule a variant out: some from all over, and some of the wrong ones."""
+        acting = self._key.acting
+        groups = map(np.flatnonzero, (acting, acting & self._key.wrong(self._table, self._kind)))
+        return np.concatenate([cells[:: 1 + len(cells) // _MOST_SAMPLED] for cells in groups])
 
-def _other_action_orders(table: CellTable, kind: Kind, mdp: MDP) -> Iterator[tuple[Slip, CellTable]]:
-    if kind == "values" or table.named:
-        return
-    if kind == "policy" and (chances := table.as_policy(mdp)) is not None:
-        table = replace(table, numbers=chances, slack=np.zeros_like(chances), named=True)
-    actions, places = mdp.actions, np.arange(table.numbers.size).reshape(table.numbers.shape)
-    orders = list(permutations(actions)) if len(actions) <= 4 else [actions[::-1]]
-    for order in dict.fromkeys(order for order in (*_USUAL_ORDERS, *orders) if order in orders):
-        message = f"Your actions are in another order: {', '.join(order)}. Here it is {', '.join(actions)}."
-        yield Slip("action-order", message), _rearranged(table, places[:, [*map(order.index, actions)]])
-
-
-class _OtherRuns:
-    """The slips that give the numbers of another run."""
-
-    def __init__(
-        self, frame: Frame, table: CellTable, kind: Kind, progress: Callable[[float], None] | None
-    ) -> None:
-        self._frame, self._table, self._kind = frame, table, kind
-        self._key = Key(frame.algorithm)
-        self._options = dict(frame.algorithm.config.options)
-        self._progress = progress
-        self._runs = 0
-
-    def slips(self) -> Iterator[Slip]:
-        return chain(self._other_order(), self._one_sweep_off(), self._other_worlds(), self._any_sweep())
-
-    def _other_order(self) -> Iterator[Slip]:
-        order = self._options.get("order")
-        if order not in (None, "in-place") and self._fits_run(self._frame.world, order="in-place"):
-            message = (
-                "You updated in place, row by row, so later cells read values from the same sweep. "
-                f"Here the order is {order}."
-            )
-            yield Slip("in-place", message)
-        if order not in (None, "synchronous") and self._fits_run(self._frame.world, order="synchronous"):
-            message = f"You updated every cell from the old values, not in place. Here the order is {order}."
-            yield Slip("not-in-place", message)
-
-    def _one_sweep_off(self) -> Iterator[Slip]:
-        sweeps, ending = self._frame.algorithm.counts.get("sweeps", 0), self._frame.ending
-        if "sweeps" not in self._options or (ending and ending.final):
-            return
-        for count, how in ((sweeps - 1, "few"), (sweeps + 1, "many")):
-            if count >= 0:
-                run = self._start(self._frame.world, sweeps=count)
-                run.finish()
-                if self._fits(run):
-                    found = f"this is the answer after {counted(count, 'sweep')}"
-                    yield Slip(f"too-{how}-sweeps", f"A sweep too {how}: {found}, not {sweeps:,}.")
-
-    def _any_sweep(self) -> Iterator[Slip]:
-        """Any count of sweeps, in either order. Not for a policy, which too many counts would fit."""
-        if self._kind == "policy":
-            return
-        algorithm = self._frame.algorithm
-        settled = bool(algorithm.ending and algorithm.ending.final)
-        own_order = self._options.get("order", "synchronous")
-        for order in dict.fromkeys([own_order, "synchronous", "in-place"]):
-            name = self._frame.spec.name if self._options else "value-iteration"
-            run = self._start(self._frame.world, name, order=order, sweeps=None, theta=None, episodes=None)
-            for _ in range(min(_MOST_SWEEPS, _MOST_BACKUPS // algorithm.mdp.model.successor.size)):
-                if self._fits(run):
-                    count = run.counts["sweeps"]
-                    manner = "" if order == own_order or count == 0 else f" in {order} order"
-                    found = f"this is the answer after {counted(count, 'sweep')}{manner}"
-                    wanted = algorithm.counts["sweeps"]
-                    early = settled or count < wanted
-                    but = "before the values have settled" if settled else f"not {wanted:,}"
-                    how = "few" if early else "many"
-                    yield Slip(f"too-{how}-sweeps", f"Too {how} sweeps: {found}, {but}.")
-                if run.ending:
-                    break
-                run.step("sweep")
-
-    def _other_worlds(self) -> Iterator[Slip]:
-        world = self._frame.world
-        if isinstance(world, World):
-            yield from self._terminal_rewards(world)
-        if world.rules.gamma < 1 and self._fits_run(world.with_rules(gamma=1)):
-            message = f"γ is left out: this is the answer with γ = 1, not {number(world.rules.gamma, 6)}."
-            yield Slip("no-discount", message)
-        if isinstance(world, World) and not np.isin(world.mdp.model.chance, (0, 1)).all():
-            tiles = tuple(replace(tile, success=None) for tile in world.tiles)
-            if self._fits_run(replace(world, tiles=tiles).with_rules(success=1)):
-                yield Slip("no-slipping", "Slipping is left out: this is the answer if every move succeeds.")
-
-    def _terminal_rewards(self, world: World) -> Iterator[Slip]:
-        if not self._key.terminal.any():
-            return
-        own = world.rules.terminal_reward
-        (other,) = _CONVENTIONS.keys() - {own}
-        if self._fits_run(world.with_rules(terminal_reward=other)):
-            ways = f"your terminal cells {_CONVENTIONS[other]}. Here they {_CONVENTIONS[own]}"
-            yield Slip("terminal-convention", f"You used the other terminal convention: {ways}.")
-        if any(self._fits_run(twice, terminal_cells=False) for twice in _paying_twice(world)):
-            message = "The terminal reward is counted twice: on landing, and again as that cell's value."
-            yield Slip("reward-twice", message)
-
-    def _start(self, world: BaseWorld, algorithm: str | None = None, **options: Any) -> Run:
-        self._runs += 1
-        self._report(0)
-        settings = self._options | options
-        return Run(world, algorithm or self._frame.spec.name, progress=self._report, **settings)
-
-    def _fits_run(self, world: BaseWorld, terminal_cells: bool = True, **options: Any) -> bool:
-        is_optimum = self._frame.spec.name == "optimum" and self._kind == "values"
-        if is_optimum and cannot_be_optimal(self._table, world.mdp):
-            return False
-        run = self._start(world, None, **options | ({"episodes": None} if "order" in options else {}))
-        run.go_to(self._frame.place)
-        return self._fits(run, terminal_cells)
-
-    def _fits(self, run: Run, terminal_cells: bool = True) -> bool:
-        self._report(0)
-        key, table = Key(run.algorithm), self._table
-        if (key.wrong(table, self._kind) & (key.acting | terminal_cells)).any():
+    def _gives(self, key: AnswerKey | None) -> bool:
+        self._progress(0)
+        if key is None or not key.fits(self._table, self._kind):
             return False
         if self._kind != "policy" or key.best.sum() <= 1.25 * self._key.best.sum():
             return True
         # Where nearly all actions tie, any policy would fit: ask for the one that argmax gives.
-        chances = table.as_policy(key.mdp)
+        chances = self._table.as_policy(key.mdp)
         return chances is not None and np.array_equal(
             chances.argmax(axis=1)[key.acting], key.best.argmax(axis=1)[key.acting]
         )
 
-    def _report(self, share: float) -> None:
-        if self._progress:
-            self._progress(min((self._runs + share) / (_RUNS + 1), 1))
+    def _variants(self, gamma_decimals: int) -> Iterator[Variant]:
+        """The likelier first. Another γ comes late, since some γ fits many a short table."""
+        return chain(
+            self._terminal_rewards(),
+            self._other_gammas([1]),
+            self._no_slipping(),
+            self._other_backups(),
+            self._other_gammas(self._likely_gammas(gamma_decimals)),
+            self._fixed_policies(),
+        )
+
+    def _of_world(self, slip: Slip, world: BaseWorld, keeps_terminals: bool = True) -> Variant:
+        """Without `keeps_terminals`, the slip leaves open what the terminal cells hold."""
+        unjudged = None if keeps_terminals else self._key.terminal
+        return Variant(
+            slip, self._key.backup.on(world.mdp), lambda: replace(self._run(world), unjudged=unjudged)
+        )
+
+    def _run(self, world: BaseWorld, **changes: Any) -> AnswerKey:
+        """The key to the same moment of the same algorithm, on this world."""
+        if self._truth:
+            return exact_key(self._key.backup.on(world.mdp), self._progress)
+        options = {**self._options, **changes}
+        run = Run(world, self._frame.spec.name, progress=lambda _: self._progress(0), **options)
+        run.go_to(self._frame.place)
+        return AnswerKey.of(run.frame())
+
+    def _terminal_rewards(self) -> Iterator[Variant]:
+        world = self._frame.world
+        if not isinstance(world, World) or not self._key.terminal.any():
+            return
+        own = world.rules.terminal_reward
+        (other,) = CONVENTIONS.keys() - {own}
+        ways = f"your terminal cells {CONVENTIONS[other]}. Here they {CONVENTIONS[own]}"
+        slip = Slip("terminal-convention", f"You used the other terminal convention: {ways}.")
+        yield self._of_world(slip, world.with_rules(terminal_reward=other))
+        if self._key.wrong(self._table, self._kind)[self._key.acting].any():
+            message = "The terminal reward is counted twice: on landing, and again as that cell's value."
+            for twice in _paying_twice(world):
+                yield self._of_world(Slip("reward-twice", message), twice, keeps_terminals=False)
+
+    def _no_slipping(self) -> Iterator[Variant]:
+        world = self._frame.world
+        if isinstance(world, World) and not np.isin(world.mdp.model.chance, (0, 1)).all():
+            tiles = tuple(replace(tile, success=None) for tile in world.tiles)
+            slip = Slip("no-slipping", "Slipping is left out: this is the answer if every move succeeds.")
+            yield self._of_world(slip, replace(world, tiles=tiles).with_rules(success=1))
+
+    def _other_gammas(self, gammas: list[float]) -> Iterator[Variant]:
+        world, own = self._frame.world, self._frame.mdp.gamma
+        for gamma in dict.fromkeys(gamma for gamma in gammas if gamma != own and 0 <= gamma <= 1):
+            found = f"this is the answer with γ = {number(gamma, 6)}, not {number(own, 6)}."
+            if gamma == 1:
+                slip = Slip("no-discount", f"γ is left out: {found}")
+            else:
+                slip = Slip("other-gamma", f"You used another discount: {found}")
+            backup = self._key.backup.on(with_gamma(self._frame.mdp, gamma))
+            yield Variant(slip, backup, partial(self._run, world.with_rules(gamma=gamma)))
+
+    def _likely_gammas(self, most_decimals: int) -> list[float]:
+        """The usual ones, and for settled numbers the γ that fits them best, the shortest spellings first."""
+        if not self._truth or self._kind == "policy":
+            return list(_USUAL_GAMMAS)
+        shown = min(self._table.precision.digits - 1, precision_of(self._table.numbers).digits)
+        decimals = range(1, min(most_decimals, shown) + 1)
+        return [*_USUAL_GAMMAS, *(round(self._fitted_gamma, count) for count in decimals)]
+
+    @cached_property
+    def _fitted_gamma(self) -> float:
+        """By least squares on v = r + γ · (the value ahead), for the actions that the last fit favours."""
+        backup, mdp, acting = self._key.backup, self._key.mdp, np.flatnonzero(self._key.acting)
+        values, gamma = state_values(self._table, backup), mdp.gamma
+        rewards, undiscounted = (q_table(with_gamma(mdp, each), values, acting) for each in (0, 1))
+        with np.errstate(all="ignore"):
+            ahead = undiscounted - rewards
+            for _ in range(4):
+                if backup.policy is None:
+                    taken = np.nan_to_num(rewards + gamma * ahead, nan=-np.inf).argmax(axis=1)[:, None]
+                    r, later = (np.take_along_axis(part, taken, 1)[:, 0] for part in (rewards, ahead))
+                else:
+                    r, later = (backup.values_from(part, acting) for part in (rewards, ahead))
+                gamma = float(np.nansum((values[acting] - r) * later) / np.nansum(later * later))
+        return gamma if np.isfinite(gamma) else mdp.gamma
+
+    def _other_backups(self) -> Iterator[Variant]:
+        right, variants = self._key.backup, []
+        if not np.isin(right.mdp.model.chance, (0, 1)).all():
+            variants += [(LAST_OUTCOME_ONLY, right.on(mdp)) for mdp in last_outcome_only(right.mdp)]
+            variants += [(REWARD_UNWEIGHTED, right.on(mdp)) for mdp in reward_unweighted(right.mdp)]
+        if right.policy is not None:
+            variants.append((MAX_FOR_SUM, replace(right, max_for_sum=True)))
+        for slip, backup in variants:
+            yield Variant(slip, backup, partial(self._swept, backup))
+
+    def _swept(self, backup: Backup) -> AnswerKey | None:
+        """The key to as many sweeps of this backup as the run made, or to their end. None if out of reach."""
+        most, order = most_sweeps(self._key), self._options.get("order")
+        if self._truth:
+            earlier = np.zeros(backup.mdp.states)
+            for values in islice(backup.sweeps(), most):
+                if np.allclose(values, earlier, rtol=1e-9, atol=1e-15 * largest(values)):
+                    return AnswerKey(backup, values)
+                earlier = values
+            return None
+        count, in_place = self._frame.algorithm.counts["sweeps"], order == "in-place"
+        most = _MOST_SINGLE_BACKUPS // len(backup.mdp.live) if in_place else most
+        if order not in ("synchronous", "in-place") or not 0 < count <= most:
+            return None
+        return AnswerKey(backup, next(islice(backup.sweeps(in_place), count - 1, None)))
+
+    def _fixed_policies(self) -> Iterator[Variant]:
+        """The uniform policy, and the one whose action in each cell is worth the table's value there."""
+        if not self._key.optimal or self._kind == "policy":
+            return
+        mdp, cells = self._key.mdp, np.arange(self._key.mdp.cells)
+        policies = {"the uniform random policy": np.ones((mdp.cells, len(mdp.actions)))}
+        if self._kind == "values":
+            values = state_values(self._table, self._key.backup)
+            with np.errstate(invalid="ignore"):
+                distances = np.nan_to_num(abs(q_table(mdp, values, cells) - values[cells, None]), nan=np.inf)
+            policies["a fixed policy"] = np.eye(len(mdp.actions))[distances.argmin(axis=1)]
+        for name, weights in policies.items():
+            slip = Slip("not-optimised", f"These are the values of {name}, and not the best that can be had.")
+            backup = Backup(mdp, policy_by_state(weights, mdp))
+            yield Variant(slip, backup, partial(exact_key, backup, self._progress))
 
 
 def _paying_twice(world: World) -> Iterator[World]:

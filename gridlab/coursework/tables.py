@@ -51,15 +51,15 @@ def table_of(frame: Frame, table: str) -> np.ndarray[Any, Any]:
 
     What does not apply, such as a wall's value or a barred action's q, is nan.
     """
-    mdp, algorithm = frame.mdp, frame.algorithm
+    mdp = frame.mdp
     states = np.arange(mdp.states)
     match table:
         case "values":
-            return mdp.value_grid(algorithm.values)
+            return mdp.value_grid(frame.values)
         case "q":
-            return mdp.action_grid(np.where(mdp.allowed(), algorithm.q(states), np.nan))
+            return mdp.action_grid(np.where(mdp.allowed(), frame.q(states), np.nan))
         case "policy":
-            return mdp.action_grid(algorithm.policy(states))
+            return mdp.action_grid(frame.policy(states))
         case _:
             return frame.history[frame.history["position"] <= frame.position]
 

@@ -21,21 +21,25 @@ def read_policy(path: PathName, mdp: MDP) -> Floats:
                 f"this is not a policy: give each cell an action ({', '.join(mdp.actions)}), "
                 f"its number from 0 to {len(mdp.actions) - 1}, or chances that add up to 1"
             )
-        policy = policy_by_state(chances, mdp)
-        _refuse_any(np.isnan(policy), mdp, "has no action")
-        _refuse_any((policy > 0) & ~mdp.allowed(), mdp, "takes an action that is not allowed there")
-    return policy
+        _refuse_any(np.isnan(chances), mdp, "has no action")
+        _refuse_any(
+            (chances > 0) & ~mdp.allowed()[: mdp.cells], mdp, "takes an action that is not allowed there"
+        )
+    return policy_by_state(chances, mdp)
 
 
 def policy_by_state(chances: Floats, mdp: MDP) -> Floats:
-    """[state, action] from rounded chances by cell, with even ones where no action is taken."""
-    policy: Floats = mdp.allowed().astype(np.float64)
-    acting = np.flatnonzero(mdp.model.role == ACTING)
-    policy[acting] = chances[acting]
-    policy /= policy.sum(axis=1, keepdims=True)
+    """[state, action] from rounded chances by cell. They are even where no allowed action is given."""
+    allowed, ones = mdp.allowed(), np.ones(len(mdp.actions))
+    weights = np.zeros(allowed.shape)
+    is_taken = (chances > 0) & allowed[: mdp.cells] & (mdp.model.role[: mdp.cells] == ACTING)[:, None]
+    np.copyto(weights[: mdp.cells], chances, where=is_taken)
+    unset = weights @ ones == 0
+    weights[unset] = allowed[unset]
+    policy: Floats = weights / (weights @ ones)[:, None]
     return policy
 
 
 def _refuse_any(faulty: Bools, mdp: MDP, fault: str) -> None:
-    if faulty.any():
-        raise InputError(f"cell {mdp.cell(int(faulty.any(axis=1).argmax()))} {fault}")
+    if (cells := faulty.any(axis=1) & (mdp.model.role[: mdp.cells] == ACTING)).any():
+        raise InputError(f"cell {mdp.cell(int(cells.argmax()))} {fault}")

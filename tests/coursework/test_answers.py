@@ -1,11 +1,12 @@
 """A student's code is played by the plain loops here, over the reference model."""
 
 import json
+from collections import defaultdict
 
 import numpy as np
 import pytest
 
-from gridlab import InputError, Run, World, load
+from gridlab import InputError, Run, World, check, load
 from gridlab.cli.main import main
 from gridlab.coursework.answers import check_answer, check_frame
 from tests import reference
@@ -129,9 +130,11 @@ def test_a_policy_found_without_slipping():
 
 def test_the_book_s_rounded_table_is_right():
     verdict = check_answer(load("small-gridworld"), FIGURE_4_1, sweeps=3)
-    assert (
-        str(verdict) == "Your values are right, to 1 decimal, compared with Policy evaluation after 3 sweeps."
+    assert str(verdict) == (
+        "Your values are right, to 1 decimal, compared with Policy evaluation after 3 sweeps. "
+        "The largest error is 0.0375, and the greedy policy earns −2 from the start."
     )
+    assert verdict.largest_error == pytest.approx(2.4375 - 2.4)
 
 
 def test_whole_numbers_pass_as_rounded_unless_they_are_a_slip():
@@ -159,10 +162,88 @@ def test_any_tied_action_is_right_and_no_other():
     assert verdict.difference.endswith("(1, 2): you have up, and the best is left or right.")
 
 
-def test_tied_actions_that_never_arrive_get_a_warning():
+@pytest.mark.parametrize("algorithm", [None, "value-iteration", "policy-iteration"])
+def test_tied_actions_that_never_arrive_are_wrong(algorithm):
     world = World.from_map("S.G", gamma=1)
-    assert "round for ever" in str(check_answer(world, "< < G"))
-    assert "round for ever" not in str(check_answer(world, "> > G"))
+    verdict = check_answer(world, "> < G", algorithm)
+    assert (verdict.right, verdict.slip, verdict.greedy_value, verdict.largest_error) == (False, None, 0, 1)
+    assert "ties for best, but from there your policy earns 0, and the optimum is 1" in verdict.difference
+    assert check_answer(world, "> > G", algorithm).right
+
+
+def test_where_staying_pays_for_ever_a_policy_that_leaves_is_wrong():
+    world = World.from_map("S.H", {"H": {"reward": -1}}, gamma=1, step_reward=0.1)
+    assert check_answer(world, "< < H").right
+    verdict = check_answer(world, "> > H")
+    assert (verdict.right, verdict.greedy_value) == (False, pytest.approx(-0.9))
+    assert verdict.to_json()["largest_error"] == "inf"
+
+
+@pytest.mark.parametrize("zero", ["0", "0.0", "0.0000"])
+def test_zeros_are_neither_rounded_values_nor_always_left(zero):
+    pit = World.from_map("HS.G", {"H": {"reward": -10_000}, "G": {"reward": 0.3}}, terminal_reward="exit")
+    assert not check_answer(pit, f"-10000 {zero} {zero} 0.3").right
+    assert not check_answer(World.from_map("S..G", {"G": {"reward": 1e-6}}), f"{zero} " * 4).right
+    leftward = World.from_map("G..S")
+    verdict = check_answer(leftward, f"{zero} " * 4)
+    assert (verdict.kind, verdict.slip.name) == ("values", "too-few-sweeps")
+    assert check_answer(leftward, f"{zero} " * 4, kind="policy").right
+
+
+def test_a_small_value_beside_a_large_one_keeps_its_own_scale():
+    world = World.from_map("S.G..M", {"M": {"kind": "goal", "reward": 1e6}, "G": {"reward": 0.01}})
+    assert check_answer(world, "0.0090 0.0100 0 900000.0000 1000000.0000 0").right
+    assert check_answer(world, "0.0095 0.0100 0 900000.0000 1000000.0000 0").first == (0, 0)
+
+
+def test_a_few_round_numbers_are_as_precise_as_they_are_written():
+    world = World.from_map("S..G", gamma=0.99)
+    assert check_answer(world, "1.0 1.0 1.0 0.0").right
+    assert named(check_answer(world, "1.000 1.000 1.000 0.000")) == "no-discount"
+    assert not check_answer(World.from_map("S..G"), "0.8000 0.9000 1.0000 0.0000").right
+    padded = np.round(reference.optimal_values(load("frozenlake-4x4")), 2)
+    assert "right, to 2 decimals" in str(check("frozenlake-4x4", " ".join(f"{x:f}" for x in padded.flat)))
+
+
+def test_a_tolerance_replaces_every_allowance():
+    world, rough = World.from_map("S..G"), "0.8 0.9 1.0 0"
+    assert check_answer(world, rough).right
+    verdict = check_answer(world, rough, tolerance=0.001)
+    assert (verdict.first, verdict.slip) == ((0, 0), None) and "no room for rounding" in verdict.diagnosis
+    assert "right, to within 0.2" in check_answer(world, "1 1 1 0", tolerance=0.2).summary
+    assert named(check_answer(world, "1 1 1 0", tolerance=0.15)) == "no-discount"
+    assert check_answer(world, [0.81, 0.9, 1, 0], tolerance=0).right
+    with pytest.raises(InputError, match="tolerance must be from 0"):
+        check_answer(world, rough, tolerance=-1)
+
+
+def test_a_tolerance_is_what_a_policy_may_lose_in_all():
+    world = World.from_map(["S.G", "..."], gamma=1, step_reward=-1)
+    detour = "v > G\n> ^ ^"
+    assert [check_answer(world, detour, tolerance=each).right for each in (None, 1.9, 2)] == [0, 0, 1]
+    assert not check_answer(world, "< > G\n> ^ ^", tolerance=2).right
+
+
+def test_the_kind_can_be_chosen():
+    world = World.from_map(["S", ".", "G"])
+    assert check_answer(world, "1 1 0").kind == "policy"
+    assert named(check_answer(world, "1 1 0", kind="values")) == "no-discount"
+    with pytest.raises(InputError, match="can be read as values, but not as a policy"):
+        check_answer(world, "0.9 1 0", kind="policy")
+
+
+def test_check_takes_names_rules_and_python_s_own_tables(tmp_path):
+    (tmp_path / "mine.csv").write_text("0.25,0.5,1,0")
+    World.from_map("S..G").save(world := tmp_path / "road.gridlab")
+    by_cell = {(0, np.int64(0)): 0.25, (0, 1): np.float32(0.5), (0, 2): 1}
+    q = defaultdict(
+        list, {0: np.array([1, 1, 2, 1]) / 8, 1: [1 / 8, 0.25, 0.5, 0.25], 2: (0.25, 0.5, 1, 0.5)}
+    )
+    for answer in (str(tmp_path / "mine.csv"), [0.25, 0.5, 1, None], by_cell, q, ["right"] * 3 + [""]):
+        assert check(world, answer, gamma=0.5).right
+    assert check("small-gridworld", FIGURE_4_1, algorithm="policy-evaluation", sweeps=3).right
+    with pytest.raises(InputError, match="an answer must be"):
+        check(world, 3.5)
 
 
 def test_values_that_look_like_actions_are_still_values():
@@ -216,10 +297,13 @@ def test_the_command_s_exit_codes(tmp_path, capsys):
     command = ["check", "small-gridworld", str(path), "--algorithm", "policy-evaluation", "--sweeps"]
     assert main([*command, "3"]) == 0
     assert main([*command, "2"]) == 1
-    assert (
-        "A sweep too many: this is the answer after 3 sweeps, not 2.\n\nWrong cells (×)\n· × × ×"
-        in capsys.readouterr().out
-    )
+    said = capsys.readouterr().out
+    assert "A sweep too many: this is the answer after 3 sweeps, not 2.\nThe largest error is 1," in said
+    assert "Wrong cells (×)\n· × × ×" in said
+    assert main([*command, "2", "--tolerance", "1", "--kind", "values"]) == 0
+    capsys.readouterr()
     assert main([*command, "2", "--json"]) == 1
-    assert json.loads(capsys.readouterr().out)["slip"] == "too-many-sweeps"
+    found = json.loads(capsys.readouterr().out)
+    assert (found["slip"], found["largest_error"]) == ("too-many-sweeps", 1)
+    assert found["greedy_value"] == pytest.approx(-2)
     assert main(["check", "dyna-maze", str(path)]) == 2

@@ -1,0 +1,210 @@
+"""The verdict on an answer, and its words."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridlab.algorithms.explanation import Explanation
+from gridlab.algorithms.planning.arithmetic import GREEDY, explain_backup
+from gridlab.coursework.backups import row_max
+from gridlab.coursework.check_options import AnswerKind
+from gridlab.coursework.marking import AnswerKey, greedy_policy
+from gridlab.exact.solver import ExactSolver
+from gridlab.formats.number_tables import CellTable
+from gridlab.mdp import Bools, Cell, Floats
+from gridlab.numerals import counted, number
+from gridlab.runs.frame import Frame
+
+_SUBJECTS: Mapping[AnswerKind, str] = {
+    "values": "Your values are",
+    "q": "Your Q-values are",
+    "policy": "Your policy is",
+}
+_NO_SLIP = "None of the usual slips gives this answer."
+
+
+class Slip(NamedTuple):
+    name: str
+    message: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Verdict:
+    kind: AnswerKind
+    """What the answer was read as."""
+    wrong: Bools
+    """[row, column]"""
+    summary: str
+    largest_error: float
+    """The largest distance of a number from the right one. For a policy, the most that it loses in a cell."""
+    greedy_value: float
+    """What the policy, or the table's greedy policy, earns from the start."""
+    measures: str
+    """Those two, in a sentence."""
+    slip: Slip | None = None
+    diagnosis: str = ""
+    """The slip or another cause, or that none fits. For a right answer, any allowance that it needed."""
+    theta: float | None = None
+    """The θ at which sweeps stop with these numbers, if that is why they are right."""
+    difference: str = ""
+    """What the first wrong cell holds, and what it should."""
+    arithmetic: Explanation | None = None
+    """How the right answer for that cell comes about."""
+
+    @property
+    def right(self) -> bool:
+        return not self.wrong.any()
+
+    @property
+    def first(self) -> Cell | None:
+        return None if self.right else divmod(int(self.wrong.argmax()), self.wrong.shape[1])
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain lists and numbers, with text for ±∞."""
+        measured = {"largest_error": self.largest_error, "greedy_value": self.greedy_value}
+        return {
+            "right": self.right,
+            "kind": self.kind,
+            "wrong_cells": np.argwhere(self.wrong).tolist(),
+            "slip": self.slip and self.slip.name,
+            **{name: value if np.isfinite(value) else str(value) for name, value in measured.items()},
+            "theta": self.theta,
+            "message": str(self),
+        }
+
+    def __str__(self) -> str:
+        opening = " ".join(filter(None, [self.summary, self.diagnosis, self.measures]))
+        return "\n\n".join(filter(None, [opening, self.difference, str(self.arithmetic or "")]))
+
+    __repr__ = __str__
+
+
+class Marks(NamedTuple):
+    """What a check found, before it is put into words."""
+
+    table: CellTable
+    kind: AnswerKind
+    key: AnswerKey
+    wrong: Bools
+    """[cell]"""
+    slip: Slip | None = None
+    remark: str = ""
+    theta: float | None = None
+    by_earnings: bool = False
+    """Whether the table was judged by what its greedy policy earns, and not by its numbers."""
+    optimum: Floats | None = None
+    """[state]: the optimal values, if the greedy policy is to be set beside them."""
+
+    @property
+    def right(self) -> bool:
+        return not self.wrong.any()
+
+
+def verdict_on(marks: Marks, standard: str) -> Verdict:
+    """`standard` names what the answer was compared with, such as 'the optimum'."""
+    table, kind, key, wrong = marks[:4]
+    solver = ExactSolver(key.mdp)
+    earned = solver.values_of(greedy_policy(table, kind, key.mdp))
+    error, greedy_value = _largest_error(marks, earned), solver.start_value(earned)
+    measures = _measures(marks, error, greedy_value, solver)
+    if wrong.any():
+        cells = key.acting if kind == "policy" or marks.by_earnings else key.acting | key.terminal
+        finding = f"wrong in {int(wrong.sum()):,} of {counted(int(cells.sum()), 'cell')}"
+        diagnosis = marks.slip.message if marks.slip else marks.remark or _NO_SLIP
+        state = int(wrong.argmax())
+        difference = f"The first wrong cell is {key.mdp.cell(state)}: {_difference(marks, state, earned)}."
+        arithmetic = _arithmetic(marks, state)
+    else:
+        finding, diagnosis, difference, arithmetic = f"right{_allowance(marks)}", marks.remark, "", None
+    return Verdict(
+        kind,
+        wrong.reshape(key.mdp.shape),
+        f"{_SUBJECTS[kind]} {finding}, compared with {standard}.",
+        error,
+        greedy_value,
+        measures,
+        marks.slip,
+        diagnosis,
+        marks.theta,
+        difference,
+        arithmetic,
+    )
+
+
+def _largest_error(marks: Marks, earned: Floats) -> float:
+    table, kind, key, wrong = marks[:4]
+    if kind != "policy":
+        return float(key.errors(table, kind).max(initial=0, where=~np.isnan(table.numbers)))
+    if key.optimal:
+        losses = key.losses(earned)
+        return float(losses.max()) if wrong.any() or not np.allclose(earned, key.values, 1e-6, 0) else 0.0
+    q, taken = key.numbers("q"), greedy_policy(table, kind, key.mdp)[: key.mdp.cells] > 0
+    with np.errstate(invalid="ignore"):
+        shortfalls = row_max(q)[:, None] - q
+    return float(np.fmax.reduce(shortfalls[taken & wrong[:, None]], initial=0))
+
+
+def _measures(marks: Marks, error: float, greedy_value: float, solver: ExactSolver) -> str:
+    earns = f"earns {number(greedy_value, 6)} from the start"
+    if marks.optimum is not None:
+        best = solver.start_value(marks.optimum)
+        is_best = greedy_value >= best or np.isclose(greedy_value, best, rtol=1e-6, atol=0)
+        earns += (
+            ", which is the optimum"
+            if is_best
+            else f", {number(best - greedy_value, 3)} less than the optimum"
+        )
+    if marks.kind == "policy":
+        return f"It {earns}." + (f" The most that it loses in a cell is {number(error, 3)}." if error else "")
+    return f"The largest error is {number(error, 3)}, and the greedy policy {earns}."
+
+
+def _allowance(marks: Marks) -> str:
+    if marks.kind == "policy" or marks.remark:
+        return ""
+    if marks.key.tolerance is not None:
+        return f", to within {number(marks.key.tolerance, 3)}"
+    decimals, digits = marks.table.precision
+    if decimals >= 5:
+        return f", to {digits} digits" if digits < 5 else ""
+    if decimals < 0:
+        return f", to the nearest {10**-decimals:,}"
+    return f", to {counted(decimals, 'decimal')}" if decimals else ", to whole numbers"
+
+
+def _difference(marks: Marks, state: int, earned: Floats) -> str:
+    table, kind, key = marks[:3]
+    actions = np.array(key.mdp.actions)
+    if kind == "policy" or marks.by_earnings:
+        taken = greedy_policy(table, kind, key.mdp)[state] > 0
+        chances = table.as_policy(key.mdp) if kind == "policy" else None
+        taken = taken if chances is None else chances[state] > 0
+        yours = " and ".join(actions[taken]) or "no action"
+        if taken.any() and key.best[state, taken].all():
+            should = f"{number(earned[state], 6)}, and the optimum is {number(key.values[state], 6)}"
+            return f"you have {yours}, which ties for best, but from there your policy earns {should}"
+        return f"you have {yours}, and the best is {' or '.join(actions[key.best[state]])}"
+    column = int((key.errors(table, kind) > key.margins(table, kind))[state].argmax())
+    given, right = table.numbers[state, column], key.numbers(kind)[state, column]
+    digits = next((digits for digits in range(7, 17) if number(given, digits) != number(right, digits)), 17)
+    yours = "nothing" if np.isnan(given) else number(given, digits)
+    action = f" for {actions[column]}" if kind == "q" else ""
+    return f"you have {yours}{action}, and it should be {number(right, digits)}"
+
+
+def _arithmetic(marks: Marks, state: int) -> Explanation | None:
+    """For a planner's value, its latest update. Anything else looks one step ahead from the right values."""
+    key, mdp = marks.key, marks.key.mdp
+    if isinstance(key.source, Frame) and (marks.kind == "values" or state not in mdp.live):
+        return key.source.explain(state)
+    if state not in mdp.live:
+        return None
+    read = {int(successor): float(key.values[successor]) for successor in mdp.model.successor[state]}
+    if marks.kind == "values":
+        policy = None if key.backup.policy is None else key.backup.policy[state]
+        return explain_backup(mdp, state, read, policy, float(key.values[state]), "A backup changes nothing")
+    by_actions = marks.kind == "policy" or marks.by_earnings
+    workings = explain_backup(mdp, state, read, None, 0, "").workings
+    return Explanation(GREEDY if by_actions else "q(s, a) = Σ p(s′|s,a) [ r + γ v(s′) ]", workings, "")
