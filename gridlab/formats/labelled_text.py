@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gridlab.errors import InputError
-from gridlab.formats.action_words import ActionWords
+from gridlab.formats.action_words import BLANK, ActionWords
 from gridlab.formats.table_labels import Label, counts_up, in_cell_order, read_label
 from gridlab.formats.table_shapes import states_listed
 from gridlab.formats.table_text import (
@@ -84,6 +84,9 @@ def labelled_entries(text: str, mdp: MDP) -> Entries | None:
     split = {number: found for number, found in split.items() if wording[number] == usual}
     if 2 * len(split) < max(len(lines), 1):
         return None
+    above = text.split("\n", min(split) - 1)[:-1]
+    if any(set(mdp.actions) <= set(re.findall("[a-z]+", line)) for line in above):
+        return None  # headings that name the actions must not be passed over
     if named := list(_named_numbers({number: lines[number] for number in split}, actions)):
         return in_cell_order([label for label, _ in named], [row for _, row in named], mdp)
     rests = {number: found[2] or found[4] for number, found in split.items()}
@@ -124,6 +127,8 @@ def _by_headings(headings: list[str], rows: list[TextRow], mdp: MDP) -> Entries 
         return None
     by_cell = "row" in names and not {"column", "col"}.isdisjoint(names)
     keys = indices[:2] if by_cell else indices[:1]
+    if keys and len(rows) > 1 and all(map(BLANK.fullmatch, rows[0].words)):  # a row for units
+        rows = rows[1:]
     if "action" in names and len({tuple(row.words[at] for at in keys) for row in rows}) < len(rows):
         keys.append(names.index("action"))
     others = [at for at, name in enumerate(names) if name and at not in indices + keys]

@@ -121,6 +121,7 @@ def test_q_values_that_name_their_actions(mdp):
         "state,action,q\n" + "\n".join(f"{state},{ACTIONS[action]},{q}" for state, action, q in items),
         "state,up,right,down,left\n,$,$,$,$\n" + rows(Q[:, ::-1], ",", line="{at}.0,{}"),
         "state up right down left\n" + rows(Q[:, ::-1], " ", line="s{at}: [{}]"),
+        "state,up,right,down,left\n-,-,-,-,-\n" + rows(Q[:, ::-1], ",", line="{at},{}"),
         "state,q_up,q_right,q_down,q_left\n" + rows(Q[:, ::-1], ",", line="{at},{}"),
     ):
         assert parse_table(text, mdp).numbers.tolist() == Q.tolist(), text
@@ -257,6 +258,7 @@ def test_npy_files(mdp, tmp_path):
         ("{0: [1, 2], 1: [3, 4]}", "a state has 2 entries; give 1, or 4"),
         ("{(0, 0, 7): 1, (0, 0, 1): 1}", "no action 7"),
         ("{0: 0.5}\n{0: 2}", "second dictionary"),
+        ("state,up,right,down,left,note\n" + rows(Q, ",", line="s{at},{}"), "'s0' is not"),
         ("s0: 1\ns1: 2\ns2: 3 4", "line 3 has 2 entries"),
         ("0 1 2\n1 3 4\n2 5 6\n3 7 8", "4×3 entries"),
         (f"0=up, 1=right\n{Q}", "the legend must give a number to each"),
