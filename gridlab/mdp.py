@@ -6,7 +6,7 @@ behave alike share a table, so a million cells cost little more than their succe
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,6 @@ Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 States = NDArray[np.int64]
 Cell = tuple[int, int]
-Scalar = TypeVar("Scalar", bound=np.generic)
 
 # A state's role. Those up to EXIT are live: they have transitions, and are backed up.
 ACTING = 0
@@ -71,18 +70,19 @@ def make_model(
     """Give the arrays the types that kernels are compiled for, and add the expected rewards."""
     expected = action_reward + np.einsum("tao,to->ta", chance, outcome_reward)
     return Model(
-        _frozen(successor, np.uint32),
-        _frozen(table, np.uint32),
-        _frozen(chance, np.float64),
-        _frozen(action_reward, np.float64),
-        _frozen(outcome_reward, np.float64),
-        _frozen(np.where(allowed, expected, -np.inf), np.float64),
-        _frozen(role, np.uint8),
+        frozen(successor, np.uint32),
+        frozen(table, np.uint32),
+        frozen(chance, np.float64),
+        frozen(action_reward, np.float64),
+        frozen(outcome_reward, np.float64),
+        frozen(np.where(allowed, expected, -np.inf), np.float64),
+        frozen(role, np.uint8),
         float(gamma),
     )
 
 
-def _frozen(array: NDArray[Any], dtype: type[Scalar]) -> NDArray[Scalar]:
+def frozen(array: NDArray[Any], dtype: type[np.generic] | None = None) -> NDArray[Any]:
+    """A view that can't be written to, so that threads and checkpoints can share it."""
     view = np.ascontiguousarray(array, dtype).view()
     view.flags.writeable = False
     return view
@@ -128,6 +128,15 @@ class MDP:
         return np.unique(np.where(shared, -1 - self.alias, seen), return_inverse=True)[1]
 
     @cached_property
+    def observations(self) -> int:
+        return int(self.observation.max()) + 1
+
+    @cached_property
+    def reward_scale(self) -> float:
+        """A bound on the size of one step's reward, or 1 where nothing pays."""
+        return float(np.abs(self.model.action_reward).max() + np.abs(self.model.outcome_reward).max()) or 1.0
+
+    @cached_property
     def sizes(self) -> tuple[Any, Any]:
         """Sequences as long as the actions and the outcomes, for kernels to loop over.
 
@@ -141,6 +150,16 @@ class MDP:
     def allowed(self, states: States | slice = slice(None)) -> Bools:
         """[state, action]: which actions can be taken."""
         return np.isfinite(self.model.reward)[self.model.table[states]]
+
+    def uniform_policy(self) -> Floats:
+        """[state, action]: equal chances for the actions that can be taken."""
+        allowed = np.isfinite(self.model.reward)
+        chances: Floats = allowed / np.maximum(allowed.sum(axis=1, keepdims=True), 1)
+        return chances.take(self.model.table, axis=0)
+
+    def place_name(self, state: int) -> str:
+        """'(2, 3)', or 'the end' for the state that an exit leads to."""
+        return str(self.cell(state)) if state < self.cells else "the end"
 
     def cell(self, state: int) -> Cell:
         return divmod(int(state), self.shape[1])

@@ -13,6 +13,12 @@ def number(value: float, digits: int = 4) -> str:
     return typeset(f"{value:.0f}" if in_full else f"{value + 0.0:.{digits}g}")
 
 
+def told_apart(first: float, second: float, most_digits: int = 17) -> tuple[str, str]:
+    """Two numbers with enough digits to differ, or with four if they agree to `most_digits`."""
+    pairs = [(number(first, digits), number(second, digits)) for digits in range(4, most_digits + 1)]
+    return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
+
+
 def typeset(text: str) -> str:
     """A formatted number with a real minus sign and a short exponent."""
     return text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e").replace("-", "−")

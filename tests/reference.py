@@ -167,3 +167,9 @@ def _grid(world, values):
     for cell, value in values.items():
         grid[cell] = _limit(world, value)
     return grid
+
+
+def optimal_gains(world):
+    """[row, column]: at γ = 1, the best reward per step in the long run."""
+    with localcontext(prec=DIGITS):
+        return _grid(world, {cell: value * (1 - _gamma(world)) for cell, value in _optimum(world)[0].items()})

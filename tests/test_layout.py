@@ -9,7 +9,6 @@ from pathlib import Path
 import gridlab
 
 PACKAGE = Path(gridlab.__file__).parent
-STILL_SHARED = {"Chain"}
 
 
 def test_no_two_classes_share_a_name():
@@ -18,7 +17,7 @@ def test_no_two_classes_share_a_name():
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.ClassDef):
                 homes[node.name].append(path.relative_to(PACKAGE).as_posix())
-    assert {name: paths for name, paths in homes.items() if len(paths) > 1 and name not in STILL_SHARED} == {}
+    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
 
 
 def test_the_renderer_and_a_headless_export_load_no_widgets(tmp_path):

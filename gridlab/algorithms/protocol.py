@@ -2,10 +2,10 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,34 +14,21 @@ from gridlab.algorithms.explanation import Explanation
 from gridlab.mdp import MDP, Bools, Floats, States
 from gridlab.options import Option
 
-if TYPE_CHECKING:
-    from gridlab.exact.solver import ExactSolver
-
-Rows = NDArray[np.void]
-"""History: a structured array of float columns, a row for each sweep, improvement or batch of episodes.
-
-Every algorithm has `position`, in its finest unit. Plots follow the other columns that they find:
-
-- `phase` (counted from 0), `kind` (EVALUATION, IMPROVEMENT or BOTH) and `in_phase` (1 for a phase's first
-  row, 0 for the run's opening row), with `evaluation_gap` (e), `greedy_gap` (g) and `changed`: the GPI trace
-- `sweeps`, `backups`, `delta`: a planner's progress
-- `episodes`, `return` (the mean since the row before), `objective`: a learner's
-- `error`: the largest distance of the values from the truth; nan unless the run is measured
-"""
-
 EVALUATION, IMPROVEMENT, BOTH = 0, 1, 2
+"""The kinds of phase in generalized policy iteration."""
+
+Record = Any
+"""One element of a structured array, which is how a kernel keeps numbers between calls."""
+Home = str | Callable[[Mapping[str, Any]], str]
+"""An algorithm's 'module:Class' below gridlab.algorithms, or a function that picks one by the options."""
 
 
-class Ending(NamedTuple):
-    status: Literal["converged", "stopped", "diverged", "stuck"]
-    reason: str
-    marked: States | None = None
-    """The cells that are to blame."""
-
-    @property
-    def final(self) -> bool:
-        """Stepping goes on past a count that was reached, and past nothing else."""
-        return self.status != "stopped"
+class Pseudocode(NamedTuple):
+    lines: tuple[str, ...]
+    current: int
+    """The index of the line that just acted."""
+    remarks: tuple[str, ...] = ()
+    """What is really done beyond the book's lines, such as an automatic step size."""
 
 
 class HandStep(NamedTuple):
@@ -58,7 +45,7 @@ class Script:
     hand_steps: dict[int, HandStep] = field(default_factory=dict)
     """By the number of sweeps, improvements included, that came before."""
     patience: float = np.inf
-    """After this many sweeps, values that are running away may be called infinite."""
+    """After this many sweeps, the referee may call values that are running away infinite."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,43 +53,26 @@ class RunConfig:
     """All that decides how a run goes."""
 
     mdp: MDP
-    solver: "ExactSolver"
     options: Mapping[str, Any]
     """Every declared option, checked."""
     first_policy: Floats | None = None
     """[state, action], from the `policy` option; None for uniform."""
     first_values: Floats | None = None
     """[state], when continuing from another run; None for zeros."""
-    measured: bool = False
-    """Whether to fill in the history's columns that need the solver. It never changes the run."""
     script: Script = field(default_factory=Script)
+    progress: Callable[[float], None] | None = None
+    """Hears how far one long step has come, such as a linear solve, and may raise to cancel it."""
 
 
 class Algorithm(ABC):
     """An algorithm at one moment of a run. A copy serves as a checkpoint, and as a frame for the views.
 
-    Only the arrays of `state`, a named tuple, are changed in place. Other attributes are replaced, never
-    changed, so copies share them. What is read for a few `states` costs no more than those states, and
-    reading changes nothing.
+    It knows its model or its experience, and never the truth. What is read for a few `states` costs no more
+    than those states, and reading changes nothing.
     """
 
-    state: Any
-    ending: Ending | None = None
-
     def __init__(self, config: RunConfig) -> None:
-        self.config = config
-        self.mdp = config.mdp
-
-    @abstractmethod
-    def advance(self, unit: str, target: float, work: int) -> Rows:
-        """Go on until `clock[unit]` reaches `target` or there is an ending, by at most `work` finest units.
-
-        It may return sooner, but never without progress. How a run is cut into calls changes nothing.
-        """
-
-    @abstractmethod
-    def opening(self) -> Rows:
-        """The history before any step."""
+        self.config, self.mdp, self.options = config, config.mdp, config.options
 
     @property
     @abstractmethod
@@ -115,16 +85,8 @@ class Algorithm(ABC):
 
     @property
     @abstractmethod
-    def values(self) -> Floats:
-        """[state]; 0 where the state is not live."""
-
-    @abstractmethod
-    def q(self, states: States) -> Floats:
-        """[state, action]; -inf where the action is barred."""
-
-    @abstractmethod
-    def best(self, states: States) -> Bools:
-        """[state, action]: whether the action is tied for best."""
+    def values(self) -> Floats | None:
+        """[state]: its estimates, with 0 where the state is not live. None if it keeps none."""
 
     @abstractmethod
     def policy(self, states: States) -> Floats:
@@ -140,10 +102,13 @@ class Algorithm(ABC):
 
     @property
     @abstractmethod
-    def pseudocode(self) -> tuple[tuple[str, ...], int]:
-        """The algorithm's lines, and the index of the current one."""
+    def pseudocode(self) -> Pseudocode: ...
 
     # What follows is optional: a view draws what it finds.
+
+    def q(self, states: States) -> Floats | None:
+        """[state, action]: its own action values, with -inf where the action is barred."""
+        return None
 
     @property
     def evaluates_only(self) -> bool:
@@ -153,12 +118,7 @@ class Algorithm(ABC):
     @property
     def tolerance(self) -> float:
         """The θ that scales the GPI trace."""
-        return 1e-6
-
-    @property
-    def progress(self) -> float | None:
-        """The share of the way to the end, if it can be guessed."""
-        return None
+        return 1e-7 * self.mdp.reward_scale
 
     @property
     def focus(self) -> int | None:
@@ -174,10 +134,6 @@ class Algorithm(ABC):
     def visits(self) -> NDArray[Any] | None:
         """[state]: how often each was updated."""
         return None
-
-    def arrows(self, states: States) -> Floats:
-        """[state, action]: the policy as it is drawn, where that shows ties that `policy` breaks."""
-        return self.policy(states)
 
     def changed(self, states: States) -> Bools:
         """[state]: whether the last improvement changed its policy."""
@@ -195,39 +151,67 @@ class Algorithm(ABC):
         """`policy` of every state."""
         return self.policy(np.arange(self.mdp.states))
 
+    # Copying
+
     def copy(self) -> Self:
+        """Writable arrays are copied, inside named tuples too. Anything else is shared, so never alter it."""
         twin = copy.copy(self)
-        twin.state = type(self.state)(*(array.copy() for array in self.state))
+        vars(twin).update({name: _copied(value) for name, value in vars(self).items()})
         return twin
+
+    def arrays(self) -> Iterator[NDArray[Any]]:
+        """The arrays that it changes in place."""
+        return _writable(tuple(vars(self).values()))
 
     @property
     def nbytes(self) -> int:
         """What a copy costs to keep."""
-        return sum(array.nbytes for array in self.state)
+        return sum(array.nbytes for array in self.arrays())
+
+
+def _copied(value: Any) -> Any:
+    if hasattr(value, "_make"):
+        return value._make(map(_copied, value))
+    return value.copy() if isinstance(value, np.ndarray) and value.flags.writeable else value
+
+
+def _writable(value: Any) -> Iterator[NDArray[Any]]:
+    if isinstance(value, tuple):
+        for part in value:
+            yield from _writable(part)
+    elif isinstance(value, np.ndarray) and value.flags.writeable:
+        yield value
+
+
+def record(integers: str, floats: str = "") -> np.dtype[np.void]:
+    """The type of a Record with these fields."""
+    return np.dtype([(name, "i8") for name in integers.split()] + [(name, "f8") for name in floats.split()])
 
 
 @dataclass(frozen=True)
 class AlgorithmSpec:
-    """An algorithm as the catalogue lists it."""
+    """An algorithm as the catalogue lists it, and what it can do."""
 
     name: str
     label: str
     summary: str
     options: tuple[Option, ...]
-    home: str
-    """'module:class' below gridlab.algorithms, which is imported only when a run starts."""
+    home: Home
     units: tuple[str, ...]
     """What it steps by, finest first. The second is the usual one."""
     learns: bool = False
     """Whether it learns from experience. Otherwise it plans with the model."""
     takes_steps: bool = True
     takes_hand_steps: bool = False
+    epsilon_greedy: bool = False
+    """Whether it explores by random actions, so that what it has learned is its greedy policy."""
     on_policy: bool = False
     """Whether it learns the values of the ε-greedy policy that it follows, as SARSA does."""
     has_gradient: bool = False
     """Whether it adjusts a policy's parameters."""
 
     def start(self, config: RunConfig) -> Algorithm:
-        module, name = self.home.split(":")
+        """The algorithm's module is imported only now, since that loads numba."""
+        module, name = (self.home if isinstance(self.home, str) else self.home(config.options)).split(":")
         algorithm: Algorithm = getattr(import_module(f"gridlab.algorithms.{module}"), name)(config)
         return algorithm

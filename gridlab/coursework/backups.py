@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from gridlab.kernels import q_table
+from gridlab.kernels.bellman import q_table
 from gridlab.mdp import DIRECTIONS, MDP, Floats, States, make_model
 
 _MOST_LISTED = 4_000_000  # outcomes, of all states and actions

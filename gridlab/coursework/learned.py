@@ -14,7 +14,7 @@ from gridlab.coursework.verdict import Marks, Slip
 from gridlab.exact.solver import ExactSolver
 from gridlab.formats.number_tables import CellTable
 from gridlab.formats.policy_file import policy_by_state
-from gridlab.kernels import best_table, q_table
+from gridlab.kernels.bellman import best_table, q_table
 from gridlab.mdp import MDP, Floats, make_model
 from gridlab.numerals import number
 from gridlab.runs.frame import Frame

@@ -14,7 +14,7 @@ from gridlab.coursework.stopping import most_sweeps, ordinary_theta
 from gridlab.coursework.verdict import Slip
 from gridlab.formats.policy_file import policy_by_state
 from gridlab.formats.precision import precision_of
-from gridlab.kernels import q_table
+from gridlab.kernels.bellman import q_table
 from gridlab.mdp import EXIT, MDP, States, make_model
 from gridlab.numerals import counted, number
 from gridlab.runs.run import Run

@@ -201,7 +201,7 @@ def _arithmetic(marks: Marks, state: int) -> Explanation | None:
         return key.source.explain(state)
     if state not in mdp.live:
         return None
-    read = {int(successor): float(key.values[successor]) for successor in mdp.model.successor[state]}
+    read = key.values[mdp.model.successor[state]]
     if marks.kind == "values":
         policy = None if key.backup.policy is None else key.backup.policy[state]
         return explain_backup(mdp, state, read, policy, float(key.values[state]), "A backup changes nothing")

@@ -11,6 +11,7 @@ import numpy as np
 
 from gridlab.exact import linear
 from gridlab.exact.graph import FAR, UNDERFLOW, Progress, outcome_chances, steps_from, steps_to
+from gridlab.exact.values import LongRun, ValueFunction
 from gridlab.mdp import EXIT, MDP, Bools, Floats, States
 
 FOR_EVER = 1e260
@@ -86,6 +87,15 @@ class Chain:
     def bias_size(self) -> Floats:
         total = self.total(self.reward_size + self.gain_size)
         return total + self.average(total)
+
+    def value_function(self) -> ValueFunction:
+        endless = np.isinf(self.values).any()
+        return ValueFunction(self.mdp, self.values, LongRun(self.gain, self.bias) if endless else None)
+
+    @property
+    def free_loops(self) -> States:
+        """The states of the loops that never end, and that in the long run neither pay nor cost."""
+        return np.asarray(self._loops.states[self.gain[self._loops.states] == 0])
 
     def occupancy(self) -> Floats:
         visits = self._loops.solver.solve(self.start, transposed=True)

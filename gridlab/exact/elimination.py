@@ -16,7 +16,7 @@ from scipy.sparse.csgraph import connected_components
 from gridlab.errors import InputError
 from gridlab.exact.dissection import Dissection, dissect
 from gridlab.exact.graph import Progress
-from gridlab.kernels import inline, kernel
+from gridlab.kernels.jit import inline, kernel
 from gridlab.mdp import Cell, Floats, States
 
 Places = NDArray[np.uint32]

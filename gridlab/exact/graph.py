@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gridlab.kernels import kernel
+from gridlab.kernels.jit import kernel
 from gridlab.mdp import EXIT, MDP, Bools, Floats, States
 
 Progress = Callable[[float], None]

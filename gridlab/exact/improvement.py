@@ -16,6 +16,7 @@ import numpy as np
 from gridlab.exact.chain import Chain
 from gridlab.exact.graph import Progress
 from gridlab.exact.relaxation import toll
+from gridlab.exact.values import ValueFunction
 from gridlab.mdp import MDP, Floats, States
 
 _ROUNDING = 2e-14  # of the size of the terms in a sum
@@ -30,12 +31,12 @@ class _Test(NamedTuple):
     rewarded: bool = False  # whether the step's reward counts too
 
 
-def policy_iteration(mdp: MDP, choice: States, progress: Progress) -> tuple[Floats, States]:
+def policy_iteration(mdp: MDP, choice: States, progress: Progress) -> tuple[ValueFunction, States]:
     """From any first choice of actions, to the optimal values and a choice that earns them."""
     cost, model = toll(mdp), mdp.model
     may_stall = mdp.gamma == 1 and cost <= 0
     ceiling = np.inf if cost < 0 else max(0, model.action_reward.max() + model.outcome_reward.max())
-    rounding, fine, record = _ROUNDING, not may_stall, np.full(mdp.states, -np.inf)
+    rounding, fine, (best_gain, record) = _ROUNDING, not may_stall, np.full((2, mdp.states), -np.inf)
     tried: set[int] = set()
     for done in count():
 
@@ -44,11 +45,12 @@ def policy_iteration(mdp: MDP, choice: States, progress: Progress) -> tuple[Floa
 
         report(0)
         chain = Chain(mdp, np.eye(len(mdp.actions))[choice], mdp.gamma, report)
-        if not (chain.values - _TIE * chain.bias_size > record).any():
+        record[chain.gain - _TIE * chain.gain_size > best_gain] = -np.inf  # a new gain has a new bias
+        if not (chain.bias - _TIE * chain.bias_size > record).any():
             # So that changes made by rounding alone come to an end, and soon if they go in a circle.
             rounding *= 100 if (mark := hash(choice.tobytes())) in tried else 2
             tried.add(mark)
-        record = np.maximum(record, chain.values)
+        best_gain, record = np.maximum(best_gain, chain.gain), np.maximum(record, chain.bias)
         better = _improved(chain, choice, ceiling, rounding, fine)
         if better is None and not fine:
             rounding, fine = _ROUNDING, True
@@ -56,13 +58,13 @@ def policy_iteration(mdp: MDP, choice: States, progress: Progress) -> tuple[Floa
         if better is None:
             break
         choice = better
-    return chain.values, choice
+    return chain.value_function(), choice
 
 
 def _improved(chain: Chain, choice: States, ceiling: float, rounding: float, fine: bool) -> States | None:
     """A better choice, if there is one. No value can be above `ceiling`."""
     open_to = chain.mdp.allowed() & chain.live[:, None]
-    if not np.isneginf(chain.values).any():
+    if ceiling < np.inf and not np.isneginf(chain.values).any():
         open_to[chain.values >= ceiling * (1 - 10 * _TIE)] = False
     for test in _tests(chain, fine):
         lead, size = _leads(chain, choice, test)

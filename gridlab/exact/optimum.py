@@ -15,9 +15,10 @@ from gridlab.exact.graph import FAR, UNDERFLOW, Progress, outcome_chances, steps
 from gridlab.exact.improvement import policy_iteration
 from gridlab.exact.linear import is_small
 from gridlab.exact.relaxation import Relaxed, guess, relax, toll
+from gridlab.exact.values import LongRun, ValueFunction
 from gridlab.exact.wavefront import fits
-from gridlab.kernels import TIE, ActionSets, as_sets, as_table, best_sets, evenly
-from gridlab.mdp import ACTING, GOAL, HOLE, MDP, Bools, Floats, States
+from gridlab.kernels.bellman import TIE, ActionSets, as_sets, as_table, best_sets, evenly
+from gridlab.mdp import ACTING, GOAL, HOLE, MDP, VOID, Bools, Floats, States, frozen
 
 _GUESSES = 12
 _PATIENT = 0.9999  # above this γ, a policy can lose by dawdling between actions that tie
@@ -30,48 +31,47 @@ class HeadStart(NamedTuple):
     choice: States | None = None
 
 
-class Optimum:
-    values: Floats
-    """[state]: 0 where it is not live."""
-
+class Optimum(ValueFunction):
     def __init__(self, mdp: MDP, progress: Progress, head: HeadStart) -> None:
-        self._mdp, self._progress = mdp, progress
+        self._progress = progress
         relaxed = None if is_small(mdp) else relax(mdp, progress, head.relaxed)
         if relaxed is None:
-            self.values, choice = policy_iteration(mdp, _first_choice(mdp, progress, head.choice), progress)
+            solved, choice = policy_iteration(mdp, _first_choice(mdp, progress, head.choice), progress)
+            super().__init__(mdp, solved.values, solved.long_run)
             self.head = HeadStart(choice=choice)
         else:
-            self.values, self.head = relaxed.values, HeadStart(relaxed)
+            super().__init__(mdp, relaxed.values, _long_run(mdp, relaxed, progress))
+            self.head = HeadStart(relaxed)
 
     def best(self, states: States) -> Bools:
         """[state, action]: whether the action is tied for best."""
-        return as_table(self._mdp, self._tied(states, TIE))
+        return as_table(self.mdp, self.best_sets(states))
+
+    def best_sets(self, states: States, tolerance: float = TIE) -> ActionSets:
+        best = super().best_sets(states, tolerance)
+        if self.head.choice is not None and self.mdp.gamma == 1:  # it is best, whatever rounding says
+            best |= (self.mdp.model.role[states] == ACTING) << self.head.choice[states]
+        return best
 
     def _worthy(self, states: States) -> ActionSets:
         """The best actions, less any that falls short by enough to add up over an episode."""
-        return self._tied(states, TIE * min(max(100 * (1 - self._mdp.gamma), 0.01), 1))
-
-    def _tied(self, states: States, tolerance: float) -> ActionSets:
-        best = best_sets(self._mdp, self.values, states, tolerance)
-        if self.head.choice is not None and self._mdp.gamma == 1:  # where ∞ meets −∞, q can't tell
-            best |= (self._mdp.model.role[states] == ACTING) << self.head.choice[states]
-        return best
+        return self.best_sets(states, TIE * min(max(100 * (1 - self.mdp.gamma), 0.01), 1))
 
     def policy(self, states: States) -> Floats:
         """[state, action]: an even split of the best actions, except where that would dawdle or lose."""
         if "_policy" not in vars(self) and not self._may_lose:
             best = self._worthy(states)
-            if not _flat(self._mdp, self.values, states, best).any():
-                return evenly(self._mdp, best)
+            if not _flat(self.mdp, self.values, states, best).any():
+                return evenly(self.mdp, best)
         return self._policy[states]
 
     @cached_property
     def _may_lose(self) -> bool:
-        return self._mdp.gamma > _PATIENT and (self.head.relaxed is None or toll(self._mdp) <= 0)
+        return self.mdp.gamma > _PATIENT and (self.head.relaxed is None or toll(self.mdp) <= 0)
 
     @cached_property
     def _policy(self) -> Floats:
-        mdp, values = self._mdp, self.values
+        mdp, values = self.mdp, self.values
         policy = evenly(mdp, _onward(mdp, values, self._worthy(np.arange(mdp.states))))
         if not self._may_lose:
             return policy
@@ -88,9 +88,27 @@ class Optimum:
 
     def _sure_policy(self, near: Floats) -> Floats:
         if (choice := self.head.choice) is None:
-            choice = policy_iteration(self._mdp, near.argmax(axis=1), self._progress)[1]
-        sure: Floats = np.eye(len(self._mdp.actions))[choice]
+            choice = policy_iteration(self.mdp, near.argmax(axis=1), self._progress)[1]
+        sure: Floats = np.eye(len(self.mdp.actions))[choice]
         return sure
+
+
+def _long_run(mdp: MDP, relaxed: Relaxed, progress: Progress) -> LongRun | None:
+    """Backups leave out the cells that are walled in for ever. Among those, some steps may cost less."""
+    trapped, model = relaxed.trapped, mdp.model
+    if not len(trapped):
+        return None
+    gain, bias = np.zeros(mdp.states), np.nan_to_num(relaxed.values, neginf=0)
+    rewards = model.reward[model.table[trapped]]
+    if np.allclose(rewards, rewards[0, 0], rtol=TIE, atol=0):
+        gain[trapped] = rewards[0, 0]
+    else:
+        role = np.where(np.isinf(relaxed.values), model.role, VOID)
+        inside = replace(mdp, model=model._replace(role=frozen(role, np.uint8)))
+        solved = policy_iteration(inside, np.zeros(mdp.states, np.int64), progress)[0].long_run
+        assert solved
+        gain[trapped], bias[trapped] = solved.gain[trapped], solved.bias[trapped]
+    return LongRun(gain, bias)
 
 
 def _first_choice(mdp: MDP, progress: Progress, earlier: States | None) -> States:

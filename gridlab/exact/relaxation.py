@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from gridlab.exact.graph import FAR, UNDERFLOW, Progress, outcome_chances, steps_to
 from gridlab.exact.wavefront import Wavefront, fits
-from gridlab.kernels import as_sets, evenly
+from gridlab.kernels.bellman import as_sets, evenly
 from gridlab.mdp import EXIT, MDP, Bools, Floats, States, make_model
 
 _LONGEST = 1e7  # steps that can matter, for six digits to be right

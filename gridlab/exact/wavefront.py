@@ -10,19 +10,16 @@ waits until it is within a few levels of the lowest stale one. The work is then 
 world, and a cell's cost does not grow with the world.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import float64
-from numba.core.cgutils import get_or_insert_function
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 from numpy import uint64
 from numpy.typing import NDArray
 
 from gridlab.exact.graph import UNDERFLOW, Progress
-from gridlab.kernels import inline, kernel
+from gridlab.kernels.bellman import largest
+from gridlab.kernels.jit import inline, kernel
+from gridlab.kernels.simd import four_q, lanes_of, trailing_zeros
 from gridlab.mdp import MDP, MOVES, Bools, Floats, States
 
 Bits = NDArray[np.uint64]
@@ -39,7 +36,7 @@ _COUNT, _ROUND, _LIMIT = range(3)
 class _Equations(NamedTuple):
     successor: NDArray[np.uint32]  # [4 × state + outcome]
     table: NDArray[np.uint32]
-    terms: Floats  # for each table, 4 outcomes × 4 actions of γ × chance, and then the 4 rewards
+    lanes: Floats
     rows: int
     columns: int
     tolerance: float
@@ -77,15 +74,8 @@ class Wavefront:
     def __init__(self, mdp: MDP, live: Bools, values: Floats, tolerance: float, stride: float = 1.0) -> None:
         """A `stride` above 1 over-relaxes: each change is that many times what the backup asks for."""
         model, (rows, columns) = mdp.model, mdp.shape
-        terms = np.empty((len(model.chance), 5, 4))
-        for lane in range(4):  # a missing action repeats the last
-            action = min(lane, len(mdp.actions) - 1)
-            terms[:, :4, lane], terms[:, 4, lane] = (
-                model.gamma * model.chance[:, action],
-                model.reward[:, action],
-            )
         self._equations = _Equations(
-            model.successor.ravel(), model.table, terms.ravel(), rows, columns, tolerance, stride
+            model.successor.ravel(), model.table, lanes_of(model), rows, columns, tolerance, stride
         )
         self._live, self._values = live, values
         across = (columns + 7) // 8 + 1
@@ -169,26 +159,6 @@ def _find_leaps(successor: Places, stay: Places, step: Places, rows: int, moves:
     return count
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _best_of_four(_: Any, terms: Any, first: Any, ahead: Any) -> Any:
-    """max(reward + Σ weight × ahead) over four actions at once, which numba would not vectorise."""
-
-    def generate(context: Any, code: Any, signature: Any, arguments: Any) -> Any:
-        index, four = ir.IntType(32), ir.VectorType(ir.DoubleType(), 4)
-        data = context.make_array(signature.args[0])(context, code, arguments[0]).data
-        rows = code.bitcast(code.gep(data, [arguments[1]]), four.as_pointer())
-        *weights, q = (code.load(code.gep(rows, [index(row)]), align=8) for row in range(5))
-        for outcome, weight in enumerate(weights):
-            value = code.insert_element(four(None), code.extract_value(arguments[2], outcome), index(0))
-            values = code.shuffle_vector(value, value, ir.VectorType(index, 4)(None))
-            q = code.fadd(q, code.fmul(weight, values, flags=["contract"]), flags=["contract"])
-        kind = ir.FunctionType(ir.DoubleType(), [four])
-        greatest = get_or_insert_function(code.module, kind, "llvm.vector.reduce.fmax.v4f64")
-        return code.call(greatest, [q], fastmath=["nnan", "nsz"])
-
-    return float64(terms, first, ahead), generate
-
-
 @inline
 def _backup(equations: _Equations, values: Floats, state: uint64) -> tuple[float, bool]:
     """The new value, and whether it is news."""
@@ -199,7 +169,7 @@ def _backup(equations: _Equations, values: Floats, state: uint64) -> tuple[float
         values[successor[at + uint64(2)]],
         values[successor[at + uint64(3)]],
     )
-    best = _best_of_four(equations.terms, uint64(equations.table[state]) * uint64(20), ahead)
+    best = largest(four_q(equations.lanes, equations.table[state], ahead))
     change = best - values[state]
     return best + (equations.stride - 1) * change, abs(change) > equations.tolerance * abs(
         best

@@ -1,15 +1,14 @@
-"""What a run remembers, within fixed bounds: its checkpoints and its history."""
+"""The copies of an algorithm from which a run rewinds, within a fixed bound."""
 
 from bisect import bisect_left, bisect_right
 from time import thread_time
 
 import numpy as np
 
-from gridlab.algorithms.protocol import Algorithm, Rows
+from gridlab.algorithms.protocol import Algorithm
 
 CHECKPOINT_BYTES = 400_000_000
 MOST_CHECKPOINTS = 200
-MOST_ROWS = 50_000
 _LEAST_INTERVAL = 0.05
 
 
@@ -52,36 +51,3 @@ class Checkpoints:
 
     def drop_after(self, position: float) -> None:
         del self._kept[bisect_right(self._kept, position, key=self._position) :]
-
-
-class History:
-    """The rows so far. `rows` is never written to again, so frames can share it."""
-
-    def __init__(self, opening: Rows) -> None:
-        self._buffer = self.rows = opening
-
-    def extend(self, new: Rows) -> None:
-        if len(self.rows) + len(new) > len(self._buffer):
-            rows = _thinned(np.concatenate([self.rows, new]))
-            self._buffer = np.concatenate([rows, np.zeros(max(len(rows), 256), rows.dtype)])[:MOST_ROWS]
-            self.rows = self._buffer[: len(rows)]
-        else:
-            self._buffer[len(self.rows) : len(self.rows) + len(new)] = new
-            self.rows = self._buffer[: len(self.rows) + len(new)]
-
-    def drop_after(self, position: int) -> None:
-        self._buffer = self.rows = self.rows[self.rows["position"] <= position]
-
-
-def _thinned(rows: Rows) -> Rows:
-    """If there are too many, half as many: the first ones, the ends of phases, and an even spread."""
-    if len(rows) <= MOST_ROWS:
-        return rows
-    keep = np.zeros(len(rows), np.bool_)
-    keep[: MOST_ROWS // 10] = True
-    positions = rows["position"]
-    keep[np.searchsorted(positions, np.linspace(0, positions[-1], MOST_ROWS // 4))] = True
-    if "phase" in (rows.dtype.names or ()):
-        ends = np.flatnonzero(np.diff(rows["phase"]))[: MOST_ROWS // 20]
-        keep[ends] = keep[ends + 1] = True
-    return rows[keep]

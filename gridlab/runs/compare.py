@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from gridlab.runs.frame import Frame
+from gridlab.runs.report import largest_error
 from gridlab.runs.run import Run
 from gridlab.worlds.base import BaseWorld
 
@@ -34,10 +33,9 @@ class Standing(NamedTuple):
     def of(cls, frame: Frame) -> "Standing":
         """The frame must be of a measured run."""
         assert frame.truth is not None
-        now, finite = frame.algorithm, np.isfinite(frame.truth)
-        error = float(np.abs(now.values[finite] - frame.truth[finite]).max(initial=0))
-        counts = [now.counts.get(name) for name in ("improvements", "sweeps", "backups")]
-        status = now.ending.status if now.ending else "running"
+        error = largest_error(frame.values, frame.truth)
+        counts = [frame.algorithm.counts.get(name) for name in ("improvements", "sweeps", "backups")]
+        status = frame.ending.status if frame.ending else "running"
         return cls(status, counts[0], counts[1], counts[2], frame.seconds, error)
 
 

@@ -110,12 +110,12 @@ def sample_episodes(
     mdp: MDP, policy: Floats, count: int, seed: int = 0, progress: Callable[[float], None] | None = None
 ) -> Sample:
     """Episodes that might never end are cut, and the expectation is for the same cut."""
-    from gridlab.exact.solver import ExactSolver  # loads numba
+    from gridlab.exact.evaluation import PolicyEvaluator  # loads numba
 
-    exact = ExactSolver(mdp, progress=progress).outcomes(policy)
+    exact = PolicyEvaluator(mdp, progress=progress).outcomes(policy)
     if not mdp.time_limit and not exact.steps <= MOST_STEPS:
         mdp = replace(mdp, time_limit=MOST_STEPS if exact.goal + exact.hole > 0 else ENDLESS_STEPS)
-        exact = ExactSolver(mdp, progress=progress).outcomes(policy)
+        exact = PolicyEvaluator(mdp, progress=progress).outcomes(policy)
     random, role = np.random.default_rng(seed), mdp.model.role
     states, rewards, going, steps = random.choice(mdp.starts, count), np.zeros(count), np.arange(count), 0
     while len(going) and not 0 < mdp.time_limit <= steps:

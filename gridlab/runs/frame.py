@@ -3,13 +3,18 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from gridlab.algorithms.explanation import Explanation
-from gridlab.algorithms.protocol import Algorithm, AlgorithmSpec, Ending, Rows
+from gridlab.algorithms.protocol import Algorithm, AlgorithmSpec
 from gridlab.mdp import MDP, Bools, Floats, States
+from gridlab.runs.history import Rows
 from gridlab.worlds.base import BaseWorld
 
 if TYPE_CHECKING:
-    from gridlab.exact.solver import Optimum
+    from gridlab.exact.optimum import Optimum
+    from gridlab.exact.solver import ExactSolver
+    from gridlab.runs.report import Ending, Report
 
 
 class Place(NamedTuple):
@@ -27,8 +32,8 @@ END = Place("end", 0)
 class Frame:
     world: BaseWorld
     spec: AlgorithmSpec
-    algorithm: Algorithm
-    """A copy that nothing advances. Values, policies and the ending are read from the frame itself."""
+    report: "Report"
+    solver: "ExactSolver"
     history: Rows
     """All that the run has reached, which after a rewind goes beyond `position`."""
     position: int
@@ -45,31 +50,41 @@ class Frame:
     """The ends of a colour scale that holds still during the run."""
 
     @property
+    def algorithm(self) -> Algorithm:
+        """A copy that nothing advances. Values, policies and the ending are read from the frame itself."""
+        return self.report.algorithm
+
+    @property
     def mdp(self) -> MDP:
         return self.algorithm.mdp
 
     @property
-    def ending(self) -> Ending | None:
-        return self.algorithm.ending
+    def ending(self) -> "Ending | None":
+        return self.report.ending
 
     @property
     def values(self) -> Floats:
-        return self.algorithm.values
+        return self.report.values
 
     def q(self, states: States) -> Floats:
-        return self.algorithm.q(states)
+        return self.report.q(states)
 
     def best(self, states: States) -> Bools:
-        return self.algorithm.best(states)
+        return self.report.best(states)
 
     def policy(self, states: States) -> Floats:
-        return self.algorithm.policy(states)
+        return self.report.policy(states)
 
     def whole_policy(self) -> Floats:
-        return self.algorithm.whole_policy()
+        return self.report.whole_policy()
+
+    def learned_policy(self, states: States | None = None) -> Floats:
+        """[state, action]: the policy apart from exploring, so for an ε-greedy learner the greedy one."""
+        states = np.arange(self.mdp.states) if states is None else states
+        return self.report.greedy(states) if self.spec.epsilon_greedy else self.policy(states)
 
     def arrows(self, states: States) -> Floats:
-        return self.algorithm.arrows(states)
+        return self.report.arrows(states)
 
     def explain(self, state: int) -> Explanation:
-        return self.algorithm.explain(state)
+        return self.report.explain(state)

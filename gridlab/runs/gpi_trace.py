@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.algorithms.protocol import IMPROVEMENT, Rows
+from gridlab.algorithms.protocol import IMPROVEMENT
 from gridlab.mdp import Floats, States
+from gridlab.runs.history import Rows
 
 
 class Trace(NamedTuple):

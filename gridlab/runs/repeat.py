@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.algorithms.protocol import Rows
 from gridlab.errors import InputError
 from gridlab.mdp import Floats
 from gridlab.runs.frame import Frame
+from gridlab.runs.history import Rows
 from gridlab.runs.settings import resolve
 from gridlab.worlds.base import BaseWorld
 

@@ -7,15 +7,42 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.algorithms.planning.judge import solved_reason
+from gridlab.algorithms.catalogue import CATALOGUE
+from gridlab.algorithms.protocol import Algorithm, RunConfig
 from gridlab.collector import uncollected
 from gridlab.exact.solver import ExactSolver
 from gridlab.mdp import ACTING, ARROWS, Bools, Floats, States
 from gridlab.numerals import number
+from gridlab.runs.arguments import WorldSource, as_world
+from gridlab.runs.referee import AnyReferee
+from gridlab.runs.report import Report, largest_error
+from gridlab.runs.starting import start
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
 
 _MOST_PRINTED = 30
+
+
+class _Earnings:
+    """What a policy earns from the start, exactly. `values` are its own, where they are known already."""
+
+    def __init__(self, solver: ExactSolver, policy: Floats, values: Floats | None = None) -> None:
+        self.solver, self.policy, self.values = solver, policy, values
+
+    @cached_property
+    def value(self) -> float:
+        return self.solver.start_value(
+            self.solver.values_of(self.policy) if self.values is None else self.values
+        )
+
+    @cached_property
+    def outcomes(self) -> dict[str, float]:
+        chances = self.solver.outcomes(self.policy)
+        return {"goal": chances.goal, "hole": chances.hole, "unfinished": chances.unfinished}
+
+    def __str__(self) -> str:
+        chances = " · ".join(f"{name} {chance:.2%}" for name, chance in self.outcomes.items())
+        return f"{number(self.value, 6)}: {chances}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,15 +50,25 @@ class Result:
     """Each part is worked out when it is first read."""
 
     world: BaseWorld
-    status: str
-    reason: str
     counts: dict[str, int]
-    _solver: ExactSolver
-    _values: Floats
-    _best: Callable[[States], Bools]
-    _policy: Callable[[States], Floats]
-    _earned: Floats | None = None
-    """The policy's exact values, where they are known already."""
+    _algorithm: Algorithm
+    _referee: AnyReferee
+
+    @cached_property
+    def _report(self) -> Report:
+        return self._referee.report(self._algorithm)
+
+    @cached_property
+    def _states(self) -> States:
+        return np.arange(self.world.mdp.states)
+
+    @property
+    def status(self) -> str:
+        return self._report.ending.status if self._report.ending else "running"
+
+    @property
+    def reason(self) -> str:
+        return self._report.ending.reason if self._report.ending else self._algorithm.describe()
 
     @property
     def actions(self) -> tuple[str, ...]:
@@ -40,21 +77,28 @@ class Result:
     @cached_property
     def values(self) -> Floats:
         """[row, column]; nan on walls and cliffs."""
-        return self.world.mdp.value_grid(self._values)
+        return self.world.mdp.value_grid(self._report.values)
 
     @cached_property
-    def _state_policy(self) -> Floats:
-        return self._policy(np.arange(self.world.mdp.states))
+    def q(self) -> Floats:
+        """[row, column, action]; nan where no action is taken, and where this one is barred."""
+        mdp = self.world.mdp
+        return mdp.action_grid(np.where(mdp.allowed(), self._report.q(self._states), np.nan))
+
+    @cached_property
+    def error(self) -> float:
+        """The largest distance of `values` from the true ones."""
+        return largest_error(self._report.values, self._referee.truth(self._algorithm).values)
 
     @cached_property
     def policy(self) -> Floats:
         """[row, column, action]: the chances that the agent follows; nan where no action is taken."""
-        return self.world.mdp.action_grid(self._state_policy)
+        return self.world.mdp.action_grid(self._followed.policy)
 
     @cached_property
     def best(self) -> Bools:
         """[row, column, action]: whether the action is tied for best."""
-        return self.world.mdp.action_grid(self._best(np.arange(self.world.mdp.states)), False)
+        return self.world.mdp.action_grid(self._report.best(self._states), False)
 
     @cached_property
     @uncollected()
@@ -68,36 +112,68 @@ class Result:
         return [[names[code].copy() for code in row] for row in bits]
 
     @cached_property
-    def start_value(self) -> float:
-        """The exact value of `policy` from the start."""
-        earned = self._solver.values_of(self._state_policy) if self._earned is None else self._earned
-        return self._solver.start_value(earned)
+    def _followed(self) -> _Earnings:
+        optimum = self._report.optimum
+        return _Earnings(
+            self._referee.solver, self._report.whole_policy(), optimum.values if optimum else None
+        )
 
     @cached_property
+    def _greedy(self) -> _Earnings:
+        greedy, live = self._report.greedy(self._states), self.world.mdp.live
+        same = np.array_equal(greedy[live], self._followed.policy[live])
+        return self._followed if same else _Earnings(self._referee.solver, greedy)
+
+    @property
+    def start_value(self) -> float:
+        """The exact value of `policy` from the start."""
+        return self._followed.value
+
+    @property
     def outcomes(self) -> dict[str, float]:
         """The exact chances under `policy`, within the time limit."""
-        chances = self._solver.outcomes(self._state_policy)
-        return {"goal": chances.goal, "hole": chances.hole, "unfinished": chances.unfinished}
+        return self._followed.outcomes
+
+    @property
+    def greedy_value(self) -> float:
+        """As `start_value`, for taking a best action with no exploring, and ties split evenly."""
+        return self._greedy.value
+
+    @property
+    def greedy_outcomes(self) -> dict[str, float]:
+        return self._greedy.outcomes
 
     @uncollected()
     def to_json(self) -> dict[str, Any]:
         """Plain lists and numbers, with None for nan and text for ±∞."""
         # The exact parts come first, so that their memory is free again for the lists.
-        mdp, start_value, outcomes = self.world.mdp, self.start_value, self.outcomes
-        policy = self.policy.tolist()
-        for state in np.flatnonzero(mdp.model.role[: mdp.cells] != ACTING).tolist():
-            policy[state // mdp.shape[1]][state % mdp.shape[1]] = None
+        exact = {
+            "start_value": _plain(np.array(self.start_value)),
+            "outcomes": self.outcomes,
+            "greedy_value": _plain(np.array(self.greedy_value)),
+            "greedy_outcomes": self.greedy_outcomes,
+            "error": _plain(np.array(self.error)),
+        }
         return {
             "actions": list(self.actions),
             "values": _plain(self.values),
+            "q": self._by_cell(self.q),
             "best_actions": self.best_actions,
-            "policy": policy,
-            "start_value": _plain(np.array(start_value)),
-            "outcomes": outcomes,
+            "policy": self._by_cell(self.policy),
+            **exact,
             "status": self.status,
             "reason": self.reason,
             "counts": self.counts,
         }
+
+    def _by_cell(self, table: Floats) -> Any:
+        """Lists of each action's number, with one None for a cell where no action is taken."""
+        mdp = self.world.mdp
+        idle = (mdp.model.role[: mdp.cells] != ACTING).reshape(mdp.shape)
+        cells = _plain(np.where(idle[..., None], 0, table))
+        for row, column in np.argwhere(idle).tolist():
+            cells[row][column] = None
+        return cells
 
     def __str__(self) -> str:
         rows, columns = (min(size, _MOST_PRINTED) for size in self.world.shape)
@@ -109,8 +185,12 @@ class Result:
         ]
         lines = [f"Values{corner}", *_aligned(values), "", f"Best actions{corner}"]
         lines += _aligned([[self._arrows(at) for at in row] for row in cells])
-        chances = " · ".join(f"{name} {chance:.2%}" for name, chance in self.outcomes.items())
-        lines += ["", f"From the start, the policy earns {number(self.start_value, 6)}: {chances}"]
+        if self._referee.spec.epsilon_greedy:
+            lines += ["", f"From the start, the greedy policy earns {self._greedy}"]
+            epsilon = number(self._algorithm.options["epsilon"])
+            lines.append(f"While it explores with ε = {epsilon}, it earns {self._followed}")
+        else:
+            lines += ["", f"From the start, the policy earns {self._followed}"]
         lines.append(self.reason)
         lines.append(" · ".join([self.status, *(f"{name} {count:,}" for name, count in self.counts.items())]))
         return "\n".join(lines)
@@ -132,15 +212,15 @@ def _aligned(grid: list[list[str]]) -> list[str]:
 
 
 def _plain(numbers: Floats) -> Any:
+    if np.isfinite(numbers).all():
+        return numbers.tolist()
     plain = numbers.astype(object)
     plain[np.isnan(numbers)], plain[numbers == np.inf], plain[numbers == -np.inf] = None, "inf", "-inf"
     return plain.tolist()
 
 
-def solve(world: BaseWorld, *, progress: Callable[[float], None] | None = None) -> Result:
-    """The optimum, by the fastest method. Each value is right to six digits of its own."""
+def solve(world: WorldSource, *, progress: Callable[[float], None] | None = None) -> Result:
+    """The optimum of a world, a bundled name or a path. Each value is right to six digits of its own."""
+    world = as_world(world)
     solver = ExactSolver(world.mdp, progress=progress)
-    optimum = solver.optimum
-    values = optimum.values
-    reason = solved_reason(values)
-    return Result(world, "converged", reason, {}, solver, values, optimum.best, optimum.policy, values)
+    return Result(world, {}, *start(CATALOGUE["optimum"], RunConfig(world.mdp, {}), solver, measured=False))

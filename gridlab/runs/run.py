@@ -3,28 +3,31 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 from time import perf_counter, thread_time
 from typing import Self
+
+import numpy as np
 
 from gridlab.algorithms.protocol import (
     EVALUATION,
     IMPROVEMENT,
     Algorithm,
     AlgorithmSpec,
-    Ending,
     HandStep,
-    Rows,
     RunConfig,
     Script,
 )
 from gridlab.errors import InputError, unknown
 from gridlab.exact.solver import ExactSolver
-from gridlab.mdp import EXIT, Floats
-from gridlab.runs.checkpoints import Checkpoints, History
+from gridlab.mdp import EXIT, Cell, Floats
+from gridlab.runs.arguments import WorldSource, as_world, state_at, whole_number
+from gridlab.runs.checkpoints import Checkpoints
 from gridlab.runs.frame import END, Frame, Place
+from gridlab.runs.history import History, Rows
+from gridlab.runs.report import Ending, Report
 from gridlab.runs.result import Result
 from gridlab.runs.settings import first_policy, inherited_policy, inherited_values, resolve
+from gridlab.runs.starting import start
 from gridlab.runs.value_range import ValueRange
 from gridlab.worlds.base import BaseWorld
 
@@ -33,8 +36,9 @@ _PROGRESS_SECONDS = 0.05
 
 
 class Run:
-    """Options are the algorithm's own, as on the command line; `lambda_` stands for `lambda`.
+    """`world` may be a bundled name or a path. Options are the algorithm's own, as on the command line.
 
+    `lambda_` stands for `lambda`, and `policy` may be an array.
     `measured` records the distance from the truth as it goes. `earlier` is the run before an edit: its
     exact answers and hand steps carry over, and with `continuing` its values and policy do instead.
     `progress` hears the share done of long work, and may raise to cancel it.
@@ -42,7 +46,7 @@ class Run:
 
     def __init__(
         self,
-        world: BaseWorld,
+        world: WorldSource,
         algorithm: str | None = None,
         *,
         measured: bool = False,
@@ -51,6 +55,7 @@ class Run:
         progress: Callable[[float], None] | None = None,
         **options: object,
     ) -> None:
+        world = as_world(world)
         spec, options = resolve(world, algorithm, **options)
         if earlier and earlier.world.mdp is world.mdp:
             solver = earlier.solver
@@ -60,39 +65,41 @@ class Run:
         policy, values, script = first_policy(world, options), None, Script()
         if earlier and earlier.world.shape == world.shape:
             if continuing:
-                values = inherited_values(world, earlier.algorithm)
+                values = inherited_values(world, earlier._referee.report(earlier.algorithm).values)
                 if earlier.spec is spec and not earlier.algorithm.evaluates_only:
-                    policy = inherited_policy(world, earlier.algorithm)
+                    policy = inherited_policy(world, earlier._referee.report(earlier.algorithm))
             elif earlier.spec is spec:
                 script.hand_steps = {
                     at: step
                     for at, step in earlier._script.hand_steps.items()
                     if step.state is None or world.mdp.model.role[step.state] <= EXIT
                 }
-        self._start(world, spec, RunConfig(world.mdp, solver, options, policy, values, measured, script))
+        self._start(world, spec, RunConfig(world.mdp, options, policy, values, script), solver, measured)
 
     @classmethod
     def replay(cls, frame: Frame, progress: Callable[[float], None] | None = None) -> Self:
         """The run that a frame is of, hand steps and all, back at its start and safe on another thread."""
-        config = frame.algorithm.config
-        solver = ExactSolver(config.mdp, config.solver, progress)
-        run = cls.__new__(cls)
-        run._start(frame.world, frame.spec, replace(config, solver=solver, script=replace(config.script)))
+        config, run = frame.algorithm.config, cls.__new__(cls)
+        solver, measured = ExactSolver(config.mdp, frame.solver, progress), frame.truth is not None
+        run._start(frame.world, frame.spec, replace(config, script=replace(config.script)), solver, measured)
         return run
 
-    def _start(self, world: BaseWorld, spec: AlgorithmSpec, config: RunConfig) -> None:
+    def _start(
+        self, world: BaseWorld, spec: AlgorithmSpec, config: RunConfig, solver: ExactSolver, measured: bool
+    ) -> None:
         self.world: BaseWorld = world
         self.spec: AlgorithmSpec = spec
+        self.solver: ExactSolver = solver
         self.options = config.options
-        self.solver: ExactSolver = config.solver
-        self.algorithm: Algorithm = spec.start(config)
+        self.algorithm: Algorithm
+        self.algorithm, self._referee = start(spec, replace(config, progress=solver.report), solver, measured)
         self.seconds = 0.0
         """The processor time spent reaching the furthest position."""
         self._script: Script = config.script
         self._finest, self._usual = spec.units[:2]
         self._furthest = self.algorithm.clock
         self._checkpoints = Checkpoints(self.algorithm, self._finest)
-        self._history = History(self.algorithm.opening())
+        self._history = History(self._referee.opening(self.algorithm))
         self._work = 256
         self._unsaved_seconds = 0.0
         self._value_range = ValueRange()
@@ -107,25 +114,30 @@ class Run:
     @property
     def values(self) -> Floats:
         """[row, column]; nan on walls and cliffs."""
-        return self.world.mdp.value_grid(self.algorithm.values)
+        return self._result(self.algorithm).values
+
+    @property
+    def q(self) -> Floats:
+        """[row, column, action]; nan where no action is taken."""
+        return self._result(self.algorithm).q
 
     @property
     def policy(self) -> Floats:
         """[row, column, action]; nan where no action is taken."""
-        return self.world.mdp.action_grid(self.algorithm.whole_policy())
+        return self._result(self.algorithm).policy
 
     @property
     def ending(self) -> Ending | None:
-        return self.algorithm.ending
+        return self._referee.ending(self.algorithm)
 
     @property
     def status(self) -> str:
         """'running', or how it ended: 'converged', 'stopped', 'diverged' or 'stuck'."""
-        return self.algorithm.ending.status if self.algorithm.ending else "running"
+        return self._referee.status(self.algorithm)
 
     @property
     def reason(self) -> str:
-        return self.algorithm.ending.reason if self.algorithm.ending else self.algorithm.describe()
+        return ending.reason if (ending := self.ending) else self.algorithm.describe()
 
     @property
     def counts(self) -> dict[str, int]:
@@ -139,37 +151,30 @@ class Run:
     def place(self) -> Place:
         """Where it is, in terms that carry over to another world."""
         clock = self.algorithm.clock
-        if self.algorithm.ending:
+        if self._referee.halt(self.algorithm):
             return END
         unit = self._usual if clock[self._usual] % 1 == 0 else self._finest
         return Place(unit, clock[unit])
 
     def result(self) -> Result:
-        now = self.algorithm.copy()
-        return Result(
-            self.world,
-            self.status,
-            self.reason,
-            self.counts,
-            self.solver,
-            now.values,
-            now.best,
-            now.policy,
-        )
+        return self._result(self.algorithm.copy())
+
+    def _result(self, algorithm: Algorithm) -> Result:
+        return Result(self.world, algorithm.counts, algorithm, self._referee)
 
     def __repr__(self) -> str:
         return f"{self.spec.label}\n\n{self.result()}"
 
     def frame(self) -> Frame:
-        now = self.algorithm.copy()
-        truth = optimum = None
-        if now.config.measured:
+        report, truth, optimum = self._referee.report(self.algorithm.copy()), None, None
+        if self._referee.measured:
             optimum = self.solver.optimum
-            truth = self._first_policy_values if now.evaluates_only else optimum.values
+            truth = (self._referee.truth(self.algorithm) if self.algorithm.evaluates_only else optimum).values
         return Frame(
             self.world,
             self.spec,
-            now,
+            report,
+            self.solver,
             self.history,
             self.position,
             int(self._furthest[self._finest]),
@@ -177,31 +182,27 @@ class Run:
             self.seconds,
             truth,
             optimum,
-            self._value_range.covering(now.values, truth),
+            self._value_range.covering(report.values, truth),
         )
-
-    @cached_property
-    def _first_policy_values(self) -> Floats:
-        return self.solver.values_of(self.algorithm.whole_policy())
 
     # Moving
 
     def warm_up(self) -> None:
         """Compile or load the kernels that stepping and the views will need, without moving."""
-        state = self.world.mdp.live[:1]
-        now = self.algorithm.copy()
-        now.advance(self._finest, math.inf, 1)
-        now.q(state), now.best(state), now.arrows(state), now.explain(int(state[0]))
+        state, now = self.world.mdp.live[:1], self.algorithm.copy()
+        self._referee.advance(now, self._finest, math.inf, 1, None)
+        report = Report(now, np.zeros(self.world.mdp.states))
+        report.q(state), report.best(state), report.arrows(state), report.explain(int(state[0]))
 
     def step(self, unit: str | None = None, count: int = 1) -> None:
         """Go forward by `count` of a unit: by default a sweep, or for a learner an episode."""
         self.go_to(self.place_after(unit, count))
 
     def back(self, unit: str | None = None, count: int = 1) -> None:
-        self.step(unit, -count)
+        self.step(unit, -whole_number("count", count))
 
     def seek(self, position: int) -> None:
-        self.go_to(Place(self._finest, max(0, position)))
+        self.go_to(Place(self._finest, max(0, whole_number("position", position))))
 
     def reset(self) -> None:
         """Go back to the start, and forget any hand steps. `seek(0)` keeps them."""
@@ -216,16 +217,17 @@ class Run:
     def go_to(self, place: Place) -> None:
         while not self.approach(place, _PROGRESS_SECONDS):
             if self.solver.progress:
-                self.solver.progress(self._share_done(place))
+                self.solver.progress(self.share_done(place))
 
-    def _share_done(self, place: Place) -> float:
+    def share_done(self, place: Place) -> float:
+        """A guess at how much of the way to a place is done."""
         if place == END:
-            return self.algorithm.progress or 0.0
+            return self._referee.share_done(self.algorithm)
         return self.algorithm.clock[place.unit] / max(place.count, 1)
 
     def place_after(self, unit: str | None, count: int) -> Place:
         """The place `count` whole units from here. A unit that is under way counts as one, either way."""
-        unit = unit or self._usual
+        unit, count = unit or self._usual, whole_number("count", count)
         if unit not in self.spec.units:
             raise unknown("unit", unit, self.spec.units)
         now = self.algorithm.clock[unit]
@@ -247,13 +249,16 @@ class Run:
         """
         deadline = perf_counter() + seconds
         unit, count = (self._finest, math.inf) if place == END else place
+        if unit not in self.spec.units:
+            raise unknown("unit", unit, self.spec.units)
+        count = count if count == math.inf else math.ceil(count)
         if place == END or (unit == "phase" and count > self._furthest[unit]):
             self.allow_ending()
         halting = (halting or place == END) and self.algorithm.clock[unit] <= count
         if not halting:
             self._restore(unit, count)
         while self.algorithm.clock[unit] < count:
-            if (ending := self.algorithm.ending) and (ending.final or halting):
+            if (halt := self._referee.halt(self.algorithm)) and (halt == "over" or halting):
                 break
             if perf_counter() > deadline:
                 return False
@@ -268,16 +273,18 @@ class Run:
             self._unsaved_seconds = 0.0
 
     def _advance(self, unit: str, count: float) -> None:
-        reached, start, began = self._furthest[self._finest], self.position, perf_counter()
-        worked = thread_time()
+        """One slice of work. A replay stops at the furthest place, where recording begins again."""
+        start, began, worked = self.position, perf_counter(), thread_time()
+        behind = int(self._furthest[self._finest]) - start
+        work, last_row = (min(self._work, behind), None) if behind else (self._work, self.history[-1])
         try:
-            rows = self.algorithm.advance(unit, count, self._work)
+            rows = self._referee.advance(self.algorithm, unit, count, work, last_row)
         except BaseException:  # cancelled halfway: fall back to a state that is whole
             self.algorithm = self._checkpoints.latest(self._finest, start).copy()
             raise
         spent, clock = perf_counter() - began, self.algorithm.clock
-        if clock[self._finest] > reached:
-            self._history.extend(rows if start >= reached else rows[rows["position"] > reached])
+        if not behind:
+            self._history.extend(rows)
             self._furthest = clock
             self.seconds += thread_time() - worked
         if spent > 2 * _SLICE_SECONDS:
@@ -314,13 +321,14 @@ class Run:
         self._script.hand_steps = hand_steps
         self._checkpoints.drop_after(self.position)
         self._history.drop_after(self.position)
+        self._referee.forget_after(self.position)
         self.seconds *= self.position / max(self._furthest[self._finest], 1)
         self._furthest = self.algorithm.clock
 
-    def evaluate(self, cell: tuple[int, int] | None = None) -> None:
+    def evaluate(self, cell: Cell | None = None) -> None:
         """One evaluation sweep by hand, or one backup of a cell."""
-        self.by_hand(EVALUATION, None if cell is None else self.world.mdp.state(cell))
+        self.by_hand(EVALUATION, None if cell is None else state_at(self.world.mdp, cell))
 
-    def improve(self, cell: tuple[int, int] | None = None) -> None:
+    def improve(self, cell: Cell | None = None) -> None:
         """One improvement by hand, of the whole policy or of a cell."""
-        self.by_hand(IMPROVEMENT, None if cell is None else self.world.mdp.state(cell))
+        self.by_hand(IMPROVEMENT, None if cell is None else state_at(self.world.mdp, cell))

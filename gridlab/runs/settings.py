@@ -3,17 +3,20 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gridlab.algorithms.catalogue import DEFAULT, OPTIONS, spec_named
-from gridlab.algorithms.protocol import Algorithm, AlgorithmSpec
+from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.errors import InputError, unknown, within
 from gridlab.mdp import ACTING, DIRECTIONS, EXIT, Floats
 from gridlab.options import Option, defaults, parse_options
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
+
+if TYPE_CHECKING:
+    from gridlab.runs.report import Report
 
 _CHANCE = Option("a chance", "Chance", "number", 0, "", 0, 1)
 
@@ -36,12 +39,21 @@ def resolve(
     if foreign := [name for name in given if name in OPTIONS and name not in own]:
         takes = ", ".join(sorted(own)) or "none"
         raise InputError(f"{spec.name} has no option {foreign[0]!r}; it takes {takes}")
-    return spec, defaults(spec.options) | kept | parse_options(spec.options, given, "option")
+    table = (
+        {"policy": given.pop("policy")}
+        if isinstance(given.get("policy"), np.ndarray | list | tuple | dict)
+        else {}
+    )
+    return spec, defaults(spec.options) | kept | parse_options(spec.options, given, "option") | table
 
 
 def first_policy(world: BaseWorld, options: Mapping[str, Any]) -> Floats | None:
     """[state, action] for the `policy` option, or None for uniform. Where it says nothing, it is uniform."""
     name, mdp = options.get("policy", "uniform"), world.mdp
+    if not isinstance(name, str):
+        from gridlab.formats.policy_file import policy_from_object
+
+        return policy_from_object(name, mdp)
     word = name.strip().lower()
     if word == "uniform":
         return None
@@ -78,19 +90,19 @@ def chances_from(text: str, actions: tuple[str, ...]) -> list[float]:
     return chances
 
 
-def inherited_values(world: BaseWorld, earlier: Algorithm) -> Floats:
+def inherited_values(world: BaseWorld, earlier: Floats) -> Floats:
     """The finite values of a run on a world of the same shape, where they still mean something."""
     mdp = world.mdp
     values = np.zeros(mdp.states)
-    values[: mdp.cells] = np.nan_to_num(earlier.values[: mdp.cells], posinf=0, neginf=0)
+    values[: mdp.cells] = np.nan_to_num(earlier[: mdp.cells], posinf=0, neginf=0)
     values[mdp.model.role > EXIT] = 0
     return values
 
 
-def inherited_policy(world: BaseWorld, earlier: Algorithm) -> Floats:
+def inherited_policy(world: BaseWorld, earlier: "Report") -> Floats:
     mdp = world.mdp
     weights = np.zeros((mdp.states, len(mdp.actions)))
-    if earlier.mdp.actions == mdp.actions:
+    if earlier.algorithm.mdp.actions == mdp.actions:
         weights[: mdp.cells] = earlier.policy(np.arange(mdp.cells))
     return completed(weights, world)
 

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.kernels import inline, kernel
+from gridlab.kernels.jit import inline, kernel
 from gridlab.mdp import (
     ACTING,
     DIRECTIONS,
@@ -105,7 +105,7 @@ def _fill_moves(
                     down = MOVES[outcome][0] + physics.wind[tile, 0]
                     across = MOVES[outcome][1] + physics.wind[tile, 1]
                     to_row, to_column = _walk(cells, physics.blocks, row, column, down, across)
-                    reached, landing = to_row * columns + to_column, cells[to_row, to_column]
+                    reached, landing = to_row * columns + to_column, int(np.int64(cells[to_row, to_column]))
                     if reached == state:
                         landing = _BUMP
                     elif physics.fall[landing] != _NOWHERE:

@@ -18,10 +18,8 @@ MODULES = {
     if path.stem != "__main__"
 }
 """All of them, because commands and algorithms are imported by name."""
-KERNEL_MODULES = [
-    name for name, path in MODULES.items() if re.search(r"^@(kernel|inline)\b", path.read_text("utf-8"), re.M)
-]
-"""numba keeps compiled kernels only where it can see their source."""
+KEPT_AS_SOURCE = [name for name in MODULES if not re.match(r"gridlab\.(gui|render|cli)\b", name)]
+"""A compiled kernel is kept under a name that comes from its sources, and students may want to read them."""
 
 UNUSED_MODULES = [
     *("tkinter", "setuptools", "pkg_resources", "pydoc_data", "readline", "sqlite3", "ssl", "_hashlib"),

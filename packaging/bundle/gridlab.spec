@@ -20,7 +20,7 @@ analysis = Analysis(
     hiddenimports=[*contents.MODULES, "numba._devicearray", "scipy.ndimage"],
     excludes=contents.UNUSED_MODULES,
     datas=[*collect_data_files("gridlab"), *copy_metadata("gridlab")],
-    module_collection_mode=dict.fromkeys(contents.KERNEL_MODULES, "py"),
+    module_collection_mode=dict.fromkeys(contents.KEPT_AS_SOURCE, "py"),
 )
 analysis.binaries, analysis.datas = contents.trimmed(analysis.binaries, analysis.datas)
 

@@ -54,7 +54,7 @@ def compare(what, world):
     solver = solved(world)
     mdp, optimum = solver.mdp, solver.optimum
     arrows, policy = timed(lambda: optimum.policy(np.arange(mdp.states)))
-    truth, _ = policy_iteration(mdp, policy.argmax(axis=1), lambda share: None)
+    truth = policy_iteration(mdp, policy.argmax(axis=1), lambda share: None)[0].values
     theirs, result = timed(storm.value_iteration(mdp), repeats=3 if side < 300 else 1)
     errors = (
         worst_error(optimum.values, truth),

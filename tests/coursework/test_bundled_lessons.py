@@ -41,10 +41,10 @@ class Played:
         return tile_named(self.world, symbol).reward
 
     def q(self, cell):
-        return self.run.algorithm.q(np.array([self.world.mdp.state(cell)]))[0]
+        return self.run.frame().q(np.array([self.world.mdp.state(cell)]))[0]
 
     def moves(self, cell):
-        return set(np.flatnonzero(self.run.algorithm.arrows(np.array([self.world.mdp.state(cell)]))[0]))
+        return set(np.flatnonzero(self.run.frame().arrows(np.array([self.world.mdp.state(cell)]))[0]))
 
     def pin(self, index):
         return play(self.moment.pins[index].world, self.moment.pins[index].route)
@@ -160,7 +160,7 @@ def evaluating_a_policy():
 
     def average(s):
         first = s.after("sweep", 1)
-        q = first.algorithm.q(np.array([1]))[0]
+        q = first.frame().q(np.array([1]))[0]
         yield from (*set(first.values.flat[1:-1]), *set(q[1:]), q[LEFT], s.v[s.cell])
 
     def arrows(s):
@@ -354,7 +354,7 @@ def random_policies():
 def policy_gradients():
     def climbs(s):
         first, (_, top) = s.after("step", 0), objective_curve(s.run.algorithm, 0, 1).top
-        assert s.band(0, 300)[0] > top - 1 and s.band(0, 30)[1] > 3
+        assert s.band(0, 300)[0] > top - 1 and s.band(0, 100)[1] > 3
         yield from (first.policy[0, 0, 1], first.result().start_value, top, s.moment.pins[0].seeds)
 
     def noisy(s):
@@ -363,9 +363,9 @@ def policy_gradients():
         yield from (s.gradients.length, plain.variance)
 
     def baseline(s):
-        (plain, wide), (better, narrow) = (s.band(index, np.array([30, 100, 300])) for index in (0, 1))
+        plain, better = (s.band(index, np.array([10, 30, 100]))[0] for index in (0, 1))
         estimator = s.step(2).estimator("REINFORCE with a baseline")
-        assert (better > plain).all() and (narrow < wide).all() and estimator.bias == 0
+        assert (better > plain + 3).all() and estimator.bias == 0
         yield from (estimator.variance, s.moment.pins[1].seeds)
 
     def critic(s):

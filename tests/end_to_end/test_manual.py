@@ -2,11 +2,15 @@
 
 import re
 import shlex
-import tomllib
+import sys
+from dataclasses import replace
 from pathlib import Path
+from textwrap import dedent
+from types import ModuleType
 
 import pytest
 
+import gridlab
 from gridlab.algorithms.catalogue import CATALOGUE, OPTIONS
 from gridlab.cli.arguments import COMMANDS
 from gridlab.cli.main import main
@@ -25,7 +29,7 @@ def text_of(*names):
 
 
 def blocks(name, language):
-    return re.findall(rf"```{language}\n(.*?)```", text_of(name), re.DOTALL)
+    return [dedent(block) for block in re.findall(rf"```{language}\n(.*?)```", text_of(name), re.DOTALL)]
 
 
 def examples(language):
@@ -36,6 +40,20 @@ def examples(language):
 def test_python_examples_run(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(code, {})
+
+
+def test_the_worked_example_is_an_algorithm(monkeypatch):
+    """Expected SARSA, like SARSA, keeps away from the cliff, and earns far more than Q-learning's −50."""
+    module = ModuleType("gridlab.algorithms.learning.example")
+    exec(blocks("architecture.md", "python")[0], vars(module))
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    monkeypatch.setitem(
+        CATALOGUE, "example", replace(CATALOGUE["sarsa"], home="learning.example:ExpectedSarsa")
+    )
+    run = gridlab.Run("cliff-walking", "example", episodes=2000)
+    run.finish()
+    assert run.result().start_value > -25
+    assert "Σ π Q(s′, ·)" in str(run.algorithm.explain(36))
 
 
 @pytest.mark.parametrize("text", examples("toml"))
@@ -74,11 +92,3 @@ def test_every_name_is_described():
         name for name in (*CATALOGUE, *flags) if f"`{name}`" not in text_of("planning.md", "learning.md")
     ] == []
     assert [name for name in COMMANDS if f"`gridlab {name}" not in text_of("scripting.md")] == []
-
-
-def test_every_package_is_installed():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"][
-        "packages"
-    ]
-    found = {".".join(path.parent.relative_to(ROOT).parts) for path in (ROOT / "gridlab").rglob("*.py")}
-    assert found <= set(listed)

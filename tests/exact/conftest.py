@@ -1,6 +1,6 @@
 import pytest
 
-from gridlab.exact import linear, solver
+from gridlab.exact import evaluation, linear
 
 
 @pytest.fixture(params=["dense", "sparse", "backups"])
@@ -9,4 +9,4 @@ def any_size(request, monkeypatch):
     if request.param != "dense":
         monkeypatch.setattr(linear, "SMALL", 0)
     if request.param == "backups":
-        monkeypatch.setattr(solver, "_HUGE", 0)
+        monkeypatch.setattr(evaluation, "_HUGE", 0)

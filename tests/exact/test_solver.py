@@ -175,3 +175,16 @@ def test_reach_and_occupancy(any_size):
     assert_allclose(solver.occupancy(right, 0.5), [0, 1, 0.5, 0, 0])
     assert_allclose(solver.occupancy(left, 0.75), [3, 1, 0, 0, 0])
     assert_allclose(solver.occupancy(left, 1), [np.inf, 1, 0, 0, 0])
+
+
+def test_where_values_are_infinite_any_best_actions_earn_the_best_reward_per_step(any_size):
+    checked = 0
+    for seed in range(100, 200):
+        world = random_world(seed, gamma=1)
+        mdp, solver = world.mdp, ExactSolver(world.mdp)
+        if np.isinf(solver.optimum.values).any():
+            best = solver.optimum.best(np.arange(mdp.states))
+            gain = solver.chain(best / best.sum(axis=1, keepdims=True).clip(min=1)).gain
+            np.testing.assert_allclose(mdp.value_grid(gain), reference.optimal_gains(world), atol=1e-9)
+            checked += 1
+    assert checked > 20

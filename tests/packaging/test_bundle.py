@@ -12,19 +12,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import gridlab
 from gridlab.algorithms.catalogue import CATALOGUE
 from gridlab.cli.arguments import COMMANDS
+from gridlab.kernels.cache import imported_by
 
 RECIPE = Path(__file__).parents[2] / "packaging" / "bundle"
 
 
 def test_modules_that_are_imported_by_name_are_collected_and_kernels_keep_their_source():
     contents = runpy.run_path(RECIPE / "contents.py")
-    homes = {f"gridlab.algorithms.{spec.home.partition(':')[0]}" for spec in CATALOGUE.values()}
+    homes = {type(gridlab.Run("short-corridor", name).algorithm).__module__ for name in CATALOGUE}
     commands = {f"gridlab.cli.{name}" for name in COMMANDS.keys() - {"list", "run"}}
     assert homes | commands <= contents["MODULES"].keys()
-    assert {"gridlab.kernels", "gridlab.algorithms.planning.sweeps"} <= set(contents["KERNEL_MODULES"])
-    assert "gridlab.gui.app.window" in contents["MODULES"].keys() - contents["KERNEL_MODULES"]
+    assert set().union(*map(imported_by, homes)) <= set(contents["KEPT_AS_SOURCE"])
+    assert "gridlab.gui.app.window" in contents["MODULES"].keys() - contents["KEPT_AS_SOURCE"]
 
 
 def test_notices_cover_what_is_bundled_and_nothing_else():

@@ -15,7 +15,7 @@ def rows(*lines):
 
 
 def lake_trace(algorithm, **options):
-    run = gridlab.Run(gridlab.load("frozenlake-8x8"), algorithm, **options)
+    run = gridlab.Run(gridlab.load("frozenlake-8x8"), algorithm, measured=True, **options)
     run.finish()
     return gpi_trace(run.history, run.algorithm.tolerance)
 

@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 
 from gridlab import InputError, Run, World, load
 from gridlab.algorithms.catalogue import CATALOGUE
-from gridlab.runs import memory
+from gridlab.runs import checkpoints, history
 from gridlab.runs.frame import END
 
 VARIANTS = [(name, {}) for name in CATALOGUE if name != "optimum"] + [
@@ -16,6 +16,9 @@ VARIANTS = [(name, {}) for name in CATALOGUE if name != "optimum"] + [
     ("policy-iteration", {"exact": True}),
     ("policy-iteration", {"theta": 0.01, "order": "prioritized"}),
     ("policy-evaluation", {"order": "trajectory"}),
+    ("td", {"lambda": 0.8}),
+    ("reinforce", {"baseline": True, "policy_class": "gaussian"}),
+    *(("actor-critic", {"critic": critic}) for critic in ("action-value", "advantage", "compatible")),
     *(("value-iteration", {"order": order}) for order in ("in-place", "random", "prioritized", "trajectory")),
 ]
 
@@ -167,8 +170,8 @@ def test_a_frame_is_untouched_by_what_follows():
 
 
 def test_memory_is_bounded_and_the_far_past_still_replays(monkeypatch):
-    monkeypatch.setattr(memory, "MOST_ROWS", 1000)
-    monkeypatch.setattr(memory, "MOST_CHECKPOINTS", 4)
+    monkeypatch.setattr(history, "MOST_ROWS", 1000)
+    monkeypatch.setattr(checkpoints, "MOST_CHECKPOINTS", 4)
     monkeypatch.setattr("gridlab.runs.checkpoints._LEAST_INTERVAL", -1)
     run = Run(World.from_map(["S"], gamma=1, step_reward=1), "value-iteration")
     run.step("sweep", 20_000)
@@ -206,5 +209,5 @@ def test_the_marked_line_is_in_the_pseudocode(algorithm, options):
     by_hand = [run.evaluate, run.improve] if run.spec.takes_hand_steps else []
     for move in [run.reset, partial(run.step, run.spec.units[0]), run.step, *by_hand, run.step, run.finish]:
         move()
-        lines, marked = run.algorithm.pseudocode
+        lines, marked, _ = run.algorithm.pseudocode
         assert 0 <= marked < len(lines)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from gridlab.algorithms.learning.learner import Learner
-from gridlab.algorithms.learning.objectives import objective_of
 from gridlab.algorithms.learning.specs import OBJECTIVES
-from gridlab.algorithms.learning.workings import place
+from gridlab.algorithms.protocol import Algorithm
 from gridlab.errors import InputError
+from gridlab.exact.evaluation import PolicyEvaluator
+from gridlab.exact.objectives import objective_of
 from gridlab.mdp import ACTING, Floats, States
 
 
@@ -39,7 +39,7 @@ class ObjectiveCurve:
 
 
 def objective_curve(
-    learner: Learner,
+    learner: Algorithm,
     state: int,
     action: int,
     points: int = 101,
@@ -50,12 +50,16 @@ def objective_curve(
     Each point solves the world, so it is not for the GUI thread. `progress` hears the share done, and may
     raise to cancel. Raises InputError where there is no choice to vary.
     """
+    if "objective" not in learner.options:
+        raise InputError("only a learner has an objective to plot")
     mdp, objective, policy = learner.mdp, learner.options["objective"], learner.whole_policy()
     allowed = mdp.allowed(np.array([state]))[0]
     if mdp.model.role[state] != ACTING or allowed.sum() < 2:
-        raise InputError(f"the cell {place(mdp, state)} has no choice of action")
+        raise InputError(f"the cell {mdp.place_name(state)} has no choice of action")
     if not allowed[action]:
-        raise InputError(f"the action {mdp.actions[action]} is not allowed in the cell {place(mdp, state)}")
+        raise InputError(
+            f"the action {mdp.actions[action]} is not allowed in the cell {mdp.place_name(state)}"
+        )
     states, chosen = (
         np.flatnonzero(mdp.observation == mdp.observation[state]),
         np.arange(len(allowed)) == action,
@@ -70,7 +74,7 @@ def objective_curve(
             progress(min(done / (points + 1), 1.0))
         done += 1
         policy[states] = chance * chosen + (1 - chance) * others / others.sum()
-        return objective_of(learner.config.solver, objective, policy)
+        return objective_of(PolicyEvaluator(mdp), objective, policy)
 
     here, chances = (now, height(now)), np.linspace(0, 1, points)
     values = np.array([height(chance) for chance in chances])

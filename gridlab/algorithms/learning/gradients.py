@@ -6,22 +6,31 @@ time limit, which values ignore too.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import block_array, csr_array, diags_array, eye_array
 from scipy.sparse.linalg import spsolve
 
-from gridlab.algorithms.learning.agent import LONGEST, UNDER_WAY, make_task, move, stand
+from gridlab.algorithms.learning.actor import Actor, PolicyLearner, choose
+from gridlab.algorithms.learning.environment import (
+    LONGEST,
+    Env,
+    discount,
+    episode_over,
+    make_env,
+    observe,
+    step,
+)
 from gridlab.algorithms.learning.exact_gradient import ExactPolicy, summed
-from gridlab.algorithms.learning.memory import Memory, Task, blank_memory, copy_row
-from gridlab.algorithms.learning.policies import act, compatible_weights
-from gridlab.algorithms.learning.policy_learner import PolicyLearner
+from gridlab.algorithms.learning.policies import compatible_weights
+from gridlab.algorithms.protocol import Algorithm
 from gridlab.errors import InputError
+from gridlab.exact.evaluation import PolicyEvaluator
 from gridlab.exact.graph import outcome_chances
 from gridlab.exact.linear import sparse
-from gridlab.kernels import kernel, seeded
+from gridlab.kernels.jit import copy_into, kernel
 from gridlab.mdp import Floats, States
 
 MOST_STEPS = 4_000_000
@@ -95,7 +104,7 @@ class _Steps(NamedTuple):
 
 
 def compare_gradients(
-    learner: PolicyLearner,
+    learner: Algorithm,
     episodes: int = 2000,
     seed: int = 0,
     progress: Callable[[float], None] | None = None,
@@ -107,33 +116,32 @@ def compare_gradients(
     """
     if not isinstance(learner, PolicyLearner):
         raise InputError("only a policy learner, such as REINFORCE, has a gradient to estimate")
-    report, task = progress or (lambda _: None), make_task(learner.mdp, learner.nearest, 0)
-    thetas = np.array(learner.thetas(np.arange(learner.observations)), order="C")
-    truth = ExactPolicy(learner.config.solver, task._replace(limit=min(task.limit, LONGEST)), thetas)
+    report, mdp, actor = progress or (lambda _: None), learner.mdp, learner.copy().actor
+    truth, thetas = ExactPolicy(PolicyEvaluator(mdp), actor.nearest, actor.theta), actor.theta
     if not truth.finite:
         raise InputError("with γ = 1 this policy has episodes that never end, so it has no gradient")
     exact, critics = truth.gradient(), {}
     for lambda_ in {lambda_ for _, _, lambda_ in ESTIMATORS}:
         report(0.0)
-        critics[lambda_] = _Critic(truth, lambda_)
+        critics[lambda_] = _SettledCritic(truth, lambda_)
     rounding = _ROUNDING * float(
         truth.visits @ np.abs(truth.q(truth.values) * truth.policy[truth.states]).sum(1)
     )
     plane = _plane(truth, [exact, critics[0].expected - exact], rounding)
 
-    tallies, done, cut = [_Tally(plane) for _ in ESTIMATORS], 0, 0
-    for steps, share in _episodes(truth, max(episodes, 2), seed):
-        seen = task.observation[steps.state]
+    sums, done, cut = [_SampleSums(plane) for _ in ESTIMATORS], 0, 0
+    for steps, share in _episodes(make_env(replace(mdp, time_limit=0), seed, True), actor, max(episodes, 2)):
+        seen = mdp.observation[steps.state]
         visits, visit = np.unique(steps.episode * len(thetas) + seen, return_inverse=True)
-        for tally, (_, judgement, lambda_) in zip(tallies, ESTIMATORS, strict=True):
+        for kept, (_, judgement, lambda_) in zip(sums, ESTIMATORS, strict=True):
             terms = (steps.discount * critics[lambda_].judge(judgement, steps))[:, None] * steps.score
-            tally.add(*np.divmod(visits, len(thetas)), summed(visit, terms, len(visits)))
+            kept.add(*np.divmod(visits, len(thetas)), summed(visit, terms, len(visits)))
         lengths = np.bincount(steps.episode)
         done, cut = done + len(lengths), cut + int((lengths >= LONGEST).sum())
         report(share)
     estimators = tuple(
-        tally.estimator(label, critics[lambda_].expected, exact, rounding)
-        for tally, (label, _, lambda_) in zip(tallies, ESTIMATORS, strict=True)
+        kept.estimator(label, critics[lambda_].expected, exact, rounding)
+        for kept, (label, _, lambda_) in zip(sums, ESTIMATORS, strict=True)
     )
     length = float(np.linalg.norm(exact))
     return GradientComparison(
@@ -141,7 +149,7 @@ def compare_gradients(
     )
 
 
-class _Critic:
+class _SettledCritic:
     """Where TD(λ) settles, with states weighted by their discounted visits."""
 
     def __init__(self, truth: ExactPolicy, lambda_: float) -> None:
@@ -151,7 +159,7 @@ class _Critic:
         self.values = truth.pooled((truth.policy[truth.states] * q).sum(1, keepdims=True))[:, 0]
         self.expected = truth.gradient(q)
         slopes = truth.pooled(np.einsum("sap,sa->sp", truth.slopes, q))
-        self.weights = compatible_weights(truth.task, truth.thetas, self.q, slopes)
+        self.weights = compatible_weights(truth.nearest, truth.thetas, self.q, slopes)
 
     def _bootstraps(self) -> Floats:
         """[state]: (1 − λ) × its estimate + λ × its λ-return. Without aliases, that is its true value."""
@@ -189,7 +197,7 @@ class _Critic:
         return sums
 
 
-class _Tally:
+class _SampleSums:
     """What is kept of one estimator's samples, which on a large world would not fit in memory whole."""
 
     def __init__(self, plane: Floats) -> None:
@@ -220,36 +228,33 @@ def _plane(truth: ExactPolicy, preferred: list[Floats], rounding: float) -> Floa
     return np.array([*axes, *np.zeros((2, *truth.thetas.shape))][:2])
 
 
-def _episodes(truth: ExactPolicy, episodes: int, seed: int) -> Iterator[tuple[_Steps, float]]:
+def _episodes(env: Env, actor: Actor, episodes: int) -> Iterator[tuple[_Steps, float]]:
     """Batches of episodes, and the share of the work that is then done."""
-    memory = blank_memory(truth.thetas.copy(), truth.mdp.states, seeded(seed), counters=0, slots=0)
-    room, agent, share = _BATCH + truth.task.limit, memory.agent[0], 0.0
-    scores = np.empty((room, truth.thetas.shape[1]))
+    room, agent, share = _BATCH + env.limit, env.agent[0], 0.0
+    scores = np.empty((room, len(actor.score)))
     steps = _Steps._make([*np.empty((4, room), np.int64), *np.empty((2, room)), scores])
     while share < 1:
-        count = _sample(truth.task, memory, steps, episodes)
+        count = _sample(env, actor, steps, episodes)
         share = min(float(max(agent["episodes"] / episodes, agent["steps"] / MOST_STEPS)), 1.0)
         yield _Steps._make(column[:count] for column in steps), share
 
 
 @kernel
-def _sample(task: Task, memory: Memory, steps: _Steps, episodes: int) -> int:
-    agent, count = memory.agent[0], 0
+def _sample(env: Env, actor: Actor, steps: _Steps, episodes: int) -> int:
+    agent, count = env.agent[0], 0
     first = agent["episodes"]
-    while agent["outcome"] == UNDER_WAY or (count < _BATCH and agent["episodes"] < episodes):
-        state = stand(task, memory)
-        theta = memory.weights[task.observation[state]]
-        action, _ = act(task, theta, state, memory.random, memory.score, -1, 0.0)
-        copy_row(memory.score, steps.score[count])
-        steps.episode[count], steps.discount[count] = agent["episodes"] - first, agent["discount"]
-        steps.state[count], steps.action[count] = state, action
-        steps.successor[count], steps.reward[count] = move(task, memory, state, action)
+    while not episode_over(env) or (count < _BATCH and agent["episodes"] < episodes):
+        a, _ = choose(env, actor, observe(env))
+        copy_into(steps.score[count], actor.score)
+        steps.episode[count], steps.discount[count] = agent["episodes"] - first, discount(env)
+        steps.reward[count], _ = step(env, a)
+        steps.state[count], steps.action[count], steps.successor[count] = agent["left"], a, agent["state"]
         count += 1
     return count
 
 
 @kernel
-def _sum_ahead(terms: Floats, episode: States, discount: float) -> None:
-    for step in range(len(terms) - 2, -1, -1):
-        if episode[step] == episode[step + 1]:
-            terms[step] += discount * terms[step + 1]
+def _sum_ahead(terms: Floats, episode: States, decay: float) -> None:
+    for t in range(len(terms) - 2, -1, -1):
+        if episode[t] == episode[t + 1]:
+            terms[t] += decay * terms[t + 1]

@@ -1,17 +1,23 @@
-"""The policy classes: softmax over preferences, and a Gaussian over headings with θ = (μ, log σ)."""
+"""The policy classes: softmax over preferences, and a Gaussian over headings with θ = (μ, log σ).
+
+`nearest` tells them apart. For a Gaussian it is the action that each eighth of the circle takes, and for a
+softmax it is empty.
+"""
 
 import math
 
 import numpy as np
 
-from gridlab.algorithms.learning.memory import Task
 from gridlab.errors import InputError
-from gridlab.kernels import Random, draw, inline, kernel, uniform
-from gridlab.mdp import DIRECTIONS, MDP, MOVES, Floats, States
+from gridlab.kernels.bellman import largest
+from gridlab.kernels.jit import inline, kernel
+from gridlab.kernels.sampling import Random, draw, uniform
+from gridlab.mdp import DIRECTIONS, MDP, MOVES, Floats, States, frozen
 
 NARROWEST, WIDEST = math.log(0.2), math.log(2.5)
 """The range of log σ. Beyond it the chances hardly change, and a policy would stop learning."""
 FAVOURED = 0.9
+SOFTMAX: States = frozen(np.empty(0, np.int64))
 _EIGHTH = math.pi / 4
 
 
@@ -27,104 +33,100 @@ def action_headings(mdp: MDP) -> Floats:
 
 def nearest_actions(mdp: MDP) -> States:
     """For each eighth of the circle, the nearest move on offer."""
-    return np.asarray(np.cos((np.arange(8)[:, None] + 0.5) * _EIGHTH - action_headings(mdp)).argmax(1))
+    return frozen(np.cos((np.arange(8)[:, None] + 0.5) * _EIGHTH - action_headings(mdp)).argmax(1))
 
 
 @inline
-def confine(task: Task, theta: Floats) -> None:
-    if len(task.nearest):
+def confine(nearest: States, theta: Floats) -> None:
+    if len(nearest):
         theta[1] = min(max(theta[1], NARROWEST), WIDEST)
 
 
 @inline
-def _softmax(task: Task, theta: Floats, state: int, chances: Floats) -> None:
-    rewards = task.model.reward[task.model.table[state]]
-    top, total = -np.inf, 0.0
-    for action in range(len(rewards)):
-        chances[action] = theta[action] if rewards[action] > -np.inf else -np.inf
-        top = max(top, chances[action])
-    for action in range(len(rewards)):
-        chances[action] = math.exp(chances[action] - top)
+def _softmax(theta: Floats, chances: Floats) -> None:
+    top, total = largest(theta), 0.0
+    for action in range(len(theta)):
+        chances[action] = math.exp(theta[action] - top)
         total += chances[action]
-    for action in range(len(rewards)):
+    for action in range(len(theta)):
         chances[action] /= total
 
 
 @inline
-def _gaussian(task: Task, theta: Floats, chances: Floats) -> None:
+def _gaussian(nearest: States, theta: Floats, chances: Floats) -> None:
     """Wrap the normal distribution round the circle, one action's arc at a time."""
     mean, spread = theta[0] % (2 * math.pi), math.exp(theta[1])
-    for action in range(len(chances)):
-        chances[action] = 0.0
+    chances[:] = 0.0
     last, below = math.ceil((mean + 8.5 * spread) / _EIGHTH), 0.0
     for eighth in range(math.floor((mean - 8.5 * spread) / _EIGHTH), last + 1):
-        if eighth == last or task.nearest[eighth & 7] != task.nearest[(eighth + 1) & 7]:
+        if eighth == last or nearest[eighth & 7] != nearest[(eighth + 1) & 7]:
             above = 0.5 * math.erfc((mean - (eighth + 1) * _EIGHTH) / (spread * math.sqrt(2)))
-            chances[task.nearest[eighth & 7]] += above - below
+            chances[nearest[eighth & 7]] += above - below
             below = above
 
 
 @inline
-def fill_chances(task: Task, theta: Floats, state: int, chances: Floats) -> None:
-    if len(task.nearest):
-        _gaussian(task, theta, chances)
+def fill_chances(nearest: States, theta: Floats, chances: Floats) -> None:
+    if len(nearest):
+        _gaussian(nearest, theta, chances)
     else:
-        _softmax(task, theta, state, chances)
+        _softmax(theta, chances)
 
 
 @inline
-def act(
-    task: Task, theta: Floats, state: int, random: Random, score: Floats, action: int, heading: float
-) -> tuple[int, float]:
-    """Draw an action and its heading, unless `action` is one already, and fill in its score, ∇ log π."""
-    if len(task.nearest):
-        confine(task, theta)
-        spread = math.exp(theta[1])
-        if action < 0:  # Box and Muller's transform
-            radius = math.sqrt(-2 * math.log(1 - uniform(random)))
-            heading = theta[0] + spread * radius * math.cos(2 * math.pi * uniform(random))
-            action = task.nearest[math.floor(heading / _EIGHTH) & 7]
-        deviation = (heading - theta[0]) / spread
-        score[0], score[1] = deviation / spread, deviation * deviation - 1
+def sample(nearest: States, theta: Floats, random: Random, score: Floats) -> tuple[int, float]:
+    """Draw an action and its heading, and fill in its score."""
+    if not len(nearest):
+        _softmax(theta, score)
+        action = draw(random, score)
+        _softmax_score(action, score)
+        return action, 0.0
+    radius = math.sqrt(-2 * math.log(1 - uniform(random)))  # Box and Muller's transform
+    heading = theta[0] + math.exp(theta[1]) * radius * math.cos(2 * math.pi * uniform(random))
+    _gaussian_score(theta, heading, score)
+    return nearest[math.floor(heading / _EIGHTH) & 7], heading
+
+
+@inline
+def fill_score(nearest: States, theta: Floats, action: int, heading: float, score: Floats) -> None:
+    """∇ log π of an action, or for a Gaussian of a heading."""
+    if len(nearest):
+        _gaussian_score(theta, heading, score)
     else:
-        actions = task.model.reward.shape[1]
-        _softmax(task, theta, state, score)
-        if action < 0:
-            action = draw(random, score[:actions])
-        for other in range(actions):
-            score[other] = (other == action) - score[other]
-    return action, heading
+        _softmax(theta, score)
+        _softmax_score(action, score)
+
+
+@inline
+def _softmax_score(action: int, chances: Floats) -> None:
+    for other in range(len(chances)):
+        chances[other] = (other == action) - chances[other]
+
+
+@inline
+def _gaussian_score(theta: Floats, heading: float, score: Floats) -> None:
+    spread = math.exp(theta[1])
+    deviation = (heading - theta[0]) / spread
+    score[0], score[1] = deviation / spread, deviation * deviation - 1
 
 
 @kernel
-def _fill_policy(task: Task, thetas: Floats, states: States, policy: Floats) -> None:
-    for row in range(len(states)):
-        confine(task, thetas[row])
-        fill_chances(task, thetas[row], states[row], policy[row])
+def _fill_policy(nearest: States, thetas: Floats, policy: Floats) -> None:
+    for row in range(len(thetas)):
+        fill_chances(nearest, thetas[row], policy[row])
 
 
-@kernel
-def _fill_score(task: Task, theta: Floats, state: int, action: int, heading: float, score: Floats) -> None:
-    act(task, theta, state, task.starts.view(np.uint64), score, action, heading)  # nothing is drawn
-
-
-def policy_of(task: Task, thetas: Floats, states: States) -> Floats:
-    """[state, action], from each state's row of parameters."""
-    policy = np.empty((len(states), task.model.reward.shape[1]))
-    _fill_policy(task, np.array(thetas, order="C"), np.array(states, np.int64), policy)
+def policy_of(nearest: States, thetas: Floats) -> Floats:
+    """[row, action], from rows of parameters."""
+    policy = np.empty((len(thetas), nearest.max() + 1 if len(nearest) else thetas.shape[1]))
+    _fill_policy(nearest, np.array(thetas, order="C"), policy)
     return policy
-
-
-def score_of(task: Task, theta: Floats, state: int, action: int, heading: float = 0.0) -> Floats:
-    score = np.empty(len(theta))
-    _fill_score(task, np.array(theta), int(state), int(action), float(heading), score)
-    return score
 
 
 def headings_of(thetas: Floats) -> Floats:
     """[row, (mean, spread)], with the mean from −π to π."""
     mean = (thetas[:, 0] + math.pi) % (2 * math.pi) - math.pi
-    return np.column_stack([mean, np.exp(thetas[:, 1].clip(NARROWEST, WIDEST))])
+    return np.column_stack([mean, np.exp(thetas[:, 1])])
 
 
 def softened(policy: Floats, allowed: Floats) -> Floats:
@@ -135,11 +137,12 @@ def softened(policy: Floats, allowed: Floats) -> Floats:
 
 
 def softmax_parameters(policy: Floats) -> Floats:
-    """Preferences that give these chances. That of a barred action is 0, and unused."""
-    return np.log(np.where(policy > 0, policy / policy.max(1, keepdims=True), 1))
+    """Preferences that give these chances. That of a barred action is -inf."""
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(policy / policy.max(1, keepdims=True)))
 
 
-def gaussian_parameters(mdp: MDP, task: Task, policy: Floats, seed: int) -> Floats:
+def gaussian_parameters(mdp: MDP, policy: Floats, seed: int) -> Floats:
     """Head for the likeliest action, with the spread that gives its chance.
 
     No Gaussian is uniform: in place of that stands a wide one with a random heading.
@@ -154,20 +157,20 @@ def gaussian_parameters(mdp: MDP, task: Task, policy: Floats, seed: int) -> Floa
     for action, heading in enumerate(action_headings(mdp)):
         rows = np.flatnonzero(leaning & (policy.argmax(1) == action))
         trials = np.column_stack([np.full(len(spreads), heading), spreads])
-        chances = policy_of(task, trials, np.zeros(len(spreads), np.int64))[:, action]
+        chances = policy_of(nearest_actions(mdp), trials)[:, action]
         thetas[rows, 0], thetas[rows, 1] = heading, np.interp(policy[rows, action], chances, spreads)
     return thetas
 
 
-def slopes_of(task: Task, thetas: Floats, states: States) -> Floats:
-    """[state, action, parameter]: ∂π / ∂θ."""
-    policy = policy_of(task, thetas, states)
-    if not len(task.nearest):
+def slopes_of(nearest: States, thetas: Floats) -> Floats:
+    """[row, action, parameter]: ∂π / ∂θ."""
+    policy = policy_of(nearest, thetas)
+    if not len(nearest):
         return np.asarray(policy[:, :, None] * (np.eye(policy.shape[1]) - policy[:, None, :]))
     # Chance flows across each border between two actions' arcs, as fast as the density there.
     slopes, (mean, spread) = np.zeros((*policy.shape, 2)), headings_of(thetas).T
     for border in range(-32, 33):
-        before, after = task.nearest[(border - 1) % 8], task.nearest[border % 8]
+        before, after = nearest[(border - 1) % 8], nearest[border % 8]
         if before != after:
             deviation = (border * _EIGHTH - mean) / spread
             density = np.exp(-(deviation**2) / 2) / math.sqrt(2 * math.pi)
@@ -177,8 +180,8 @@ def slopes_of(task: Task, thetas: Floats, states: States) -> Floats:
     return slopes
 
 
-def compatible_weights(task: Task, thetas: Floats, q: Floats, slopes: Floats) -> Floats:
+def compatible_weights(nearest: States, thetas: Floats, q: Floats, slopes: Floats) -> Floats:
     """The w for which w · ∇ log π best fits the advantages: Fisher's matrix⁻¹ × `slopes`, which is Σ ∇π q."""
-    if not len(task.nearest):
+    if not len(nearest):
         return q
     return np.column_stack([slopes[:, 0] * headings_of(thetas)[:, 1] ** 2, slopes[:, 1] / 2])

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gridlab.algorithms.protocol import AlgorithmSpec
+from gridlab.algorithms.protocol import AlgorithmSpec, Home
 from gridlab.algorithms.shared_options import EPISODES, POLICY, SEED
 from gridlab.options import Option
 
@@ -11,7 +11,12 @@ OBJECTIVES = {
     "average-value": "Average value",
     "average-reward": "Average reward per step",
 }
-CRITICS = ("td-error", "action-value", "advantage", "compatible")
+CRITICS = {
+    "td-error": "learning.actor_critic:ActorCritic",
+    "action-value": "learning.q_actor_critic:QActorCritic",
+    "advantage": "learning.advantage_actor_critic:AdvantageActorCritic",
+    "compatible": "learning.compatible_actor_critic:CompatibleActorCritic",
+}
 
 STEPS = Option("steps", "Steps", "integer", None, "Stop after this many moves.", 0, unset="automatic")
 OBJECTIVE = Option(
@@ -27,7 +32,8 @@ ALPHA = Option(
     "Step size α",
     "number",
     None,
-    "How far an update goes. Unless set, it is scaled to the world, and shrinks with experience.",
+    "How far an update moves a value, or for a policy learner the policy. "
+    "Unless set, it is automatic, and shrinks with experience.",
     0,
     1e9,
     unset="automatic",
@@ -54,24 +60,28 @@ POLICY_CLASS = Option(
     choices=("softmax", "gaussian"),
 )
 BASELINE = Option("baseline", "Baseline", "switch", False, "Subtract a learned value from each return.")
-CRITIC = Option("critic", "Critic", "choice", CRITICS[0], "What judges an action.", choices=CRITICS)
+CRITIC = Option("critic", "Critic", "choice", "td-error", "What judges an action.", choices=tuple(CRITICS))
 CRITIC_ALPHA = replace(
     ALPHA, name="critic_alpha", label="Critic's step size β", help="The step size of the critic or baseline."
 )
 PERTURBATION = Option(
-    "perturbation", "Perturbation ε", "number", 0.001, "How far a parameter is nudged.", 1e-8, 10
+    "perturbation",
+    "Perturbation ε",
+    "number",
+    0.001,
+    "How far finite differences nudges a parameter, between two exact solves.",
+    1e-8,
+    10,
 )
 
 _ACTOR = (POLICY, POLICY_CLASS, ALPHA, ALPHA_DECAY)
 
 
 def _learner(
-    name: str, label: str, summary: str, home: str, *options: Option, **abilities: bool
+    name: str, label: str, summary: str, home: Home, *options: Option, **abilities: bool
 ) -> AlgorithmSpec:
     options = (*options, OBJECTIVE, EPISODES, STEPS, SEED)
-    return AlgorithmSpec(
-        name, label, summary, options, f"learning.{home}", ("step", "episode"), learns=True, **abilities
-    )
+    return AlgorithmSpec(name, label, summary, options, home, ("step", "episode"), learns=True, **abilities)
 
 
 LEARNERS: tuple[AlgorithmSpec, ...] = (
@@ -79,16 +89,19 @@ LEARNERS: tuple[AlgorithmSpec, ...] = (
         "monte-carlo",
         "Monte Carlo evaluation",
         "Estimates a policy's values by averaging the returns that follow first visits.",
-        "prediction:MonteCarlo",
+        "learning.monte_carlo:MonteCarlo",
         POLICY,
-        replace(ALPHA, unset="averages", help="How far an update goes. Unless set, returns are averaged."),
+        replace(
+            ALPHA,
+            unset="averages",
+        ),
         ALPHA_DECAY,
     ),
     _learner(
         "td",
         "TD(λ) evaluation",
         "Estimates a policy's values from each reward and the next estimate.",
-        "prediction:TemporalDifference",
+        "learning.td:TemporalDifference",
         POLICY,
         ALPHA,
         ALPHA_DECAY,
@@ -98,26 +111,28 @@ LEARNERS: tuple[AlgorithmSpec, ...] = (
         "sarsa",
         "SARSA",
         "Learns the action values of the ε-greedy policy that it follows.",
-        "control:Sarsa",
+        "learning.sarsa:Sarsa",
         ALPHA,
         ALPHA_DECAY,
         EPSILON,
+        epsilon_greedy=True,
         on_policy=True,
     ),
     _learner(
         "q-learning",
         "Q-learning",
         "Learns the optimal action values while it explores.",
-        "control:QLearning",
+        "learning.q_learning:QLearning",
         ALPHA,
         ALPHA_DECAY,
         EPSILON,
+        epsilon_greedy=True,
     ),
     _learner(
         "finite-differences",
         "Finite differences",
-        "Nudges one parameter after each episode, and follows the change in the exact objective.",
-        "finite_differences:FiniteDifferences",
+        "Nudges one parameter after each episode. Its objective is exact, from the model, and not sampled.",
+        "learning.finite_differences:FiniteDifferences",
         *_ACTOR,
         PERTURBATION,
         has_gradient=True,
@@ -126,7 +141,7 @@ LEARNERS: tuple[AlgorithmSpec, ...] = (
         "reinforce",
         "REINFORCE",
         "Makes each action likelier in proportion to the return that followed it.",
-        "reinforce:Reinforce",
+        "learning.reinforce:Reinforce",
         *_ACTOR,
         BASELINE,
         CRITIC_ALPHA,
@@ -136,7 +151,7 @@ LEARNERS: tuple[AlgorithmSpec, ...] = (
         "actor-critic",
         "Actor-critic",
         "Improves the policy at every step, by the judgement of a learned critic.",
-        "actor_critic:ActorCritic",
+        lambda options: CRITICS[options["critic"]],
         *_ACTOR,
         CRITIC,
         LAMBDA,
@@ -147,7 +162,7 @@ LEARNERS: tuple[AlgorithmSpec, ...] = (
         "natural-actor-critic",
         "Natural actor-critic",
         "Steps along the weights of a compatible critic, which are the natural gradient.",
-        "actor_critic:NaturalActorCritic",
+        "learning.natural_actor_critic:NaturalActorCritic",
         *_ACTOR,
         LAMBDA,
         CRITIC_ALPHA,

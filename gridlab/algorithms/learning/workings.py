@@ -1,10 +1,15 @@
-"""The pieces that learners' explanations are made of."""
+"""The pieces that learners' explanations are made of. A `note` is one of `Env.notes`."""
+
+import math
 
 from gridlab.algorithms.explanation import Term, Working
-from gridlab.algorithms.learning.agent import CUT, ENDED
-from gridlab.algorithms.learning.memory import Record
+from gridlab.algorithms.learning.environment import CUT, ENDED
+from gridlab.algorithms.protocol import Record
 from gridlab.mdp import MDP, action_title
 from gridlab.numerals import number
+
+SHRINKING = "from ½, it shrinks with each update of that value"
+"""The automatic step size of an estimate, in a few words."""
 
 
 def factor(value: float) -> str:
@@ -20,48 +25,59 @@ def action_name(mdp: MDP, action: int) -> str:
     return action_title(mdp.actions[action])
 
 
-def place(mdp: MDP, state: int) -> str:
-    return str(mdp.cell(state)) if state < mdp.cells else "the end"
-
-
-def td_error(mdp: MDP, note: Record, ahead: str, here: str, estimate: float) -> Working:
-    """δ = r + γ × the estimate `ahead` − the one `here`."""
+def td_error(mdp: MDP, note: Record, ahead: str, here: str) -> Working:
+    """δ = r + γ × the estimate that is called `ahead` − the one called `here`."""
     successor = int(note["successor"])
-    if note["outcome"] == ENDED:
-        ahead = "the episode ended"
-    elif note["outcome"] == CUT:
-        ahead += ", at the cut"
+    label = {ENDED: "the episode ended", CUT: f"γ {ahead}, past the cut"}.get(
+        int(note["outcome"]), f"γ {ahead}"
+    )
     terms = (
         Term("reward", "r", float(note["reward"])),
-        Term(ahead, product(mdp.gamma, note["ahead"]), float(mdp.gamma * note["ahead"])),
-        Term(here, f"−{factor(estimate)}", -float(estimate)),
+        Term(label, product(mdp.gamma, note["ahead"]), float(mdp.gamma * note["ahead"])),
+        Term(f"−{here}", f"−{factor(note['before'])}", -float(note["before"])),
     )
-    step = f"{action_name(mdp, note['action'])} from {place(mdp, note['state'])} to {place(mdp, successor)}"
-    error = float(note["reward"] + mdp.gamma * note["ahead"] - estimate)
-    return Working("TD error", step, "δ", error, terms, successors=(successor,) * (successor < mdp.cells))
+    left, reached = mdp.place_name(note["state"]), mdp.place_name(successor)
+    step = f"{action_name(mdp, note['action'])} from {left} to {reached}"
+    successors = (successor,) if successor < mdp.cells else ()
+    return Working("TD error", step, "δ", float(note["error"]), terms, successors=successors)
 
 
-def first_return(mdp: MDP, note: Record) -> Working:
-    remark = f"from the first visit, to {place(mdp, note['state'])}"
-    return Working(
-        "Return", remark + ", up to a cut" * bool(note["outcome"] == CUT), "G", float(note["signal"])
+def whole_return(mdp: MDP, note: Record, visit: str, bootstraps: bool = True) -> Working:
+    """G, and after a cut the estimate that stood for the rest of it."""
+    G, remark = float(note["reward"]), f"from the {visit} visit, to {mdp.place_name(note['state'])}"
+    if note["outcome"] != CUT:
+        return Working("Return", remark, "G", G)
+    if not bootstraps:
+        return Working("Return", f"{remark}, up to the cut", "G", G)
+    weight = mdp.gamma ** int(note["wait"])
+    rest = float(weight * note["ahead"])
+    terms = (
+        Term("rewards", f"{note['wait']:,} of them, discounted", G - rest),
+        Term(
+            f"γᵏ V of {mdp.place_name(note['successor'])}, past the cut", product(weight, note["ahead"]), rest
+        ),
     )
+    return Working("Return", remark, "G", G, terms)
 
 
-def update(title: str, remark: str, symbol: str, before: float, *steps: Term, since: float = 0.0) -> Working:
-    """A weight, its steps, and what its trace has brought it since."""
-    later = [Term("since then", "later errors × its trace", float(since))] if since else []
-    terms = (Term("before", symbol, float(before)), *steps, *later)
-    total = 0.0
-    for term in terms:  # in the kernel's order, which sum() does not keep to the last bit
-        total += term.value
-    return Working(title, remark, symbol, total, terms)
+def update(title: str, remark: str, symbol: str, step: str, note: Record, now: float) -> Working:
+    """An estimate, its noted `step`, and what its trace has brought it since."""
+    before, change = float(note["before"]), float(note["rate"] * note["error"])
+    terms = [Term("before", symbol, before), Term(step, product(note["rate"], note["error"]), change)]
+    if not math.isclose(now, before + change, rel_tol=0, abs_tol=1e-14 * (abs(before) + abs(change))):
+        terms.append(Term("since then", "later errors × its trace", now - before - change))
+    return Working(title, remark, symbol, sum(term.value for term in terms), tuple(terms))
 
 
-def traced_step(symbol: str, rate: float, trace: float, error: float, traced: bool) -> Term:
-    """Step size × trace × δ. The kernels fold some step sizes into the trace, so the two show as one."""
-    label = f"({symbol} z) δ" if traced else f"{symbol} δ"
-    return Term(label, product(rate * trace, error), float(trace * (rate * error)))
+def automatic_remark(symbol: str, given: float | None, traced: bool = False) -> str:
+    if given is not None:
+        return ""
+    return f"{symbol} is automatic, and {symbol} z stays below 1" if traced else f"{symbol} is automatic"
+
+
+def conclusion(note: Record, what: str) -> str:
+    """Of the noted estimate's update."""
+    return change(note, what, note["before"], note["before"] + note["rate"] * note["error"])
 
 
 def change(note: Record, what: str, before: float, after: float) -> str:

@@ -5,20 +5,15 @@ from collections.abc import Mapping
 
 from gridlab.algorithms.explanation import Explanation, Term, Working
 from gridlab.mdp import EXIT, GOAL, HOLE, MDP, VOID, Bools, Floats, action_title
-from gridlab.numerals import chance, number
+from gridlab.numerals import chance, number, told_apart
 
 EXPECTATION = "v(s) ← Σ π(a|s) Σ p(s′|s,a) [ r + γ v(s′) ]"
 OPTIMALITY = "v(s) ← maxₐ Σ p(s′|s,a) [ r + γ v(s′) ]"
 GREEDY = "π(s) ← argmaxₐ Σ p(s′|s,a) [ r + γ v(s′) ]"
 _MOST_TERMS = 8
 
-Read = Mapping[int, float]
-"""The value that was read for each successor."""
-
-
-def read_now(mdp: MDP, values: Floats, state: int) -> dict[int, float]:
-    successors = mdp.model.successor[state].tolist()
-    return dict(zip(successors, values[successors].tolist(), strict=True))
+Read = Floats
+"""[outcome]: the value that was read for each of a state's successors."""
 
 
 def explain_idle(mdp: MDP, state: int) -> Explanation:
@@ -32,25 +27,25 @@ def explain_idle(mdp: MDP, state: int) -> Explanation:
 
 
 def explain_backup(
-    mdp: MDP, state: int, read: Read, policy: Floats | None, old: float, when: str
+    mdp: MDP, state: int, read: Read, policy: Floats | None, old: float, when: str, best: Bools | None = None
 ) -> Explanation:
-    """A backup by the policy, or with none by the best action."""
+    """A backup by the policy, or with none by the best action. `best` tells infinite q apart."""
     sums = _action_sums(mdp, state, read)
     if policy is None:
         new = max(each.value for each in sums.values())
         used = {action: math.isclose(each.value, new, rel_tol=1e-9) for action, each in sums.items()}
-        remarks = {action: "best" if best else "" for action, best in used.items()}
+        used = used if best is None else {action: bool(best[action]) for action in sums}
+        remarks = {action: "best" if wins else "" for action, wins in used.items()}
     else:
         used = {action: bool(policy[action] > 0) for action in sums}
         new = sum(float(policy[action]) * each.value for action, each in sums.items() if used[action])
         remarks = {action: f"π = {chance(policy[action])}" for action in sums}
     equation = EXPECTATION if policy is not None else OPTIMALITY
     workings = _marked(mdp, state, sums, remarks, used)
-    if math.isinf(old):
-        conclusion = f"The episode can go on for ever from here, and its rewards add up to {number(old)}."
-        return Explanation(equation, workings, conclusion, old)
-    digits = next((digits for digits in range(4, 8) if number(old, digits) != number(new, digits)), 4)
-    return Explanation(equation, workings, f"{when}: {number(old, digits)} → {number(new, digits)}", new)
+    if math.isinf(new):
+        conclusion = f"The episode can go on for ever from here, and its rewards add up to {number(new)}."
+        return Explanation(equation, workings, conclusion, new)
+    return Explanation(equation, workings, "{}: {} → {}".format(when, *told_apart(old, new, 7)), new)
 
 
 def explain_improvement(
@@ -61,16 +56,16 @@ def explain_improvement(
     remarks = {
         action: ("tied" if best.sum() > 1 else "wins")
         if best[action]
+        else "less in the long run"
+        if math.isinf(each.value) and each.value == top
         else f"{number(top - each.value, 2)} less"
         for action, each in sums.items()
     }
     winners = _names(mdp, new > 0)
     if (old == new).all():
         conclusion = f"Kept {winners}: no other action is better."
-    elif top == -math.inf:
-        conclusion = (
-            f"Every q is −∞, so the values can't choose. Changed to {winners}, from which there is a way out."
-        )
+    elif math.isinf(top):
+        conclusion = f"The largest q is {number(top)}, so the reward per step decides. Changed to {winners}."
     else:
         why = "tie for the largest q, and share evenly" if best.sum() > 1 else "has the largest q"
         conclusion = f"Changed from {_names(mdp, old > 0)} to {winners}, which {why}."
@@ -94,12 +89,13 @@ def _marked(
 
 def _action_sums(mdp: MDP, state: int, read: Read) -> dict[int, Working]:
     allowed = mdp.allowed(slice(state, state + 1))[0]
+    ahead = dict(zip(mdp.model.successor[state].tolist(), read.tolist(), strict=True))
     return {
-        action: _action_sum(mdp, state, action, read) for action in range(len(allowed)) if allowed[action]
+        action: _action_sum(mdp, state, action, ahead) for action in range(len(allowed)) if allowed[action]
     }
 
 
-def _action_sum(mdp: MDP, state: int, action: int, read: Read) -> Working:
+def _action_sum(mdp: MDP, state: int, action: int, read: Mapping[int, float]) -> Working:
     """Each outcome as chance × (reward + γ × value). Of many, only the largest stand alone."""
     parts = [
         (way.chance * (way.reward + mdp.gamma * read[way.successor]), way)
@@ -111,7 +107,7 @@ def _action_sum(mdp: MDP, state: int, action: int, read: Read) -> Working:
     gamma = number(mdp.gamma, 6)
     terms = [
         Term(
-            f"to {mdp.cell(way.successor)}" if way.successor < mdp.cells else "to the end",
+            f"to {mdp.place_name(way.successor)}",
             f"{chance(way.chance)} × ({number(way.reward)} + {gamma} × {number(read[way.successor])})",
             value,
         )

@@ -1,63 +1,160 @@
-"""Backups in orders that are not sweeps (Sutton & Barto, sections 4.5, 8.4 and 8.7)."""
+"""The orders that pick one state at a time (Sutton & Barto, 4.5, 8.4 and 8.7).
+
+A `policy` here is [state, action], or None where backups take the best action.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gridlab.algorithms.planning.sweeps import (
-    DELTA,
-    PRIORITIZED,
-    RANDOM,
-    TRAJECTORY,
-    Plan,
-    Tables,
-    close_sweep,
-    look_ahead,
-    share,
-    store,
-)
-from gridlab.kernels import TIE, Sizes, action_value, best_actions, draw, inline, kernel, uniform, unsigned
-from gridlab.mdp import EXIT, MDP, Floats, Model, States
+from gridlab.algorithms.planning.stopping import StopRule, negligible
+from gridlab.algorithms.protocol import record
+from gridlab.kernels.bellman import TIE, Lookahead, action_value, action_values, backed_up, best_actions
+from gridlab.kernels.jit import copy_into, inline, unsigned
+from gridlab.kernels.sampling import Random, draw, seeded, uniform
+from gridlab.mdp import EXIT, MDP, Bools, Floats, Model, States, frozen
 
-# The places in `Tables.walk`. The trail of the latest states follows them, as a ring.
-LAST, AGENT, EPISODES, EPISODE_STEPS, TRAIL = range(5)
-TRAIL_LENGTH = 32
-NOWHERE = -1
+Places = NDArray[np.uint32]
+
+RANDOM, PRIORITIZED, TRAJECTORY = range(3)
+ORDERS = {"random": RANDOM, "prioritized": PRIORITIZED, "trajectory": TRAJECTORY}
+FAIR_AFTER = 100
+"""Sweeps, after which every other goes row by row at γ = 1: values that run away would take all priority."""
+
+_TRAIL = 32
+_NOWHERE = -1
 _ONE = unsigned(1)
+_WALK = record("agent steps episodes last_episode sweeps")
 
 
-class Links(NamedTuple):
-    """Where episodes start, and for each state the outcomes that lead to it."""
+class Picker(NamedTuple):
+    """An asynchronous order's state. The arrays of the other orders are empty."""
 
-    starts: States
+    order: int
+    random: Random
+    picked: Places  # [1]
+    walk: NDArray[np.void]  # [1]
+    # For the inspector
+    visits: States
+    previous: Floats  # [state]: its value before its latest backup
+    read: Floats  # [state, outcome]: the values which that backup read
+    fresh: Bools  # [state]: whether that backup followed the present policy
+    # Prioritized
+    q: Floats  # [state, action], kept up to date
+    priorities: Floats  # a binary tree, each of whose nodes holds the larger of its children
     first: States  # [state]: where its run of `incoming` begins
     incoming: States  # predecessor × outcomes + outcome
+    # Trajectory
+    starts: States
+    trail: States  # a ring of the latest states
+    chances: Floats  # [action]
+    reached: Bools
+    waiting: States
 
     @classmethod
-    def of(cls, mdp: MDP, order: int) -> "Links":
-        if order != PRIORITIZED:
-            return cls(mdp.starts, np.empty(0, np.int64), np.empty(0, np.int64))
-        successors = mdp.model.successor.ravel()
-        first = np.concatenate([[0], np.bincount(successors, minlength=mdp.states).cumsum()])
-        return cls(mdp.starts, first, np.argsort(successors, kind="stable"))
+    def of(cls, mdp: MDP, order: int, seed: int) -> "Picker":
+        states, outcomes = mdp.model.successor.shape
+        queued, walked = (states if order == each else 0 for each in (PRIORITIZED, TRAJECTORY))
+        successors = mdp.model.successor[:queued].ravel()
+        walk = np.zeros(1, _WALK)
+        walk["agent"] = _NOWHERE
+        return cls(
+            order,
+            seeded(seed),
+            np.zeros(1, np.uint32),
+            walk,
+            visits=np.zeros(states, np.int64),
+            previous=np.zeros(states),
+            read=np.zeros((states, outcomes)),
+            fresh=np.zeros(states, np.bool_),
+            q=np.zeros((queued, len(mdp.actions))),
+            priorities=np.zeros(2 << queued.bit_length()),
+            first=frozen(np.append(0, np.bincount(successors, minlength=queued).cumsum())),
+            incoming=frozen(np.argsort(successors, kind="stable")),
+            starts=frozen(mdp.starts),
+            trail=np.zeros(_TRAIL, np.int64),
+            chances=np.zeros(len(mdp.actions)),
+            reached=np.zeros(walked, np.bool_),
+            waiting=np.zeros(walked, np.int64),
+        )
+
+    @property
+    def episodes(self) -> int:
+        return int(self.walk[0]["episodes"])
+
+    @property
+    def between_episodes(self) -> bool:
+        return bool(self.walk[0]["agent"] == _NOWHERE)
+
+    def latest_states(self) -> States:
+        """Of this trajectory, oldest first."""
+        steps = int(self.walk[0]["steps"])
+        return self.trail[np.arange(max(0, steps - _TRAIL), steps) % _TRAIL]
 
 
 @inline
-def _prioritize(model: Model, sizes: Sizes, tables: Tables, plan: Plan, state: int) -> None:
-    """Enter a state's Bellman error in the tree, each of whose nodes holds the larger of its children."""
-    best, expected, shares = -np.inf, 0.0, 0.0
-    for action in range(len(sizes[0])):
-        q = tables.q[state, action]
-        best = q if q > best else best
-        if not plan.greedy:
-            weight = share(tables, plan, state, action)
-            expected += weight * q if weight > 0 else 0.0
-            shares += weight
-    error = abs((best if plan.greedy else expected / shares) - tables.values[state])
-    rounding = 1e-14 * abs(tables.values[state])  # chasing that would starve cells whose values are tiny
-    tree = tables.priorities
-    node = unsigned(len(tree) // 2) + state
-    top = error if model.role[state] <= EXIT and rounding < error < np.inf else 0.0
+def pick(picker: Picker, model: Model, policy: Floats | None, V: Floats, states: Places, place: int) -> None:
+    """Put the next state to back up into `picker.picked`. `place` counts this sweep's backups so far."""
+    walk, s = picker.walk[0], np.int64(states[place])
+    if picker.order == RANDOM:
+        s = np.int64(states[int(uniform(picker.random) * len(states))])
+    elif picker.order == PRIORITIZED:
+        if place == 0:  # so that rounding does not build up
+            walk["sweeps"] += 1
+            for each in states:
+                _refresh(picker, model, policy, V, each)
+        in_rows = model.gamma == 1 and walk["sweeps"] > FAIR_AFTER and walk["sweeps"] % 2 == 0
+        if picker.priorities[1] > 0 and not in_rows:
+            s = _most_urgent(picker.priorities)
+    else:
+        if walk["agent"] == _NOWHERE:
+            walk["agent"], walk["steps"] = picker.starts[int(uniform(picker.random) * len(picker.starts))], 0
+        s = walk["agent"]
+    picker.picked[0], picker.previous[s], picker.fresh[s] = s, V[s], True
+    picker.visits[s] += 1
+    for outcome in range(picker.read.shape[1]):
+        picker.read[s, outcome] = V[model.successor[s, outcome]]
+
+
+@inline
+def follow_backup(picker: Picker, model: Model, policy: Floats | None, V: Floats, states: int) -> bool:
+    """After the picked state's backup. Returns False when the last episode that was asked for has ended."""
+    s = picker.picked[0]
+    if picker.order == PRIORITIZED:
+        _refresh(picker, model, policy, V, s)
+        _tell_predecessors(picker, model, policy, V, s)
+    elif picker.order == TRAJECTORY:
+        _move_on(picker, model, policy, V, s, max(100, 4 * states))
+    return bool(picker.walk[0]["episodes"] != picker.walk[0]["last_episode"])
+
+
+@inline
+def has_settled(
+    picker: Picker, ahead: Lookahead, policy: Floats | None, V: Floats, states: Places, rule: StopRule
+) -> bool:
+    """Whether no backup would change a value by much. Trajectories answer only for the policy's routes."""
+    if picker.order == TRAJECTORY:
+        _mark_reachable(picker, ahead.model, policy, V)
+    for s in states:
+        if picker.order != TRAJECTORY or picker.reached[s]:
+            change = backed_up(action_values(ahead, V, s), policy, s) - V[s]
+            if not negligible(rule, change, V, s):
+                return False
+    return True
+
+
+# Prioritized sweeping
+
+
+@inline
+def _prioritize(picker: Picker, model: Model, policy: Floats | None, V: Floats, s: int) -> None:
+    """Enter a state's Bellman error in the tree."""
+    error = abs(backed_up(picker.q[s], policy, s) - V[s])
+    rounding = 1e-15 * abs(V[s])  # chasing that would starve cells whose values are tiny
+    tree = picker.priorities
+    node = unsigned(len(tree) // 2) + unsigned(s)
+    top = error if model.role[s] <= EXIT and rounding < error < np.inf else 0.0
     while node and tree[node] != top:
         tree[node] = top
         top = max(top, tree[node ^ _ONE])
@@ -65,109 +162,75 @@ def _prioritize(model: Model, sizes: Sizes, tables: Tables, plan: Plan, state: i
 
 
 @inline
-def _refresh(model: Model, sizes: Sizes, tables: Tables, plan: Plan, state: int) -> None:
-    for action in range(len(sizes[0])):
-        tables.q[state, action] = action_value(model, tables.values, state, action, sizes[1])
-    _prioritize(model, sizes, tables, plan, state)
+def _refresh(picker: Picker, model: Model, policy: Floats | None, V: Floats, s: int) -> None:
+    for action in range(picker.q.shape[1]):
+        picker.q[s, action] = action_value(model, V, s, action, model.successor[s])
+    _prioritize(picker, model, policy, V, s)
 
 
 @inline
-def _most_urgent(tree: Floats) -> int:
+def _most_urgent(tree: Floats) -> np.int64:
     node = _ONE
     while node < unsigned(len(tree) // 2):
         node <<= _ONE
         node += unsigned(tree[node] < tree[node + _ONE])
-    return int(np.int64(node)) - len(tree) // 2
+    return np.int64(node) - len(tree) // 2
 
 
 @inline
-def _tell_predecessors(
-    model: Model, sizes: Sizes, tables: Tables, plan: Plan, links: Links, state: int, change: float
-) -> None:
-    outcomes = unsigned(len(sizes[1]))
-    for index in range(links.first[state], links.first[state + _ONE]):
-        link = unsigned(links.incoming[index])
-        earlier, outcome = link // outcomes, link % outcomes
-        if earlier != state:
-            for action in range(len(sizes[0])):
-                tables.q[earlier, action] += (
-                    model.gamma * model.chance[model.table[earlier], action, outcome] * change
-                )
-            _prioritize(model, sizes, tables, plan, earlier)
+def _tell_predecessors(picker: Picker, model: Model, policy: Floats | None, V: Floats, s: int) -> None:
+    change, outcomes = model.gamma * (V[s] - picker.previous[s]), np.uint32(picker.read.shape[1])
+    for link in picker.incoming[picker.first[s] : picker.first[s + 1]]:
+        earlier, outcome = np.uint32(np.uint32(link) // outcomes), np.uint32(link) % outcomes
+        if earlier != s:
+            for action in range(picker.q.shape[1]):
+                picker.q[earlier, action] += model.chance[model.table[earlier], action, outcome] * change
+            _prioritize(picker, model, policy, V, earlier)  # type: ignore[arg-type]
+
+
+# Trajectories (real-time dynamic programming)
 
 
 @inline
-def _move_on(model: Model, sizes: Sizes, tables: Tables, plan: Plan, state: int) -> None:
-    """Take one step of the episode, breaking ties at random. One that wanders too long starts afresh."""
-    tied = best_actions(model, sizes, tables.values, state, TIE) if plan.greedy else 0
-    chosen, shares = 0, 0.0
-    for action in range(model.chance.shape[1]):
-        weight = float((tied >> action) & 1) if plan.greedy else share(tables, plan, state, action)
-        shares += weight
-        if weight > 0 and uniform(tables.random) * shares < weight:
-            chosen = action
-    walk = tables.walk
-    walk[AGENT] = model.successor[state, draw(tables.random, model.chance[model.table[state], chosen])]
-    walk[TRAIL + walk[EPISODE_STEPS] % TRAIL_LENGTH] = state
-    walk[EPISODE_STEPS] += 1
-    if model.role[walk[AGENT]] > EXIT or walk[EPISODE_STEPS] >= max(100, 4 * len(plan.states)):
-        walk[AGENT] = NOWHERE
-        walk[EPISODES] += 1
+def _fill_chances(picker: Picker, model: Model, policy: Floats | None, V: Floats, s: int) -> None:
+    """Set `picker.chances` to each action's: the policy's, or an even split between the best."""
+    chances = picker.chances
+    if policy is None:
+        tied, count = best_actions(model, (chances, model.successor[s]), V, s, TIE), 0
+        for action in range(len(chances)):
+            count += tied >> action & 1
+        for action in range(len(chances)):
+            chances[action] = (tied >> action & 1) / count
+    else:
+        copy_into(chances, policy[s])
 
 
-@kernel
-def sweep_asynchronously(
-    model: Model,
-    sizes: Sizes,
-    tables: Tables,
-    plan: Plan,
-    cursor: int,
-    backups: int,
-    rows: Floats,
-    wait: int,
-    links: Links,
-    last_episode: int,
-) -> tuple[int, int, bool]:
-    """As `sweep_in_order`, but it also stops when `last_episode` ends. Any other order goes row by row."""
-    walk, sweeps = tables.walk, 0
-    for done in range(1, backups + 1):
-        if cursor == 0:
-            tables.measures[DELTA] = 0.0
-            if plan.order == PRIORITIZED:
-                for each in plan.states:
-                    _refresh(model, sizes, tables, plan, unsigned(each))
+@inline
+def _move_on(picker: Picker, model: Model, policy: Floats | None, V: Floats, s: int, longest: int) -> None:
+    """Take one step of the episode. One that wanders for too long starts afresh."""
+    _fill_chances(picker, model, policy, V, s)
+    walk, action = picker.walk[0], draw(picker.random, picker.chances)
+    walk["agent"] = model.successor[s, draw(picker.random, model.chance[model.table[s], action])]
+    picker.trail[walk["steps"] % _TRAIL] = s
+    walk["steps"] += 1
+    if model.role[walk["agent"]] > EXIT or walk["steps"] >= longest:
+        walk["agent"] = _NOWHERE
+        walk["episodes"] += 1
 
-        if plan.order == RANDOM:
-            picked = plan.states[int(uniform(tables.random) * len(plan.states))]
-        elif plan.order == PRIORITIZED and tables.priorities[1] > 0:
-            picked = _most_urgent(tables.priorities)
-        elif plan.order == TRAJECTORY:
-            if walk[AGENT] == NOWHERE:
-                walk[AGENT] = links.starts[int(uniform(tables.random) * len(links.starts))]
-                walk[EPISODE_STEPS] = 0
-            picked = walk[AGENT]
-        else:
-            picked = plan.states[cursor]
 
-        state = unsigned(picked)
-        for outcome in range(len(sizes[1])):
-            tables.read[state, outcome] = tables.values[model.successor[state, outcome]]
-        change = store(tables, state, look_ahead(model, sizes, tables, plan, state)[0])
-        tables.measures[DELTA] = max(tables.measures[DELTA], abs(change))
-        tables.visits[state] += 1
-        tables.fresh[state] = True
-        walk[LAST] = state
-        if plan.order == PRIORITIZED:
-            _refresh(model, sizes, tables, plan, state)
-            _tell_predecessors(model, sizes, tables, plan, links, state, change)
-        elif plan.order == TRAJECTORY:
-            _move_on(model, sizes, tables, plan, state)
-
-        cursor = cursor + 1 if cursor + 1 < len(plan.states) else 0
-        if cursor == 0:
-            sweeps += 1
-            if close_sweep(model, sizes, tables, plan, rows[sweeps - 1]) and sweeps > wait:
-                return done, sweeps, True
-        if walk[EPISODES] == last_episode:
-            return done, sweeps, False
-    return backups, sweeps, False
+@inline
+def _mark_reachable(picker: Picker, model: Model, policy: Floats | None, V: Floats) -> None:
+    reached, waiting, chances, count = picker.reached, picker.waiting, picker.chances, 0
+    reached[:] = False
+    for start in picker.starts:
+        reached[start], waiting[count], count = True, start, count + 1
+    while count:
+        s, count = np.uint32(waiting[count - 1]), count - 1
+        _fill_chances(picker, model, policy, V, s)  # type: ignore[arg-type]
+        for outcome, successor in enumerate(model.successor[s]):
+            for action in range(len(chances) if model.role[successor] <= EXIT else 0):
+                if (
+                    not reached[successor]
+                    and chances[action] * model.chance[model.table[s], action, outcome] > 0
+                ):
+                    reached[successor], waiting[count], count = True, successor, count + 1

@@ -1,283 +1,313 @@
-"""Generalized policy iteration: passes of evaluation and improvement, in whatever order a method asks for."""
+"""Generalized policy iteration: passes of evaluation and improvement, in the order that an algorithm sets."""
 
 import math
 from abc import abstractmethod
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gridlab.algorithms.planning import sweeps
-from gridlab.algorithms.planning.asynchronous import Links, sweep_asynchronously
-from gridlab.algorithms.planning.judge import ACCURACY, RUNAWAY_SWEEPS, Evidence, Judge
-from gridlab.algorithms.planning.lanes import NO_LANES, lanes_of
-from gridlab.algorithms.planning.sweeps import IN_PLACE, PRIORITIZED, TRAJECTORY, Plan
-from gridlab.algorithms.planning.tally import Tally
-from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, Rows, RunConfig
+from gridlab.algorithms.explanation import Explanation
+from gridlab.algorithms.planning import arithmetic
+from gridlab.algorithms.planning.asynchronous import ORDERS, Picker
+from gridlab.algorithms.planning.clock import PlannerClock
+from gridlab.algorithms.planning.policy_improvement import policy_improvement
+from gridlab.algorithms.planning.stopping import StopRule
+from gridlab.algorithms.planning.sweeps import CURSOR, Sweeps
+from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, Algorithm, RunConfig
 from gridlab.errors import InputError
-from gridlab.kernels import ActionSets, as_sets, best_sets, q_table
-from gridlab.mdp import Floats, States
+from gridlab.exact.evaluation import PolicyEvaluator
+from gridlab.exact.values import ValueFunction
+from gridlab.kernels.bellman import Lookahead, as_table, best_sets, evenly
+from gridlab.mdp import EXIT, Bools, Floats, States, frozen
 
-_MEASURES = ("delta", "evaluation_gap", "greedy_gap", "error")
-_COLUMNS = ("position", "phase", "kind", "in_phase", "changed", "sweeps", "backups", *_MEASURES)
-ROW = np.dtype([(column, np.float64) for column in _COLUMNS])
-_MOST_ROWS = 4096
-_NOTHING = np.empty(0)
+_NO_SNAPSHOTS = np.empty((0, 0))
 
 
-class Planner(Tally):
-    """Runs the passes. A method says what comes next, in `_review`."""
+class Passes(NamedTuple):
+    """The passes that one call completed. They are all of one kind."""
 
-    def __init__(self, config: RunConfig, kind: int) -> None:
-        super().__init__(config, kind)
-        options = config.options
-        if options["episodes"] is not None and self.order != TRAJECTORY:
-            raise InputError("a planner has episodes only in the trajectory order")
+    first: PlannerClock
+    """The clock as the call began."""
+    deltas: Floats
+    """Δ for each; nan for an improvement."""
+
+
+class Planner(Algorithm):
+    """Runs the passes, hand steps included. An algorithm supplies its backups, and says what comes next."""
+
+    first_kind: int
+    alternates = False
+    """Whether it goes in rounds of evaluation and improvement."""
+
+    def __init__(self, config: RunConfig) -> None:
+        super().__init__(config)
+        mdp, options = self.mdp, self.options
+        self.order: str = options["order"]
         self.exact: bool = options.get("exact", False)
-        self.links = Links.of(self.mdp, self.order)
-        self._all_lanes = lanes_of(self.mdp.model)
-        self.upcoming = kind
-        self.starving = False
-        """Whether values were found to run away, which would take all of the priority."""
-        self.policy_values: Floats | None = None
-        self.judge = self._new_judge()
-        self._measure()
+        if options["episodes"] is not None and self.order != "trajectory":
+            raise InputError("a planner has episodes only in the trajectory order")
+        self.V = np.zeros(mdp.states) if config.first_values is None else config.first_values.copy()
+        self.pi: Floats = frozen(np.empty((0, 0)))
+        """[state, action]. It is replaced and never changed. Value iteration has none until a hand step."""
+        if self.first_kind != BOTH:
+            self.pi = frozen(mdp.uniform_policy() if config.first_policy is None else config.first_policy)
+        self.old_pi: Floats | None = None
+        """The policy before the last improvement."""
+        self.solution: ValueFunction | None = None
+        """What a linear solve found, until a backup changes the values."""
+        self.sweeps = Sweeps(
+            Lookahead.of(mdp),
+            live := frozen(mdp.live, np.uint32),
+            live,
+            self.order == "synchronous",
+            Picker.of(mdp, ORDERS[self.order], options["seed"]) if self.order in ORDERS else None,
+            None,
+            StopRule.of(options["theta"], mdp.gamma, self.V),
+            self.V.copy(),
+            np.zeros(1, CURSOR),
+            np.empty(0),
+            _NO_SNAPSHOTS,
+        )
+        self.now = PlannerClock(self.first_kind, len(mdp.live))
+        self._next_kind, self._stop_reason = self.first_kind, ""
+        self._backed_up_alone: tuple[int, ...] = ()
 
-    # What a method decides
+    # What an algorithm supplies, and what it calls
 
     @abstractmethod
-    def _review(self, settled: bool) -> None:
-        """A pass of the method's own has ended: close the phase, choose the next kind, or give a verdict."""
+    def back_up(self, sweeps: Sweeps) -> None:
+        """Run the algorithm's kernel on `self.V`."""
 
-    def _passes_ahead(self) -> float:
-        """How many sweeps may go by without a review, unless the values settle."""
-        return max(1, self.judge.next_look - self.passes)
+    @abstractmethod
+    def after_pass(self, settled: bool) -> None:
+        """Go on, or call `next_phase` or `stop`. `settled` is by the planner's own rule."""
+
+    @property
+    def sweeps_to_decision(self) -> float:
+        """How many sweeps may go by without `after_pass`, unless the values settle."""
+        return math.inf
+
+    def next_phase(self, kind: int) -> None:
+        self.now.close_phase()
+        self._next_kind = kind
+
+    def stop(self, reason: str) -> None:
+        self.now.close_phase()
+        self._stop_reason = reason
 
     # Advancing
 
-    def opening(self) -> Rows:
-        return self._rows(self.state.measures[None], delta=np.nan, in_phase=0)
+    @property
+    def hand_step_waits(self) -> bool:
+        return self.now.place == 0 and self.now.passes in self.config.script.hand_steps
 
-    def advance(self, unit: str, target: float, work: int) -> Rows:
-        self.at_episode_limit = False
-        if self.cursor == 0:
+    @property
+    def stopped(self) -> str:
+        """Why its own rule has ended it; empty if it has not."""
+        return "" if self.hand_step_waits else self._stop_reason
+
+    def advance(self, backups: int, passes: int, snapshots: Floats = _NO_SNAPSHOTS) -> Passes:
+        """Go on, by at most these many backups and passes. How a run is cut into calls changes nothing.
+
+        `snapshots`, with a row for each of `passes`, receives the values after each sweep.
+        """
+        if self.now.place == 0:
             self._begin_pass()
-        if unit == "backup":
-            work = int(min(work, target - self.position))
-        if self.kind == IMPROVEMENT:
-            return self._improve(work)
-        if self.solved:
-            return self._solve()
-        passes = math.inf
-        if unit == "sweep":
-            passes = target - self.passes
-        elif unit == "phase" and self.kind == BOTH:
-            passes = target - self.phases
-        return self._sweep(work, passes)
+        first, settled = replace(self.now), True
+        if self.now.kind == IMPROVEMENT:
+            deltas = self._improve(backups)
+        elif self.now.solved:
+            deltas = self._solve()
+        else:
+            deltas, settled = self._sweep(backups, passes, snapshots), bool(self.sweeps.cursor[0]["settled"])
+        if len(deltas):
+            self.now.count_passes(len(deltas))
+            if self.now.by_hand:
+                self.next_phase(self.first_kind)
+            elif self.now.place == 0:
+                self.after_pass(settled)
+        return Passes(first, deltas)
 
     def _begin_pass(self) -> None:
-        step = self.config.script.hand_steps.get(self.passes)
-        was_greedy = self.kind == BOTH
-        kind = self.upcoming if step is None else step.kind
-        if step and self.in_phase:
-            self._close_phase()
-        if was_greedy and kind != BOTH and self.passes:
-            self.state.choice[:] = best_sets(self.mdp, self.values, np.arange(self.mdp.states))
-            self.policy_values = None
-        self.by_hand = step is not None
-        self.pending = self.mdp.live if step is None or step.state is None else np.array([step.state])
-        self.solved = self.exact and kind == EVALUATION and not self.by_hand
-        self.kind, self.verdict, self.final_truth, self.follows_optimum = kind, None, None, False
-        if kind != IMPROVEMENT or self.by_hand:
-            self.evaluated = None
-        if kind == IMPROVEMENT:
-            self.old_choice, self.changes, self.escapes = self.state.choice.copy(), 0, self._escapes()
-        if was_greedy != (kind == BOTH):
-            self.state.fresh[:] = False
-            self._measure()
-        if kind == EVALUATION and self.in_phase == 0 and np.isinf(self.values).any():
-            self._mark_runaways(self._exact_values())
+        now, step = self.now, self.config.script.hand_steps.get(self.now.passes)
+        kind, now.only = step or (self._next_kind, None)
+        if step:
+            now.close_phase()
+        if now.kind == BOTH and kind != BOTH:
+            self.pi = frozen(self.whole_policy() if now.passes else self.mdp.uniform_policy())
+        if self.sweeps.picker and (kind != now.kind or now.only is not None):
+            self.sweeps.picker.fresh[:] = False
+        now.kind, now.by_hand, now.size = kind, bool(step), len(self._states())
+        now.solved, self._stop_reason = self.exact and kind == EVALUATION and not step, ""
+        if kind == IMPROVEMENT:  # the values hold still, so all is decided at once, and shown cell by cell
+            sizes = self.rule.sizes(self.V)
+            self.old_pi, self.pi = (
+                self.pi,
+                frozen(policy_improvement(self._value_function, self.pi, self._states(), sizes)),
+            )
+            now.changes = int((self.pi != self.old_pi).any(axis=1).sum())
 
-    def _sweep(self, work: int, passes: float) -> Rows:
-        hand_steps = self.config.script.hand_steps
-        limits = [
-            passes,
-            self._passes_ahead(),
-            _MOST_ROWS,
-            *(at - self.passes for at in hand_steps if at > self.passes),
-        ]
-        if self._sweep_limit:
-            limits.append(self._sweep_limit - self.sweeps % self._sweep_limit)
-        # A judge's first sweep is taken alone, to note the size of the values.
-        most = 1 if self.by_hand or self.passes == self.judge.began else int(min(limits))
-        size = len(self.pending)
-        measures = np.empty((most, len(self.state.measures)))
-        arguments = (
-            *(self.mdp.model, self.mdp.sizes, self.state, self._plan(), self.cursor),
-            *(min(work, most * size - self.cursor), measures, self.judge.quiet_until - self.passes),
-        )
-        if self.asynchronous:
-            every = self.config.options["episodes"]
-            last = (self.episodes // every + 1) * every if every else -1
-            done, swept, settled = sweep_asynchronously(*arguments, self.links, last)
-            self.at_episode_limit = self.episodes == last
-        else:
-            done, swept, settled = sweeps.sweep_in_order(*arguments)
+    def _states(self) -> States:
+        return self.mdp.live if self.now.only is None else np.array([self.now.only])
 
-        each = np.arange(1, swept + 1)
-        whole = size == len(self.mdp.live)
-        rows = self._rows(
-            measures[:swept],
-            position=self.position - self.cursor + each * size,
-            backups=self.backups - self.cursor + each * size,
-            sweeps=self.sweeps + each * whole,
-            **(
-                {"phase": self.phases + each - 1} if self.kind == BOTH else {"in_phase": self.in_phase + each}
-            ),
-        )
-        self._count(done)
-        self.sweeps += swept * whole
-        if not self.asynchronous:
-            self.ordered_sweeps += swept * whole
-            self.lone_backups += () if whole else (int(self.pending[0]),)
-        if swept:
-            self._end_passes(swept, settled)
-        return rows
+    @property
+    def _value_function(self) -> ValueFunction:
+        """What an improvement goes by."""
+        return self.solution or ValueFunction(self.mdp, self.V)
 
-    def _improve(self, work: int) -> Rows:
-        states = self.pending[self.cursor : self.cursor + work]
-        self.changes += self._make_greedy(states)
-        self._count(len(states))
-        if self.cursor:
-            return np.empty(0, ROW)
-        self.rounds += 1
-        if self.changes:
-            self.improvements += 1
-            self.policy_values = None
-            self.state.fresh[:] = False
-        self._measure()
-        rows = self._rows(self.state.measures[None], delta=np.nan, changed=self.changes)
-        self._end_passes(1, settled=False)
-        return rows
+    def _improve(self, backups: int) -> Floats:
+        self.now.count_backups(min(backups, self.now.size - self.now.place))
+        return np.full(0 if self.now.place else 1, np.nan)
 
-    def _make_greedy(self, states: States) -> int:
-        """Change the policy where it uses an action that is not tied for best. Returns the changes."""
-        used, best = self.state.choice[states], best_sets(self.mdp, self._deciding, states)
-        if len(self.given):
-            used[used == 0] = as_sets(self.given[states[used == 0]] > 0)
-        change = used & ~best != 0
-        if len(self.escapes):
-            escapes = self.escapes[states]
-            best, change = np.where(escapes, escapes, best), np.where(escapes, used != escapes, change)
-        self.state.choice[states[change]] = best[change]
-        return int(np.count_nonzero(change))
-
-    def _solve(self) -> Rows:
-        truth = self._exact_values()
-        self.state.before[:] = self.values
+    def _solve(self) -> Floats:
+        self.solution = PolicyEvaluator(self.mdp, self.config.progress).evaluate(self.pi)
+        self.sweeps.before[:], self.V[:] = self.V, self.solution.values
+        self.now.position += 1
         with np.errstate(invalid="ignore"):
-            change = np.abs(truth - self.values)
-        self.state.values[:] = truth
-        self.state.measures[sweeps.DELTA] = change.max(initial=0, where=np.isfinite(change))
-        self.position += 1
-        self._measure()
-        rows = self._rows(self.state.measures[None])
-        self._end_passes(1, settled=True)
-        return rows
+            change = np.abs(self.V - self.sweeps.before)
+        return np.array([change.max(initial=0, where=np.isfinite(change))])
 
-    def _count(self, backups: int) -> None:
-        self.position += backups
-        self.backups += backups
-        self.cursor = (self.cursor + backups) % len(self.pending)
+    def _sweep(self, backups: int, passes: int, snapshots: Floats) -> Floats:
+        now, hand_steps = self.now, self.config.script.hand_steps
+        to_hand_step = (at - now.passes for at in hand_steps if at > now.passes)
+        passes = 1 if now.by_hand else int(min(passes, self.sweeps_to_decision, *to_hand_step))
+        sweeps = self.sweeps._replace(
+            policy=None if now.kind == BOTH else self.pi, deltas=np.empty(passes), snapshots=snapshots
+        )
+        if now.only is not None:
+            alone = frozen(self._states(), np.uint32)
+            sweeps = sweeps._replace(states=alone, queue=alone, picker=None)
+            self._backed_up_alone += (now.only,)
+        if self.exact:  # a linear solve may have left infinite values
+            sweeps, self.solution = sweeps._replace(model=Lookahead.of(self.mdp, finite=False)), None
+        cursor = sweeps.cursor[0]
+        cursor["left"], cursor["swept"] = min(backups, passes * now.size - now.place), 0
+        if sweeps.picker:
+            sweeps, every = sweeps._replace(queue=sweeps.picker.picked), self.options["episodes"]
+            assert sweeps.picker
+            sweeps.picker.walk["last_episode"] = (
+                (sweeps.picker.episodes // every + 1) * every if every else -1
+            )
+        self.back_up(sweeps)
+        now.count_backups(int(cursor["swept"] * now.size + cursor["place"]) - now.place)
+        return sweeps.deltas[: cursor["swept"]]
 
-    def _end_passes(self, passes: int, settled: bool) -> None:
-        if self.passes == self.judge.began:
-            self.peak = max(self.peak, ACCURACY * float(self.state.measures[sweeps.LARGEST]))
-        self.passes += passes
-        if self.kind == BOTH:
-            self.phases += passes
+    # Reading
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        twin.now = replace(self.now)
+        return twin
+
+    @property
+    def nbytes(self) -> int:
+        """Copies share their policy only until it is improved."""
+        return super().nbytes + (0 if self.evaluates_only else 2 * self.pi.nbytes)
+
+    @property
+    def rule(self) -> StopRule:
+        return self.sweeps.rule
+
+    @property
+    def delta(self) -> float:
+        """The largest change in this sweep so far, or else in the last."""
+        return float(self.sweeps.cursor[0]["delta"])
+
+    @property
+    def tolerance(self) -> float:
+        return self.rule.theta or super().tolerance
+
+    @property
+    def clock(self) -> dict[str, float]:
+        now = self.now
+        phases = now.phases + (
+            0.5 if now.place else (now.in_phase > 0) * (1 if self.hand_step_waits else 0.5)
+        )
+        return {"backup": now.position, "sweep": now.passes + 0.5 * (now.place > 0), "phase": phases}
+
+    @property
+    def counts(self) -> dict[str, int]:
+        counts = {"backups": self.now.backups, "sweeps": self.now.sweeps}
+        if self.now.rounds or self.alternates:
+            counts["improvements"] = self.now.improvements
+        if self.sweeps.picker and self.order == "trajectory":
+            counts["episodes"] = self.sweeps.picker.episodes
+        return counts
+
+    @property
+    def values(self) -> Floats:
+        return self.V
+
+    def policy(self, states: States) -> Floats:
+        if self.now.kind == BOTH:
+            return evenly(self.mdp, best_sets(self.mdp, self.V, states))
+        if self.now.kind == IMPROVEMENT and self.now.place and self.old_pi is not None:
+            return np.where(self._passed(states)[:, None], self.pi[states], self.old_pi[states])
+        return self.pi[states]
+
+    def changed(self, states: States) -> Bools:
+        if self.old_pi is None or (self.first_kind == BOTH and self.now.kind != IMPROVEMENT):
+            return super().changed(states)
+        return np.asarray((self.policy(states) != self.old_pi[states]).any(axis=1))
+
+    def _passed(self, states: States) -> Bools:
+        """[state]: whether the pass, going row by row, has been there."""
+        pending = self._states()
+        between = (pending[0] <= states) & (states <= pending[self.now.place - 1])
+        return np.asarray(between & (self.now.position > 0))
+
+    @property
+    def _picker(self) -> Picker | None:
+        """The picker, if the pass is one whose states it picks."""
+        now = self.now
+        return self.sweeps.picker if now.kind != IMPROVEMENT and not now.solved and now.only is None else None
+
+    @property
+    def focus(self) -> int | None:
+        if self.now.place == 0 and (self.now.passes == 0 or self.now.size > 1):
+            return None
+        return int(self._picker.picked[0] if self._picker else self._states()[self.now.place - 1])
+
+    @property
+    def trail(self) -> States:
+        return self._picker.latest_states() if self._picker and self.focus is not None else super().trail
+
+    @property
+    def visits(self) -> NDArray[Any]:
+        if self.sweeps.picker:
+            visits = self.sweeps.picker.visits.copy()
         else:
-            self.in_phase += passes
-        if self.by_hand:
-            self._close_phase()
-            self.judge = self._new_judge()
-            self.upcoming = EVALUATION if self.upcoming == IMPROVEMENT else self.upcoming
-        elif self.cursor == 0:
-            self._review(settled)
+            visits = np.where(self.mdp.model.role <= EXIT, self.now.sweeps, 0)
+            visits[self.mdp.live[: 0 if self.now.kind == IMPROVEMENT else self.now.place]] += 1
+        np.add.at(visits, list(self._backed_up_alone), 1)
+        return visits
 
-    def _close_phase(self) -> None:
-        self.phases += self.in_phase > 0
-        self.in_phase = 0
+    def describe(self) -> str:
+        if self.now.position == 0:
+            return "Ready" if self.config.first_values is None else "Ready to go on from the earlier values"
+        return self.now.describe(self.mdp, self.delta, self.alternates)
 
-    # Measuring
-
-    def _plan(self) -> Plan:
-        in_rows = len(self.pending) < len(self.mdp.live) or (self.starving and self.order == PRIORITIZED)
-        truth = _NOTHING
-        if self.config.measured:
-            truth = self._exact_values() if self.evaluates_only else self.config.solver.optimum.values
-        return Plan(
-            self.mdp.live,
-            self.pending,
-            IN_PLACE if in_rows else self.order,
-            self.kind == BOTH,
-            self.given,
-            self.lanes,
-            truth,
-            self.theta,
-            ACCURACY * (1 if self.needs_truth else 1 - self.mdp.gamma),
-            self.peak,
-        )
-
-    def _measure(self) -> None:
-        """Needed whenever the values or the policy change outside a sweep."""
-        self.lanes = self._all_lanes if np.isfinite(self.values).all() else NO_LANES
-        sweeps.measure(self.mdp.model, self.mdp.sizes, self.state, self._plan())
-
-    def _rows(self, measures: Floats, **columns: object) -> Rows:
-        rows = np.zeros(len(measures), ROW)
-        now = {"position": self.position, "phase": self.phases, "kind": self.kind, "in_phase": 1}
-        counts = {"sweeps": self.sweeps, "backups": self.backups}
-        for name, column in (now | counts | dict(zip(_MEASURES, measures.T, strict=False)) | columns).items():
-            rows[name] = column
-        return rows
-
-    def _new_judge(self) -> Judge:
-        # Trajectories creep on for ever where a cell is rarely visited, so only real gains count there.
-        first_look, headway = (10, 0.9) if self.order == TRAJECTORY else (RUNAWAY_SWEEPS, 1 - 1e-9)
-        next_look = self.passes + first_look if self.needs_truth else math.inf
-        return Judge(self.passes, next_look, headway, last_record=self.passes)
-
-    def _exact_values(self) -> Floats:
-        """The present policy's true values."""
-        if self.policy_values is None:
-            self.policy_values = self.config.solver.values_of(self._whole_policy())
-        return self.policy_values
-
-    def _whole_policy(self) -> Floats:
-        return self._own_policy(np.arange(self.mdp.states))
-
-    def _evidence(self, truth: Floats, settled: bool) -> Evidence:
-        states = self.mdp.live
-        if self.order == TRAJECTORY and not self.exact:
-            states = states[self.config.solver.reachable(self._whole_policy())[states]]
-        self.starving |= bool(np.isinf(truth).any())
-        return Evidence(
-            self.mdp, states, self.values, self.state.target, truth, self.peak, self.theta, settled
-        )
-
-    # Values that run away
-
-    def _mark_runaways(self, truth: Floats) -> None:
-        """Write ±∞ where the truth is infinite. A cell that no longer is starts again from 0."""
-        self.state.values[:] = np.where(
-            np.isinf(truth), truth, np.nan_to_num(self.values, posinf=0, neginf=0)
-        )
-        self._measure()
-
-    def _escapes(self) -> ActionSets:
-        """Where every q is -inf the values can't choose: these actions at least leave a way out open."""
-        doomed = np.flatnonzero(self.values == -np.inf)
-        escapes = np.zeros(self.mdp.states if len(doomed) else 0, np.int32)
-        if len(doomed):
-            doomed = doomed[(self.q(doomed) == -np.inf).all(axis=1)]
-            escapes[doomed] = as_sets(q_table(self.mdp, self.config.solver.optimum.values, doomed) > -np.inf)
-        return escapes
+    def explain(self, state: int) -> Explanation:
+        mdp, now, picker, one = self.mdp, self.now, self._picker, np.array([state])
+        if mdp.model.role[state] > EXIT:
+            return arithmetic.explain_idle(mdp, state)
+        successors, before = mdp.model.successor[state], self.sweeps.before
+        read, policy = self.V[successors], None if now.kind == BOTH else self.policy(one)[0]
+        passed = self._passed(one)[0] and not picker
+        if now.kind == IMPROVEMENT and passed and self.old_pi is not None:
+            best = as_table(mdp, self._value_function.best_sets(one))[0]
+            return arithmetic.explain_improvement(mdp, state, read, best, self.old_pi[state], self.pi[state])
+        if now.solved:
+            old, when = before[state], "Solved exactly"
+        elif picker and picker.fresh[state]:
+            old, when, read = picker.previous[state], "Its last backup", picker.read[state]
+        elif passed:  # in place, it read this sweep's values only from the states before it
+            old, when = before[state], "This sweep" if now.only is None else "This backup"
+            read = np.where((successors < state) & (not self.sweeps.synchronous), read, before[successors])
+        elif self.sweeps.synchronous and now.place and now.kind != IMPROVEMENT:
+            old, when, read = self.V[state], "This sweep would give", before[successors]
+        else:
+            old, when = self.V[state], "A backup now would give"
+        return arithmetic.explain_backup(mdp, state, read, policy, float(old), when)

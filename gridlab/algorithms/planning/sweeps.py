@@ -1,156 +1,105 @@
-"""Bellman backups in a fixed order (Sutton & Barto, sections 4.1 to 4.4)."""
+"""The plumbing of a sweeping loop: which states come next, where to pause, and when the values have settled.
+
+A kernel backs up a batch of states between `begin_batch` and `end_batch`. A batch is the rest of a sweep or
+as much of it as was asked for, and in an asynchronous order a single state.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.algorithms.planning.lanes import four_q
-from gridlab.kernels import ActionSets, Random, Sizes, action_value, inline, kernel, unsigned
-from gridlab.mdp import Bools, Floats, Model, States
+from gridlab.algorithms.planning.asynchronous import Picker, Places, follow_backup, has_settled, pick
+from gridlab.algorithms.planning.stopping import StopRule, negligible
+from gridlab.algorithms.protocol import Record, record
+from gridlab.kernels.bellman import Lookahead
+from gridlab.kernels.jit import copy_into, inline, unsigned
+from gridlab.mdp import Floats
 
-SYNCHRONOUS, IN_PLACE, RANDOM, PRIORITIZED, TRAJECTORY = range(5)
-
-# The columns of a sweep's measures.
-DELTA, EVALUATION_GAP, GREEDY_GAP, ERROR, LARGEST = range(5)
-
-
-class Tables(NamedTuple):
-    """What a planner changes as it goes. An order that doesn't need an array leaves it empty."""
-
-    values: Floats
-    before: Floats  # each value before its latest backup
-    target: Floats  # what a backup would make of each value, as the last sweep left them
-    choice: ActionSets  # the policy: actions that share evenly, or 0 for `Plan.given`
-    measures: Floats  # of the last sweep; DELTA grows during the next
-    # The asynchronous orders
-    visits: NDArray[np.int64]
-    read: Floats  # [state, outcome]: the values that its latest backup read
-    fresh: Bools  # whether that backup followed the present policy
-    walk: States  # see asynchronous.py
-    random: Random
-    q: Floats
-    priorities: Floats
+CURSOR = record(
+    # `place` counts this sweep's backups. `left` and `swept` count those still to do and the sweeps done, in
+    # this call. `restless` is the last state that was found not to have settled.
+    "place left swept settled restless",
+    "delta",
+)
 
 
-class Plan(NamedTuple):
-    """What a sweep is to do, and when it has settled."""
-
-    live: States
-    states: States  # those to back up
-    order: int
-    greedy: bool  # back up by the best action, not by the policy
-    given: Floats  # [state, action]: the first policy
-    lanes: Floats  # see lanes.py; empty while a value is infinite
-    truth: Floats  # what the error is measured from; empty for nothing
-    theta: float  # settled when Δ < theta; 0 for none
-    accuracy: float  # or when the Bellman error is this share of the largest value
-    peak: float  # stands in for the largest value where that is fading to 0
+class Sweeps(NamedTuple):
+    model: Lookahead
+    states: Places  # those of one sweep, row by row
+    queue: Places  # the same, or the one state that the picker has picked
+    synchronous: bool
+    picker: Picker | None  # in an asynchronous order
+    policy: Floats | None  # what the backups follow, for the picker; None for the best action
+    rule: StopRule
+    before: Floats  # the values as this sweep found them
+    cursor: NDArray[np.void]  # [1] of CURSOR
+    deltas: Floats  # filled in with Δ for each sweep of this call
+    snapshots: Floats  # [sweep, state]: likewise with the values, unless it is empty
 
 
 @inline
-def share(tables: Tables, plan: Plan, state: int, action: int) -> float:
-    """π(a | s), up to a factor."""
-    choice = tables.choice[state]
-    weight: float = plan.given[state, action] if choice == 0 else float((choice >> action) & 1)
-    return weight
+def running(sweeps: Sweeps) -> bool:
+    return bool(sweeps.cursor[0]["left"] > 0)
 
 
 @inline
-def look_ahead(model: Model, sizes: Sizes, tables: Tables, plan: Plan, state: int) -> tuple[float, float]:
-    """The value that a backup gives, and the best action's."""
-    actions, outcomes = sizes
-    values, table = tables.values, model.table[state]
-    in_lanes = len(actions) == 4 and len(plan.lanes) > 0
-    all_q = (0.0, 0.0, 0.0, 0.0)
-    if in_lanes:
-        to = model.successor[state]
-        all_q = four_q(plan.lanes, table, (values[to[0]], values[to[1]], values[to[2]], values[to[3]]))
-    best, expected, shares = -np.inf, 0.0, 0.0
-    for action in range(len(actions)):
-        q = all_q[action] if in_lanes else action_value(model, values, state, action, outcomes)
-        best = q if q > best else best
-        if not plan.greedy:
-            weight = share(tables, plan, state, action)
-            expected += weight * q if in_lanes or weight > 0 else 0.0
-            shares += weight
-    return best if plan.greedy else expected / shares, best
+def begin_batch(sweeps: Sweeps, V: Floats) -> slice:
+    """Returns the part of `sweeps.queue` that is to be backed up now."""
+    cursor, before, peak = sweeps.cursor[0], sweeps.before, sweeps.rule.peak
+    if cursor["place"] == 0:
+        cursor["delta"] = 0.0
+        for s in range(len(V)):
+            before[s] = V[s]
+            peak[s] = abs(V[s]) if abs(V[s]) > peak[s] else peak[s]
+    return _batch(sweeps.picker, sweeps, cursor, V)
 
 
 @inline
-def store(tables: Tables, state: int, new: float) -> float:
-    """Write a backup's result, and return the change. A value marked as infinite stays."""
-    old: float = tables.values[state]
-    tables.before[state] = old
-    if not abs(new - old) < np.inf:
-        return 0.0
-    tables.values[state] = new
-    return new - old
-
-
-@kernel
-def measure(model: Model, sizes: Sizes, tables: Tables, plan: Plan) -> None:
-    """Look ahead from every state. That measures the GPI trace, and is all a synchronous sweep needs."""
-    evaluation_gap = greedy_gap = error = largest = 0.0
-    for index in range(len(plan.live)):
-        state = unsigned(plan.live[index])
-        value = tables.values[state]
-        new, best = look_ahead(model, sizes, tables, plan, state)
-        gap = abs(new - value)
-        if not gap < np.inf:  # a value marked as infinite stays, and counts for nothing
-            tables.target[state] = value
-            continue
-        tables.target[state] = new
-        evaluation_gap, largest = max(evaluation_gap, gap), max(largest, abs(value))
-        if not plan.greedy and best < np.inf:
-            greedy_gap = max(greedy_gap, best - new)
-        if len(plan.truth) and abs(plan.truth[state]) < np.inf:
-            error = max(error, abs(value - plan.truth[state]))
-    tables.measures[EVALUATION_GAP], tables.measures[GREEDY_GAP] = evaluation_gap, greedy_gap
-    tables.measures[ERROR] = error if len(plan.truth) else np.nan
-    tables.measures[LARGEST] = largest
+def _batch(picker: Picker | None, sweeps: Sweeps, cursor: Record, V: Floats) -> slice:
+    if picker is None:  # numba leaves out the rest, since `picker` is an argument
+        return slice(cursor["place"], cursor["place"] + cursor["left"])
+    pick(picker, sweeps.model.model, sweeps.policy, V, sweeps.states, cursor["place"])
+    return slice(0, 1)
 
 
 @inline
-def close_sweep(model: Model, sizes: Sizes, tables: Tables, plan: Plan, row: Floats) -> bool:
-    """Measure into `row`, and say whether the values look settled."""
-    measure(model, sizes, tables, plan)
-    for column in range(len(row)):
-        row[column] = tables.measures[column]
-    if plan.theta > 0:
-        # An asynchronous sweep can miss cells, so its Δ alone proves nothing.
-        return bool(row[DELTA] < plan.theta and (plan.order <= IN_PLACE or row[EVALUATION_GAP] < plan.theta))
-    return bool(row[EVALUATION_GAP] <= plan.accuracy * max(row[LARGEST], plan.peak))
+def end_batch(sweeps: Sweeps, V: Floats, delta: float) -> None:
+    """`delta` is the batch's largest change. After a sweep that leaves the values settled, the loop ends."""
+    cursor = sweeps.cursor[0]
+    cursor["delta"] = max(cursor["delta"], delta)
+    _count(sweeps.picker, sweeps, cursor, V)
+    if cursor["place"] == len(sweeps.states):
+        sweeps.deltas[cursor["swept"]] = cursor["delta"]
+        if len(sweeps.snapshots):
+            copy_into(sweeps.snapshots[cursor["swept"]], V)
+        cursor["place"], cursor["swept"] = 0, cursor["swept"] + 1
+        cursor["settled"] = _settled(sweeps.picker, sweeps, cursor, V)
+        if cursor["settled"]:
+            cursor["left"] = 0
 
 
-@kernel
-def sweep_in_order(
-    model: Model, sizes: Sizes, tables: Tables, plan: Plan, cursor: int, backups: int, rows: Floats, wait: int
-) -> tuple[int, int, bool]:
-    """Back up until `backups` are done, or a sweep looks settled after the first `wait`.
+@inline
+def _count(picker: Picker | None, sweeps: Sweeps, cursor: Record, V: Floats) -> None:
+    if picker is None:
+        done = min(cursor["left"], len(sweeps.states) - cursor["place"])
+        cursor["place"], cursor["left"] = cursor["place"] + done, cursor["left"] - done
+    else:
+        goes_on = follow_backup(picker, sweeps.model.model, sweeps.policy, V, len(sweeps.states))
+        cursor["place"], cursor["left"] = cursor["place"] + 1, cursor["left"] - 1 if goes_on else 0
 
-    Returns the backups done, the sweeps completed (a row of measures each), and whether it settled.
-    """
-    done = sweeps = 0
-    while done < backups:
-        end = min(len(plan.states), cursor + backups - done)
-        delta = tables.measures[DELTA] if cursor else 0.0
-        if plan.order == SYNCHRONOUS:
-            span = slice(plan.states[cursor], plan.states[end - 1] + 1)
-            before, values, target = tables.before[span], tables.values[span], tables.target[span]
-            for index in range(len(values)):
-                before[index], values[index] = values[index], target[index]
-            delta = tables.measures[EVALUATION_GAP]
-        else:
-            for index in range(cursor, end):
-                state = unsigned(plan.states[index])
-                new = look_ahead(model, sizes, tables, plan, state)[0]
-                delta = max(delta, abs(store(tables, state, new)))
-        tables.measures[DELTA] = delta
-        done += end - cursor
-        cursor = end % len(plan.states)
-        if cursor == 0:
-            sweeps += 1
-            if close_sweep(model, sizes, tables, plan, rows[sweeps - 1]) and sweeps > wait:
-                return done, sweeps, True
-    return done, sweeps, False
+
+@inline
+def _settled(picker: Picker | None, sweeps: Sweeps, cursor: Record, V: Floats) -> bool:
+    rule = sweeps.rule
+    if rule.theta and not cursor["delta"] < rule.theta:
+        return False
+    if picker is not None:  # its sweep can miss states, so what changed proves nothing
+        return has_settled(picker, sweeps.model, sweeps.policy, V, sweeps.states, rule)
+    s = cursor["restless"]
+    for _ in range(len(V)):
+        if not negligible(rule, V[unsigned(s)] - sweeps.before[unsigned(s)], V, unsigned(s)):
+            cursor["restless"] = s
+            return False
+        s = s - 1 if s else len(V) - 1
+    return True

@@ -74,7 +74,7 @@ class EpisodePlayer(QObject):
 
     def _follow_policy(self) -> None:
         if self.episode and self._frame:
-            self.episode.follow(self._frame.policy(np.array([self.episode.state]))[0])
+            self.episode.follow(self._frame.learned_policy(np.array([self.episode.state]))[0])
             self._show()
 
     def _steer(self, direction: str) -> None:

@@ -85,7 +85,7 @@ class Comparisons(QObject):
         self.episodes, self.episode_seed = episodes, seed
         if frame := self._playback.frame:
             self.start(
-                lambda progress: sample_episodes(frame.mdp, frame.whole_policy(), episodes, seed, progress),
+                lambda progress: sample_episodes(frame.mdp, frame.learned_policy(), episodes, seed, progress),
                 self._take_sample,
                 f"Running {counted(episodes, 'episode')}",
             )

@@ -130,10 +130,8 @@ class RunDriver:
             if self._sent and (run.ending or self._target.unit == run.spec.units[0]):
                 self._anchor = run.place
             self._target = None
-        elif self._target == END:
-            progress(run.algorithm.progress or 0.0)
         else:
-            progress(run.algorithm.clock[self._target.unit] / max(self._target.count, 1))
+            progress(run.share_done(self._target))
         if self.playing:
             self._anchor = run.place
             if run.ending:
@@ -144,8 +142,7 @@ class RunDriver:
         if self.run is None or self._wanted:
             return None
         frame = self.run.frame()
-        now, state = frame.algorithm, frame.mdp.live[:1]
-        frame.values, frame.policy(state), frame.arrows(state), now.eligibility(state), now.headings(state)
+        frame.policy(frame.mdp.live[:1])
         return frame
 
     def _unit_of(self, run: Run) -> str:

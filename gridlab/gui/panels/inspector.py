@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication, QResizeEvent
 from gridlab.algorithms.explanation import Explanation
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.basics import Section, button, scrolling
-from gridlab.gui.widgets.explanation_view import ExplanationView
+from gridlab.gui.widgets.explanation_view import NO_PSEUDOCODE, ExplanationView
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.menus import Action, Menu, Row, make_menu
 from gridlab.gui.widgets.throttle import Throttle
@@ -82,7 +82,7 @@ class Inspector(Section):
             Explanation("", (), f"{how} a cell to see its arithmetic."),
             "",
         )
-        arithmetic.pseudocode = frame.algorithm.pseudocode if frame else ((), 0)
+        arithmetic.pseudocode = frame.algorithm.pseudocode if frame else NO_PSEUDOCODE
         self.heading.setText("Inspector")
         if frame and state is not None:
             self.heading.setText(f"Cell {frame.mdp.cell(state)} · state {state}")

@@ -13,6 +13,7 @@ from gridlab.gui.model.jobs import OnProgress
 from gridlab.gui.model.latest_frame_job import LatestFrameJob
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.basics import Section, button, described, hbox, label
+from gridlab.gui.widgets.elided import ElidedLabel
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
 from gridlab.mdp import MDP, Floats
@@ -21,7 +22,7 @@ from gridlab.render.text import font_of, write
 from gridlab.runs.frame import Frame
 
 if TYPE_CHECKING:
-    from gridlab.exact.solver import Outcomes
+    from gridlab.exact.episodes import Outcomes
 
 _MOST_UNASKED = 300_000
 """With more states than this, each answer costs seconds and much memory."""
@@ -33,6 +34,8 @@ class PolicyStats(NamedTuple):
     outcomes: "Outcomes"
     value: float
     best: float
+    exploring: str = ""
+    """For an ε-greedy learner, whose greedy policy the rest is of: how it does while it explores."""
 
     @property
     def loss(self) -> float:
@@ -92,7 +95,9 @@ class PolicyStatsPanel(Section):
             "Work it out", "Find this policy's exact value and chances", self._work_out, role="link"
         )
         self.header.addWidget(self.ask)
+        self.exploring = ElidedLabel(role="muted")
         self.body.addWidget(self.chances)
+        self.body.addWidget(self.exploring)
         self.body.addLayout(hbox(self.watch, self.drive, self.sample, spacing=5))
         self._job = LatestFrameJob(self._playback, self._measure, self._show, self)
         self._playback.frame_changed.connect(self._follow_frame)
@@ -105,6 +110,9 @@ class PolicyStatsPanel(Section):
 
     def _follow_frame(self) -> None:
         frame = self._playback.frame
+        greedy = frame is not None and frame.spec.epsilon_greedy
+        self.heading.setText("Greedy policy" if greedy else "Following this policy")
+        self.exploring.setVisible(greedy)
         self._show_buttons()
         self.ask.setVisible(frame is not None and frame.mdp.states > _MOST_UNASKED)
         if frame is None or self.ask.isVisibleTo(self):
@@ -131,11 +139,17 @@ class PolicyStatsPanel(Section):
 
     def _measure(self, frame: Frame, progress: OnProgress) -> PolicyStats:
         """The frame's statistics. This runs in a job."""
-        policy, last, solver = frame.whole_policy(), self.stats, frame.algorithm.config.solver
-        if last and last.mdp is frame.mdp and np.array_equal(last.policy, policy):
+        policy, last, solver = frame.whole_policy(), self.stats, frame.solver
+        explores = frame.spec.epsilon_greedy or (last and last.exploring)
+        if last and last.mdp is frame.mdp and np.array_equal(last.policy, policy) and not explores:
             return last
-        value, best = map(solver.start_value, (solver.values_of(policy), solver.optimum.values))
-        return PolicyStats(frame.mdp, policy, solver.outcomes(policy), value, best)
+        learned, exploring = policy, ""
+        if frame.spec.epsilon_greedy:
+            value, goal = solver.start_value(solver.values_of(policy)), solver.outcomes(policy).goal
+            epsilon, learned = number(frame.algorithm.options["epsilon"]), frame.learned_policy()
+            exploring = f"While exploring, ε = {epsilon}: value {number(value)} · goal {percent(goal)}"
+        value, best = map(solver.start_value, (solver.values_of(learned), solver.optimum.values))
+        return PolicyStats(frame.mdp, policy, solver.outcomes(learned), value, best, exploring)
 
     def _show(self, result: PolicyStats | str) -> None:
         if isinstance(result, str):
@@ -157,6 +171,7 @@ class PolicyStatsPanel(Section):
                 f"From the start, this policy's exact value is {number(result.value, 6)}, "
                 f"and the optimum's is {number(result.best, 6)}. The loss is the difference."
             )
+        self.exploring.setText("" if isinstance(result, str) else result.exploring)
         if (worth, chances) != (self.worth.text(), self.chances.text):
             self.worth.setText(worth)
             self.chances.text = chances

@@ -16,12 +16,15 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from gridlab.algorithms.explanation import Explanation, Working
+from gridlab.algorithms.protocol import Pseudocode
 from gridlab.gui.widgets.basics import tooltip
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
 from gridlab.numerals import number
 from gridlab.render.shapes import fill_with, pen
 from gridlab.render.text import BOLD, REGULAR, font, font_of, write
+
+NO_PSEUDOCODE = Pseudocode((), 0)
 
 _SIDE = 14
 _CARD = 22
@@ -80,7 +83,7 @@ class ExplanationView(QWidget):
         self.explanation = Explanation("", (), "")
         self.remark = ""
         """Text beside the conclusion."""
-        self.pseudocode: tuple[tuple[str, ...], int] = ((), 0)
+        self.pseudocode = NO_PSEUDOCODE
         self.room = QSize(300, 0)
         """The size that is in sight, with the scroll bar, which takes the place of the margin."""
         self.chosen: str | None = None
@@ -109,7 +112,10 @@ class ExplanationView(QWidget):
             self.cards.append(_Card(QRectF(_SIDE, y, width, height), working, is_open))
             y += height + _GAP
         self._code_top = (y if many else self._conclusion(y + 3 if workings else y)) + 8
-        self.setMinimumHeight(round(self._code_top + _CODE * (len(self.pseudocode[0]) + 1) + 6))
+        y = self._code_top + _CODE * (len(self.pseudocode.lines) + 1) + 6
+        for remark in self.pseudocode.remarks:
+            y = self._paragraph(f"{remark}.", font(11), "muted", y)
+        self.setMinimumHeight(round(y))
         self.update()
 
     def _opened(self, workings: list[Working], room: float) -> set[str]:
@@ -189,7 +195,7 @@ class ExplanationView(QWidget):
             y += _TERM
 
     def _paint_pseudocode(self, painter: QPainter) -> None:
-        colours, (lines, current), width = THEME.colours, self.pseudocode, self.room.width() - 2 * _SIDE
+        colours, (lines, current, _), width = THEME.colours, self.pseudocode, self.room.width() - 2 * _SIDE
         y = self._code_top + _CODE / 2
         if lines and y + _CODE * (current + 1.5) > self.room.height():  # the marked line is out of sight
             marked = f"▸ {lines[current].strip()}"
@@ -228,7 +234,7 @@ class ExplanationView(QWidget):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
             under = tuple(card.working for card in self.cards if card.rect.contains(event.pos()))
-            code = "\n".join(self.pseudocode[0]) if event.pos().y() > self._code_top else ""
+            code = "\n".join(self.pseudocode.lines) if event.pos().y() > self._code_top else ""
             text = f"{Explanation('', under, '')}\nClick to see its terms, or use ↑ and ↓." if under else code
             QToolTip.showText(event.globalPos(), tooltip(text), self)
             return True

@@ -39,7 +39,7 @@ def plot_figure(
     if name == "episodes":
         seed = frame.algorithm.config.options.get("seed", 0)
         chart = episodes_chart(
-            sample_episodes(frame.mdp, frame.whole_policy(), _SAMPLED_EPISODES, seed, progress)
+            sample_episodes(frame.mdp, frame.learned_policy(), _SAMPLED_EPISODES, seed, progress)
         )
     elif name == "curve":
         chart = work_out_curve(frame, None, None, progress)

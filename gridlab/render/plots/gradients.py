@@ -43,7 +43,7 @@ def bias_words(estimator: "Estimator", length: float) -> str:
 def work_out_gradients(frame: Frame, progress: Callable[[float], None]) -> "GradientComparison":
     from gridlab.algorithms.learning.gradients import compare_gradients  # loads numba
 
-    return compare_gradients(frame.algorithm, progress=progress)  # type: ignore[arg-type]
+    return compare_gradients(frame.algorithm, progress=progress)
 
 
 def paint_gradients(

@@ -5,39 +5,50 @@ from collections.abc import Sequence
 import numpy as np
 
 from gridlab.algorithms.learning.specs import OBJECTIVES
-from gridlab.algorithms.protocol import Rows
 from gridlab.mdp import Floats
 from gridlab.numerals import number
 from gridlab.render.pins import Pin
 from gridlab.render.plots.chart import Annotation, Chart, Curve, LegendEntry, ShadedBand
 from gridlab.runs.frame import Frame
+from gridlab.runs.history import Rows
 from gridlab.runs.repeat import smoothed_returns, time_column
 
 _MANY_EPISODES = 3000
 """More episodes than this go on a log axis, or all of the learning would be at its left edge."""
+_OFF_SCALE = -1e300
+"""Stands for −∞, so that a curve leaves the plot there and is not joined across."""
+
+
+def _points(rows: Rows, column: str, smooth: bool = True) -> tuple[Rows, Floats]:
+    """The rows that can be plotted, and their heights. An ε-greedy learner's objective is the greedy one."""
+    if column == "objective" and "greedy_objective" in (rows.dtype.names or ()):
+        column = "greedy_objective"
+    return _known(rows, smoothed_returns(rows) if column == "return" and smooth else rows[column])
+
+
+def _known(rows: Rows, y: Floats) -> tuple[Rows, Floats]:
+    y = np.maximum(y, _OFF_SCALE)
+    known = np.isfinite(y)
+    skip = int(not known[0])
+    return (rows[skip:], y[skip:]) if known[skip:].all() else (rows[known], y[known])
 
 
 def _column_chart(chart: Chart, frame: Frame, pins: Sequence[Pin], column: str) -> Chart:
     """A column against the one that `x_label` names. What lies ahead after a rewind is pale."""
     axis = chart.x_label
-
-    def points(rows: Rows, smooth: bool = True) -> tuple[Rows, Floats]:
-        y = smoothed_returns(rows) if column == "return" and smooth else rows[column]
-        known = np.isfinite(y)
-        skip = int(not known[0])
-        return (rows[skip:], y[skip:]) if known[skip:].all() else (rows[known], y[known])
-
     for pin in pins:
         if pin.frame.spec.learns != frame.spec.learns:
             continue
         if pin.repeats:
-            (rows, y), (_, low), (_, high) = (points(each, smooth=False) for each in pin.repeats.spread)
+            (rows, y), (_, low), (_, high) = (
+                _points(each, column, smooth=False) for each in pin.repeats.spread
+            )
             chart.bands.append(ShadedBand(rows[axis], low, high, pin.ink))
         else:
-            rows, y = points(pin.frame.history)
+            rows, y = _points(pin.frame.history, column)
         chart.curves.append(Curve(rows[axis], y, pin.ink, 1.5, dashed=pin.repeats is None))
         chart.legend.append(LegendEntry(pin.label_beside(frame), pin.ink, pin.repeats is None))
-    rows, y = points(frame.history)
+    rows, y = _points(frame.history, column)
     if len(rows) and frame.reached:
         x, now = rows[axis], int(np.searchsorted(rows["position"], frame.position, "right"))
         ahead = slice(max(now - 1, 0), None)
@@ -60,11 +71,15 @@ def delta_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
 def error_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
     title = "Distance from the " + ("true values" if frame.algorithm.evaluates_only else "optimum")
     chart = Chart("Error of the values" if frame.spec.learns else title, time_column(frame.history), log=True)
-    return _column_chart(chart, frame, pins, "error")
+    _column_chart(chart, frame, pins, "error")
+    if not chart.curves and np.isinf(frame.history["error"]).any():
+        chart.message = "The error is infinite: some cells are worth ±∞, and their values never get there."
+    return chart
 
 
 def return_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
-    return _without_early_plunge(_column_chart(Chart(x_label="episodes"), frame, pins, "return"))
+    chart = Chart("Return while exploring, smoothed" if frame.spec.epsilon_greedy else "", "episodes")
+    return _without_early_plunge(_column_chart(chart, frame, pins, "return"))
 
 
 def objective_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
@@ -79,15 +94,34 @@ def objective_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
             blind = ", seeing every cell" if frame.mdp.alias is not None else ""
             chart.curves.insert(0, Curve(np.array([0, end]), np.full(2, best), "faint", 1.2, dashed=True))
             chart.notes.append(Annotation(0, best, f"optimum{blind}: {number(best)}", align=0, shift=4 - 8j))
-    return _without_early_plunge(chart)
+    _without_early_plunge(chart)
+    if chart.curves and frame.spec.epsilon_greedy:
+        _add_exploring(chart, frame)
+    return chart
+
+
+def _add_exploring(chart: Chart, frame: Frame) -> None:
+    """The ε-greedy policy's objective, behind the greedy one's. It widens the range, but only so far."""
+    rows, y = _known(frame.history, frame.history["objective"])
+    chart.curves.insert(0, Curve(rows["episodes"], y, "improvement", 1.2))
+    exploring = LegendEntry(f"exploring, ε = {number(frame.algorithm.options['epsilon'])}", "improvement")
+    chart.legend[:1] = LegendEntry("greedy", "evaluation"), exploring
+    if chart.y_range and len(y):
+        low, high = chart.y_range
+        late = float(np.median(y[len(y) // 2 :]))
+        if high - 10 * max(abs(high), high - low) < late < low:
+            chart.y_range = late - 0.2 * (high - late), high + 0.1 * (low - late)
 
 
 def _without_early_plunge(chart: Chart) -> Chart:
     """Cut off the lowest early values: a first policy can score a million times worse than later ones."""
-    if heights := [each.y for each in chart.curves if len(each.y)]:
+    on_scale = (each.y[each.y > _OFF_SCALE] for each in chart.curves)
+    if heights := [y for y in on_scale if len(y)]:
         low, high = min(float(y.min()) for y in heights), max(float(y.max()) for y in heights)
         late = min(float(np.median(y[len(y) // 2 :])) for y in heights)
         if size := max(abs(high), high - late):
             low = max(low, high - 10 * size)
         chart.y_range = low, high + 0.14 * (high - low) if chart.notes else high
+    elif chart.curves:
+        chart.curves, chart.dot, chart.message = [], None, "So far it is −∞: some episodes never end."
     return chart

@@ -36,7 +36,7 @@ def work_out_curve(
     aliased = [] if mdp.alias is None else np.flatnonzero(mdp.alias >= 0)[:1].tolist()
     state = mdp.state(cell) if cell else int([*aliased, mdp.starts[0]][0])
     points = 101 if mdp.states <= _MOST_CURVE_STATES else 11
-    curve = objective_curve(frame.algorithm, state, mdp.actions.index(action), points, progress)  # type: ignore[arg-type]
+    curve = objective_curve(frame.algorithm, state, mdp.actions.index(action), points, progress)
     alike = " and its aliases" if len(curve.states) > 1 else ""
     return _curve_chart(curve, f"chance of {action} in {mdp.cell(state)}{alike}")
 

@@ -1,43 +1,32 @@
-"""Starting and running a learner without a Run."""
+"""Starting and running a learner."""
 
 import numpy as np
 
+from gridlab import Run, load
 from gridlab.algorithms.learning.specs import LEARNERS
-from gridlab.algorithms.protocol import RunConfig
-from gridlab.exact.solver import ExactSolver
-from gridlab.formats.loading import load
-from gridlab.options import defaults, parse_options
+from gridlab.runs.frame import Place
 
-ENTRIES = {spec.name: spec for spec in LEARNERS}
+SPECS = {spec.name: spec for spec in LEARNERS}
+POLICY_LEARNERS = [spec.name for spec in LEARNERS if spec.has_gradient]
 
 
-def start(world, name, chances=None, measured=False, first_values=None, **given):
-    """`chances` is the first policy: one row for all states, or a row for each."""
-    mdp = (load(world) if isinstance(world, str) else world).mdp
-    spec = ENTRIES[name]
-    options = defaults(spec.options) | parse_options(spec.options, given, "option")
-    policy = (
-        None if chances is None else np.array(np.broadcast_to(chances, (mdp.states, len(mdp.actions))), float)
-    )
-    return spec.start(RunConfig(mdp, ExactSolver(mdp), options, policy, first_values, measured))
+def start(world, name, chances=None, **options):
+    """`chances` is the first policy: each action's chance, in every cell."""
+    world = load(world) if isinstance(world, str) else world
+    if chances is not None:
+        options["policy"] = np.broadcast_to(chances, (*world.shape, len(world.actions)))
+    return Run(world, name, **options)
 
 
-def go(learner, unit, target, work=10**9):
-    """Advance past any stop, and return the history rows."""
-    rows = []
-    while learner.clock[unit] < target and not (learner.ending and learner.ending.final):
-        rows.append(learner.advance(unit, target, work))
-    return np.concatenate(rows)
+def go(run, unit, target):
+    """Advance past any stop, and return the learner."""
+    run.go_to(Place(unit, target))
+    return run.algorithm
 
 
-def finish(learner):
-    while learner.ending is None:
-        learner.advance("step", np.inf, 10**9)
-    return learner
-
-
-def start_value(learner):
-    return learner.config.solver.start_value(learner.exact_values)
+def finish(run):
+    run.finish()
+    return run
 
 
 def numerical_gradient(function, at, nudge=1e-5):

@@ -19,11 +19,11 @@ def by_label(comparison):
 @pytest.mark.parametrize("policy_class", ["softmax", "gaussian"])
 @pytest.mark.parametrize("world", ["short-corridor", "russell-norvig-4x3", LOPSIDED])
 def test_the_exact_gradient_is_the_slope_of_the_start_value(world, policy_class):
-    learner = start(world, "reinforce", policy_class=policy_class)
-    thetas = np.random.default_rng(0).uniform(0, 0.8, (learner.observations, learner.parameters))
+    run = start(world, "reinforce", policy_class=policy_class)
+    thetas = np.random.default_rng(0).uniform(0, 0.8, run.algorithm.actor.theta.shape)
 
     def truth(at):
-        return ExactPolicy(learner.config.solver, learner.task, at)
+        return ExactPolicy(run.solver, run.algorithm.actor.nearest, at)
 
     slope = numerical_gradient(lambda at: truth(at).start_value, thetas)
     assert truth(thetas).gradient() == approx(slope, rel=1e-5, abs=1e-7)
@@ -31,8 +31,7 @@ def test_the_exact_gradient_is_the_slope_of_the_start_value(world, policy_class)
 
 @pytest.mark.parametrize("policy_class", ["softmax", "gaussian"])
 def test_each_estimators_mean_is_what_it_is_said_to_tend_to(policy_class):
-    learner = start(LOPSIDED, "actor-critic", policy_class=policy_class)
-    go(learner, "episode", 20)
+    learner = go(start(LOPSIDED, "actor-critic", policy_class=policy_class), "episode", 20)
     comparison = compare_gradients(learner, 40_000)
     for estimator in comparison.estimators:
         error = np.sqrt(estimator.variance / comparison.episodes)
@@ -48,7 +47,7 @@ def test_each_estimators_mean_is_what_it_is_said_to_tend_to(policy_class):
 
 def test_the_lectures_claims_on_the_short_corridor():
     """J = −2 (2 − p) / (p (1 − p)), so at p = 0.8 dJ/dp = −43.75, and dp/dθ(right) = 0.16."""
-    comparison = compare_gradients(start("short-corridor", "reinforce", [0.2, 0.8]), 20_000)
+    comparison = compare_gradients(start("short-corridor", "reinforce", [0.2, 0.8]).algorithm, 20_000)
     estimators = by_label(comparison)
     assert comparison.exact[0] == approx([7, -7])
     assert comparison.flat
@@ -66,36 +65,35 @@ def test_the_lectures_claims_on_the_short_corridor():
 @pytest.mark.parametrize(("lambda_", "sign"), [(0, 1), (1, -1)])
 def test_the_real_compatible_critic_settles_on_the_same_side(lambda_, sign):
     options = {"critic": "compatible", "lambda": lambda_, "alpha": 0, "critic_alpha": 0.0002}
-    learner = start("short-corridor", "actor-critic", [0.2, 0.8], **options)
-    go(learner, "episode", 50_000)
-    left, right = learner.weights(np.array([0]))[0, -2:]
+    left, right = go(
+        start("short-corridor", "actor-critic", [0.2, 0.8], **options), "episode", 50_000
+    ).fit.table[0]
     # Fisher's matrix is p (1 − p) for each of the 15 steps of an episode.
     assert 15 * 0.16 * (right - left) == approx(3 if sign > 0 else -7, rel=0.3)
 
 
 def test_reinforce_itself_steps_along_the_gradient_on_average():
-    learner = start("short-corridor", "reinforce", [0.2, 0.8], alpha=1e-9)
-    before = learner.thetas(np.array([0]))
-    go(learner, "episode", 100_000)
-    assert (learner.thetas(np.array([0])) - before)[0] / 1e-4 == approx([7, -7], abs=0.4)
+    run = start("short-corridor", "reinforce", [0.2, 0.8], alpha=1e-9)
+    before = run.algorithm.actor.theta[0].copy()
+    assert (go(run, "episode", 100_000).actor.theta[0] - before) / 1e-4 == approx([7, -7], abs=0.4)
 
 
 def test_without_aliases_no_critic_is_biased():
-    comparison = compare_gradients(start("frozenlake-4x4", "reinforce"), 10)
+    comparison = compare_gradients(start("frozenlake-4x4", "reinforce").algorithm, 10)
     assert [estimator.bias for estimator in comparison.estimators] == [0] * 8
 
 
 def test_it_reports_progress_and_leaves_the_learner_alone():
-    learner, shares = start("short-corridor", "reinforce"), []
-    before = [array.tobytes() for array in learner.state]
+    learner, shares = start("short-corridor", "reinforce").algorithm, []
+    before = [array.tobytes() for array in learner.arrays()]
     compare_gradients(learner, 5000, progress=shares.append)
     assert shares == sorted(shares)
     assert 0 < shares[-2] < shares[-1] == 1
-    assert [array.tobytes() for array in learner.state] == before
+    assert [array.tobytes() for array in learner.arrays()] == before
 
 
 def test_refusals():
     with pytest.raises(InputError, match="never end"):
-        compare_gradients(start(World.from_map(["S#G"], gamma=1, step_reward=-1), "reinforce"))
+        compare_gradients(start(World.from_map(["S#G"], gamma=1, step_reward=-1), "reinforce").algorithm)
     with pytest.raises(InputError, match="policy learner"):
-        compare_gradients(start("short-corridor", "sarsa"))
+        compare_gradients(start("short-corridor", "sarsa").algorithm)

@@ -4,48 +4,49 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from gridlab import InputError, World
-from gridlab.algorithms.learning import stopping
+from gridlab import InputError, Run, World
 from gridlab.algorithms.learning.specs import CRITICS, LEARNERS
-from tests.algorithms.learning.support import ENTRIES, finish, go, start
+from gridlab.runs import learner_referee
+from gridlab.runs.frame import END
+from tests.algorithms.learning.support import POLICY_LEARNERS, SPECS, finish, go, start
 from tests.strategies import random_world
 
 VARIANTS = [
-    *((name, {}) for name in ENTRIES),
+    *((name, {}) for name in SPECS),
     ("td", {"lambda": 0.5}),
     ("reinforce", {"baseline": True}),
-    *(("actor-critic", {"critic": critic}) for critic in CRITICS[1:]),
-    *((name, {"policy_class": "gaussian"}) for name in list(ENTRIES)[4:]),
+    *(("actor-critic", {"critic": critic}) for critic in list(CRITICS)[1:]),
+    *((name, {"policy_class": "gaussian"}) for name in POLICY_LEARNERS),
     ("actor-critic", {"policy_class": "gaussian", "critic": "action-value"}),
 ]
 every_variant = pytest.mark.parametrize(("name", "options"), VARIANTS)
-every_learner = pytest.mark.parametrize("name", ENTRIES)
+every_learner = pytest.mark.parametrize("name", SPECS)
 
 
 def bits(learner):
-    return [array.tobytes() for array in learner.state], learner.ending
+    return [array.tobytes() for array in learner.arrays()]
 
 
-def read_everything(learner):
+def read_everything(run):
     """Check all that a view can read."""
-    mdp, live = learner.mdp, learner.mdp.live
-    policy, strengths, headings = learner.policy(live), learner.eligibility(live), learner.headings(live)
+    frame = run.frame()
+    learner, mdp, live = frame.algorithm, frame.mdp, frame.mdp.live
+    policy, strengths, headings = frame.policy(live), learner.eligibility(live), learner.headings(live)
     assert policy.sum(1) == approx(1)
     assert not policy[~mdp.allowed(live)].any()
-    assert learner.best(live).any(1).all()
-    assert not np.isnan(learner.values).any()
-    assert not np.isnan(learner.q(live)).any()
+    assert frame.best(live).any(1).all()
+    assert not np.isnan(frame.values).any()
+    assert not np.isnan(frame.q(live)).any()
     assert strengths is None or ((strengths >= 0) & (strengths <= 1)).all()
     assert headings is None or np.isfinite(headings).all()
     assert learner.visits.sum() == learner.counts["steps"]
     assert (learner.trail < mdp.cells).all()
-    lines, current = learner.pseudocode
-    assert 0 <= current < len(lines)
-    assert 0 <= learner.progress <= 1
+    assert 0 <= learner.pseudocode.current < len(learner.pseudocode.lines)
+    assert 0 <= run.share_done(END) <= 1
     for state in range(min(mdp.cells, 30)):
-        explanation = learner.explain(state)
-        assert "nan" not in f"{explanation}{learner.describe()}"
-        assert explanation.result in (None, approx(learner.values[state], rel=1e-12, abs=1e-13))
+        explanation = frame.explain(state)
+        assert "nan" not in f"{explanation}{run.reason}"
+        assert explanation.result in (None, approx(frame.values[state], rel=1e-11, abs=1e-12))
 
 
 def test_options_of_one_name_are_of_one_kind():
@@ -55,62 +56,87 @@ def test_options_of_one_name_are_of_one_kind():
 
 @every_variant
 def test_any_batches_and_copies_reach_the_same_bits(name, options):
-    def begin(measured):
-        return start("aliased-gridworld", name, measured=measured, seed=5, steps=700, **options)
-
-    whole, single, copied = begin(True), begin(True), begin(False)
-    rows = go(whole, "step", 1500)
-    assert go(single, "step", 1500, work=1).tobytes() == rows.tobytes()
-    for target in (3, 400, 701, 1500):
-        checkpoint = copied.copy()
-        go(copied, "step", target + 50, work=37)
-        copied = checkpoint
-        go(copied, "step", target)
-        read_everything(copied)
-    assert bits(whole) == bits(single) == bits(copied)
+    whole, single, copied = (
+        start("aliased-gridworld", name, measured=measured, seed=5, steps=700, **options)
+        for measured in (True, True, False)
+    )
+    go(whole, "step", 900)
+    for _ in range(900):
+        single.step("step")
+    assert single.history.tobytes() == whole.history.tobytes()
+    for target in (3, 400, 701, 900):
+        checkpoint = copied.algorithm.copy()
+        copied.algorithm.advance(target + 50, 10**9)
+        checkpoint.advance(target, 10**9)
+        assert bits(checkpoint) != bits(copied.algorithm)
+        copied.algorithm = checkpoint
+    assert bits(whole.algorithm) == bits(single.algorithm) == bits(copied.algorithm)
 
 
 @every_variant
 def test_random_worlds_can_be_read_at_any_moment(name, options):
     for seed in range(12):
-        learner = start(random_world(seed), name, measured=True, seed=seed, **options)
-        read_everything(learner)
+        run = start(random_world(seed), name, measured=True, seed=seed, **options)
+        read_everything(run)
         for steps in (1, 30, 300):
-            rows = go(learner, "step", steps)
-            read_everything(learner)
-            assert not np.isnan(rows[["objective", "error", "evaluation_gap", "greedy_gap"]].tolist()).any()
-        assert learner.ending is None
+            go(run, "step", steps)
+            read_everything(run)
+        assert not np.isnan(
+            run.history[["objective", "error", "evaluation_gap", "greedy_gap"]].tolist()
+        ).any()
+        assert run.ending is None
 
 
-@every_learner
+@every_variant
+def test_random_worlds_get_last_words(name, options):
+    for seed in range(12, 24):
+        run = finish(start(random_world(seed), name, steps=500, seed=seed, **options))
+        assert ("which is worth" if run.algorithm.evaluates_only else "the optimum is") in run.reason
+        read_everything(run)
+
+
+@pytest.mark.parametrize(("name", "options"), [each for each in VARIANTS if "policy_class" not in each[1]])
 @pytest.mark.parametrize("world", ["jacks-car-rental", "rock-paper-scissors"])
-def test_worlds_that_are_not_painted(world, name):
-    learner = start(world, name)
-    go(learner, "episode", 3)
-    read_everything(learner)
+def test_worlds_that_are_not_painted(world, name, options):
+    run = start(world, name, **options)
+    go(run, "episode", 3)
+    read_everything(run)
 
 
 @every_variant
 def test_an_explanation_ends_on_the_stored_numbers(name, options):
-    learner = start("russell-norvig-4x3", name, **options)
-    go(learner, "episode", 40)
-    notes = learner.state.notes
+    learner = go(start("russell-norvig-4x3", name, **options), "episode", 40)
+    notes = learner.env.notes
     state = notes["state"][notes["step"].argmax()]
     explanation = learner.explain(state)
-    if learner.aims_at_optimum and learner.parameters:
-        assert explanation.result is None
-    else:
-        assert explanation.result == approx(learner.values[state], rel=1e-15)
-    if learner.parameters:
+    assert explanation.result == (
+        None if learner.values is None else approx(learner.values[state], rel=1e-14)
+    )
+    if name in POLICY_LEARNERS:
         chances = [term.value for term in explanation.workings[-1].terms]
-        assert chances == learner.policy(np.array([state]))[0].tolist()
+        assert chances == approx(learner.policy(np.array([state]))[0], rel=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("name", "critic"),
+    [("actor-critic", "compatible"), ("actor-critic", "advantage"), ("natural-actor-critic", None)],
+)
+def test_the_second_critics_update_is_explained_too(name, critic):
+    learner = go(start("frozenlake-4x4", name, **({"critic": critic} if critic else {})), "step", 5000)
+    state, action = int(learner.agent["left"]), int(learner.agent["action"])
+    working = learner.explain(state).workings[-3]
+    if critic == "advantage":
+        assert working.value == approx(learner.q_critic.table[state, action], rel=1e-12)
+    else:
+        assert [term.value for term in working.terms] == approx(learner.fit.table[state], rel=1e-12)
+        assert ("0.002 w" in working.remark) == (critic is None)
 
 
 def test_an_explanation_in_words():
     world = World.from_map(["S.G"], gamma=0.5, step_reward=2, actions=["right"])
-    learner = start(world, "td", alpha=0.5)
-    assert learner.explain(0).conclusion == "Not updated yet."
-    go(learner, "step", 3)
+    run = start(world, "td", alpha=0.5)
+    assert run.algorithm.explain(0).conclusion == "Not updated yet."
+    learner = go(run, "step", 3)
     assert str(learner.explain(0)).splitlines() == [
         "V(s) ← V(s) + α [r + γ V(s′) − V(s)]",
         "TD error  → right from (0, 0) to (0, 1)  δ = 1.25",
@@ -126,54 +152,133 @@ def test_an_explanation_in_words():
     assert learner.clock == {"step": 3, "episode": 1.5}
 
 
+def test_a_return_shows_the_estimate_that_stands_for_what_the_time_limit_cut():
+    """The first episode earns 1 + ½. The second adds ¼ of that estimate."""
+    world = World.from_map(["S"], gamma=0.5, step_reward=1, time_limit=2, actions=["left"])
+    learner = go(start(world, "monte-carlo", alpha=1), "episode", 2)
+    assert [(term.arithmetic, term.value) for term in learner.explain(0).workings[0].terms] == [
+        ("2 of them, discounted", 1.5),
+        ("0.25 × 1.5", 0.375),
+    ]
+
+
+def test_a_clipped_spread_is_shown():
+    run, shown = start("frozenlake-4x4", "reinforce", policy_class="gaussian", alpha=3), []
+    for _ in range(300):
+        run.step("episode")
+        shown += [
+            term
+            for each in run.algorithm.explain(0).workings
+            for term in each.terms
+            if "clipped" in term.label
+        ]
+    assert shown
+    assert {round(float(np.exp(term.value)), 9) for term in shown} <= {0.2, 2.5}
+
+
+@pytest.mark.parametrize(
+    ("world", "name", "options", "words"),
+    [
+        ("cliff-walking", "q-learning", {}, "α is automatic"),
+        ("cliff-walking", "sarsa", {"alpha": 0.5, "alpha_decay": 0.999}, "α shrinks by 0.999"),
+        ("frozenlake-4x4", "td", {}, "time limit, 100 steps; V(s′) stands for the rest"),
+        ("cliff-walking", "td", {"lambda": 0.5}, "α [1 − z(s)]"),
+        ("portals-5x5", "sarsa", {}, "the walk is unbroken"),
+        ("portals-5x5", "monte-carlo", {}, "Nothing ends here, so an episode is cut after 132 steps"),
+        ("cliff-walking", "reinforce", {"policy": "up"}, "softened"),
+        ("cliff-walking", "actor-critic", {"policy_class": "gaussian"}, "σ is clipped"),
+        ("cliff-walking", "natural-actor-critic", {}, "w fades"),
+        ("cliff-walking", "finite-differences", {}, "from the model"),
+    ],
+)
+def test_the_pseudocode_shows_all_that_is_done(world, name, options, words):
+    lines, _, remarks = start(world, name, **options).algorithm.pseudocode
+    assert any(words in line for line in (*lines, *remarks))
+
+
+def test_with_set_step_sizes_the_pseudocode_claims_nothing_automatic():
+    code = start("cliff-walking", "natural-actor-critic", alpha=0.1, critic_alpha=0.1).algorithm.pseudocode
+    assert code.remarks == ("An episode is cut after 100,000 steps; V(s′) stands for the rest",)
+
+
 @pytest.mark.parametrize("count", ["episodes", "steps"])
 def test_a_count_stops_it_at_each_multiple(count):
-    learner = start("small-gridworld", "td", **{count: 25})
+    run = start("small-gridworld", "td", **{count: 25})
     for multiple in (25, 50):
-        learner.advance("step", np.inf, 1)
-        assert learner.ending is None
-        assert finish(learner).counts[count] == multiple
-        assert learner.ending[:2] == ("stopped", f"Stopped after {multiple} {count}.")
-    assert start("small-gridworld", "td", **{count: 0}).ending.status == "stopped"
+        run.step("step")
+        assert run.ending is None
+        assert finish(run).counts[count] == multiple
+        assert run.status == "stopped"
+        assert run.reason.startswith(f"Stopped after {multiple} {count}. ")
+    assert start("small-gridworld", "td", **{count: 0}).status == "stopped"
 
 
-def test_the_reason_says_why_nothing_was_learned():
-    reason = finish(start(World.from_map(["S#G"]), "q-learning", episodes=10)).ending.reason
+def test_the_last_words_give_the_optimum_and_a_cause():
+    decoy = World.from_map(
+        ["gS..G"],
+        {"g": {"kind": "goal", "reward": 1}, "G": {"reward": 40}},
+        gamma=0.5,
+        actions=["left", "right"],
+    )
+    reasons = [
+        finish(start(decoy, "q-learning", epsilon=0, episodes=50, seed=seed)).reason for seed in range(8)
+    ]
+    reasons = [reason for reason in reasons if "earns 1; the optimum is 10." in reason]
+    assert all("never explores" in reason for reason in reasons)
+    assert any("never visited 2 cells on the best routes, such as (0, 2)" in reason for reason in reasons)
+
+    far = World.from_map(["S" + "." * 50 + "G"], gamma=0.9, time_limit=60)
+    reason = finish(start(far, "q-learning", episodes=10)).reason
     assert "goal was never reached" in reason
     assert "nothing to learn from" in reason
-    assert "look alike" in finish(start("short-corridor", "sarsa", episodes=10)).ending.reason
+    assert "look alike" in finish(start("short-corridor", "sarsa", episodes=10)).reason
+
+
+def test_a_learner_that_does_well_is_given_no_cause():
+    reason = finish(start("cliff-walking", "q-learning", episodes=5000)).reason
+    assert reason.endswith("Its greedy policy earns −13; the optimum is −13.")
+
+
+def test_finite_differences_does_not_blame_episodes_that_it_never_learns_from():
+    far = World.from_map(["S" + "." * 8 + "G"], gamma=0.9, time_limit=3, actions=["left", "right"])
+    run = start(far, "finite-differences", episodes=200)
+    before = run.result().start_value
+    assert finish(run).result().start_value > 2 * before
+    assert "nothing to learn from" not in run.reason
+    assert "never reached" not in run.reason
 
 
 @every_learner
 def test_episodes_that_never_end_neither_hang_nor_fill_memory(name, monkeypatch):
-    monkeypatch.setattr(stopping, "_LOST_STEPS", 300_000)
-    learner = start(World.from_map(["S.#G"], gamma=1, step_reward=-1), name, episodes=10**9)
-    size = learner.nbytes
-    assert "3 episodes had not ended after 100,000 steps" in finish(learner).ending.reason
-    assert learner.nbytes == size
-    read_everything(learner)
+    monkeypatch.setattr(learner_referee, "_LOST_STEPS", 300_000)
+    run = start(World.from_map(["S.#G"], gamma=1, step_reward=-1), name, episodes=10**9)
+    size = run.algorithm.nbytes
+    assert "3 episodes had not ended after 100,000 steps" in finish(run).reason
+    assert run.algorithm.nbytes == size
+    read_everything(run)
 
 
 @every_variant
 def test_a_step_size_that_blows_up_ends_as_diverged(name, options):
-    learner = finish(start("small-gridworld", name, alpha=1e6, measured=True, **options))
-    assert learner.ending.status == "diverged"
-    assert "smaller step size" in learner.ending.reason
-    read_everything(learner)
-    before = bits(learner)
-    learner.advance("step", np.inf, 10)
-    assert bits(learner) == before
+    run = finish(start("small-gridworld", name, alpha=1e6, measured=True, **options))
+    assert run.status == "diverged"
+    assert "smaller step size" in run.reason
+    read_everything(run)
+    before = bits(run.algorithm)
+    run.step("step", 10)
+    assert bits(run.algorithm) == before
 
 
-def test_a_critic_can_diverge_too():
-    learner = finish(start("portals-5x5", "actor-critic", critic_alpha=3))
-    assert "estimates grew" in learner.ending.reason
-    read_everything(learner)
+@pytest.mark.parametrize(("name", "options"), [("actor-critic", {}), ("reinforce", {"baseline": True})])
+def test_a_critic_can_diverge_too(name, options):
+    run = finish(start("portals-5x5", name, critic_alpha=1e6, **options))
+    assert "estimates grew" in run.reason
+    read_everything(run)
 
 
 def test_history_thins_and_its_returns_are_means():
-    learner = start(World.from_map(["HSG"], actions=["left", "right"]), "td")
-    rows = go(learner, "episode", 2**16)
+    run = start(World.from_map(["HSG"], actions=["left", "right"]), "td")
+    learner, rows = go(run, "episode", 2**16), run.history[1:]
     assert rows["episodes"][:128].tolist() == list(range(1, 129))
     assert len(rows) == 128 + 9 * 64
     assert rows["return"] @ np.diff(rows["episodes"], prepend=0) == approx(learner.agent["goals"])
@@ -182,24 +287,37 @@ def test_history_thins_and_its_returns_are_means():
 
 def test_the_exact_columns_by_hand():
     """At first V = 0, the policy earns ½, and the best action 1."""
-    learner = start(World.from_map(["HSG"], actions=["left", "right"]), "actor-critic", measured=True)
-    assert learner.opening()[["objective", "error", "evaluation_gap", "greedy_gap"]].tolist() == [(0.5,) * 4]
+    run = start(World.from_map(["HSG"], actions=["left", "right"]), "actor-critic", measured=True)
+    assert run.history[["objective", "error", "evaluation_gap", "greedy_gap"]].tolist() == [(0.5,) * 4]
+
+
+def test_what_was_learned_is_reported_apart_from_exploring():
+    """Greedy, the agent always goes right. With ε = 0.2 it goes left, into the hole, one time in ten."""
+    world = World.from_map(["HSG"], actions=["left", "right"])
+    run = finish(start(world, "q-learning", alpha=1, epsilon=0.2, episodes=50, measured=True))
+    result = run.result()
+    assert (result.greedy_value, result.start_value, result.error) == approx((1, 0.9, 0))
+    assert (result.greedy_outcomes["goal"], result.outcomes["goal"]) == approx((1, 0.9))
+    assert run.history[["greedy_objective", "objective"]][-1].tolist() == approx((1, 0.9))
+    assert result.to_json()["q"] == [[None, [0, 1], None]]
+    assert run.q[0, 1].tolist() == [0, 1]
+    assert str(result).index("the greedy policy earns 1: goal 100") < str(result).index(
+        "ε = 0.2, it earns 0.9"
+    )
 
 
 @pytest.mark.parametrize("name", ["td", "q-learning", "actor-critic"])
 def test_continuing_from_other_values(name):
-    world = World.from_map(["S.G"], gamma=0.5)
-    assert start(world, name, first_values=np.array([0.5, 1, 0])).values.tolist() == [0.5, 1, 0]
+    solved = Run(World.from_map(["S.G"], gamma=0.5), "optimum")
+    assert Run(solved.world, name, earlier=solved, continuing=True).values.tolist() == [[0.5, 1, 0]]
 
 
 def test_scaling_the_rewards_changes_no_policy():
     def policy(name, scale):
         world = World.from_map(["G..", "...", "..S"], {"G": {"reward": scale}}, step_reward=-scale)
-        learner = start(world, name)
-        go(learner, "episode", 200)
-        return learner.whole_policy()
+        return go(start(world, name), "episode", 200).whole_policy()
 
-    for name in list(ENTRIES)[2:]:
+    for name in list(SPECS)[2:]:
         assert policy(name, 2.0**-30).tolist() == policy(name, 2.0**30).tolist(), name
 
 

@@ -7,14 +7,14 @@ from pytest import approx
 
 from gridlab import InputError, World
 from gridlab.algorithms.learning.curve import objective_curve
-from gridlab.algorithms.learning.objectives import objective_of
 from gridlab.algorithms.learning.specs import OBJECTIVES
+from gridlab.exact.objectives import objective_of
 from tests.algorithms.learning.support import finish, go, start
 from tests.strategies import random_world
 
 
 def opening_objective(world, objective, chances=None):
-    return start(world, "td", chances, measured=True, objective=objective).opening()["objective"][0]
+    return start(world, "td", chances, measured=True, objective=objective).history["objective"][0]
 
 
 @pytest.mark.parametrize(
@@ -36,50 +36,29 @@ def test_objectives_of_blind_rock_paper_scissors():
 @pytest.mark.parametrize("seed", range(12))
 def test_finite_differences_perturbs_the_objective_that_is_plotted(seed, objective):
     world = random_world(seed, gamma=0.9, time_limit=5)
-    learner = start(world, "finite-differences", objective=objective)
-    go(learner, "episode", 30)
-    before = learner.copy()
-    go(learner, "episode", 31)
-    plotted = objective_of(learner.config.solver, objective, before.whole_policy())
-    note = learner.state.notes[learner.state.notes["step"].argmax()]
-    assert note["reward"] == approx(plotted, rel=1e-6, abs=1e-9)
+    run = start(world, "finite-differences", objective=objective)
+    plotted = objective_of(run.solver, objective, go(run, "episode", 30).whole_policy())
+    notes = go(run, "episode", 31).env.notes
+    assert notes[notes["step"].argmax()]["before"] == approx(plotted, rel=1e-6, abs=1e-9)
 
 
 def test_finite_differences_climbs_the_average_reward():
     """The best round trip from portal A pays 10 in five steps."""
-    learner = finish(start("portals-5x5", "finite-differences", objective="average-reward"))
-    assert objective_of(learner.config.solver, "average-reward", learner.whole_policy()) == approx(
-        2, abs=0.01
-    )
-    assert learner.best_objective() == ("Average reward per step", "optimal policy", approx(2))
-
-
-@pytest.mark.parametrize(
-    ("world", "label", "value"),
-    [
-        ("frozenlake-4x4", "optimum", 0.542),
-        ("short-corridor", "best found", -11.657),
-        ("aliased-gridworld", "best found", 0.775),
-        ("rock-paper-scissors", "best found", 0),
-    ],
-)
-def test_the_best_objective(world, label, value):
-    best = start(world, "reinforce").best_objective()
-    assert best.label.startswith(label)
-    assert best.value == approx(value, abs=5e-4)
+    run = finish(start("portals-5x5", "finite-differences", objective="average-reward"))
+    assert objective_of(run.solver, "average-reward", run.algorithm.whole_policy()) == approx(2, abs=0.01)
 
 
 def test_no_deterministic_policy_does_well_on_the_aliased_world():
-    learner = start("aliased-gridworld", "td")
-    mdp, found = learner.mdp, []
+    run = start("aliased-gridworld", "td")
+    mdp, found = run.world.mdp, []
     for first, grey, middle, last in itertools.product(np.eye(4), repeat=4):
         policy = np.resize([first, grey, middle, grey, last], (mdp.states, 4))
-        found.append(objective_of(learner.config.solver, "start-value", policy))
+        found.append(objective_of(run.solver, "start-value", policy))
     assert max(found) == approx(0.542)
 
 
 def test_the_curve_of_the_short_corridor_is_the_books():
-    curve = objective_curve(start("short-corridor", "reinforce", [0.95, 0.05]), 1, 1)
+    curve = objective_curve(start("short-corridor", "reinforce", [0.95, 0.05]).algorithm, 1, 1)
     p = curve.chances[1:-1]
     assert curve.values[1:-1] == approx(-2 * (2 - p) / (p * (1 - p)))
     assert curve.values[0] == curve.values[-1] == -math.inf
@@ -93,7 +72,7 @@ def test_the_curve_can_be_cancelled_and_needs_a_choice():
     def cancel(_share):
         raise KeyboardInterrupt
 
-    learner = start("frozenlake-4x4", "sarsa")
+    learner = start("frozenlake-4x4", "sarsa").algorithm
     with pytest.raises(KeyboardInterrupt):
         objective_curve(learner, 0, 0, progress=cancel)
     with pytest.raises(InputError, match=r"\(1, 1\) has no choice"):

@@ -1,33 +1,41 @@
 import math
 
+import numba
 import numpy as np
 import pytest
 from pytest import approx
 from scipy.stats import norm
 
 from gridlab import InputError, World
-from gridlab.algorithms.learning.policies import policy_of, score_of, slopes_of
+from gridlab.algorithms.learning.policies import fill_score, policy_of, slopes_of
 from tests.algorithms.learning.support import go, numerical_gradient, start
 
 HERE = np.array([0])
 
 
-def task(world="frozenlake-4x4", policy_class="softmax"):
-    return start(world, "reinforce", policy_class=policy_class).task
+def nearest(policy_class="softmax"):
+    return start("frozenlake-4x4", "reinforce", policy_class=policy_class).algorithm.actor.nearest
+
+
+@numba.njit
+def score_of(nearest, theta, action, heading):
+    score = np.empty(len(theta))
+    fill_score(nearest, theta, action, heading, score)
+    return score
 
 
 @pytest.mark.parametrize("action", range(4))
 def test_the_softmax_score_is_the_slope_of_the_log_chance(action):
     theta = np.array([0.3, -1, 2, 0.5])
     slope = numerical_gradient(lambda at: at[action] - np.log(np.exp(at).sum()), theta)
-    assert score_of(task(), theta, 0, action) == approx(slope, abs=1e-8)
+    assert score_of(nearest(), theta, action, 0.0) == approx(slope, abs=1e-8)
 
 
 @pytest.mark.parametrize("heading", [-2, 0.1, 5])
 def test_the_gaussian_score_is_the_slope_of_the_log_density(heading):
     theta = np.array([0.7, -0.4])
     slope = numerical_gradient(lambda at: norm.logpdf(heading, at[0], math.exp(at[1])), theta)
-    assert score_of(task(policy_class="gaussian"), theta, 0, 0, heading) == approx(slope, abs=1e-6)
+    assert score_of(nearest(policy_class="gaussian"), theta, 0, float(heading)) == approx(slope, abs=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -35,11 +43,9 @@ def test_the_gaussian_score_is_the_slope_of_the_log_density(heading):
     [("softmax", [0.3, -1, 2, 0.5]), ("gaussian", [-7, 0.8]), ("gaussian", [2, -1])],
 )
 def test_slopes_of_the_chances(policy_class, theta):
-    lake, theta = task(policy_class=policy_class), np.array(theta, float)
-    for action, slope in enumerate(slopes_of(lake, theta[None], HERE)[0]):
-        expected = numerical_gradient(
-            lambda at, action=action: policy_of(lake, at[None], HERE)[0, action], theta
-        )
+    lake, theta = nearest(policy_class=policy_class), np.array(theta, float)
+    for action, slope in enumerate(slopes_of(lake, theta[None])[0]):
+        expected = numerical_gradient(lambda at, action=action: policy_of(lake, at[None])[0, action], theta)
         assert slope == approx(expected, abs=1e-8)
 
 
@@ -51,7 +57,7 @@ def test_gaussian_chances_are_those_of_the_nearest_move(mean, spread):
         np.diff(norm.cdf([arc - math.pi / 4, arc + math.pi / 4], mean, spread), axis=0).sum() for arc in arcs
     ]
     theta = np.array([[mean, math.log(spread)]])
-    assert policy_of(task(policy_class="gaussian"), theta, HERE)[0] == approx(expected, abs=1e-14)
+    assert policy_of(nearest(policy_class="gaussian"), theta)[0] == approx(expected, abs=1e-14)
 
 
 @pytest.mark.parametrize(
@@ -63,10 +69,10 @@ def test_the_agent_moves_by_the_chances_that_are_shown(policy_class, actions):
     tiles = {name[0].upper(): {"kind": "goal", "reward": reward} for name, reward in pays.items()}
     world = World.from_map(["#U#", "LSR", "#D#"], tiles, actions=actions)
     first = np.arange(1, len(actions) + 1) ** 2
-    learner = start(world, "reinforce", first / first.sum(), policy_class=policy_class, alpha=0)
+    run = start(world, "reinforce", first / first.sum(), policy_class=policy_class, alpha=0)
     ends = []
     for episode in range(4000):
-        go(learner, "episode", episode + 1)
+        learner = go(run, "episode", episode + 1)
         ends.append({3: "left", 7: "down", 5: "right", 1: "up"}[learner.focus])
     shares = [ends.count(action) / len(ends) for action in world.actions]
     assert shares == approx(learner.policy(np.array([4]))[0], abs=0.03)
@@ -75,7 +81,7 @@ def test_the_agent_moves_by_the_chances_that_are_shown(policy_class, actions):
 @pytest.mark.parametrize("policy_class", ["softmax", "gaussian"])
 @pytest.mark.parametrize(("world", "first"), [("short-corridor", [1, 0]), ("frozenlake-4x4", [0, 1, 0, 0])])
 def test_a_deterministic_first_policy_is_softened(world, first, policy_class):
-    chances = start(world, "reinforce", first, policy_class=policy_class).policy(HERE)[0]
+    chances = start(world, "reinforce", first, policy_class=policy_class).algorithm.policy(HERE)[0]
     assert chances @ first == approx(0.9, abs=1e-6)
     assert chances.sum() == approx(1)
 
@@ -87,9 +93,9 @@ def test_a_gaussian_needs_directions():
 
 def test_epsilon_greedy_splits_ties_and_breaks_them_at_random():
     world = World.from_map(["HSH"], actions=["left", "right"])
-    learner, ends = start(world, "q-learning", epsilon=0), []
+    run, ends = start(world, "q-learning", epsilon=0), []
     for episode in range(400):
-        go(learner, "episode", episode + 1)
+        learner = go(run, "episode", episode + 1)
         ends.append(learner.focus)
     assert 160 < ends.count(0) < 240
     assert learner.policy(np.array([1])).tolist() == [[0.5, 0.5]]

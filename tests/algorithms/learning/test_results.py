@@ -6,9 +6,9 @@ from pytest import approx
 
 import gridlab
 from gridlab.formats.loading import BUNDLED
-from tests.algorithms.learning.support import ENTRIES, finish, go, start, start_value
+from gridlab.runs.frame import Place
+from tests.algorithms.learning.support import POLICY_LEARNERS, SPECS, finish, go, start
 
-POLICY_LEARNERS = list(ENTRIES)[4:]
 ALIASED = ("short-corridor", "aliased-gridworld", "rock-paper-scissors")
 SIGHTED = [world for world in BUNDLED if world not in (*ALIASED, "jacks-car-rental")]
 seeds = pytest.mark.parametrize("seed", range(3))
@@ -23,13 +23,13 @@ def test_td_reaches_figure_3_2(seed):
         [-1.0, -0.4, -0.4, -0.6, -1.2],
         [-1.9, -1.3, -1.2, -1.4, -2.0],
     ]
-    assert finish(start("portals-5x5", "td", seed=seed)).values == approx(np.ravel(figure), abs=0.2)
+    assert finish(start("portals-5x5", "td", seed=seed)).values == approx(np.array(figure), abs=0.2)
 
 
 @seeds
 def test_monte_carlo_reaches_figure_4_1(seed):
     half = [0, -14, -20, -22, -14, -18, -20, -20]
-    assert finish(start("small-gridworld", "monte-carlo", seed=seed)).values == approx(
+    assert finish(start("small-gridworld", "monte-carlo", seed=seed)).values.ravel() == approx(
         half + half[::-1], abs=0.3
     )
 
@@ -38,8 +38,8 @@ def test_monte_carlo_reaches_figure_4_1(seed):
 def test_on_the_cliff_q_learning_finds_the_edge_and_sarsa_earns_more(seed):
     earned = {}
     for name in ("sarsa", "q-learning"):
-        learner = start("cliff-walking", name, seed=seed)
-        earned[name] = go(learner, "episode", 5000)["return"][-100:].mean()
+        run = start("cliff-walking", name, seed=seed)
+        learner, earned[name] = go(run, "episode", 5000), run.history["return"][-100:].mean()
     assert learner.values[36] == approx(-13, abs=0.01)
     assert earned["sarsa"] > earned["q-learning"] + 15
 
@@ -47,36 +47,40 @@ def test_on_the_cliff_q_learning_finds_the_edge_and_sarsa_earns_more(seed):
 @seeds
 @pytest.mark.parametrize("name", POLICY_LEARNERS)
 def test_policy_gradient_solves_the_aliased_world(name, seed):
-    learner = finish(start("aliased-gridworld", name, episodes=100_000, seed=seed))
-    assert start_value(learner) == approx(0.775, abs=0.01)
+    run = finish(start("aliased-gridworld", name, episodes=100_000, seed=seed))
+    assert run.result().start_value == approx(0.775, abs=0.01)
 
 
 @seeds
 def test_reinforce_reaches_the_top_of_example_13_1(seed):
-    learner = finish(start("short-corridor", "reinforce", [1, 0], episodes=200_000, seed=seed))
-    assert learner.policy(np.array([0]))[0, 1] == approx(0.586, abs=0.035)
+    run = finish(start("short-corridor", "reinforce", [1, 0], episodes=200_000, seed=seed))
+    assert run.policy[0, 0, 1] == approx(0.586, abs=0.035)
 
 
 @seeds
 def test_reinforce_learns_to_throw_at_random(seed):
-    learner = finish(start("rock-paper-scissors", "reinforce", [1, 0, 0], episodes=200_000, seed=seed))
-    assert learner.policy(np.array([0]))[0] == approx(1 / 3, abs=0.03)
+    run = finish(start("rock-paper-scissors", "reinforce", [1, 0, 0], episodes=200_000, seed=seed))
+    assert run.policy[0, 0] == approx(1 / 3, abs=0.03)
 
 
-@pytest.mark.parametrize("name", ENTRIES)
+@pytest.mark.parametrize("name", SPECS)
 @pytest.mark.parametrize("world", SIGHTED)
 def test_defaults_close_half_the_gap_within_the_budget(world, name):
-    learner = start(world, name)
+    run = start(world, name)
+    evaluates = run.algorithm.evaluates_only
+    truth = finish(gridlab.Run(world, "policy-evaluation", exact=True)) if evaluates else gridlab.solve(world)
 
     def gap():
-        if learner.evaluates_only:
-            return np.abs(learner.values - learner.exact_values).mean()
-        return learner.best_objective().value - start_value(learner)
+        return (
+            np.nanmean(np.abs(run.values - truth.values))
+            if evaluates
+            else truth.start_value - run.result().start_value
+        )
 
     first = gap()
     while gap() > first / 2:
-        assert learner.ending is None
-        learner.advance("step", np.inf, 100_000)
+        assert run.status == "running"
+        run.approach(Place("step", run.position + 100_000), 60, halting=True)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -85,3 +89,9 @@ def test_traces_that_never_fade_do_not_throw_the_policy_away(seed):
     run = gridlab.Run(corridor, "natural-actor-critic", policy="left", lambda_=1, steps=400_000, seed=seed)
     run.finish()
     assert run.result().start_value == pytest.approx(-11.657, abs=0.5)
+
+
+def test_reinforce_by_default_never_throws_the_policy_away():
+    for seed in range(200):
+        run = finish(start("short-corridor", "reinforce", policy="left", episodes=3000, seed=seed))
+        assert run.result().start_value > -14

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from gridlab import World
-from tests.algorithms.learning.support import go, start
+from tests.algorithms.learning.support import SPECS, go, start
 
 LEFT, RIGHT = 0, 1
 ROAD = World.from_map(["S.G"], {"G": {"reward": 4}}, gamma=0.5, step_reward=2, actions=["right"])
@@ -16,9 +16,7 @@ FORK = World.from_map(["HSG"], {"H": {"reward": -1}, "G": {"reward": 2}}, action
 
 
 def after(episodes, world, name, **options):
-    learner = start(world, name, **options)
-    go(learner, "episode", episodes)
-    return learner
+    return go(start(world, name, **options), "episode", episodes)
 
 
 @pytest.mark.parametrize(
@@ -50,14 +48,14 @@ def test_one_step_of_the_policy_by_hand(name, seed):
 def test_a_finite_difference_by_hand():
     """J = 2 − 3 π(left), and nudging θ(left) by log 3 takes π(left) from ½ to ¾."""
     learner = after(1, FORK, "finite-differences", alpha=0.1, perturbation=math.log(3))
-    assert learner.thetas(np.array([1]))[0] == approx([0.1 * -0.75 / math.log(3), 0])
+    assert learner.actor.theta[1] == approx([0.1 * -0.75 / math.log(3), 0])
 
 
 def test_a_gaussian_step_by_hand():
-    learner = start(FORK, "reinforce", policy_class="gaussian", alpha=0.01)
-    mean, spread = learner.headings(np.array([1]))[0]
-    go(learner, "episode", 1)
-    heading = learner.state.notes[1]["heading"]
+    run = start(FORK, "reinforce", policy_class="gaussian", alpha=0.01)
+    mean, spread = run.algorithm.headings(np.array([1]))[0]
+    learner = go(run, "episode", 1)
+    heading = learner.env.notes[1]["heading"]
     assert learner.focus == (2 if math.cos(heading) > 0 else 0)
     step, deviation = 0.01 * (2 if learner.focus == 2 else -1), (heading - mean) / spread
     expected = [mean + step * deviation / spread, spread * math.exp(step * (deviation**2 - 1))]
@@ -71,9 +69,29 @@ def test_a_time_limit_is_not_a_terminal_state(name):
     assert after(3, world, name, **{rate: 1}).values[0] == 1.75
 
 
+@pytest.mark.parametrize("name", ["monte-carlo", "reinforce", "actor-critic"])
 @pytest.mark.parametrize(("gamma", "steps"), [(0, 1), (0.1, 7), (0.9, 132)])
-def test_a_discounted_episode_is_cut_when_little_is_left(gamma, steps):
-    assert after(1, World.from_map(["S"], gamma=gamma), "td").counts["steps"] == steps
+def test_where_nothing_ends_a_method_that_needs_episodes_cuts_them_when_little_is_left(name, gamma, steps):
+    learner = after(2, World.from_map(["S."], gamma=gamma, actions=["right"]), name)
+    assert learner.visits.tolist() == [2, 2 * steps - 2]
+
+
+@pytest.mark.parametrize("name", ["td", "sarsa", "q-learning"])
+def test_where_nothing_ends_a_td_learner_takes_one_unbroken_walk(name):
+    learner = after(5, World.from_map(["S."], gamma=0.9, actions=["right"]), name)
+    assert learner.visits.tolist() == [1, 5 * 132 - 1]
+
+
+def test_traces_last_through_an_unbroken_walk():
+    """At γ = 0.001 an episode is 3 steps. The only reward, 1 for step 4, reaches the start by (γλ)³."""
+    world = World.from_map(["S...$"], {"$": {"reward": 1}}, gamma=0.001, actions=["right"])
+    assert go(start(world, "td", alpha=1, lambda_=1), "step", 4).values[0] == approx(1e-9, rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("name", list(SPECS))
+def test_a_small_discount_hides_no_goal(name):
+    learner = after(1, World.from_map(["S" + "." * 40 + "G"], gamma=0.3, actions=["right"]), name)
+    assert (learner.counts["steps"], learner.focus) == (41, 41)
 
 
 # Without slips and walls, the agent's path shows its actions. Two cells look alike.
@@ -92,9 +110,9 @@ PAYS = {0: -1, 3: 0.5, 9: 0.5, 14: 1}
 
 def played(name, **options):
     """The learner after 30 episodes, and their steps: (observation, action, reward, next observation)."""
-    learner, episodes = start(LINE, name, alpha=ALPHA, **options), []
+    run, episodes = start(LINE, name, alpha=ALPHA, **options), []
     for episode in range(30):
-        go(learner, "episode", episode + 1)
+        learner = go(run, "episode", episode + 1)
         path = learner.trail.tolist()
         moves = pairwise(path)
         episodes.append([(SEEN[s], int(to > s), PAYS.get(to, -0.1), SEEN[to]) for s, to in moves])
@@ -148,10 +166,9 @@ def test_td_equals_dense_traces(lambda_):
 
 def test_traces_are_read_up_to_date_in_mid_episode():
     world = World.from_map(["S...G"], gamma=1, step_reward=1, actions=["right"])
-    learner = start(world, "td", alpha=0.5, lambda_=0.5)
-    go(learner, "step", 3)
+    learner = go(start(world, "td", alpha=0.5, lambda_=0.5), "step", 3)
     assert learner.values.tolist() == [0.875, 0.75, 0.5, 0, 0]
-    assert learner.eligibility(np.arange(4)).tolist() == [0.125, 0.25, 0.5, 0]
+    assert learner.eligibility(np.arange(4)).tolist() == [0.25, 0.5, 1, 0]
 
 
 def test_q_learning_equals_the_book():
@@ -195,14 +212,13 @@ def test_reinforce_equals_the_book(baseline):
     learner, episodes = played("reinforce", baseline=baseline, critic_alpha=BETA)
     values, theta = np.zeros(15), np.zeros((15, 2))
     for episode in episodes:
-        gradient = np.zeros((15, 2))
         for t, ((seen, action, _, _), total) in enumerate(
             zip(episode, returns(episode, values), strict=True)
         ):
-            gradient[seen] += GAMMA**t * (total - values[seen]) * score(theta[seen], action)
-        theta += ALPHA * gradient
-        for seen, total in first_visits(episode, values).items():
-            values[seen] += baseline * BETA * (total - values[seen])
+            delta = total - values[seen]
+            values[seen] += baseline * BETA * delta
+            theta[seen] += ALPHA * GAMMA**t * delta * score(theta[seen], action)
+    assert not baseline or learner.values == approx(values[SEEN], abs=1e-11)
     assert learner.policy(np.arange(15)) == approx(softmax(theta)[SEEN], abs=1e-11)
 
 

@@ -5,7 +5,8 @@ import pytest
 from numpy import inf, nan
 from numpy.testing import assert_allclose, assert_array_equal
 
-from gridlab import Run, World, load
+from gridlab import Run, World, load, solve
+from gridlab.worlds.generators import GENERATORS
 
 ORDERS = ["synchronous", "in-place", "random", "prioritized"]
 TOLL_ROAD = World.from_map(["S.G"], {"G": {"reward": -1}}, gamma=1, step_reward=-1)
@@ -24,7 +25,7 @@ def test_stepping_shows_values_running_away_and_finishing_marks_them():
     run.finish()
     assert (run.status, run.values.tolist()) == ("diverged", [[-inf, -inf, 0]])
     assert "for ever" in run.reason
-    assert run.algorithm.ending.marked.tolist() == [0, 1]
+    assert run.ending.marked.tolist() == [0, 1]
     run.back("sweep")
     assert np.isfinite(run.values).all()
 
@@ -119,3 +120,106 @@ def test_values_that_fade_to_zero_do_not_keep_the_policy_changing():
     assert run.status == "converged"
     assert run.result().outcomes["hole"] == 0
     assert run.counts["improvements"] < 20
+
+
+def test_only_a_sweep_that_changes_nothing_shows_that_the_values_have_settled():
+    """The cliff's furthest cell is 14 steps from the goal."""
+    run = finished(load("cliff-walking"), "value-iteration")
+    assert run.history["delta"][1:].tolist() == [1] * 14 + [0]
+    assert any("changes by over 1e−12 of its size" in line for line in run.algorithm.pseudocode.lines)
+
+
+def test_where_theta_leaves_a_gap_the_reason_gives_it():
+    # After five sweeps the value is 2 − ½⁴, and it tends to 2.
+    run = finished(World.from_map(["S"], gamma=0.5, step_reward=1), "value-iteration", theta=0.1)
+    assert "gap of 0.0625: (0, 0) has 1.938, but is worth 2." in run.reason
+    assert run.result().error == 0.0625
+
+
+def test_two_numbers_that_are_said_to_differ_look_different():
+    run = finished(World.from_map(["S"], gamma=0.5, step_reward=1), "value-iteration", theta=2e-5)
+    assert "has 1.99998, but is worth 2." in run.reason
+
+
+def test_a_slow_evaluation_with_theta_is_not_cut_short():
+    # Δ is 0.999 to the power of the sweeps before, which is below 0.01 after 4,603 of them.
+    world = World.from_map(["S"], gamma=0.999, step_reward=1)
+    assert finished(world, "policy-iteration", theta=0.01).counts["sweeps"] == 4604
+
+
+@pytest.mark.parametrize("algorithm", ["value-iteration", "policy-iteration", "policy-evaluation"])
+def test_a_diverging_run_records_an_infinite_error(algorithm):
+    run = finished(World.from_map(["S.G#."], gamma=1, step_reward=-1), algorithm, measured=True)
+    assert run.status == "diverged"
+    assert (run.history["error"] == inf).all()
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "options"),
+    [("optimum", {}), ("value-iteration", {}), ("policy-iteration", {"exact": True})],
+)
+def test_where_values_are_infinite_the_best_actions_keep_the_best_reward_per_step(algorithm, options):
+    """Russell & Norvig, Figure 17.2: when living pays, no best action risks an exit."""
+    best = finished(load("russell-norvig-4x3", step_reward=0.1), algorithm, **options).result().best_actions
+    assert (best[0][2], best[1][2], best[2][3]) == (["left"], ["left"], ["down"])
+    pump = finished(World.from_map(["S..$"], {"$": {"reward": 1}}, gamma=1), algorithm, **options)
+    assert pump.result().best_actions[0] == [["right"]] * 3 + [["down", "right", "up"]]
+
+
+def test_walled_in_cells_of_a_large_world_prefer_the_cheaper_steps():
+    rows = ["S" + "." * 19] + ["." * 20] * 16 + ["." * 19 + "G", "#" * 20, "..c" + "#" * 17]
+    world = World.from_map(rows, {"c": {"reward": -0.5}}, gamma=1, step_reward=-1)
+    assert finished(world, "optimum").result().best_actions[19][:3] == [
+        ["right"],
+        ["right"],
+        ["down", "right", "up"],
+    ]
+
+
+def test_exact_policy_iteration_finds_the_way_past_a_trap():
+    """Every first value is −∞, and so is that of a policy that tries all actions."""
+    trap = {"T": {"kind": "portal", "to": [0, 5], "reward": -1}, "G": {"reward": -1}}
+    run = finished(
+        World.from_map(["TS.G#."], trap, gamma=1, step_reward=-1), "policy-iteration", exact=True, policy="up"
+    )
+    assert_array_equal(run.values, [[-inf, -2, -1, 0, nan, -inf]])
+
+
+@pytest.mark.parametrize("kind", GENERATORS)
+@pytest.mark.parametrize("shape", [(41, 41), (3, 100)])
+def test_default_policy_iteration_solves_generated_worlds(kind, shape):
+    run = finished(GENERATORS[kind].make(rows=shape[0], columns=shape[1]), "policy-iteration")
+    assert run.status == "converged"
+    assert_allclose(run.values, solve(run.world).values, rtol=1e-6)
+
+
+def test_trajectories_name_the_cell_that_they_neglect():
+    """Once the near goal's value has come to the start, the agent never again tries the other way."""
+    world = World.from_map(["gS.G"], {"g": {"kind": "goal", "reward": 1}, "G": {"reward": 10}}, gamma=0.5)
+    run = finished(world, "value-iteration", order="trajectory")
+    assert (run.status, run.algorithm.visits[2]) == ("stuck", 0)
+    assert "avoids, so it is never put right: (0, 2) has 0, but is worth 10." in run.reason
+
+
+def test_truncated_trajectories_do_not_blame_a_cell_that_is_often_visited():
+    run = finished(load("cliff-walking"), "policy-iteration", order="trajectory", evaluation_sweeps=3)
+    assert run.status == "stopped"
+    assert "policy keeps changing" in run.reason
+
+
+@pytest.mark.parametrize("algorithm", ["value-iteration", "policy-iteration", "policy-evaluation"])
+@pytest.mark.parametrize("order", [*ORDERS, "trajectory"])
+def test_a_planner_ends_without_the_truth(algorithm, order, monkeypatch):
+    monkeypatch.setattr("gridlab.exact.chain.Chain.__init__", None)
+    planner = Run(load("russell-norvig-4x3"), algorithm, order=order).algorithm
+    while not planner.stopped:
+        planner.advance(10**6, 100)
+    assert 10 < planner.counts["sweeps"] < 10_000
+
+
+def test_policy_iteration_diverges_only_once_its_own_policy_does():
+    """The first policy's values rise too, but it soon takes an exit."""
+    run = finished(load("russell-norvig-4x3", step_reward=0.1), "policy-iteration")
+    assert run.status == "diverged"
+    assert run.solver.outcomes(run.algorithm.whole_policy()).unfinished == 1
+    assert [each.title for each in run.frame().explain(2).workings if each.used] == ["← left"]

@@ -5,8 +5,9 @@ from collections import Counter
 
 from PySide6.QtCore import QObject
 
-from gridlab.runs.checkpoints import MOST_CHECKPOINTS, MOST_ROWS
+from gridlab.runs.checkpoints import MOST_CHECKPOINTS
 from gridlab.runs.frame import Place
+from gridlab.runs.history import MOST_ROWS
 
 HEAVY = ("Frame", "Run", "ExactSolver", "MDP", "World", "Job", "Chart")
 

@@ -70,3 +70,21 @@ def test_each_family_of_algorithm_has_its_plots():
     assert plots_of(CATALOGUE["value-iteration"]) == plots_of(CATALOGUE["optimum"]) == planner
     assert plots_of(CATALOGUE["sarsa"]) == learner
     assert plots_of(CATALOGUE["reinforce"]) == [*learner, "gradients"]
+
+
+def test_an_exploring_learners_objective_leads_with_its_greedy_policy():
+    """On the cliff the greedy path earns −13. Example 6.6 has Q-learning near −50 as it explores."""
+    chart = make_chart("objective", finished("q-learning", "cliff-walking", episodes=500))
+    assert [key.text for key in chart.legend] == ["greedy", "exploring, ε = 0.1"]
+    assert chart.dot == (500, pytest.approx(-13))
+    assert chart.y_range[0] < chart.curves[0].y[-1] == pytest.approx(-50, abs=5)
+
+
+def test_a_diverging_run_plots_no_error_of_zero():
+    run = gridlab.Run(
+        gridlab.World.from_map(["S.G#."], gamma=1, step_reward=-1), "value-iteration", measured=True
+    )
+    run.finish()
+    chart = make_chart("error", run.frame())
+    assert not chart.curves
+    assert "infinite" in chart.message

@@ -1,56 +1,78 @@
-"""What every compiled kernel shares: the decorators, the Bellman look-ahead, ties and random numbers."""
+"""The Bellman look-ahead q(s, a), and the actions that tie for best."""
 
-import zlib
-from collections.abc import Callable, Sized
-from functools import cache
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from collections.abc import Sized
+from typing import Any, NamedTuple
 
-import numba
 import numpy as np
+from numba import types
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 
-from gridlab.mdp import MDP, Bools, Floats, Model, States
+from gridlab.kernels.jit import compiled_as, inline, kernel, unsigned
+from gridlab.kernels.simd import Four, four_q, lanes_of
+from gridlab.mdp import MDP, Bools, Floats, Model, States, frozen
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Random = NDArray[np.uint64]
 Sizes = tuple[Sized, Sized]
 ActionSets = NDArray[np.int32]
 """Each number's bits are a set of actions."""
-
-unsigned = cast(Callable[[int], int], np.uint64)
-"""An index that a kernel need not check for a minus sign."""
-
-_OPTIONS = {"no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
 
 TIE = 1e-9
 """Actions tie when their q differ by less than this share of the terms that were summed."""
 
 
-@cache
-def _cache_folder(source_folder: Path) -> str:
-    """numba misses a change to a callee in another file, so the cache is named by all possible callees."""
-    sources = [Path(__file__), *sorted(source_folder.glob("*.py"))]
-    stamp = zlib.crc32(b"".join(text for path in sources if b"inline" in (text := path.read_bytes())))
-    return str(user_cache_path("gridlab") / "kernels" / f"{stamp:08x}")
+class Lookahead(NamedTuple):
+    """A model, with what `action_values` needs to be fast."""
+
+    model: Model
+    lanes: Floats | None  # for a grid with four actions, while all values are finite
+    q: Floats  # room for one state's
+
+    @classmethod
+    def of(cls, mdp: MDP, finite: bool = True) -> "Lookahead":
+        fits = finite and mdp.model.chance.shape[1:] == (4, 4)
+        return cls(mdp.model, frozen(lanes_of(mdp.model)) if fits else None, np.zeros(len(mdp.actions)))
 
 
-def kernel(function: Function) -> Function:
-    """Compile on first use and keep the result on disk. A kernel frees the GIL, and allocates nothing."""
-    usual, numba.config.CACHE_DIR = (
-        numba.config.CACHE_DIR,
-        _cache_folder(Path(function.__code__.co_filename).parent),
-    )
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = usual
+def _in_lanes(ahead: Any, V: Floats, s: int) -> Four:
+    to = ahead.model.successor[s]
+    return four_q(ahead.lanes, ahead.model.table[s], (V[to[0]], V[to[1]], V[to[2]], V[to[3]]))
 
 
-def inline(function: Function) -> Function:
-    """A part of a kernel, which only kernels can call. It lives in their folder, or in this file."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+def _one_by_one(ahead: Any, V: Floats, s: int) -> Floats:
+    q: Floats = ahead.q
+    for action in range(len(q)):
+        q[action] = action_value(ahead.model, V, s, action, ahead.model.successor[s])
+    return q
+
+
+@compiled_as(lambda ahead, V, s: _one_by_one if ahead[1] == types.none else _in_lanes)
+def action_values(ahead: Lookahead, V: Floats, s: int) -> Floats | Four:
+    """q(s, a) for every action a."""
+    return _one_by_one(ahead, V, s) if ahead.lanes is None else _in_lanes(ahead, V, s)
+
+
+@inline
+def largest(q: Floats | Four) -> float:
+    top = q[0]
+    for action in range(1, len(q)):
+        top = q[action] if q[action] > top else top
+    return top
+
+
+@inline
+def expectation(chances: Floats, q: Floats | Four) -> float:
+    """Σ π(a | s) q(s, a). An action that is never taken counts for nothing, even if its q is infinite."""
+    total = 0.0
+    for action in range(len(q)):
+        total += chances[action] * (q[action] if chances[action] > 0 else 0.0)
+    return total
+
+
+@inline
+def backed_up(q: Floats | Four, policy: Floats | None, s: int) -> float:
+    """The value that a backup gives a state: by the policy, or with none by the best action."""
+    if policy is None:
+        return largest(q)
+    return expectation(policy[s], q)
 
 
 @inline
@@ -63,7 +85,7 @@ def action_value(model: Model, values: Floats, state: int, action: int, outcomes
         value = values[model.successor[state, outcome]]
         ahead += chance * value if chance > 0 else 0.0  # 0 × ∞ is not a number
     q: float = model.reward[table, action] + model.gamma * ahead
-    return q
+    return -np.inf if np.isnan(q) else q  # where ∞ meets −∞
 
 
 @inline
@@ -108,8 +130,7 @@ def best_actions(model: Model, sizes: Sizes, values: Floats, state: int, toleran
 def _fill_q(model: Model, sizes: Sizes, values: Floats, states: States, q: Floats) -> None:
     for row in range(len(states)):
         for action in range(q.shape[1]):
-            value = action_value(model, values, unsigned(states[row]), action, sizes[1])
-            q[row, action] = -np.inf if np.isnan(value) else value  # where ∞ meets −∞
+            q[row, action] = action_value(model, values, unsigned(states[row]), action, sizes[1])
 
 
 @kernel
@@ -168,31 +189,8 @@ def _listed(actions: int, sets: ActionSets) -> tuple[Bools, ActionSets | States]
     return listed[:, None] >> np.arange(actions) & 1 == 1, rows
 
 
-def seeded(seed: int) -> Random:
-    """The state of a random stream, as an array that a checkpoint can copy."""
-    return np.random.SeedSequence(seed).generate_state(1, np.uint64).astype(np.uint64)
-
-
-@inline
-def uniform(random: Random) -> float:
-    """The next number in [0, 1), by Steele, Lea and Flood's SplitMix64."""
-    random[0] += np.uint64(0x9E3779B97F4A7C15)
-    bits = random[0]
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return float((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
-
-
-@inline
-def draw(random: Random, chances: Floats) -> int:
-    """An index, drawn by its chance, and never one whose chance is 0.
-
-    Among a few chances it takes no branch, which a processor could not predict.
-    """
-    left, chosen = uniform(random), 0
-    for index in range(len(chances)):
-        chosen += (index - chosen) * ((left >= 0) & (chances[index] > 0))
-        left -= chances[index]
-        if index > 3 and left < 0:
-            break
-    return chosen
+def expected(chances: Floats, numbers: Floats) -> Floats:
+    """Σ chance × number over the last axis. What has no chance counts for nothing, even if infinite."""
+    with np.errstate(invalid="ignore"):
+        total = (chances * np.where(chances > 0, numbers, 0)).sum(-1)
+    return np.where(np.isnan(total), 0.0, total)

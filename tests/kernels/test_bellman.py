@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gridlab import World, load
-from gridlab.kernels import as_sets, as_table, best_table, evenly
+from gridlab.kernels.bellman import as_sets, as_table, best_table, evenly
 
 LEFT, RIGHT = 0, 2
 

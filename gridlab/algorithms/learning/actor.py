@@ -1,0 +1,191 @@
+"""What the learners that adjust a policy's parameters θ share."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.algorithms.explanation import Explanation, Term, Working
+from gridlab.algorithms.learning import policies, workings
+from gridlab.algorithms.learning.environment import POLICY_DIVERGED, Env, page
+from gridlab.algorithms.learning.learner import Learner
+from gridlab.algorithms.learning.policies import confine, fill_score, sample
+from gridlab.algorithms.learning.step_sizes import ActorStepSize, actor_step_size
+from gridlab.algorithms.learning.workings import factor, product
+from gridlab.algorithms.protocol import Record, RunConfig
+from gridlab.kernels.jit import inline
+from gridlab.mdp import EXIT, Floats, States
+from gridlab.numerals import number
+
+LARGEST_LEAP = 700.0
+"""A change of this size in a preference takes a chance to 0, from which no gradient leads back."""
+BEFORE, SCORE, DIRECTION = range(3)
+
+
+class Actor(NamedTuple):
+    theta: Floats  # [observation, parameter]
+    nearest: States  # the policy class: see policies.py
+    alpha: ActorStepSize
+    score: Floats  # [parameter]: ∇ log π of the last action that was chosen or rescored
+    noted: Floats  # [page, (BEFORE, SCORE, DIRECTION), parameter], beside `Env.notes`
+
+
+@inline
+def choose(env: Env, actor: Actor, s: int) -> tuple[int, float]:
+    """Draw an action from π(· | s, θ), with its heading if the policy is Gaussian. It sets `actor.score`."""
+    return sample(actor.nearest, actor.theta[s], env.random, actor.score)
+
+
+@inline
+def rescore(actor: Actor, s: int, a: int, heading: float) -> None:
+    """Set `actor.score` for an action that was chosen earlier."""
+    fill_score(actor.nearest, actor.theta[s], a, heading, actor.score)
+
+
+@inline
+def dot(first: Floats, second: Floats) -> float:
+    total = 0.0
+    for index in range(len(first)):
+        total += first[index] * second[index]
+    return total
+
+
+@inline
+def note_ascent(
+    env: Env,
+    actor: Actor,
+    s: int,
+    heading: float,
+    alpha: float,
+    discount: float,
+    signal: float,
+    direction: Floats,
+) -> None:
+    """Note for the inspector that θ(s) moves by α × discount × signal × direction. A leap ends the run."""
+    note, noted = env.notes[page(s)], actor.noted[page(s)]
+    note["heading"], note["alpha"], note["discount"], note["signal"] = heading, alpha, discount, signal
+    for k in range(len(direction)):
+        noted[BEFORE, k], noted[SCORE, k], noted[DIRECTION, k] = (
+            actor.theta[s, k],
+            actor.score[k],
+            direction[k],
+        )
+        if abs(alpha * discount * signal * direction[k]) > LARGEST_LEAP:
+            env.agent[0]["diverged"] = POLICY_DIVERGED
+
+
+@inline
+def ascend(actor: Actor, s: int, step: float, direction: Floats) -> None:
+    """θ(s) ← θ(s) + step × direction."""
+    for k in range(len(direction)):
+        actor.theta[s, k] += step * direction[k]
+    confine(actor.nearest, actor.theta[s])
+
+
+@inline
+def follow_score(
+    env: Env, actor: Actor, s: int, heading: float, gamma_t: float, signal: float, trace_decay: float
+) -> None:
+    """θ ← θ + α γᵗ × signal × ∇ log π, where `trace_decay` is the γλ of the critic that gave the signal."""
+    push = abs(gamma_t * signal) * math.sqrt(dot(actor.score, actor.score))
+    alpha = actor_step_size(env, actor.alpha, push**2, push, trace_decay)
+    note_ascent(env, actor, s, heading, alpha, gamma_t, signal, actor.score)
+    ascend(actor, s, alpha * gamma_t * signal, actor.score)
+
+
+class PolicyLearner(Learner):
+    needs_episodes = True
+    pace: float
+    """How far an episode's automatic updates move θ, at first."""
+
+    def __init__(self, config: RunConfig) -> None:
+        super().__init__(config)
+        mdp, options, first = self.mdp, self.options, self.first_policy()
+        self.gaussian = options["policy_class"] == "gaussian"
+        allowed = mdp.allowed()
+        self.softened = bool(((first == 0) & allowed)[mdp.model.role <= EXIT].any())
+        policy = policies.softened(self.pooled(first), self.pooled(allowed.astype(float)))
+        if self.gaussian:  # its score has no bound, so it goes more slowly
+            nearest, pace = policies.nearest_actions(mdp), self.pace / 2
+            theta = policies.gaussian_parameters(mdp, policy, options["seed"])
+        else:
+            nearest, pace, theta = policies.SOFTMAX, self.pace, policies.softmax_parameters(policy)
+        alpha, size = ActorStepSize.of(options["alpha"], options["alpha_decay"], pace, mdp), theta.shape[1]
+        self.actor = Actor(theta, nearest, alpha, np.zeros(size), np.zeros((len(self.env.notes), 3, size)))
+
+    def usual_counts(self) -> tuple[int | None, int]:
+        """A sampled gradient is noisier than a TD error, and needs more steps."""
+        return None, 3 * super().usual_counts()[1]
+
+    @property
+    def parameter_names(self) -> tuple[str, ...]:
+        return ("μ", "log σ") if self.gaussian else tuple(f"θ({action})" for action in self.mdp.actions)
+
+    def policy(self, states: States) -> Floats:
+        return policies.policy_of(self.actor.nearest, self.actor.theta[self.mdp.observation[states]])
+
+    def headings(self, states: States) -> Floats | None:
+        return policies.headings_of(self.actor.theta[self.mdp.observation[states]]) if self.gaussian else None
+
+    def actor_lines(self) -> list[str]:
+        """The pseudocode's remarks on θ."""
+        lines = self.step_size_lines("α", "alpha", "a falling pace, over the size of recent gradients")
+        if self.softened:
+            lines.append("The first policy is softened: the actions that it leaves out share a tenth")
+        if self.gaussian:
+            lines.append("θ is a heading μ and log σ, and σ is clipped to between 0.2 and 2.5")
+        return lines
+
+    def explain_score(self, state: int, note: Record) -> Working:
+        """∇ log π of the noted action, as it was then."""
+        theta, score, _ = self.actor.noted[self.page(state)]
+        action, heading = note["action"], note["heading"]
+        taken = workings.action_name(self.mdp, action)
+        if self.gaussian:
+            deviation = math.copysign(math.sqrt(score[1] + 1), score[0])
+            sigma = deviation / score[0] if deviation else math.exp(theta[1])
+            offset, spread = number(deviation * sigma), number(sigma)
+            sums = [f"{offset} / {spread}²", f"({offset} / {spread})² − 1"]
+            taken = f"a heading of {math.degrees(heading) % 360:.0f}°, so {taken}"
+        else:
+            chances = np.eye(len(score))[action] - score
+            sums = [f"{int(other == action)} − {number(chance)}" for other, chance in enumerate(chances)]
+        terms = tuple(map(Term, self.parameter_names, sums, score.tolist()))
+        return Working("Score", f"∇ log π, for {taken}", "length", math.hypot(*score), terms)
+
+    def explain_ascent(
+        self, state: int, note: Record, reasons: list[Working], factors: dict[str, str], value: float | None
+    ) -> Explanation:
+        """End an explanation with each parameter's step, and what those did to the chances.
+
+        `factors` names the step's factors after α, as {symbol: field of the note}. The last is the direction.
+        """
+        before, _, direction = self.actor.noted[self.page(state)]
+        scales = [float(note[field]) for field in ("alpha", *factors.values()) if field]
+        after = before + math.prod(scales) * direction
+        moved = [
+            Term(name, f"{number(old)} + {product(*scales, part)}", float(new))
+            for name, old, part, new in zip(self.parameter_names, before, direction, after, strict=True)
+            if old > -np.inf
+        ]
+        if self.gaussian and not policies.NARROWEST <= after[1] <= policies.WIDEST:
+            after[1] = np.clip(after[1], policies.NARROWEST, policies.WIDEST)
+            moved.append(Term("log σ, clipped", f"log {number(math.exp(after[1]))}", float(after[1])))
+        old, new = policies.policy_of(self.actor.nearest, np.array([before, after]))
+        chances = tuple(
+            Term(workings.action_name(self.mdp, action), f"{number(was)} + {factor(now - was)}", float(now))
+            for action, (was, now) in enumerate(zip(old, new, strict=True))
+        )
+        action, automatic = note["action"], workings.automatic_remark("α", self.options["alpha"])
+        name, rule = f"π({self.mdp.actions[action]})", f"θ + α {' '.join(factors)}"
+        steps = Working(
+            "Parameters", ", ".join(filter(None, [rule, automatic])), "α", scales[0], tuple(moved)
+        )
+        effect = Working("Probabilities", "before, and after", name, float(new[action]), chances)
+        conclusion, now = (
+            workings.change(note, name, old[action], new[action]),
+            self.policy(np.array([state]))[0],
+        )
+        if not np.allclose(now, new, rtol=1e-9, atol=0):
+            conclusion += f". Its trace has since made that {number(now[action])}"
+        return Explanation(self.equation, (*reasons, steps, effect), conclusion, value)

@@ -1,0 +1,199 @@
+"""The world as a learner meets it: `observe` and `step`, which keep the books of its episodes.
+
+A learner sees observations, not states: cells that look alike share a number, and so share all weights.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridlab.algorithms.protocol import Record, record
+from gridlab.kernels.jit import inline
+from gridlab.kernels.sampling import Random, draw, seeded, uniform
+from gridlab.mdp import EXIT, GOAL, HOLE, MDP, Floats, Model, States, frozen
+
+BETWEEN, UNDER_WAY, ENDED, CUT, WALKING_ON = range(5)
+"""The agent's `outcome`: before its first episode, in one, or after one."""
+VALUES_DIVERGED, POLICY_DIVERGED = 1, 2
+NO_ACTION = -1
+
+LONGEST = 100_000
+"""With no time limit, the steps after which an episode is given up."""
+NEVER = 2**62
+_LONGEST_LAP = 1000
+_TRAIL = 256
+_NOTES = 4096
+"""The latest update of this many observations is kept, which on a small world is all of them."""
+
+_AGENT = record(
+    # The last step took `action` from `left` to `state`. `length` counts this episode's steps, and `walked`
+    # those since the agent was last put on a start. `next_action` and `heading` are chosen ahead.
+    "steps episodes length walked outcome left action state next_action"
+    " goals last_goal cuts rewards diverged",
+    # `discount` is γᵗ, and `returns` the sum of all episodes' returns.
+    "reward heading discount episode_return returns",
+)
+_NOTE = record(
+    "step state action successor next_action outcome wait parameter",
+    # An estimate moved from `before` by `rate` × `error`, where the error looked `ahead` to another estimate.
+    "reward before ahead error rate"
+    # A policy's parameters moved by `alpha` × `discount` × `signal`, and a second critic's by `fit_…`.
+    " heading alpha discount signal fit_rate fit_trace",
+)
+
+
+class Env(NamedTuple):
+    model: Model
+    observation: States
+    starts: States
+    gamma: float
+    limit: int  # the steps of the longest episode
+    unbroken: bool  # whether the agent then walks on from where it stands
+    blown: float  # an error of this size has diverged
+    agent: NDArray[np.void]  # [1]
+    random: Random
+    trail: States  # a ring of the latest states
+    visits: States  # [state]
+    notes: NDArray[np.void]  # for the inspector, by `page`
+    last_step: int = NEVER
+    last_episode: int = NEVER
+
+    def latest_states(self) -> States:
+        """Of this episode, oldest first."""
+        length = int(self.agent[0]["length"])
+        return self.trail[np.arange(max(length + 1 - _TRAIL, 0), length + 1) % _TRAIL]
+
+
+def horizon(gamma: float) -> int:
+    """The steps after which γᵗ is below a millionth."""
+    if gamma in (0, 1):
+        return LONGEST if gamma else 1
+    return min(math.floor(math.log(1e-6, gamma) + 1e-9) + 1, LONGEST)
+
+
+def has_end(mdp: MDP) -> bool:
+    return bool(np.isin(mdp.model.role, (GOAL, HOLE)).any())
+
+
+def make_env(mdp: MDP, seed: int, needs_episodes: bool) -> Env:
+    """With no end, the walk is unbroken, and an episode is a stretch of it, unless `needs_episodes`."""
+    limit, unbroken = mdp.time_limit or LONGEST, False
+    if needs_episodes:
+        limit = min(limit, LONGEST if has_end(mdp) else horizon(mdp.gamma))
+    elif not (mdp.time_limit or has_end(mdp)):
+        limit, unbroken = min(horizon(mdp.gamma), _LONGEST_LAP), True
+    return Env(
+        mdp.model,
+        frozen(mdp.observation),
+        frozen(mdp.starts, np.int64),
+        mdp.gamma,
+        limit,
+        unbroken,
+        1e15 * mdp.reward_scale,
+        np.zeros(1, _AGENT),
+        seeded(seed),
+        np.zeros(_TRAIL, np.int64),
+        np.zeros(mdp.states, np.int64),
+        np.zeros(min(mdp.observations, _NOTES), _NOTE),
+    )
+
+
+@inline
+def running(env: Env) -> bool:
+    agent = env.agent[0]
+    return bool(
+        agent["steps"] < env.last_step and agent["episodes"] < env.last_episode and not agent["diverged"]
+    )
+
+
+@inline
+def observe(env: Env) -> int:
+    """What the agent sees. Between episodes, this begins the next."""
+    agent = env.agent[0]
+    if agent["outcome"] != UNDER_WAY:
+        if agent["outcome"] != WALKING_ON:
+            agent["state"] = env.starts[int(uniform(env.random) * len(env.starts))]
+            agent["walked"], agent["next_action"] = 0, NO_ACTION
+        agent["outcome"], agent["length"], env.trail[0] = UNDER_WAY, 0, agent["state"]
+        agent["discount"], agent["episode_return"] = 1.0, 0.0
+    s: int = env.observation[agent["state"]]
+    return s
+
+
+@inline
+def step(env: Env, action: int) -> tuple[float, int]:
+    """Take an action. Returns the reward, and the next observation."""
+    model, agent = env.model, env.agent[0]
+    state = agent["state"]
+    table = model.table[state]
+    outcome = draw(env.random, model.chance[table, action])
+    successor = np.int64(model.successor[state, outcome])
+    reward = model.action_reward[table, action] + model.outcome_reward[table, outcome]
+
+    env.visits[state] += 1
+    agent["left"], agent["action"], agent["reward"], agent["state"] = state, action, reward, successor
+    agent["steps"] += 1
+    agent["length"] += 1
+    agent["walked"] += 1
+    agent["rewards"] += reward != 0
+    agent["episode_return"] += agent["discount"] * reward
+    agent["discount"] = agent["discount"] * env.gamma if agent["discount"] > 1e-300 else 0.0
+    env.trail[agent["length"] & (_TRAIL - 1)] = successor
+    if model.role[successor] > EXIT or agent["length"] >= env.limit:
+        agent["outcome"] = ENDED if model.role[successor] > EXIT else WALKING_ON if env.unbroken else CUT
+        agent["episodes"] += 1
+        agent["cuts"] += agent["outcome"] == CUT
+        agent["returns"] += agent["episode_return"]
+        if model.role[successor] == GOAL:
+            agent["goals"], agent["last_goal"] = agent["goals"] + 1, agent["steps"]
+    return reward, env.observation[successor]
+
+
+@inline
+def follow(env: Env, policy: Floats) -> int:
+    """An action by a fixed policy, [state, action]."""
+    return draw(env.random, policy[env.agent[0]["state"]])
+
+
+@inline
+def episode_over(env: Env) -> bool:
+    return bool(env.agent[0]["outcome"] != UNDER_WAY)
+
+
+@inline
+def discount(env: Env) -> float:
+    """γᵗ, for the step that is about to be taken."""
+    return float(env.agent[0]["discount"])
+
+
+@inline
+def commit(env: Env, action: int, heading: float) -> None:
+    """Keep the action that was chosen for the next step."""
+    env.agent[0]["next_action"], env.agent[0]["heading"] = action, heading
+
+
+@inline
+def committed(env: Env) -> tuple[int, float]:
+    """The action that was kept and its heading; NO_ACTION at the start of an episode."""
+    return env.agent[0]["next_action"], env.agent[0]["heading"]
+
+
+@inline
+def page(s: int) -> int:
+    """Where an observation's latest update is noted: `s` modulo the number of notes."""
+    return s & (_NOTES - 1)
+
+
+@inline
+def note_update(env: Env, s: int, before: float, ahead: float, error: float, rate: float) -> Record:
+    """Note the last step's update for the inspector. A huge error ends the run while all is still finite."""
+    agent, note = env.agent[0], env.notes[page(s)]
+    note["step"], note["outcome"], note["reward"] = agent["steps"], agent["outcome"], agent["reward"]
+    note["state"], note["action"] = agent["left"], agent["action"]
+    note["successor"], note["next_action"] = agent["state"], agent["next_action"]
+    note["before"], note["ahead"], note["error"], note["rate"] = before, ahead, error, rate
+    if abs(error) > env.blown:
+        agent["diverged"] = VALUES_DIVERGED
+    return note

@@ -1,0 +1,48 @@
+"""The lines of pseudocode that planners share."""
+
+from gridlab.algorithms.planning.asynchronous import FAIR_AFTER
+from gridlab.algorithms.planning.planner import Planner
+
+_VISITING = {
+    "synchronous": "for each cell s, from the old values:",
+    "in-place": "for each cell s, row by row, in place:",
+    "random": "for cells s picked at random:",
+    "prioritized": "for the cell s with the largest error:",
+    "trajectory": "for each cell s that the agent visits:",
+}
+
+
+def first_line(planner: Planner) -> str:
+    return "v ← 0" if planner.config.first_values is None else "v ← the earlier values"
+
+
+def sweep_lines(planner: Planner, backup: str, until: str = "") -> tuple[str, ...]:
+    """The loop of sweeps, with its backup third. By default it ends by the planner's own rule."""
+    lines = ["repeat:", f"  {_VISITING[planner.order]}", f"    {backup}", until or f"until {planner.rule}"]
+    if planner.sweeps.picker and not until:
+        where = "on π's routes" if planner.order == "trajectory" else "anywhere"
+        lines.append(f"  even by one more backup {where}")
+    return tuple(lines)
+
+
+def remarks(planner: Planner) -> tuple[str, ...]:
+    if planner.order == "prioritized" and planner.mdp.gamma == 1 and not planner.exact:
+        return (
+            f"After {FAIR_AFTER} sweeps every other goes row by row, or values that run away would take all",
+        )
+    return ()
+
+
+def evaluation_lines(planner: Planner, until: str = "") -> tuple[str, ...]:
+    if planner.exact:
+        return ("solve v = r + γ P v for π, all at once",)
+    return sweep_lines(planner, "v(s) ← the average of q(s, a) under π", until)
+
+
+def line_in_loop(planner: Planner, first: int) -> int:
+    """The current one of the lines of a loop that begins at `first`."""
+    if planner.now.position == 0:
+        return 0
+    if planner.exact:
+        return first
+    return first + (2 if planner.now.place or planner.now.by_hand else 3)

@@ -1,0 +1,132 @@
+"""A policy's exact objective from inside a kernel, for finite differences: Gaussian elimination in a band.
+
+`objective_of` gives the same numbers, and scales to a million cells. But finite differences needs two for
+each of 100,000 episodes, and on a world of five cells this second elimination is a hundred times as quick.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+from gridlab.exact.objectives import LONG_RUN
+from gridlab.kernels.jit import inline, kernel
+from gridlab.mdp import MDP, Floats, Model, States, frozen
+
+
+class BandOrder(NamedTuple):
+    """An order of the live states in which each one's successors are near it."""
+
+    states: States  # [place]
+    place: States  # [state], or -1
+    width: int
+
+    @classmethod
+    def of(cls, mdp: MDP) -> "BandOrder":
+        states, place = mdp.live, np.full(mdp.states, -1)
+        place[states] = np.arange(len(states))
+        ahead = place[mdp.model.successor[states]]
+        sources, outcomes = np.nonzero(ahead >= 0)
+        targets = ahead[sources, outcomes]
+        links = csr_array((np.ones(len(sources)), (sources, targets)), (len(states),) * 2)
+        ordered = states[reverse_cuthill_mckee(links)]
+        place[ordered] = np.arange(len(states))
+        width = int(np.abs(place[states[sources]] - place[states[targets]]).max(initial=0))
+        return cls(frozen(ordered), frozen(place), width)
+
+    @property
+    def cost(self) -> int:
+        """The operations of one solve."""
+        return len(self.states) * ((self.width + 1) ** 2 + 100)
+
+
+class BandedObjective(NamedTuple):
+    """One of the objectives of `objective_of`, and room to work it out."""
+
+    model: Model
+    starts: States
+    band: BandOrder
+    discounted: bool  # whether it is made of values, not of rewards
+    averaged: bool  # whether it is over all states, not from the start
+    flow: Floats  # [place, outcome]: the policy's chances
+    rows: Floats
+    sums: Floats  # [place, 2]
+
+    @classmethod
+    def of(cls, mdp: MDP, band: BandOrder, objective: str) -> "BandedObjective":
+        widths = mdp.model.successor.shape[1], 2 * band.width + 1, 2
+        flow, rows, sums = (np.empty((len(band.states), width)) for width in widths)
+        kind = objective != "average-reward", objective != "start-value"
+        return cls(mdp.model, frozen(mdp.starts), band, *kind, flow, rows, sums)
+
+
+@kernel
+def exact_objective(objective: BandedObjective, policy: Floats) -> float:
+    """J of a policy, [state, action]. An average is the total of the rewards or values, per step."""
+    model, band, flow, sums = objective.model, objective.band, objective.flow, objective.sums
+    for place, state in enumerate(band.states):
+        table = model.table[state]
+        flow[place] = sums[place, 0] = 0.0
+        for action in range(policy.shape[1]):
+            if policy[state, action] > 0:
+                sums[place, 0] += policy[state, action] * model.reward[table, action]
+                for outcome in range(flow.shape[1]):
+                    flow[place, outcome] += policy[state, action] * model.chance[table, action, outcome]
+    for wanted, gamma in (
+        (objective.discounted, min(model.gamma, 1 - 1e-15)),
+        (objective.averaged, LONG_RUN),
+    ):
+        if wanted:
+            sums[:, 1] = 1.0
+            _solve(model, band, flow, gamma, objective.rows, sums)
+    total = steps = 0.0
+    for start in objective.starts:
+        total += sums[band.place[start], 0]
+        steps += sums[band.place[start], 1]
+    return total / (steps if objective.averaged else len(objective.starts))
+
+
+@inline
+def _solve(model: Model, band: BandOrder, flow: Floats, gamma: float, rows: Floats, sums: Floats) -> None:
+    """Replace both columns of `sums[place]` by their expected discounted totals, from each place.
+
+    A row of `rows` holds the discounted chances of moving to the places in its band, and in the middle the
+    chance of leaving them all. Pivots are summed from those (Grassmann, Taksar and Heyman), so they stay
+    accurate however rarely episodes end.
+    """
+    size, width = len(band.states), band.width
+    for place in range(size):
+        row = rows[place]
+        for column in range(len(row)):
+            row[column] = 0.0
+        row[width] = 1 - gamma
+        for outcome in range(flow.shape[1]):
+            ahead = band.place[model.successor[band.states[place], outcome]]
+            if ahead != place:
+                row[width + (ahead - place if ahead >= 0 else 0)] += gamma * flow[place, outcome]
+    for place in range(size):
+        reach = min(width, size - 1 - place)
+        row = rows[place, width : width + reach + 1]
+        pivot = 0.0
+        for column in range(len(row)):
+            pivot += row[column]
+        for column in range(len(row)):
+            row[column] *= 1 / pivot
+        sums[place, 0] /= pivot
+        sums[place, 1] /= pivot
+        for distance in range(1, reach + 1):
+            below = rows[place + distance, width - distance :]
+            share, leaving = below[0], below[distance]
+            if share > 0:
+                for column in range(len(row)):
+                    below[column] += share * row[column]
+                below[distance] = leaving + share * row[0]
+                sums[place + distance, 0] += share * sums[place, 0]
+                sums[place + distance, 1] += share * sums[place, 1]
+    for place in range(size - 2, -1, -1):
+        first, second = sums[place, 0], sums[place, 1]
+        for distance in range(1, min(width, size - 1 - place) + 1):
+            first += rows[place, width + distance] * sums[place + distance, 0]
+            second += rows[place, width + distance] * sums[place + distance, 1]
+        sums[place, 0], sums[place, 1] = first, second

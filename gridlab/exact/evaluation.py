@@ -1,0 +1,66 @@
+"""The exact consequences of following a policy. Nothing here knows the optimum."""
+
+from gridlab.exact.chain import Chain
+from gridlab.exact.episodes import Outcomes, outcomes, start_value
+from gridlab.exact.graph import FAR, Progress
+from gridlab.exact.relaxation import relax_policy
+from gridlab.exact.values import ValueFunction
+from gridlab.mdp import MDP, Bools, Floats
+
+_HUGE = 50_000  # states, above which backups may beat elimination, in time and in memory
+
+
+class _Relay:
+    """Passes progress on, without the cycle of references that would keep a large solver in memory."""
+
+    def __init__(self, listener: Progress | None) -> None:
+        self.listener = listener
+
+    def __call__(self, share: float) -> None:
+        if self.listener is not None:
+            self.listener(float(share))
+
+
+class PolicyEvaluator:
+    """A policy is [state, action]. Its rows for states that are not live are ignored."""
+
+    def __init__(self, mdp: MDP, progress: Progress | None = None) -> None:
+        self.mdp, self.report = mdp, _Relay(progress)
+
+    @property
+    def progress(self) -> Progress | None:
+        """Called between slices of long work. It may raise to cancel, and the evaluator stays usable."""
+        return self.report.listener
+
+    @progress.setter
+    def progress(self, listener: Progress | None) -> None:
+        self.report.listener = listener
+
+    def evaluate(self, policy: Floats) -> ValueFunction:
+        quick = relax_policy(self.mdp, policy, self.report) if self.mdp.states > _HUGE else None
+        if quick and not len(quick.trapped):
+            return ValueFunction(self.mdp, quick.values)
+        return self.chain(policy, self.mdp.gamma).value_function()
+
+    def values_of(self, policy: Floats) -> Floats:
+        if self.mdp.states > _HUGE and (quick := relax_policy(self.mdp, policy, self.report)):
+            return quick.values
+        return self.chain(policy, self.mdp.gamma).values
+
+    def start_value(self, values: Floats) -> float:
+        return start_value(self.mdp, values)
+
+    def outcomes(self, policy: Floats) -> Outcomes:
+        """From the start, within the time limit."""
+        return outcomes(self.chain(policy))
+
+    def reachable(self, policy: Floats) -> Bools:
+        """[state]: whether an episode can come there, given time."""
+        return self.chain(policy).steps_from_start < FAR
+
+    def occupancy(self, policy: Floats, gamma: float) -> Floats:
+        """[state]: the expected discounted visits from the start; 0 where it is not live."""
+        return self.chain(policy, gamma).occupancy()
+
+    def chain(self, policy: Floats, gamma: float = 1) -> Chain:
+        return Chain(self.mdp, policy, gamma, self.report)

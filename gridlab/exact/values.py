@@ -1,0 +1,57 @@
+"""The values of all states, and the actions that are best under them, also where they are infinite."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.kernels.bellman import TIE, ActionSets, as_sets, best_sets, q_table
+from gridlab.mdp import MDP, Floats, States, frozen
+
+
+class LongRun(NamedTuple):
+    """What tells actions apart at γ = 1, where their totals are infinite. Both are [state]."""
+
+    gain: Floats
+    """The reward per step in the long run."""
+    bias: Floats
+    """The total reward in excess of that."""
+
+
+class ValueFunction:
+    """`values` is [state], with 0 where the state is not live. `long_run` is needed if any is infinite."""
+
+    def __init__(self, mdp: MDP, values: Floats, long_run: LongRun | None = None) -> None:
+        self.mdp, self.values, self.long_run = mdp, values, long_run
+
+    def best_sets(self, states: States, tolerance: float = TIE) -> ActionSets:
+        """For each of the given states, the actions that are tied for best."""
+        best = best_sets(self.mdp, self.values, states, tolerance)
+        if self.long_run:
+            endless = np.isinf(self.values[self.mdp.model.successor[states]]).any(axis=1)
+            best[endless] = self._best_in_the_long_run(self.long_run, states[endless], tolerance)
+        return best
+
+    def _best_in_the_long_run(self, long_run: LongRun, states: States, tolerance: float) -> ActionSets:
+        """Of the actions that lead to the best gain, those with the best bias (Howard's rule).
+
+        The gain alone would let the agent dawdle for ever on its way to the loop that pays.
+        """
+        model, best = self.mdp.model, self.mdp.allowed(states)
+        paid = np.abs(model.action_reward) + np.einsum(
+            "tao,to->ta", model.chance, np.abs(model.outcome_reward)
+        )
+        free = np.zeros_like(model.reward)
+        for values, reward, size in ((long_run.gain, free, free), (long_run.bias, model.reward, paid)):
+            q = np.where(best, self._look_ahead(reward, values, states), -np.inf)
+            margin = tolerance * (self._look_ahead(size, np.abs(values), states) * best).max(
+                axis=1, initial=0
+            )
+            best = q >= (q.max(axis=1) - margin)[:, None]
+        return as_sets(best)
+
+    def _look_ahead(self, reward: Floats, values: Floats, states: States) -> Floats:
+        """q with other expected rewards."""
+        return q_table(
+            replace(self.mdp, model=self.mdp.model._replace(reward=frozen(reward))), values, states
+        )

@@ -1,0 +1,101 @@
+"""Compiled kernels on disk. A cache that is damaged, stale or can't be written costs only time.
+
+numba's own cache misses a change to a callee in another file, and runs damaged machine code unchecked. So
+this one takes its place, through numba's private `_cache`, `_reduce` and `_rebuild`, which test_cache.py
+watches. It saves 1 to 5 seconds for each kernel, at every launch.
+"""
+
+import hashlib
+import pickle
+import re
+import shutil
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
+from platformdirs import user_cache_path
+
+UNUSED_DAYS = 14
+"""A compiled kernel that has not been used for this long is deleted."""
+_IMPORT = re.compile(rb"^from (gridlab[\w.]*) import (?:\(([^)]*)\)|(.*))", re.MULTILINE)
+_CHECKSUM_BYTES = 32
+
+
+def keep_on_disk(dispatcher: Any) -> None:
+    """A kernel that is not from its module's file, such as one in a notebook, is compiled each time."""
+    function = dispatcher.py_func
+    if getattr(sys.modules.get(function.__module__), "__file__", None) == function.__code__.co_filename:
+        dispatcher._cache = KernelCache(function.__module__, function.__name__)
+
+
+class KernelCache:
+    """A file for each signature of one kernel: a checksum, and then the pickled machine code."""
+
+    def __init__(self, module: str, name: str) -> None:
+        self._module, self._name = module, name
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        try:
+            path = self._path(signature, context.codegen())
+            content = path.read_bytes()
+        except OSError:
+            return None
+        checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+        if checksum != hashlib.sha256(payload).digest():
+            return None
+        with suppress(OSError):
+            path.touch()
+        return CompileResult._rebuild(context, *pickle.loads(payload))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        payload = dumps(compiled._reduce())
+        with suppress(OSError):
+            path = self._path(signature, compiled.codegen)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+                file.write(hashlib.sha256(payload).digest() + payload)
+            Path(file.name).replace(path)
+            _delete_unused(path.parent)
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        """Named by all that decides the machine code: sources, types, compiler and processor."""
+        sources = [_source(module) for module in sorted(imported_by(self._module))]
+        key = repr((sources, str(signature), numba.__version__, sys.version, codegen.magic_tuple()))
+        name = f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
+        return user_cache_path("gridlab") / "kernels" / name
+
+
+def imported_by(module: str) -> set[str]:
+    """A module, and every module of gridlab that it imports, directly or not."""
+    found, waiting = set[str](), [module]
+    while waiting:
+        if (name := waiting.pop()) not in found and name in sys.modules:
+            found.add(name)
+            waiting += _source(name)[1]
+    return found
+
+
+@cache
+def _source(module: str) -> tuple[bytes, list[str]]:
+    """A module's checksum, and the names that it imports from gridlab, some of which are modules."""
+    text, imported = Path(str(sys.modules[module].__file__)).read_bytes(), []
+    for package, *names in _IMPORT.findall(text):
+        imported += [package, *(package + b"." + name for name in re.findall(rb"\w+", b"".join(names)))]
+    return hashlib.sha256(text).digest(), [name.decode() for name in imported]
+
+
+def _delete_unused(folder: Path) -> None:
+    """Any folder in it is numba's own kind of cache, which is never read."""
+    for path in folder.iterdir():
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        elif time.time() - path.stat().st_mtime > UNUSED_DAYS * 86400:
+            path.unlink()

@@ -1,0 +1,40 @@
+"""Checks of what a program passes to `Run` and `solve`."""
+
+from numbers import Real
+from os import PathLike
+
+import numpy as np
+
+from gridlab.errors import InputError
+from gridlab.formats.loading import load
+from gridlab.mdp import MDP
+from gridlab.worlds.base import BaseWorld
+
+WorldSource = BaseWorld | str | PathLike[str]
+"""A world, or its bundled name or its path."""
+
+
+def as_world(source: WorldSource) -> BaseWorld:
+    if isinstance(source, BaseWorld):
+        return source
+    if not isinstance(source, str | PathLike):
+        raise InputError(f"give a world, its bundled name or its path, not {source!r:.60}")
+    return load(source)
+
+
+def whole_number(name: str, given: object) -> int:
+    if isinstance(given, bool) or not isinstance(given, Real) or not float(given).is_integer():
+        raise InputError(f"{name} must be a whole number, not {given!r:.60}")
+    return int(float(given))
+
+
+def state_at(mdp: MDP, cell: object) -> int:
+    cell = cell.tolist() if isinstance(cell, np.ndarray) else cell
+    if not isinstance(cell, tuple | list) or len(cell) != 2:
+        raise InputError(f"a cell is (row, column), not {cell!r:.60}")
+    row, column = map(whole_number, ("a row", "a column"), cell)
+    if not (0 <= row < mdp.shape[0] and 0 <= column < mdp.shape[1]):
+        raise InputError(
+            f"the cell {row, column} is outside this world of {mdp.shape[0]}×{mdp.shape[1]} cells"
+        )
+    return mdp.state((row, column))

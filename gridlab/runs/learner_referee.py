@@ -1,0 +1,185 @@
+"""The referee of learners: it records their episodes, stops them at a count, and sums up their result."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gridlab.algorithms.learning.actor import LARGEST_LEAP
+from gridlab.algorithms.learning.environment import CUT, LONGEST, NEVER, UNDER_WAY, VALUES_DIVERGED
+from gridlab.algorithms.learning.learner import Learner
+from gridlab.algorithms.protocol import BOTH, EVALUATION, AlgorithmSpec, Record
+from gridlab.exact.objectives import objective_of
+from gridlab.exact.solver import ExactSolver
+from gridlab.exact.values import ValueFunction
+from gridlab.mdp import frozen
+from gridlab.numerals import counted
+from gridlab.runs.gaps import GAPS, gaps_of
+from gridlab.runs.history import Rows, blank_rows
+from gridlab.runs.last_words import last_words
+from gridlab.runs.referee import Halt, Referee
+from gridlab.runs.report import Ending, Report
+
+_LOST_STEPS = 50_000_000
+_SLICE_COST = 20_000_000
+
+
+class Budget(NamedTuple):
+    """A run stops at each multiple of any of these counts."""
+
+    episodes: int
+    steps: int
+    cuts: int
+
+    @classmethod
+    def of(cls, learner: Learner) -> "Budget":
+        """A count of episodes alone waits for only so many that never end."""
+        given = learner.options["episodes"], learner.options["steps"]
+        episodes, steps = (count or NEVER for count in (given if any(given) else learner.usual_counts()))
+        limit = learner.env.limit
+        return cls(
+            episodes, steps, math.ceil(_LOST_STEPS / limit) if steps == NEVER and limit >= LONGEST else NEVER
+        )
+
+    def next_stop(self, learner: Learner) -> tuple[int, int]:
+        """Steps and episodes up to which there can be no stop."""
+        agent, cuts = learner.agent, int(learner.agent["cuts"])
+        begun = int(agent["steps"] - agent["length"] * (agent["outcome"] == UNDER_WAY))
+        soonest = begun + (_next_multiple(cuts, self.cuts) - cuts) * learner.env.limit
+        steps = min(_next_multiple(int(agent["steps"]), self.steps), soonest)
+        return steps, _next_multiple(int(agent["episodes"]), self.episodes)
+
+    def reached(self, learner: Learner) -> str:
+        """When it stopped, such as 'after 500 episodes'; empty if no count is reached."""
+        agent, given = learner.agent, (learner.options["episodes"], learner.options["steps"])
+        steps, episodes = int(agent["steps"]), int(agent["episodes"])
+        usual = "" if any(given) else ", the usual budget for this world"
+        if steps == 0:
+            return "before the first step" if 0 in given else ""
+        if agent["outcome"] != UNDER_WAY and episodes % self.episodes == 0:
+            return f"after {counted(episodes, 'episode')}{usual}"
+        if steps % self.steps == 0:
+            return f"after {counted(steps, 'step')}{usual}"
+        if agent["outcome"] == CUT and int(agent["cuts"]) % self.cuts == 0:
+            return f"early, after {counted(episodes, 'episode')}"
+        return ""
+
+
+class LearnerReferee(Referee[Learner]):
+    def __init__(self, spec: AlgorithmSpec, solver: ExactSolver, measured: bool, learner: Learner) -> None:
+        super().__init__(spec, solver, measured)
+        self._budget = Budget.of(learner)
+        self._objectives = ("objective", "greedy_objective") if spec.epsilon_greedy else ("objective",)
+        self._columns = " ".join(
+            ["position episodes return returns phase kind in_phase changed", *self._objectives, *GAPS]
+        )
+        self._ended: tuple[int, Ending] | None = None
+
+    def truth(self, algorithm: Learner) -> ValueFunction:
+        if algorithm.estimates_optimum or algorithm.values is None:
+            return self.solver.optimum
+        return self.evaluate(algorithm.whole_policy())
+
+    # Advancing
+
+    def advance(
+        self, algorithm: Learner, unit: str, target: float, work: int, last_row: Record | None
+    ) -> Rows:
+        agent, count, rows = algorithm.agent, math.ceil(min(target, NEVER)), [blank_rows(0, self._columns)]
+        last_step = min(int(agent["steps"]) + work, count if unit == "step" else NEVER)
+        last_episode = count if unit == "episode" else NEVER
+        if algorithm.episode_cost:
+            last_episode = min(
+                last_episode, int(agent["episodes"]) + _SLICE_COST // algorithm.episode_cost + 1
+            )
+        while agent["steps"] < last_step and agent["episodes"] < last_episode:
+            steps, episodes = self._budget.next_stop(algorithm)
+            due = NEVER if last_row is None else _next_row(int(agent["episodes"]))
+            algorithm.advance(min(steps, last_step), min(episodes, last_episode, due))
+            halt = self.halt(algorithm)
+            if last_row is not None and (agent["episodes"] == due or halt == "paused"):
+                rows.append(self._row(algorithm, last_row))
+                last_row = rows[-1][0]
+            if halt or (len(rows) > 1 and self.measured):
+                break
+        return np.concatenate(rows)
+
+    def opening(self, algorithm: Learner) -> Rows:
+        row = blank_rows(1, self._columns)
+        row[["position", "episodes", "returns", "phase", "in_phase", "changed"]] = 0
+        row["kind"] = EVALUATION if algorithm.evaluates_only else BOTH
+        return self._measure(row, algorithm) if len(self.mdp.live) <= 20_000 else row
+
+    def _row(self, learner: Learner, last: Record) -> Rows:
+        agent, row, states = learner.agent, blank_rows(1, self._columns), len(self.mdp.live)
+        episodes = agent["episodes"] - last["episodes"]
+        mean = (agent["returns"] - last["returns"]) / episodes if episodes else np.nan
+        phase = (0, last["in_phase"] + 1) if learner.evaluates_only else (last["phase"] + last["in_phase"], 1)
+        own = agent["steps"], agent["episodes"], mean, agent["returns"], phase[0], last["kind"], phase[1], 0
+        row[0] = (*own, *[np.nan] * (len(self._objectives) + len(GAPS)))
+        # On a large world, measuring waits until the steps have cost about as much as it will.
+        due = states <= 200 or agent["steps"] // (100 * states) > last["position"] // (100 * states)
+        return self._measure(row, learner) if due else row
+
+    def _measure(self, row: Rows, learner: Learner) -> Rows:
+        """The gaps are taken over the states that the policy can reach."""
+        if not self.measured:
+            return row
+        policy, report, objective = (
+            learner.whole_policy(),
+            self._report(learner),
+            learner.options["objective"],
+        )
+        row["objective"] = objective_of(self.solver, objective, policy, self.evaluate(policy).values)
+        if self.spec.epsilon_greedy:
+            row["greedy_objective"] = objective_of(
+                self.solver, objective, report.greedy(np.arange(self.mdp.states))
+            )
+        states = self.mdp.live[self.solver.reachable(policy)[self.mdp.live]]
+        row[list(GAPS)] = tuple(
+            gaps_of(self.mdp, states, report.values[None], frozen(policy), self.truth(learner).values)[0]
+        )
+        return row
+
+    # Endings
+
+    def halt(self, algorithm: Learner) -> Halt:
+        return "over" if algorithm.agent["diverged"] else "paused" if self._budget.reached(algorithm) else ""
+
+    def status(self, algorithm: Learner) -> str:
+        return {"over": "diverged", "paused": "stopped", "": "running"}[self.halt(algorithm)]
+
+    def ending(self, algorithm: Learner) -> Ending | None:
+        steps, diverged = int(algorithm.agent["steps"]), algorithm.agent["diverged"]
+        if diverged:
+            leap = f"one update moved the policy's parameters by more than {LARGEST_LEAP:g}"
+            how = "the estimates grew without bound" if diverged == VALUES_DIVERGED else leap
+            return Ending("diverged", f"Diverged at step {steps:,}: {how}. Try a smaller step size.")
+        if not (when := self._budget.reached(algorithm)):
+            return None
+        if self._ended is None or self._ended[0] != steps:
+            words = last_words(algorithm, self._report(algorithm), self) if steps else ""
+            self._ended = steps, Ending("stopped", f"Stopped {when}. {words}".strip())
+        return self._ended[1]
+
+    def report(self, algorithm: Learner) -> Report:
+        return self._report(algorithm, self.ending(algorithm))
+
+    def _report(self, learner: Learner, ending: Ending | None = None) -> Report:
+        if (values := learner.values) is not None:
+            return Report(learner, values, ending)
+        exact = self.evaluate(learner.whole_policy())
+        return Report(learner, exact.values, ending, exact if exact.long_run else None)
+
+    def share_done(self, algorithm: Learner) -> float:
+        counts = (int(algorithm.agent[count]) for count in self._budget._fields)
+        return max(count % every / every for count, every in zip(counts, self._budget, strict=True))
+
+
+def _next_multiple(count: int, every: int) -> int:
+    return (count // every + 1) * every
+
+
+def _next_row(episodes: int) -> int:
+    """Every episode has a row up to 128. From there, each doubling has 64."""
+    return _next_multiple(episodes, 1 << max(episodes.bit_length() - 7, 0))

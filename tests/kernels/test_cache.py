@@ -1,0 +1,82 @@
+"""The kernel cache costs only time, whatever is wrong with it. These also watch the hooks into numba."""
+
+import os
+import time
+
+import numpy as np
+import pytest
+
+import gridlab.algorithms.learning.q_learning  # noqa: F401
+from gridlab.kernels import cache
+from gridlab.kernels.jit import kernel
+
+
+def total(numbers):
+    found = 0.0
+    for number in numbers:
+        found += number
+    return found
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "user_cache_path", lambda _: tmp_path)
+    return tmp_path / "kernels"
+
+
+def was_cached():
+    """Run the kernel as a new process would."""
+    compiled = kernel(total)
+    assert compiled(np.arange(5.0)) == 10
+    return bool(compiled._cache_hits)
+
+
+def test_a_kernel_is_compiled_once(folder):
+    assert [was_cached(), was_cached()] == [False, True]
+    assert len(list(folder.iterdir())) == 1
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:900] + bytes(50 * [0xCC]) + data[950:],
+    ],
+)
+def test_a_damaged_file_is_replaced(folder, damage):
+    was_cached()
+    (path,) = folder.iterdir()
+    path.write_bytes(damage(path.read_bytes()))
+    assert [was_cached(), was_cached()] == [False, True]
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(folder):
+    folder.write_text("a file is in the way")
+    assert [was_cached(), was_cached()] == [False, False]
+
+
+def test_the_name_covers_every_source_that_is_compiled_in(folder, monkeypatch):
+    covered = cache.imported_by("gridlab.algorithms.learning.q_learning")
+    assert {"gridlab.mdp", "gridlab.kernels.sampling", "gridlab.algorithms.learning.environment"} <= covered
+    was_cached()
+    unchanged = cache._source
+    monkeypatch.setattr(
+        cache, "_source", lambda name: (b"edited", []) if name == "gridlab.kernels.jit" else unchanged(name)
+    )
+    assert not was_cached()
+
+
+def test_old_caches_go_away(folder):
+    (folder / "0badf00d").mkdir(parents=True)
+    for name, days in (("0badf00d/kernel.nbi", 0), ("unused", cache.UNUSED_DAYS + 1), ("recent", 1)):
+        (folder / name).write_text("")
+        os.utime(folder / name, (time.time() - days * 86400,) * 2)
+    was_cached()
+    assert sorted(path.name.split("-")[0] for path in folder.iterdir()) == ["recent", "total"]
+
+
+def test_a_kernel_counts_no_references():
+    """Without the private option `_nrt`, numba would let a kernel allocate."""
+    with pytest.raises(Exception, match="NRT required"):
+        kernel(lambda size: np.zeros(size).sum())(3)
