@@ -12,8 +12,8 @@ from gridlab.formats.disk import PathName, read_text
 from gridlab.formats.plain_map import plain_map_world
 from gridlab.formats.toml_text import read_toml
 from gridlab.formats.world_file import SUFFIX, is_world_path, parse_world, with_policy_file
+from gridlab.worlds.alphabet import Meanings
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.legend import Legend
 from gridlab.worlds.world import World
 
 __all__ = [
@@ -44,7 +44,7 @@ BUNDLED = (
 _WORLD_FILE_LINE = re.compile(r"[\r\n][ \t]*(?:format[ \t]*=[ \t]*\d|\[(?:rules\]|run\]|tiles\.))")
 
 
-def load(source: PathName, /, tiles: Legend | None = None, **rules: object) -> World | Any:
+def load(source: PathName, /, tiles: Meanings | None = None, **rules: object) -> World | Any:
     """Open a bundled world, a world file or a plain map. Keywords override its rules.
 
     `tiles` says what a plain map's foreign symbols stand for, as {"w": "#"} does.
@@ -56,7 +56,7 @@ def load(source: PathName, /, tiles: Legend | None = None, **rules: object) -> W
     return world
 
 
-def load_draft(source: PathName, tiles: Legend | None = None) -> BaseWorld:
+def load_draft(source: PathName, tiles: Meanings | None = None) -> BaseWorld:
     """Like `load`, but a world that is still being painted opens too, so that it can be finished."""
     path, is_bundled = Path(source), source in BUNDLED
     with within(source):
@@ -69,7 +69,7 @@ def load_draft(source: PathName, tiles: Legend | None = None) -> BaseWorld:
             return plain_map_world(text, tiles)
         except UnknownSymbolsError as error:
             example = ",".join(f"{symbol}={tile}" for symbol, tile in zip(error.symbols, ".#", strict=False))
-            advice = f'say what each symbol stands for, as in --tiles "{example:.50}"'
+            advice = f'say what each symbol stands for, as in --tiles "{example:.50}", or remove the line'
             raise UnknownSymbolsError(f"{error}; {advice}", error.symbols) from None
 
 

@@ -1,193 +1,199 @@
 """Maps with a line for each row: bare, in a box or in a spreadsheet's cells, among titles and notes."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from functools import partial
 from itertools import pairwise
-from statistics import mode
+from typing import NamedTuple
 
 from gridlab.errors import InputError
-from gridlab.formats.map_labels import is_counting, without_labels
-from gridlab.formats.map_text import ABBREVIATED, BORDER_SIGNS, MAX_LINES, SEPARATORS, Alphabet, MapRow
-from gridlab.worlds.rows import trimmed
-from gridlab.worlds.spacing import are_numbers, rows_on_one_line, split_cells, writes_floor
+from gridlab.worlds.alphabet import Alphabet
+from gridlab.worlds.rows import Row, row_of
+from gridlab.worlds.spacing import rows_on_one_line, split_cells, symbols_of
 
-_CODE = re.compile(r"""^\s*+(?:\w[\w.]*+\s*+=\s*+(?=["'\[])|```\w*\s*$|sep=.$)|(?:\"{3}|'{3})\\?""")
-_LAST_NEWLINE = re.compile(r"""\\n(?=["'][\s,;+\\]*$)""")  # of a row that is a string on a line of its own
+MAX_LINES = 100_000
+ABBREVIATED = "the map is abbreviated with '...'; print all of it, as with print(desc.tolist())"
+SECOND_MAP = "a second map begins here; keep only one"
+SEPARATORS = "|│;,/\t"
+RULER = "+-=_:|`" + "".join(map(chr, range(0x2500, 0x2580)))
+
+_CODE = re.compile(r"""^\s*+(?:\w[\w.]*+\s*+[=:]\s*+(?=["'\[])|```\w*\s*$|sep=.$)|(?:\"{3}|'{3})\\?""")
+_LABEL = re.compile(r"[\s|│]*+(?:(?i:row|line|r|y)[ _=]?\d+(?:\s?[:=)]|(?=[\s,;|│]))|\d+[:)])")
+_INDEX = re.compile(r'[\s|│]*+"?(\d{1,9})"?\.?(?=[\s,;|│]\D*$)')
+_REMARK = re.compile(
+    r"(?:^|\s)(?:\(|<-|←|//|[A-Z]\s?[:=]\s?[A-Za-z][a-z])|(?<=\S)\s+(?:--\s|#\s+[^\W\d_]{2})"
+)
 _FRAMED = re.compile(r"""\s*+(["'|│\[])([^"'|│\[\],;\t]*+)["'|│\]][\s,;+\\]*""")
-_TITLE_WORD = re.compile(r"[A-Z][a-z]+[\d:]*")
+_LAST_NEWLINE = re.compile(r"""\\n(?=["'][\s,;+\\]*$)""")  # of a string that ends its line
 _WALL_WITH_A_DOOR = re.compile(r"^(?=.*\+)(?=.*\S +\S)[-+| ]+$", re.MULTILINE)
 
 
+class MapRow(NamedTuple):
+    line: int
+    cells: Row
+
+
 class _Line:
-    """A line of the text, as a row if it turns out to be one."""
+    """A line's `text`, perhaps in a `frame`, or its `cells` in a table, after a `margin` of empty ones."""
 
-    def __init__(self, number: int, text: str, alphabet: Alphabet) -> None:
-        self.number = number
-        framed = _FRAMED.fullmatch(text)
-        self.frame = alphabet.spare(framed[1]) if framed else ""
-        """The quote or bar that encloses the whole row, if one does."""
-        self.body = framed[2] if framed and self.frame else _separated(text, alphabet)
-        """Its text, or its cells if separators set them apart."""
-        if isinstance(self.body, str):
-            self.words = self.body.split()
-            self.symbols = self.words if are_numbers([self.body]) else "".join(self.words)
-            self.length = len(self.body if self.frame else self.body.strip())
+    def __init__(self, number: int, text: str, signs: str) -> None:
+        self.number, self.text, self.frame, self.margin = number, "", "", 0
+        self.cells: Row = ""
+        if (framed := _FRAMED.fullmatch(text)) and framed[1] in signs:
+            self.frame, self.text = framed.groups()
         else:
-            self.words = self.symbols = [cell for cell in self.body if cell.strip()]
-            self.length = len(self.body) - self.body.count("")
-        is_table_row = isinstance(self.body, list) and len(set(self.words)) < len(self.words)
-        self.is_text = not is_table_row and alphabet.has_words(" ".join(self.words))
-        is_all_signs = bool(self.words) and not "".join(self.words).strip(BORDER_SIGNS)
-        self.is_border = is_all_signs and alphabet.share(self.symbols) < 1
+            self._split(text, signs)
+        filled = self.cells.replace(" ", "") if isinstance(self.cells, str) else self.cells
+        self.symbols: Row = filled or symbols_of(self.text)
 
-    def has_single_cells(self, at_least: int) -> bool:
-        return len(self.words) >= at_least and max(map(len, self.words)) == 1
+    def _split(self, text: str, signs: str) -> None:
+        for quote in (sign for sign in "\"'`[]" if sign in signs and sign in text):
+            text = re.sub(r"""("[^"]*"|'[^']*') +(?=["'])""", r"\1,", text).replace(quote, "")
+        for sign in (sign for sign in SEPARATORS if sign in signs and sign in text.strip()):
+            if sign not in "|│" and re.search(f"{sign} [^{sign}]", text):  # spaces only pad the cells
+                text = re.sub(f" *{sign} *", sign, text)
+            cells = (text.strip(" ") if sign in "|│" else text).rstrip(sign).split(sign)
+            margin = next((index for index, cell in enumerate(cells) if cell), 0)
+            if cells[margin + 1 :] or len(cells[margin].strip()) == 1:
+                self.margin, self.cells = margin, row_of(cells[margin:], str)
+                return
+            text = cells[margin]  # a whole row, or a title, in one cell
+        self.text = text
+
+    def is_rule(self, alphabet: Alphabet) -> bool:
+        """Whether the line is blank, or has only the signs that borders are drawn with."""
+        return not any(str(each).strip(RULER) for each in self.symbols) and alphabet.share(self.symbols) < 1
+
+
+def check_lines(count: int) -> None:
+    if count > MAX_LINES:
+        raise InputError(f"a plain map can have at most {MAX_LINES:,} lines")
 
 
 def rows_in_lines(text: str, alphabet: Alphabet) -> list[MapRow]:
-    """The rows of the map among the lines of the text."""
-    if alphabet.spare("+") and _WALL_WITH_A_DOOR.search(text):  # a maze drawn in lines is not a table
-        alphabet = alphabet.with_symbols("+-|")
+    """The rows of the map among the lines of the text. Punctuation is such only if it is not a tile."""
+    signs = str(alphabet.unknown(f"{SEPARATORS}\"'`[]\\+"))
+    if "+" in signs and "+" in text and (door := _WALL_WITH_A_DOOR.search(text)):
+        line_number = text.count("\n", 0, door.start()) + 1
+        raise InputError(f'line {line_number}: a wall must fill a cell; try --tiles "+=#,-=#,|=#"')
     numbered = [
-        (number, _CODE.sub("", part) if alphabet.spare('"') else part)
+        (number, _without_notes(part, alphabet))
         for number, line in enumerate(text.split("\n"), 1)
-        for part in (_LAST_NEWLINE.sub("", line).split("\\n") if alphabet.spare("\\") else [line])
+        for part in (_LAST_NEWLINE.sub("", line).split("\\n") if "\\" in signs else [line])
     ]
-    texts = without_labels([part for _, part in numbered], alphabet)
-    lines = [_Line(number, text, alphabet) for (number, _), text in zip(numbered, texts, strict=True)]
-    lines = _lines_of_the_map(lines, alphabet)
-    for line in lines:
-        if line.is_text and isinstance(line.body, str) and len(line.words) > 1:
-            tiles = " ".join(alphabet.symbols)
-            raise InputError(f"line {line.number} is not a row of the map, whose tiles are {tiles}")
-        if "..." in line.words and sum(len(word) == 1 for word in line.words) == len(line.words) - 1 > 3:
-            raise InputError(f"line {line.number}: {ABBREVIATED}")
-    _check_blank_rows(lines)
-    return _rows_of(_unfolded(lines, alphabet))
+    # A first column that counts the rows is no part of the map, unless there are other digits.
+    labels = {at: label for at, (_, line) in enumerate(numbered) if (label := _INDEX.match(line))}
+    labels = {at: label for at, label in labels.items() if not has_words(label.string, alphabet)}
+    if _counts(names := [label[1] for label in labels.values()]) and alphabet.unknown(names):
+        for at, label in labels.items():
+            numbered[at] = numbered[at][0], label.string[label.end() :]
+    lines = _lines_of_the_map([_Line(number, line, signs) for number, line in numbered], alphabet)
+    line, *others = (line for line in lines if line.symbols)
+    rows = [] if others else rows_on_one_line(line.text, alphabet) or list(map(str, line.cells))
+    if 1 < len(rows) <= MAX_LINES and all(row[1:] and alphabet.unknown([row]) for row in rows):
+        lines = [_Line(line.number, row, signs) for row in rows]  # as in 'SFF/FHF/FFG'
+    return _rows_of(lines, alphabet)
 
 
-def _separated(text: str, alphabet: Alphabet) -> str | list[str]:
-    """A line's cells, with " " for floor and "" for an empty one, or its text if it has no separators."""
-    quotes = alphabet.spare("\"'`]")
-    if re.fullmatch(r"""\s*(?:(["'])[^"']*\1 +)++(["'])[^"']*\2\s*""", text):
-        text = ",".join(re.findall(r"""["'][^"']*["']""", text))
-    if "]" in quotes and "[" in text:  # brackets around each cell are as bars between them
-        text = re.sub(r"\] ?\[|[][]", "|", text) if re.search(r"\] ?\[", text) else text.replace("[", " ")
-    unquoted = dict.fromkeys(map(ord, quotes))
-    separator = next((sign for sign in alphabet.spare(SEPARATORS) if sign in text.strip()), None)
-    if not separator:
-        return text.translate(unquoted)
-    pieces = text.split(separator)
-    if separator in "|│":
-        pieces[0], pieces[-1] = pieces[0].strip(), pieces[-1].strip()
-    elif any(piece.strip() not in ("", piece) for piece in set(pieces)):  # spaces only pad the cells
-        pieces = [piece.strip() for piece in pieces]
-    bare = {piece: piece.translate(unquoted) for piece in set(pieces)}
-    cells = {piece: trimmed(text) for piece, text in bare.items()}
-    filled = [piece for piece in pieces if cells[piece]]
-    if len(filled) == 1 and len(cells[filled[0]]) > 1:  # a whole row, or a title, in one cell
-        return bare[filled[0]]
-    return [cells[piece] for piece in pieces]
+def has_words(text: str, alphabet: Alphabet) -> bool:
+    """Whether some run of letters reads as language, as 'Lake' does and 'SFQF' and 'xoox' don't."""
+    runs = re.findall(r"[^\W\d_]{2,}", text) if alphabet.unknown(text) else []
+    foreign = (run.lower() for run in runs if len(set(alphabet.unknown(run))) > 1 and alphabet.unknown([run]))
+    return any(not run.isascii() or (len(set(run)) > 2 and re.search("[aeiouy]", run)) for run in foreign)
+
+
+def _without_notes(line: str, alphabet: Alphabet) -> str:
+    """The line without code such as 'map =', a label such as 'Row 0:', or a remark such as '(S: start)'."""
+    if not str(alphabet.unknown(line)).strip(SEPARATORS):
+        return line
+    line = _CODE.sub("", line)
+    if (remark := _REMARK.search(line)) and re.search(r"\w", str(alphabet.unknown(line[remark.start() :]))):
+        line = line[: remark.start()].rstrip()
+    label = _LABEL.match(line)
+    return line[label.end() :] if label and not has_words(line[label.end() :], alphabet) else line
+
+
+def _counts(labels: Row) -> bool:
+    """Whether the labels are such as 0 1 2, 3 2 1 or 0 4 8."""
+    numbers = [int(label) for label in labels if re.fullmatch(r"\d{1,9}", str(label))]
+    steps = {abs(after - before) for before, after in pairwise(numbers)}
+    return len(set(numbers)) == len(labels) and len(steps) == 1 and (steps == {1} or 0 in numbers)
 
 
 def _lines_of_the_map(lines: list[_Line], alphabet: Alphabet) -> list[_Line]:
     """The lines from the map's first row to its last, with any blank ones beside them, but no borders."""
-    filled = [index for index, line in enumerate(lines) if line.words]
-    sure = [index for index in filled if alphabet.share(lines[index].symbols) == 1]
-    sure = sure or _likeliest_rows(lines, alphabet)
-    model = lines[sure[0]]
-    width = mode(len(row.cells) for row in _rows_of(lines[index] for index in sure))
+    sure = [at for at, line in enumerate(lines) if alphabet.share(line.symbols) == 1]
+    if not sure:  # then the longest of the lines that are not words shows what a row is like
+        likely = [at for at, line in enumerate(lines) if not line.is_rule(alphabet)]
+        likely = [at for at in likely if not has_words(lines[at].text, alphabet)]
+        if not likely:
+            raise InputError(f"found no map: rows are made of the tiles {alphabet.symbols}")
+        sure = [max(reversed(likely), key=lambda at: len(lines[at].symbols))]
+    model = max((lines[at] for at in sure), key=lambda line: len(line.symbols))
+    has_floor = alphabet.shows("floor", [lines[at].symbols for at in sure])
+    may_be_row = partial(_may_be_row, model=model, has_floor=has_floor, alphabet=alphabet)
     spacing = min((below - above for above, below in pairwise(sure)), default=1)
-    for line in lines[sure[0] : sure[-1] + 1]:
-        if not (line.is_text or line.is_border):
-            alphabet = alphabet.with_symbols(line.symbols)
-
     ends = []
-    for end, step in ((sure[0], -1), (sure[-1], 1)):
-        for index in (index for index in filled[::step] if (index - end) * step > 0):
-            if _is_row(lines[index], model, width, abs(index - end) <= spacing, alphabet):
-                end, alphabet = index, alphabet.with_symbols(lines[index].symbols)
-        while 0 <= end + step < len(lines) and (lines[end + step].is_border or not lines[end + step].words):
-            end += step
+    for end, beyond in ((sure[0], range(sure[0] - 1, -1, -1)), (sure[-1], range(sure[-1] + 1, len(lines)))):
+        for at in beyond:
+            if lines[at].symbols and may_be_row(lines[at], abs(at - end) <= spacing):
+                end = at
+        while end + beyond.step in beyond and lines[end + beyond.step].is_rule(alphabet):
+            end += beyond.step
         ends.append(end)
+    inside = lines[ends[0] : ends[1] + 1]
     return [
-        line
-        for line in lines[ends[0] : ends[1] + 1]
-        if not line.is_border or _is_row(line, model, width, True, alphabet)
+        line for line in inside if not (line.symbols and line.is_rule(alphabet)) or may_be_row(line, True)
     ]
 
 
-def _likeliest_rows(lines: list[_Line], alphabet: Alphabet) -> list[int]:
-    """Where no line is all tiles: the lines of one length that hold the most symbols, words aside."""
-    by_length = defaultdict(list)
-    for index, line in enumerate(lines):
-        if line.words and not line.is_border and (not line.is_text or alphabet.share(line.symbols) >= 0.5):
-            by_length[0 if is_counting(line.symbols) else line.length].append(index)
-    if not by_length:
-        raise InputError(f"found no map: rows are made of the tiles {' '.join(alphabet.symbols)}")
-    return by_length[max(by_length, key=lambda length: length * len(by_length[length]))]
-
-
-def _is_row(line: _Line, model: _Line, width: int, adjoins: bool, alphabet: Alphabet) -> bool:
-    """Whether a line with unknown symbols is more like a row than a title, a note or a border.
+def _may_be_row(line: _Line, adjoins: bool, model: _Line, has_floor: bool, alphabet: Alphabet) -> bool:
+    """Whether a line with unknown symbols is more like the `model` row than a title, a note or a border.
 
     A doubtful line counts as a row, since that gives a message, while the opposite would lose it in silence.
     """
-    share, is_as_wide = alphabet.share(line.symbols), width in (len(line.symbols), line.length)
-    if share == 0 and is_counting(line.symbols):  # the columns' numbers
+    text = line.text.strip() or " ".join(map(str, line.cells))
+    words, width = text.split(), len(model.symbols)
+    share = max(alphabet.share(line.symbols), alphabet.share("".join(words)))
+    is_near = abs(len(line.symbols) - width) <= 1
+    if line.is_rule(alphabet):  # its sign may be the floor
+        is_alike = line.frame == model.frame and bool(line.cells) == bool(model.cells)
+        return is_alike and is_near and isinstance(line.symbols, str) and ("_" in text or not has_floor)
+    if share == 0 and _counts(line.symbols[:9]):  # the columns' numbers
         return False
-    if line.is_border:
-        is_like_model = (
-            isinstance(line.body, str) and isinstance(model.body, str) and line.frame == model.frame
-        )
-        return share == 1 or line.has_single_cells(2) or (is_as_wide and is_like_model)
-    if not line.is_text:
-        has_digits = any(map(str.isdigit, "".join(line.words)))  # a size, a date or a figure's number
-        return is_as_wide or share > 0.5 or (adjoins and (not has_digits or line.has_single_cells(3)))
-    tiles = [len(word) for word in line.words if alphabet.share(word) == 1]
-    holds_a_row = (adjoins and width in tiles) or 2 * tiles.count(1) > max(width, len(line.words))
-    is_one_odd_word = adjoins and len(line.words) == 1 and not _TITLE_WORD.fullmatch(line.words[0])
-    return holds_a_row or share > 0.8 or (len(line.symbols) == width and (share >= 0.5 or is_one_odd_word))
+    is_prose = has_words(text, alphabet)
+    is_apart = (text[0].isupper() and text.istitle()) or bool(line.cells and not model.cells)
+    is_text = 1 < len(words) != len(line.symbols) or (is_prose and is_apart)
+    tiles = [len(word) for word in words if alphabet.share(word) == 1]
+    if is_text and ((adjoins and width in tiles) or 2 * tiles.count(1) > max(width, len(words))):
+        return True
+    is_size = re.fullmatch(r"[1-9]\d* ?[ x×] ?[1-9]\d*", text)
+    repeats = len(set(line.symbols)) < min(3, len(line.symbols)) and not is_size
+    may_be_ragged = not has_floor or (is_near and repeats and text[0].isalpha())
+    if adjoins and may_be_ragged and not (is_prose or is_size):
+        return True
+    if len(line.symbols) == width:
+        return share >= 0.5 or (not is_text and (adjoins or repeats))
+    return share > (0.8 if is_text or is_prose else 0.5)
 
 
-def _check_blank_rows(lines: list[_Line]) -> None:
-    """Refuse a table's blank line if it is not spaced as the rows are: it may be padding, or a heading."""
-    rows = [line for line in lines if isinstance(line.body, list) and line.length]
-    blank = [line for line in rows if not line.words]
-    if blank and len({below.number - above.number for above, below in pairwise(rows)}) > 1:
-        raise InputError(f"line {blank[0].number} is blank; remove it, or write . in its cells for floor")
-
-
-def _unfolded(lines: list[_Line], alphabet: Alphabet) -> list[_Line]:
-    """The lines, or one for each row if all of the rows are on one line, as in 'SFF/FHF/FFG'."""
-    line, *others = (line for line in lines if line.words)
-    rows = [] if others else rows_on_one_line(line.body) if isinstance(line.body, str) else line.words
-    if not 1 < len(rows) <= MAX_LINES or any(len(row) == 1 or row in alphabet.symbols for row in rows):
-        return lines
-    return [_Line(line.number, row, alphabet) for row in rows]
-
-
-def _rows_of(lines: Iterable[_Line]) -> list[MapRow]:
+def _rows_of(lines: list[_Line], alphabet: Alphabet) -> list[MapRow]:
     """Each row's cells, less the spaces that only set them apart and the empty columns around a table."""
-    lines = list(lines)
-    frames = {line.frame for line in lines if line.words}
-    texts = [line.body if isinstance(line.body, str) else "" for line in lines]
-    quoted = "" not in frames and (frames <= set("\"'") or not writes_floor(texts))
-    if quoted or not any(text.strip() for text in texts):
-        texts = [text if line.frame else "" for line, text in zip(lines, texts, strict=True)]
-    rows = split_cells(texts, quoted)
+    for line in lines:
+        if " ... " in line.text and len(line.symbols) == len(line.text.split()) + 2 > 6:
+            raise InputError(f"line {line.number}: {ABBREVIATED}")
+        if alphabet.share(line.symbols) < 0.5 and has_words(line.text, alphabet) and line.text.split()[1:]:
+            raise InputError(f"line {line.number} is not a row of tiles, which are {alphabet.symbols}")
+    has_floor = alphabet.shows("floor", [line.symbols for line in lines])
+    frames = {line.frame for line in lines if line.symbols}
+    quoted = "" not in frames and (frames <= set("\"'") or not has_floor)
+    rows = split_cells([line.text if line.frame or not quoted else "" for line in lines], alphabet, quoted)
 
-    table = {
-        index: line.body
-        for index, line in enumerate(lines)
-        if isinstance(line.body, list) and (line.words or (line.length and "" not in line.body[1:-1]))
-    }
-    left = min(map(_margin, table.values()), default=0)
-    rows |= {index: cells[left : len(cells) - _margin(reversed(cells))] for index, cells in table.items()}
-    return [MapRow(lines[index].number, rows[index]) for index in sorted(rows)]
-
-
-def _margin(cells: Iterable[str]) -> int:
-    """How many empty cells come before the first that is not."""
-    return next(index for index, cell in enumerate(cells) if cell)
+    blanks_are_floor = not has_floor or any(line.symbols and " " in line.cells for line in lines)
+    table = {at: line for at, line in enumerate(lines) if line.cells and (line.symbols or blanks_are_floor)}
+    blank = [line.number for line in table.values() if not line.symbols]
+    if blank and len({below.number - above.number for above, below in pairwise(table.values())}) > 1:
+        raise InputError(f"line {blank[0]} is blank; remove it, or write . in its cells for floor")
+    left = min((line.margin for line in table.values()), default=0)
+    for at, line in table.items():
+        rows[at] = [*[""] * (line.margin - left), *line.cells] if line.margin > left else line.cells
+    return [MapRow(lines[at].number, rows[at]) for at in sorted(rows)]

@@ -1,152 +1,98 @@
 """Maps in a program's lists: strings that are rows, or lists of cells. They are matched, never executed."""
 
 import re
-import sys
-from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
-from typing import NamedTuple
+from functools import partial
 
 from gridlab.errors import InputError
-from gridlab.formats.map_text import (
-    ABBREVIATED,
-    BORDER_SIGNS,
-    MAX_LINES,
-    SECOND_MAP,
-    TOO_MANY_LINES,
-    Alphabet,
-    MapRow,
-)
-from gridlab.worlds.rows import Symbol, trimmed
+from gridlab.formats.map_lines import ABBREVIATED, RULER, SECOND_MAP, MapRow, check_lines, has_words
+from gridlab.worlds.alphabet import NUMBER, Alphabet
+from gridlab.worlds.rows import Symbol, row_of
 from gridlab.worlds.spacing import split_cells
 
-_QUOTED = r"""'[^'\n]*'|"[^"\n]*\""""
-_FLAT = rf"""[\[({{](?:[^][(){{}}'"]+|{_QUOTED})*+[\])}}]"""
-_FLAT_LIST = re.compile(_FLAT)
-_LIST = re.compile(rf"(?<!\w)(?:[\[({{](?:[\s,;]*+{_FLAT})++[\s,;]*+[\])}}]|{_FLAT})")
-_LIST_OF_STRINGS = re.compile(r"""[\[({]\s*+(?:#.{0,200}+\s*+)?(?:[-+\d.]++,\s*+)*+b?['"]""")
-_ITEM = re.compile(rf"""b?(?:{_QUOTED})|[^\s,;'"]+""")
-_NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?")
+_STRING = r"""b?'[^'\n]*'|b?"[^"\n]*\""""
+_ITEM = rf"""{_STRING}|[^\s,;'"]+"""
+_OPENING = r"(?:(?<!\w)\[|[({](?=[^(){}]*?,))"  # but not of a subscript, or of a word in parentheses
+_FLAT = rf"""{_OPENING}(?:[^][(){{}}'"]++|{_STRING})++[\])}}]"""  # a list that holds no other
+_RUN = rf"{_FLAT}(?:[\s,;]*+{_FLAT})*+"
+_LIST = rf"(?:\+ *)?(?:[\[({{]\s*+{_RUN}[\s,;]*+[\])}}]|{_RUN})(?: *[*+])?"
+_OF_STRINGS = r"""(?<!\w)\[\s*+(?:#.{0,200}+\s*+)?(?:[-+\d.]++,\s*+)*+b?['"]"""
 _COMPUTED = "the list is worked out by code, which is never run; paste what printing it gives"
-
-
-class _FlatList(NamedTuple):
-    """A list that holds no other."""
-
-    line: int
-    source: str
-    items: list[str]
-    """As they are written, with their quotes."""
-
-    holds_rows: bool
-    """Whether its strings are whole rows, and not single cells."""
-
-    @property
-    def cells(self) -> list[str]:
-        strings = list(map(_unquoted, self.items))
-        return list("".join(strings)) if self.holds_rows else strings
 
 
 def rows_in_lists(text: str, alphabet: Alphabet) -> list[MapRow]:
     """The rows of the map that the text holds as a list, or none if its map is not in a list."""
-    if not re.search(r"[\[({]", text) or len(alphabet.spare("[]'\"")) < 4:
+    if not any(bracket in text for bracket in "[({") or len(alphabet.unknown("[]'\"")) < 4:
         return []
-    code = re.sub(rf"np\.\w+\((b?(?:{_QUOTED})|[-\d.]+)\)", r"\1", text)  # how numpy shows a single item
-    comment = "#.*" if _LIST_OF_STRINGS.search(code) else r"# +\w\w.*"
-    code = re.sub(rf"({_QUOTED})|{comment}", r"\1", code) if "#" in code else code
-
-    grids, single_rows = [], []
-    for line, source in _matches(_LIST, code, first_line=1):
-        if source[1:].lstrip().startswith(tuple("[({")):
-            grids.append([_flat_list(*found) for found in _matches(_FLAT_LIST, source[1:], line)])
-        elif (flat := _flat_list(line, source)).holds_rows and flat.items[1:] and ":" not in flat.items:
-            grids.append([flat])
-        elif flat.items and source[0] == "[":
-            single_rows.append(flat)
-    if _has_plain_rows(text, [*single_rows, *(flat for grid in grids for flat in grid)], alphabet):
+    code = re.sub(rf"(?:np\.\w+|list|tuple)\(({_STRING}|[-\d.]+)\)|\.split\(\)", r"\1", text)
+    comment = "#.*" if re.search(_OF_STRINGS, code) else r"# +\w\w.*"
+    code = re.sub(rf"({_STRING})|{comment}", r"\1", code) if re.search("#[^'\"]", code) else code
+    lists = list(_matches(_LIST, code, 1))
+    around = re.sub(rf"{_LIST}|{_STRING}", lambda found: "=" + "\n=" * found[0].count("\n"), code)
+    around = re.sub(r"(?<=\w)\[[\w=]*\](?:\[\])*", "", around)  # subscripts
+    pairs = zip(text.split("\n"), around.split("\n"), strict=True)
+    plain = (line for line, rest in pairs if line.strip(f" #,{RULER}") and not re.search("[][(){}=]", rest))
+    if sum(not has_words(line, alphabet) for line in plain) > 1:  # then the lists are only notes
         return []
-    if grids or single_rows or _LIST_OF_STRINGS.search(code):
-        _check_brackets(code, is_whole=bool(grids))
-    if not grids and any(_LIST_OF_STRINGS.match(flat.source) for flat in single_rows):
-        if len(single_rows) == 1 and not single_rows[0].holds_rows:
-            raise InputError(f"line {single_rows[0].line}: one flat list doesn't say where the rows end")
-        grids = [single_rows]
-    return _rows_of(_the_map(grids, alphabet)) if grids else []
+
+    grids = [(line, source) for line, source in lists if _is_grid(source)]
+    maps = [(line, source) for line, source in grids if _is_mostly_tiles(source, alphabet)]
+    line, source = max(maps or grids, key=lambda grid: len(grid[1]), default=(0, ""))
+    stray = around.count("\n", 0, around.find("[" if "[" in around else "]")) + 1
+    if (lists or re.search(_OF_STRINGS, code)) and around.count("[") != around.count("]"):
+        raise InputError(f"line {stray}: the brackets don't match; is part of the map missing?")
+    is_whole = re.match(rf".\s*[\[({{]|{_FLAT}$", source)
+    if source.strip("*+") != source or (lists and "[" in around and not is_whole):
+        raise InputError(f"line {line or stray}: {ABBREVIATED if '...' in around else _COMPUTED}")
+    if len(maps) > 1:
+        raise InputError(f"line {maps[1][0]}: {SECOND_MAP}")
+    if not grids and len(lists) == 1 and re.match(r"\[\s*(?:b?['\"].['\"][\s,]*){2}", lists[0][1]):
+        raise InputError(f"line {lists[0][0]}: one flat list doesn't say where the rows end")
+    return _rows_of(line, source, alphabet) if grids else []
 
 
-def _matches(pattern: re.Pattern[str], text: str, first_line: int) -> Iterator[tuple[int, str]]:
-    """Each match with its line."""
-    line, position, matches = first_line, 0, pattern.finditer(text)
-    for found in islice(matches, MAX_LINES):
+def _matches(pattern: str, text: str, line: int) -> Iterator[tuple[int, str]]:
+    """Each match with its line, where the text begins on `line`."""
+    position = 0
+    for count, found in enumerate(re.finditer(pattern, text), 1):
+        check_lines(count)
         line, position = line + text.count("\n", position, found.start()), found.start()
         yield line, found[0]
-    if next(matches, None):
-        raise InputError(TOO_MANY_LINES)
 
 
-def _flat_list(line: int, source: str) -> _FlatList:
-    items = list(map(sys.intern, _ITEM.findall(source[1:-1])))  # millions of cells need only a few strings
-    rows = sum(count for item, count in Counter(items).items() if _is_quoted(item) and _unquoted(item)[1:])
-    return _FlatList(line, source, items, holds_rows=2 * rows > len(items))
+def _is_grid(source: str) -> bool:
+    """Whether this is a list of lists or of rows, and not a pair, a call's arguments or a single row."""
+    if re.search(rf"""^[+ ]*.\s*[\[({{]|\][ ,]*\[|['"]\s*[\])][\s,]*[\[(]|\][\s,]*{_OF_STRINGS}""", source):
+        return True
+    items = re.findall(_ITEM, source.strip("+* ")[1:-1])
+    rows = sum(item != _unquoted(item) and len(_unquoted(item)) > 1 for item in items)
+    return 2 * rows > len(items) > 1 and ":" not in items
 
 
-def _has_plain_rows(text: str, lists: list[_FlatList], alphabet: Alphabet) -> bool:
-    """Whether there are rows outside the lists, which are then only notes."""
-    inside = {flat.line + more for flat in lists for more in range(flat.source.count("\n") + 1)}
-    outside = (line for number, line in enumerate(text.split("\n"), 1) if number not in inside)
-    bare = (line for line in outside if not re.search(r"[][(){}='\"]", line) and not alphabet.has_words(line))
-    return sum(bool(line.strip(f" #,{BORDER_SIGNS}")) for line in bare) > 1
+def _is_mostly_tiles(source: str, alphabet: Alphabet) -> bool:
+    sample = "".join(map(_unquoted, re.findall(_ITEM, re.sub(r"[][(){}]", " ", source[:1000]))))
+    return alphabet.share(sample) >= 0.5 or "'S'" in source or '"S"' in source
 
 
-def _check_brackets(code: str, is_whole: bool) -> None:
-    """Refuse a list that is cut short or, unless a whole one was found, that holds more than its rows."""
-    around = re.sub(_QUOTED, "", _LIST.sub(lambda found: "\n" * found[0].count("\n"), code))
-    around = re.sub(r"(?<=\w)\[\w*\]", "", around)  # subscripts
-    line = around.count("\n", 0, around.find("[" if "[" in around else "]")) + 1
-    if around.count("[") != around.count("]"):
-        raise InputError(f"line {line}: the brackets don't match; is part of the map missing?")
-    if "[" in around and not is_whole:
-        raise InputError(f"line {line}: {ABBREVIATED if '...' in around else _COMPUTED}")
+def _rows_of(line: int, source: str, alphabet: Alphabet) -> list[MapRow]:
+    flats = [(at, flat[1:-1]) for at, flat in _matches(_FLAT, source, line)]
+    if "..." in source and "..." in re.sub(_STRING, "", source).replace(",", " ").split():
+        raise InputError(f"line {line}: {ABBREVIATED}")
+    is_column = all(re.fullmatch(rf"\s*(?:{_STRING}|[A-Z.#]+)[\s,]*", flat) for _, flat in flats)
+    if not is_column and (flats[1:] or not _is_grid(f"[{flats[0][1]}]")):
+        symbol_of = partial(_symbol, among_strings="'" in source or '"' in source)
+        return [MapRow(at, row_of(re.findall(_ITEM, flat), symbol_of)) for at, flat in flats]
+    items = [found for at, flat in flats for found in _matches(_ITEM, flat, at)]
+    if not is_column and (names := [at for at, item in items if item == _unquoted(item)]):
+        raise InputError(f"line {names[0]}: {_COMPUTED}")
+    rows = split_cells([_unquoted(item).removesuffix("\\n") for _, item in items], alphabet, quoted=True)
+    return [MapRow(items[index][0], cells) for index, cells in rows.items()]
 
 
-def _the_map(grids: list[list[_FlatList]], alphabet: Alphabet) -> list[_FlatList]:
-    """The one grid that is mostly tiles or, if none is, the largest."""
-    if len(grids) == 1:
-        return grids[0]
-    cells = [[cell for flat in grid for cell in flat.cells] for grid in grids]
-    maps = [grid for grid, own in zip(grids, cells, strict=True) if alphabet.share(own) >= 0.5 or "S" in own]
-    if len(maps) > 1:
-        raise InputError(f"line {maps[1][0].line}: {SECOND_MAP}")
-    return maps[0] if maps else grids[cells.index(max(cells, key=len))]
-
-
-def _rows_of(grid: list[_FlatList]) -> list[MapRow]:
-    for flat in grid:
-        if "..." in flat.items:
-            raise InputError(f"line {flat.line}: {ABBREVIATED}")
-    if not all((len(grid) == 1 or len(flat.items) == 1) and flat.holds_rows for flat in grid):
-        has_strings = any(any(map(_is_quoted, flat.items)) for flat in grid)
-        return [MapRow(flat.line, _cells_of(flat, has_strings)) for flat in grid]
-    strings = [found for flat in grid for found in _matches(_ITEM, flat.source[1:-1], flat.line)]
-    for line, item in strings:
-        if not _is_quoted(item):
-            raise InputError(f"line {line}: {_COMPUTED}")
-    rows = split_cells([_unquoted(item) for _, item in strings], quoted=True)
-    return [MapRow(strings[index][0], cells) for index, cells in rows.items()]
-
-
-def _cells_of(flat: _FlatList, has_strings: bool) -> list[Symbol]:
-    """A row's cells. Only among strings is a bare number a number, and not just another symbol."""
-    symbols = {
-        item: float(item) if has_strings and _NUMBER.fullmatch(item) else trimmed(_unquoted(item))
-        for item in set(flat.items)
-    }
-    return [symbols[item] for item in flat.items]
-
-
-def _is_quoted(item: str) -> bool:
-    return item.endswith(("'", '"'))
+def _symbol(item: str, among_strings: bool) -> Symbol:
+    """An item as a cell. Only among strings is a bare number a number, and not just another symbol."""
+    return float(item.replace("−", "-")) if among_strings and NUMBER.fullmatch(item) else _unquoted(item)
 
 
 def _unquoted(item: str) -> str:
-    return item.removeprefix("b")[1:-1] if _is_quoted(item) else item
+    return item.removeprefix("b")[1:-1] if item[-1] in "'\"" else item

@@ -1,59 +1,56 @@
 """Maps as people bring them: typed, printed by a program, or saved by a spreadsheet."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from gridlab.errors import InputError
 from gridlab.formats.disk import with_plain_newlines
-from gridlab.formats.map_lines import rows_in_lines
+from gridlab.formats.map_lines import SECOND_MAP, SEPARATORS, MapRow, check_lines, rows_in_lines
 from gridlab.formats.map_lists import rows_in_lists
-from gridlab.formats.map_text import MAX_LINES, SECOND_MAP, SEPARATORS, TOO_MANY_LINES, Alphabet, MapRow
-from gridlab.worlds.legend import Legend, encode_map, parse_legend
-from gridlab.worlds.rows import MAX_CELLS, TOO_MANY_CELLS, Row, symbols_in
+from gridlab.worlds.alphabet import Alphabet, Meanings
+from gridlab.worlds.rows import MAX_CELLS, TOO_MANY_CELLS, Row
 from gridlab.worlds.tiles import BUILT_IN, Tile, define_tiles
 from gridlab.worlds.world import World
 
 # A plain map says nothing of rules, so it gets those of the program whose notation it is in.
-_FROZEN_LAKE = {"success": 1 / 3, "gamma": 0.99, "time_limit": 100}
+_FROZEN_LAKE: dict[str, object] = {"success": 1 / 3, "gamma": 0.99, "time_limit": 100}
 _CLIFF_WALKING = {"gamma": 1, "step_reward": -1}
-_CS188 = {"success": 0.8, "gamma": 0.9, "terminal_reward": "exit"}
+_CS188: dict[str, object] = {"success": 0.8, "gamma": 0.9, "terminal_reward": "exit"}
 
 _TYPESET = {"“": '"', "”": '"', "‘": "'", "’": "'", "…": "...", "\xa0": " ", "\u200b": "", "\ufe0f": ""}
 _COLOUR = re.compile(r"(?:\x1b|\\x1b|\\033|␛|\^\[)?\[\d\d?(?:;\d\d?)*m")
+_BRACKETED_CELLS = re.compile(r"\[(?<![\w[]\[) ?. ?\](?: ?\[ ?. ?\])+")  # [S][ ][G]
 
 
-def plain_map_world(text: str, tiles: Legend | None = None, into: World | None = None) -> World:
+def plain_map_world(text: str, tiles: Meanings | None = None, into: World | None = None) -> World:
     """The world of the map in `text`, or the world `into` with that map. It need not pass `check` yet.
 
     What is broken or ambiguous raises InputError, and symbols that `tiles` must explain UnknownSymbolsError.
     """
-    own, meanings = into.tiles if into else BUILT_IN, parse_legend(tiles)
-    alphabet = Alphabet([*(tile.symbol for tile in own), *meanings])
+    alphabet = Alphabet(tiles, into.tiles if into else None)
     text = _tidied(text, alphabet)
     found = rows_in_lists(text, alphabet) or rows_in_lines(text, alphabet)
-    _check_one_map(found, starts={"S", "s", *(key for key in meanings if meanings[key] in ("S", "start"))})
-
+    _check_one_map(found, alphabet)
     rows = [row.cells for row in found]
-    cliff = _cliff_walking_rows(rows) if alphabet.spare("oxT") == "oxT" else None
-    cells, all_tiles = encode_map(cliff or rows, own, meanings, lambda row: f"line {found[row].line}: ")
+    cliff = _cliff_walking_rows(rows) if alphabet.unknown("oxT") == "oxT" else None
+    cells = alphabet.encode(cliff or rows, lambda row: f"line {found[row].line}: ")
     if into:
-        return replace(into, cells=cells, tiles=all_tiles, arrows=None)
+        return replace(into, cells=cells, tiles=alphabet.tiles, arrows=None)
     if cliff:
         return World(cells=cells, tiles=define_tiles({"G": {"reward": -1}})).with_rules(**_CLIFF_WALKING)
-    rules: Mapping[str, object] = _FROZEN_LAKE if all_tiles == own else _CS188
-    return World(cells=cells, tiles=all_tiles).with_rules(**rules)
+    rules = _FROZEN_LAKE if alphabet.tiles == BUILT_IN else _CS188
+    return World(cells=cells, tiles=alphabet.tiles).with_rules(**rules)
 
 
 def read_rows(text: str, symbols: Iterable[str]) -> list[str]:
     """The rows of the map in `text`, written in the `symbols` of a world that can take no new tiles."""
-    tiles = tuple(map(Tile, symbols))
+    built_in = {tile.symbol: tile for tile in BUILT_IN}
+    tiles = tuple(built_in.get(symbol, Tile(symbol)) for symbol in symbols)
     world = plain_map_world(text, into=replace(World.draft("."), tiles=tiles))
     if world.tiles != tiles:
-        raise InputError(
-            "its numbers are exits, which need tiles of their own; save it as a file, and open that"
-        )
+        raise InputError("its numbers are exits, which need new tiles; save it as a file, and open that")
     return world.rows
 
 
@@ -62,36 +59,38 @@ def _tidied(text: str, alphabet: Alphabet) -> str:
     if not text.strip():
         raise InputError("the map is empty")
     text = with_plain_newlines(text)
-    if max(text.count("\n") + text.count("\\n"), text.count("]") - 1) > MAX_LINES:
-        raise InputError(TOO_MANY_LINES)
+    check_lines(max(text.count("\n") + text.count("\\n"), text.count("]") - 1))
     longest = max(text.split("\n"), key=len)
     visible = len(text) - sum(map(text.count, SEPARATORS + " \n'\""))
     if max(visible // 3, text.count(",") // 2, *map(longest.count, SEPARATORS + " ")) > MAX_CELLS:
         raise InputError(TOO_MANY_CELLS)
-    for sign in alphabet.spare(_TYPESET):
+    for sign in str(alphabet.unknown("".join(_TYPESET))):
         text = text.replace(sign, _TYPESET[sign])
-    return _COLOUR.sub("", text) if "[" in text and alphabet.spare("m") else text
+    if "[" in text and alphabet.unknown("["):
+        text = _COLOUR.sub("", text)
+        text = _BRACKETED_CELLS.sub(lambda row: re.sub(r"\] ?\[|[][]", "|", row[0]), text)
+    return text
 
 
-def _check_one_map(rows: list[MapRow], starts: set[str]) -> None:
-    """Blocks of rows that stand apart are two maps if each has a start or, with no start, if they match."""
+def _check_one_map(rows: list[MapRow], alphabet: Alphabet) -> None:
+    """Blocks of rows are two maps if each has a start or, in foreign symbols, if they are as tall."""
     steps = [below.line - above.line for above, below in pairwise(rows)]
     usual = max(1, min(steps, default=1))
     breaks = [index for index, step in enumerate(steps, 1) if step > usual]
     blocks = [rows[start:end] for start, end in pairwise([0, *breaks, len(rows)]) if end - start > 1]
     if len(blocks) > 1:
-        maps = [block for block in blocks if any(starts.intersection(row.cells) for row in block)]
-        maps = maps or [block for block in blocks if len(block) == len(blocks[0])]
+        maps = [block for block in blocks if alphabet.shows("start", [row.cells for row in block])]
+        if not maps and any(Alphabet().unknown(row.cells) for row in blocks[0]):
+            maps = [block for block in blocks if len(block) == len(blocks[0])]
         if len(maps) > 1:
             raise InputError(f"line {maps[1][0].line}: {SECOND_MAP}")
 
 
 def _cliff_walking_rows(rows: Sequence[Row]) -> list[str] | None:
     """The map in our symbols if it is Gymnasium's rendering of CliffWalking, where x is the agent."""
-    if not {"x", "C"} <= set(symbols_in(rows)) <= set("oxCT"):
-        return None
-    lines = ["".join(map(str, row)) for row in rows]
-    if "".join(lines).count("x") > 1:
+    lines = [row for row in rows if isinstance(row, str)]
+    text = "".join(lines)
+    if len(lines) < len(rows) or text.count("x") != 1 or "C" not in text or text.strip("oxCT"):
         return None
     if re.fullmatch("[ox]C+[Tx]", lines[-1]):  # wherever the agent has got to, it began in the corner
         lines = [*(line.replace("x", "o") for line in lines[:-1]), f"x{lines[-1][1:-1]}T"]

@@ -1,6 +1,6 @@
 """The .gridlab file: a world as TOML that a person can type."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,20 +14,13 @@ from gridlab.formats.disk import MAX_FILE_BYTES, PathName, replacing, with_plain
 from gridlab.formats.toml_comments import comments_in
 from gridlab.formats.toml_text import Table, read_toml, table_in
 from gridlab.options import Option
+from gridlab.worlds.alphabet import Alphabet
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.car_rental import CarRental
 from gridlab.worlds.rock_paper_scissors import RockPaperScissors
-from gridlab.worlds.rows import (
-    ARROW_SYMBOLS,
-    Symbol,
-    check_shape,
-    encode_rows,
-    first_cell,
-    symbols_in,
-    typed_rows,
-    write_rows,
-)
+from gridlab.worlds.rows import ARROW_SYMBOLS, Row, check_shape, is_rectangle, lines_of, write_rows
 from gridlab.worlds.rules import RULE_OPTIONS, Rules
+from gridlab.worlds.spacing import typed_rows
 from gridlab.worlds.tiles import BUILT_IN, TILE_OPTIONS, Tile
 from gridlab.worlds.world import NO_ARROW, World
 
@@ -38,10 +31,11 @@ MAX_STEPS = 500
 _UNPAINTED: dict[str, type[BaseWorld]] = {"car_rental": CarRental, "rock_paper_scissors": RockPaperScissors}
 _PAINTED_KEYS = ("map", "policy", "tiles")
 _KEYS = ("format", "title", "notes", *_PAINTED_KEYS, *_UNPAINTED, "rules", "run", "steps")
-_ARROW_CODES: dict[Symbol, int] = {
-    **{sign: index for signs in (ARROW_SYMBOLS, "←↓→↑", "LDRU", "ldru") for index, sign in enumerate(signs)},
-    "V": 1,
-    **dict.fromkeys(".#GHgh", NO_ARROW % 256),
+_ARROW_SETS = (ARROW_SYMBOLS, "←↓→↑", "LDRU", "ldru")
+_ARROW_CODES = {
+    **{ord(sign): index for signs in _ARROW_SETS for index, sign in enumerate(signs)},
+    ord("V"): 1,
+    **dict.fromkeys(map(ord, ".#GHgh"), NO_ARROW % 256),
 }
 
 
@@ -94,27 +88,57 @@ def _unpainted_world(table: Mapping[str, Any]) -> BaseWorld:
 
 
 def _painted_world(table: Mapping[str, Any]) -> World:
+    alphabet = Alphabet(table_in(table, "tiles"))
     try:
-        world = World.draft(table["map"], table_in(table, "tiles"))
+        cells = alphabet.encode(_map_rows(table["map"], alphabet))
     except UnknownSymbolsError as error:  # here the file itself must say what they are
         raise InputError(f"{error}; define others in tables such as [tiles.X]") from None
-    if "policy" not in table:
-        return world
     with within("policy"):
-        return replace(world, arrows=_arrows(table["policy"], world.shape))
+        arrows = _arrows(table["policy"], cells.shape) if "policy" in table else None
+    return World(cells=cells, tiles=alphabet.tiles, arrows=arrows)
 
 
-def _arrows(block: object, shape: tuple[int, int]) -> NDArray[np.int8]:
-    rows = typed_rows(block, spaces_are_cells=False)
+def _map_rows(block: object, alphabet: Alphabet) -> Sequence[Row]:
+    """The rows of a file's map. In format 1, spaces are layout if it is a rectangle without them."""
+    rows = _unspaced_rows(block)
+    if not is_rectangle(rows):
+        return typed_rows(block, alphabet)
+    if alphabet.is_maze(rows) and is_rectangle(floored := typed_rows(block, alphabet)):
+        layouts = {tuple(cell == " " for cell in row) for row in floored if set(row) != {" "}}
+        if len(layouts) > 1:
+            raise InputError("the map's spaces may be floor or layout; write . for floor, or remove them")
+    return rows
+
+
+def _unspaced_rows(block: object) -> list[str]:
+    """A block's rows without their spaces, or none unless each is one word or has all of its cells apart."""
+
+    def text_of(item: Any) -> str:
+        return " ".join(map(text_of, item)) if isinstance(item, list) else item
+
+    try:
+        lines = lines_of(block) if isinstance(block, str) else block if isinstance(block, list) else []
+        rows = [words for line in lines if (words := str.split(text_of(line)))]
+    except TypeError:  # it holds something other than text
+        return []
+    if isinstance(block, str) and len(rows) == 1 and min(map(len, rows[0])) > 1:
+        return rows[0]
+    is_tidy = all(len(words) == 1 or max(map(len, words)) == 1 for words in rows)
+    return ["".join(words) for words in rows] if is_tidy else []
+
+
+def _arrows(block: object, shape: tuple[int, ...]) -> NDArray[np.int8]:
+    if not (rows := _unspaced_rows(block)):
+        raise InputError("it must be rows of arrows, with a space between all of them or none")
     check_shape(rows)
-    for symbol in symbols_in(rows):
-        if symbol not in _ARROW_CODES:
-            row, column = first_cell(rows, symbol)
-            arrows = " ".join(ARROW_SYMBOLS)
-            raise InputError(f"unknown arrow {symbol!r} at row {row}, column {column}; use {arrows} or .")
+    text = "".join(rows)
+    if foreign := text.translate(dict.fromkeys(_ARROW_CODES)):
+        row, column = divmod(text.index(foreign[0]), len(rows[0]))
+        arrows = " ".join(ARROW_SYMBOLS)
+        raise InputError(f"unknown arrow {foreign[0]!r} at row {row}, column {column}; use {arrows} or .")
     if (len(rows), len(rows[0])) != shape:
         raise InputError(f"it has {len(rows)}×{len(rows[0])} cells, but the map has {shape[0]}×{shape[1]}")
-    return encode_rows(rows, _ARROW_CODES).view(np.int8)
+    return np.frombuffer(text.translate(_ARROW_CODES).encode("latin-1"), np.int8).reshape(shape)
 
 
 def world_table(world: BaseWorld, typed: Mapping[str, Any] | None = None) -> Table:

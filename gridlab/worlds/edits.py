@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gridlab.errors import InputError
 from gridlab.mdp import DIRECTIONS, Bools, Cell
-from gridlab.worlds.legend import encode_map
+from gridlab.worlds.alphabet import Alphabet
 from gridlab.worlds.rows import check_size
 from gridlab.worlds.tiles import BUILT_IN, Tile, unused_symbol
 from gridlab.worlds.world import NO_ARROW, World
@@ -98,7 +98,7 @@ def resized(world: World, top: int = 0, bottom: int = 0, left: int = 0, right: i
 
 def with_map(world: World, rows: list[str]) -> World:
     """Another map under the same rules and tiles."""
-    return replace(world, cells=encode_map(rows, world.tiles, {})[0], arrows=None)
+    return replace(world, cells=Alphabet(tiles=world.tiles).encode(rows), arrows=None)
 
 
 def with_tile(world: World, tile: Tile, replacing: str | None = None) -> World:

@@ -1,8 +1,7 @@
-"""A grid of symbols as rows of text, and as the array that a world keeps."""
+"""A grid of symbols as rows, and its limits."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from numbers import Real
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,6 @@ from numpy.typing import NDArray
 
 from gridlab.errors import InputError
 from gridlab.numerals import counted
-from gridlab.worlds.spacing import rows_on_one_line, split_cells
 
 Symbol = str | float
 """What a cell holds: a character, a word, a space for floor, or a number that was not in quotes."""
@@ -29,50 +27,15 @@ def check_size(rows: int, columns: int) -> None:
         raise InputError(f"the map has {rows:,}×{columns:,} cells; the limit is {MAX_CELLS:,} cells")
 
 
-def typed_rows(given: object, spaces_are_cells: bool = True) -> list[Row]:
-    """The rows of a block of text, of a list of strings, or of lists of cells such as Gymnasium's `desc`."""
-    if isinstance(given, str | bytes):
-        text = str(_symbol(given))
-        if max(len(text) - sum(map(text.count, " \t\r\n")), text.count("\n") - 1) > MAX_CELLS:
-            raise InputError(TOO_MANY_CELLS)
-        lines = rows_on_one_line(text) or text.splitlines()
-    else:
-        rows = [_row(row) for row in _items(given)]
-        lines = [row.strip("\r\n") for row in rows if isinstance(row, str)]
-        if len(lines) < len(rows):
-            return [row for row in rows if row]
-    if not spaces_are_cells:
-        return ["".join(line.split()) for line in lines if line.strip()]
-    return list(split_cells(lines, quoted=not isinstance(given, str | bytes)).values())
+def lines_of(block: str) -> list[str]:
+    """The lines of a typed map, unless it is too large to be split."""
+    if max(len(block) - sum(map(block.count, " \t\r\n")), block.count("\n") - 1) > MAX_CELLS:
+        raise InputError(TOO_MANY_CELLS)
+    return block.splitlines()
 
 
-def _items(given: object) -> Iterable[object]:
-    if isinstance(given, np.ndarray):
-        given = given.tolist()
-    if not isinstance(given, Iterable) or isinstance(given, Mapping):
-        raise InputError(f"the map must be rows of text, or lists of cells, not {given!r:.60}")
-    return given
-
-
-def _row(given: object) -> Row:
-    """A row's text, or its cells."""
-    if isinstance(given, str | bytes):
-        return str(_symbol(given))
-    cells = [_symbol(cell) for cell in _items(given)]
-    if len(cells) == 1 and isinstance(cells[0], str) and len(cells[0]) > 1:
-        return cells[0]
-    return [trimmed(cell) if isinstance(cell, str) else cell for cell in cells]
-
-
-def _symbol(given: object) -> Symbol:
-    if isinstance(given, bytes):
-        return given.decode(errors="replace")
-    return float(given) if isinstance(given, Real) and not isinstance(given, bool) else str(given)
-
-
-def trimmed(cell: str) -> str:
-    """A cell's text without its padding. A blank one is a space, and so floor; an empty one stays empty."""
-    return cell.strip() or (" " if cell else "")
+def is_rectangle(rows: Iterable[Row]) -> bool:
+    return len(set(map(len, rows))) == 1
 
 
 def check_shape(rows: Sequence[Row], place: Place = lambda row: "") -> None:
@@ -89,29 +52,12 @@ def check_shape(rows: Sequence[Row], place: Place = lambda row: "") -> None:
     check_size(len(rows), columns)
 
 
-def symbols_in(rows: Iterable[Row]) -> list[Symbol]:
-    """The different symbols, in the order in which they first appear."""
-    found: dict[Symbol, None] = {}
-    for row in rows:
-        if not found.keys() >= set(row):
-            found |= dict.fromkeys(row)
-    return list(found)
-
-
-def first_cell(rows: Sequence[Row], symbol: Symbol) -> tuple[int, int]:
-    return next((index, list(row).index(symbol)) for index, row in enumerate(rows) if symbol in set(row))
-
-
-def encode_rows(rows: Sequence[Row], codes: Mapping[Symbol, int]) -> NDArray[np.uint8]:
-    """[row, column]: each symbol's code. The rows make a rectangle, and every symbol has a code."""
-    letters = {ord(each): code for each, code in codes.items() if isinstance(each, str) and len(each) == 1}
-    data = b"".join(
-        row.translate(letters).encode("latin-1")
-        if isinstance(row, str)
-        else bytes(map(codes.__getitem__, row))
-        for row in rows
-    )
-    return np.frombuffer(data, np.uint8).reshape(len(rows), -1)
+def row_of(items: Sequence[Any], symbol_of: Callable[[Any], Symbol]) -> Row:
+    """The items' symbols, without padding. Single characters are joined, since text is quick to search."""
+    symbols = {item: symbol_of(item) for item in set(items)}
+    symbols |= {item: text.strip() or " " for item, text in symbols.items() if text and isinstance(text, str)}
+    cells: list[Any] = list(map(symbols.__getitem__, items))
+    return "".join(cells) if all(isinstance(s, str) and len(s) == 1 for s in symbols.values()) else cells
 
 
 def write_rows(codes: NDArray[Any], symbols: Sequence[str]) -> list[str]:

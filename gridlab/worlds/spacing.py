@@ -1,94 +1,105 @@
-"""What the spaces in a map's rows mean: the gaps between cells, margins, or floor."""
+"""Rows of text as cells. Their spaces are margins, the gaps between cells, or floor."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
+from typing import Any
 
-_CELL_WORD = re.compile(r"\S|[-+−]?(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+")
+import numpy as np
+
+from gridlab.errors import InputError
+from gridlab.worlds.alphabet import NUMBER, Alphabet
+from gridlab.worlds.rows import Row, Symbol, is_rectangle, lines_of, row_of
 
 
-def split_cells(lines: Sequence[str], quoted: bool = False) -> dict[int, Sequence[str]]:
+def typed_rows(given: object, alphabet: Alphabet) -> list[Row]:
+    """The rows of a block of text, of a list of strings, or of lists of cells such as Gymnasium's `desc`."""
+    if isinstance(given, str | bytes):
+        text = str(_symbol(given))
+        lines = lines_of(text)
+        return list(split_cells(rows_on_one_line(text, alphabet) or lines, alphabet, quoted=False).values())
+    rows = [[row] if isinstance(row, str | bytes) else _items(row) for row in _items(given)]
+    if all(len(row) == 1 and isinstance(row[0], str | bytes) for row in rows):
+        lines = [str(_symbol(row[0])).strip("\r\n") for row in rows]
+        return list(split_cells(lines, alphabet, quoted=True).values())
+    try:
+        cells = (row_of(row, _symbol) for row in rows if row)
+        return [symbols_of(row[0]) if len(row) == 1 and isinstance(row[0], str) else row for row in cells]
+    except TypeError:
+        raise InputError("a cell of the map must be a symbol or a number, not a list") from None
+
+
+def _items(given: object) -> list[Any]:
+    if not isinstance(given, Iterable) or isinstance(given, Mapping):
+        raise InputError(f"the map must be rows of text, or lists of cells, not {given!r:.60}")
+    return list(given.tolist() if isinstance(given, np.ndarray) else given)
+
+
+def _symbol(given: object) -> Symbol:
+    if isinstance(given, bytes):
+        return given.decode(errors="replace")
+    return float(given) if isinstance(given, Real) and not isinstance(given, bool) else str(given)
+
+
+def rows_on_one_line(text: str, alphabet: Alphabet) -> list[str]:
+    """The rows of a map such as 'SFF FHF FFG', or none if the text is not of that kind."""
+    words = [] if re.search(r"[\r\n]", text.strip()) else text.split()
+    if len(words) < 2 or min(map(len, words)) < 2:
+        return []
+    is_even = is_rectangle(words) and "  " not in text.strip()
+    return words if is_even or not alphabet.is_maze(words) else []
+
+
+def symbols_of(line: str) -> Sequence[str]:
+    """A line's visible symbols: its characters, or its words if it has numbers such as -1 set apart."""
+    words = line.split()
+    packed = "".join(words)
+    has_numbers = 1 < len(words) < len(packed) and all(NUMBER.fullmatch(word) for word in words if word[1:])
+    return words if has_numbers else packed
+
+
+def split_cells(lines: Sequence[str], alphabet: Alphabet, quoted: bool) -> dict[int, Row]:
     """The cells of each line that is a row, by the line's index. A cell that is a space is floor.
 
     Spaces set cells apart if all rows have their symbols in the same, evenly spaced columns. Otherwise they
-    are floor, apart from the margins of rows that are not `quoted`. The rows may differ in length.
+    are floor, unless the map has no need of that and each row is one word, or has all of its cells apart.
     """
+    has_tabs = any("\t" in line.strip() for line in lines)
     lines = [line if line.isprintable() else re.sub(r"\s", " ", line) for line in lines]
-    filled = {index: line for index, line in enumerate(lines) if line.strip()}
-    unspaced: dict[int, Sequence[str]] = {index: line.replace(" ", "") for index, line in filled.items()}
-    if not filled or not any(" " in line for line in lines):
-        return unspaced
-    lined_up = _are_lined_up(list(filled.values()))
-    if lined_up and _are_as_long(unspaced):
-        return unspaced
-    if not lined_up and are_numbers(list(filled.values())):
-        return {index: line.split() for index, line in filled.items()}
-
-    with_floor = _with_floor(lines, quoted)
-    # A map that writes its floor has other uses for spaces, unless they fill it out exactly.
-    is_untidy = writes_floor(lines) and all(
-        len(line.split()) in (1, len(unspaced[index])) for index, line in filled.items()
-    )
-    is_exact = len(set(map(len, filled.values()))) == 1 and (quoted or not _have_one_layout(filled))
-    if (is_untidy and not is_exact) or (lined_up and not _are_as_long(with_floor)):
-        return unspaced
-    return with_floor
-
-
-def rows_on_one_line(text: str) -> list[str]:
-    """The rows of a map such as 'SFF FHF FFG', or none if the text is not of that kind."""
-    if re.search(r"[\r\n]|\s\s", text.strip()):
-        return []
-    words = text.split()
-    lengths = set(map(len, words))
-    spaces_may_be_floor = not writes_floor([text]) and ("#" in text or len(lengths) > 1)
-    return words if len(words) > 1 and min(lengths) > 1 and not spaces_may_be_floor else []
-
-
-def writes_floor(lines: Sequence[str]) -> bool:
-    """Whether the map has a visible symbol for floor, and so has no need of spaces for it."""
-    return any(symbol in line for line in lines for symbol in ".Ff")
-
-
-def _are_as_long(rows: dict[int, Sequence[str]]) -> bool:
-    return len(set(map(len, rows.values()))) == 1
+    packed: dict[int, Row] = {index: symbols_of(line) for index, line in enumerate(lines) if line.strip()}
+    if not packed or not any(" " in line for line in lines):
+        return packed
+    rows, filled = list(packed.values()), [lines[index] for index in packed]
+    is_tidy = all(len(lines[index].split()) in (1, len(row)) for index, row in packed.items())
+    has_numbers = any(isinstance(row, list) for row in rows)
+    if is_tidy and (has_tabs or has_numbers or (not quoted and alphabet.shows("floor", rows))):
+        return packed
+    floored = _with_floor(lines, quoted)
+    lined_up = _are_lined_up(filled)
+    if is_rectangle(floored.values()):
+        return packed if lined_up and is_rectangle(rows) and len(floored) == len(rows) else floored
+    return packed if lined_up or (is_tidy and not alphabet.is_maze(rows)) else floored
 
 
 def _are_lined_up(lines: list[str]) -> bool:
     """Whether the symbols stand apart in the same, evenly spaced columns. Some rows may end early."""
-    first_two = re.match(r"( *)(\S +)\S", max(lines, key=lambda line: len(line.rstrip())))
-    if not first_two:
+    if not (first_two := re.match(r"( *)(\S +)\S", max(lines, key=lambda line: len(line.rstrip())))):
         return False
     indent, step = len(first_two[1]), len(first_two[2])
     return all(line[indent::step].rstrip() == line.replace(" ", "") for line in lines)
 
 
-def are_numbers(lines: list[str]) -> bool:
-    """Whether the cells are set apart and some are numbers of several characters, such as -1 or 10."""
-    words: set[str] = set()
-    for line in lines:
-        if len(own := line.split()) < 2:
-            return False
-        words.update(own)
-    return all(map(_CELL_WORD.fullmatch, words)) and max(map(len, words)) > 1
-
-
-def _have_one_layout(lines: dict[int, str]) -> bool:
-    return len({re.sub(r"\S", "x", line) for line in lines.values()}) == 1
-
-
-def _with_floor(lines: list[str], quoted: bool) -> dict[int, Sequence[str]]:
-    """The rows if each space is floor. Outside quotes, indentation and uneven line ends are left off."""
+def _with_floor(lines: list[str], quoted: bool) -> dict[int, Row]:
+    """The rows if each space is floor. Outside quotes, the margins that all rows share are left off."""
     if quoted:
         return {index: line for index, line in enumerate(lines) if line}
     filled = {index: line for index, line in enumerate(lines) if line.strip()}
-    left = min(len(line) - len(line.lstrip()) for line in filled.values())
-    ends, lengths = {len(line.rstrip()) for line in filled.values()}, set(map(len, filled.values()))
-    right = max(lengths) if len(lengths) == 1 < len(ends) else max(ends)
-    is_open = len(ends) > 1 or any(line[left] == " " for line in filled.values())
-    first, last = min(filled), max(filled)
-    return {
-        index: line[left:right]
-        for index, line in enumerate(lines)
-        # Where floor reaches the edge, an empty line may be a row whose spaces an editor took away.
-        if index in filled or len(line) == right or (is_open and first < index < last)
-    }
+    indents = {len(line) - len(line.lstrip()) for line in filled.values()}
+    ends = {len(line.rstrip()) for line in filled.values()}
+    left, right = min(indents), max(ends if len(ends) == 1 else map(len, filled.values()))
+    # Where floor reaches the edge, an empty line may be a row whose spaces an editor took away.
+    is_open = len(indents) > 1 or len(ends) > 1
+    inner = range(min(filled), max(filled)) if is_open else range(0)
+    last = len(lines) if is_open else len(lines) - 1  # which may only indent the closing quotes
+    blank = (index for index in range(last) if index in inner or len(lines[index]) == right)
+    return {index: lines[index][left:right] for index in sorted({*filled, *blank})}

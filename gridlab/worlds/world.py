@@ -1,8 +1,8 @@
 """A painted world: a grid of tiles, and its rules."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from gridlab.errors import InputError
 from gridlab.mdp import MDP, Bools, Cell
 from gridlab.options import Option
+from gridlab.worlds.alphabet import Alphabet, Meanings
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.legend import encode_map, parse_legend
-from gridlab.worlds.rows import MAX_CELLS, typed_rows, write_rows
+from gridlab.worlds.rows import MAX_CELLS, write_rows
 from gridlab.worlds.rules import RULE_OPTIONS
-from gridlab.worlds.tiles import BUILT_IN, MAX_TILES, Tile, define_tiles
+from gridlab.worlds.spacing import typed_rows
+from gridlab.worlds.tiles import BUILT_IN, MAX_TILES, Tile
 
 __all__ = ["MAX_CELLS", "NO_ARROW", "World"]
 
@@ -41,7 +42,7 @@ class World(BaseWorld):
             raise InputError(f"a world can have at most {MAX_TILES} tiles, not {len(self.tiles):,}")
 
     @classmethod
-    def from_map(cls, rows: MapRows, tiles: Mapping[Any, object] | None = None, **rules: object) -> Self:
+    def from_map(cls, rows: MapRows, tiles: Meanings | None = None, **rules: object) -> Self:
         """A world from its rows, or Gymnasium's `desc`. The rules take a world file's keys.
 
         `tiles` gives a symbol the keys of a new tile, or names what it stands for, as {"w": "#"} does.
@@ -51,13 +52,11 @@ class World(BaseWorld):
         return world
 
     @classmethod
-    def draft(cls, rows: MapRows, tiles: Mapping[Any, object] | None = None) -> Self:
+    def draft(cls, rows: MapRows, tiles: Meanings | None = None) -> Self:
         """A world that need not pass `check` yet."""
-        given = parse_legend(tiles)
-        tables = {symbol: keys for symbol, keys in given.items() if isinstance(keys, Mapping)}
-        legend = {symbol: meaning for symbol, meaning in given.items() if symbol not in tables}
-        cells, all_tiles = encode_map(typed_rows(rows), define_tiles(tables), legend)
-        return cls(cells=cells, tiles=all_tiles)
+        alphabet = Alphabet(tiles)
+        cells = alphabet.encode(typed_rows(rows, alphabet))
+        return cls(cells=cells, tiles=alphabet.tiles)
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 from contextlib import suppress
 
 import gymnasium
@@ -41,10 +42,10 @@ FORMS = {
     "labelled by y": lambda rows: lines(rows, "y={number}  {}", " "),
     "labelled in brackets": lambda rows: lines(rows, "{number}) {}"),
     "numbered upwards": lambda rows: "\n".join(f"{len(rows) - n} {row}" for n, row in enumerate(rows)),
-    "lettered": lambda rows: (
-        "  1 2 3 4 5\n" + "\n".join(f"{a} {' '.join(b)}" for a, b in zip("ABCD", rows, strict=False))
-    ),
-    "sheet's headings": lambda rows: ",A,B,C,D,E\n" + lines(rows, "{number},{}", ","),
+    "numbered by state": lambda rows: "\n".join(f"{5 * n:2}  {row}" for n, row in enumerate(rows)),
+    "rules of dashes": lambda rows: f"Lake\n-----\n{lines(rows)}\n=====",
+    "lists of strings' letters": lambda rows: "grid = [" + lines(rows, 'list("{}"),') + "]",
+    "split strings": lambda rows: "grid = [" + lines(rows, '"{}".split(),', " ") + "]",
     "markdown table": lambda rows: (
         "| | 0 | 1 | 2 | 3 | 4 |\n|---|---|\n" + lines(rows, "| {number} | {} |", " | ")
     ),
@@ -158,10 +159,18 @@ def test_a_world_s_own_symbols_are_never_punctuation():
         ("o=ooo\nSFFFG", "unknown tile 'o'"),
         ("--  # row 0\nSG  # row 1", "unknown tile '-'"),
         ("[[S, ., 2], [., ., G]]", "unknown tile '2'"),
-        ("[[], []]", "empty"),
+        ("[[], []]", "found no map"),
+        ("____\nS..G", "line 1: unknown tile '_'"),
+        ("  x\n#S #\n# G#", "line 1: unknown tile 'x'"),
+        ("xxx\nSFFG", "line 1: unknown tile 'x'"),
+        ("[SFF, FHF,\n FFG]", "line 1: unknown tile 'SFF'"),
+        ("['SFF', 'FFF'] + ['FFG']", "worked out by code"),
+        ("[['S', 'F'], ['F', 'F'], last]", "worked out by code"),
+        ("  1 2\nA S .\nB . G", "unknown tile 'A'"),
+        ("S #\n # G", "row 1 has 4 cells, but row 0 has 3 .spaces count"),
         ("wall,wall\nS,G", "unknown tile 'wall'"),
         ("1 . .\nS . G", "unknown tile '1' at row 0, column 0"),
-        ("+--+--+\n|S    |\n+  +--+\n|    G|\n+--+--+", r"unknown tile '\+' .*'-', '\|'"),
+        ("+--+--+\n|S    |\n+  +--+\n|    G|\n+--+--+", "line 3: a wall must fill a cell.*--tiles"),
         ("[['S', 0, 0], [0, 1, 'G']]", "unknown tile '0'"),
         ("[['S', '1'], [' ', '2']]", "unknown tile '1'"),
         ("[[' ']*3,\n ['S', ' ', 1]]", "line 1: .*worked out by code"),
@@ -242,6 +251,9 @@ def test_no_space_that_is_floor_is_lost(form):
         (["S G", "#  "], ["S.G", "#.."]),
         (["    ", "SCCG"], ["....", "SCCG"]),
         (["S ", "G "], ["S.", "G."]),
+        (["S G", "   ", "# #"], ["S.G", "...", "#.#"]),
+        (["SH", "  HG"], ["SH", "HG"]),
+        (["S H", "  H G"], ["SH", "HG"]),
     ],
 )
 def test_spaces_in_strings(given, rows):
@@ -255,7 +267,8 @@ def test_spaces_in_strings(given, rows):
         for form in FORMS
         for foreign in ("_w", "01", "-x", "o*", "·█", "⬜⬛")
         if foreign.isascii() or "numpy" not in form  # its cells are bytes
-        if (form, foreign) != ("numbered upwards", "01")  # the numbers might be cells
+        if foreign != "01" or not re.search("numbered|pandas|markdown table", form)  # labels might be cells
+        if form != "rules of dashes"  # until the floor is known, they may be rows
     ],
 )
 def test_foreign_symbols_are_asked_for_and_then_read(form, foreign):
@@ -265,6 +278,22 @@ def test_foreign_symbols_are_asked_for_and_then_read(form, foreign):
         plain_map_world(text)
     assert refusal.value.symbols == tuple(foreign)
     assert plain_map_world(text, dict(zip(foreign, ".#", strict=True))).rows == rows
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_map_is_read_whole_or_not_at_all(form):
+    dice = random.Random(form)
+    for seed in range(40):
+        rows, floor, wall = random_rows(seed, "."), dice.choice("._o0"), dice.choice("#wX1%")
+        text = FORMS[form]([row.translate(str.maketrans(".#", floor + wall)) for row in rows])
+        for tiles in ({}, {floor: "."}, {wall: "#"}, {floor: ".", wall: "#"}):
+            with suppress(InputError):
+                assert plain_map_world(text, tiles).rows == rows, (text, tiles)
+
+
+def test_a_maze_of_lines_is_read_with_the_tiles_that_its_message_offers():
+    world = plain_map_world("+--+\n|S |\n+ -+\n| G|\n+--+", "+=#,-=#,|=#")
+    assert world.rows == ["####", "#S.#", "#.##", "#.G#", "####"]
 
 
 GRID = np.array([[0, 0, 10], [-1, 0, -1], [0, 0, 0]])
@@ -279,8 +308,9 @@ GRID = np.array([[0, 0, 10], [-1, 0, -1], [0, 0, 0]])
         "{{0, 0, 10}, {-1, 0, -1}, {0, 0, 0}};",
         "[0 0 10; -1 0 -1; 0 0 0]",
         "0 0 10\n-1 0 -1\n0 0 0",
-        "   0  1   2\n0  0  0  10\n1 -1  0  -1\n2  0  0   0",
-        ",0,1,2\n0,0,0,10\n1,-1,0,-1\n2,0,0,0",
+        "Row 0: 0 0 10\nRow 1: -1 0 -1\nRow 2: 0 0 0",
+        "\n".join(" ".join(f"{cell:.18e}" for cell in row) for row in GRID),
+        "[[0, 0, +10], [-1, 0, -1], [0, 0, 0]]",
         "Maze 3\n0;0;10\n-1;0;-1\n0;0;0",
     ],
 )

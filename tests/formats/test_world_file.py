@@ -1,3 +1,5 @@
+import json
+import random
 import subprocess
 import sys
 from dataclasses import replace
@@ -78,7 +80,11 @@ def test_other_ways_to_type_a_map(typed):
 @pytest.mark.parametrize(
     ("typed", "rows"),
     [
-        ("S  #\n # G", ["S..#", ".#.G"]),
+        ("S  #\n ##G", ["S..#", ".##G"]),
+        ("S#\n  #G", ["S#", "#G"]),
+        ("S  # H\n#  H G", ["S#H", "#HG"]),
+        ("S  H\n H G", ["SH", "HG"]),
+        ("S#  #G", ["S#", "#G"]),
         ("\n  ####\n  #S #\n  ####\n  ", ["####", "#S.#", "####"]),
         ("S..\n    ..G", ["S..", "..G"]),
         ("S . .\n. .  G", ["S..", "..G"]),
@@ -89,6 +95,20 @@ def test_other_ways_to_type_a_map(typed):
 )
 def test_spaces_in_a_files_map_are_floor_unless_they_only_lay_it_out(typed, rows):
     assert parse_world(f"map = '''{typed}'''").rows == rows
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_format_1_takes_any_indentation_and_spacing_for_layout(seed):
+    dice = random.Random(seed)
+    for symbols in ("S.#G", "SHG", "FH"):
+        rows = ["".join(dice.choices(symbols, k=4)) for _ in range(3)]
+        gaps = [dice.choice([[""], [" "], [" ", "  ", "\t"]]) for _ in rows]
+        lines = [
+            " " * dice.randint(0, 3) + "".join(cell + dice.choice(gap) for cell in row)
+            for row, gap in zip(rows, gaps, strict=True)
+        ]
+        for typed in (lines, "\n".join(lines)):
+            assert parse_world(f"map = {json.dumps(typed)}").rows == rows
 
 
 def test_a_file_can_say_what_foreign_symbols_stand_for_and_still_be_edited():
@@ -241,6 +261,7 @@ MAP = 'map = "S.G"\n'
         ("map = [[1]]", r"unknown tile '1' at row 0, column 0.*\[tiles.X\]"),
         ("map = [1]", "must be rows of text"),
         ("map = ''", "empty"),
+        ("map = ['S  #', ' # G']", "spaces may be floor or layout"),
         ('map = "S..\\n.G\\n..."', "row 1 has 2 cells, but row 0 has 3"),
         ('map = "#S  #\\n#.G#"', "row 1 has 4 cells, but row 0 has 5 .spaces count"),
         (MAP + "title = " + "9" * 5000, "too large"),
