@@ -1,7 +1,6 @@
 """Changing what a TOML text means, while its layout and comments stay as they were typed."""
 
 import json
-from collections import Counter
 from collections.abc import Mapping, MutableMapping
 from typing import Any
 
@@ -11,11 +10,7 @@ from tomlkit.items import AoT, Item
 
 from gridlab.errors import InputError
 from gridlab.formats.toml_comments import TableComments, comments_in
-from gridlab.formats.toml_text import LongStrings, Table
-
-_WORDS = ("title", "text")
-_ALIKE = 1 / 3
-"""Two tables that share more than this much of one key are one table, edited."""
+from gridlab.formats.toml_text import ListedTable, LongStrings, Table
 
 
 def rewrite_toml(text: str, before: Table, after: Table) -> str:
@@ -37,7 +32,7 @@ def _merge(typed: MutableMapping[str, Any], old: Table, new: Table, strings: Lon
             _keep_comments(typed, key, removed=True)
             del typed[key]
     for key, value in new.items():
-        if key in old and old[key] == value:
+        if key in old and is_unchanged(old[key], value):
             continue
         if key in typed and isinstance(value, dict) and isinstance(old.get(key, {}), dict):
             _merge(typed[key], old.get(key, {}), value, strings)
@@ -70,50 +65,24 @@ def _keep_comments(typed: MutableMapping[str, Any], key: str, removed: bool) -> 
 
 
 def _origins(old: list[Table], new: list[Table]) -> dict[int, int]:
-    """For each table of `new` that is one of `old`, moved or edited, its index there.
-
-    Equal tables are paired first, then the most alike, and then those that differ only in their words. Of the
-    rest, a table that stands where an old one stood, after the same neighbour, is that one rewritten.
-    """
-    traits, new_traits = list(map(_traits, old)), list(map(_traits, new))
-    shared_by = Counter(trait for each in traits for trait in each)
-
-    def likeness(index: int, origin: int) -> float:
-        """How many keys' worth the two tables share. A trait that several old tables have says less."""
-        own, other = traits[origin], new_traits[index]
-        return sum(min(own[trait], other[trait]) / shared_by[trait] for trait in own.keys() & other.keys())
-
+    """For each table of `new` that is one of `old`, its index there: it was read from it, or is its equal."""
     origins: dict[int, int] = {}
     spare = list(range(len(old)))
-
-    def pair(index: int, origin: int) -> None:
-        if index not in origins and origin in spare:
-            origins[index] = origin
-            spare.remove(origin)
-
-    def pair_equals(ignored: tuple[str, ...]) -> None:
-        blank = dict.fromkeys(ignored)
-        for index, table in enumerate(new):
-            pair(index, next((origin for origin in spare if old[origin] | blank == table | blank), -1))
-
-    pair_equals(ignored=())
-    edited = [index for index in range(len(new)) if index not in origins]
-    for alike, index, origin in sorted((-likeness(i, j), i, j) for i in edited for j in spare):
-        if -alike > _ALIKE:
-            pair(index, origin)
-    pair_equals(ignored=_WORDS)
-    for index in edited:
-        pair(index, max((origin for at, origin in origins.items() if at < index), default=-1) + 1)
+    for index, table in sorted(enumerate(new), key=lambda pair: not isinstance(pair[1], ListedTable)):
+        found = [table.origin] if isinstance(table, ListedTable) else [at for at in spare if old[at] == table]
+        if found and found[0] in spare:
+            origins[index] = found[0]
+            spare.remove(found[0])
     return origins
 
 
-def _traits(table: Table) -> dict[tuple[str, str], float]:
-    """Each key with its value or, for text, with each of its words. The weights of one key add up to 1."""
-    traits: dict[tuple[str, str], float] = {}
-    for key, value in table.items():
-        parts = set(value.split()) if isinstance(value, str) else {repr(value)}
-        traits |= {(key, part): 1 / len(parts) for part in parts}
-    return traits
+def is_unchanged(old: object, new: object) -> bool:
+    """Whether two values are equal, and no two equal tables in a list have changed places."""
+    if isinstance(new, list):
+        return old == new and all(getattr(item, "origin", at) == at for at, item in enumerate(new))
+    return old == new and (
+        not isinstance(new, dict) or all(is_unchanged(item, item) for item in new.values())
+    )
 
 
 def _are_tables(value: object) -> bool:

@@ -7,7 +7,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from itertools import accumulate
-from typing import Any
+from typing import Any, Self
 
 from gridlab.errors import InputError
 
@@ -36,6 +36,27 @@ _HINTS = {
     r"=\s*[A-Za-z]": "put text in quotes",
     r"^[^=\[]*$": 'the rows of a map go between a line map = """ and a line """',
 }
+
+
+class ListedTable(dict[str, Any]):
+    """A table that was read from a list, such as a step. Saving finds its comments by its `origin`."""
+
+    origin: int
+    """Its index in the file's list."""
+
+    @classmethod
+    def at(cls, origin: int, keys: Mapping[str, Any]) -> Self:
+        table = cls(keys)
+        table.origin = origin
+        return table
+
+    def __or__(self, keys: Any) -> Any:
+        return self.at(self.origin, {**self, **keys})
+
+
+def edited(table: Mapping[str, Any], keys: Table) -> Table:
+    """The table with these keys in place of its own. It keeps its comments, wherever it is moved."""
+    return ListedTable.at(table.origin, keys) if isinstance(table, ListedTable) else keys
 
 
 class LongStrings:
@@ -70,7 +91,8 @@ class LongStrings:
         if isinstance(value, dict):
             return {self.fill(key): self.fill(item) for key, item in value.items()}
         if isinstance(value, list):
-            return [self.fill(item) for item in value]
+            items = enumerate(map(self.fill, value))
+            return [ListedTable.at(index, item) if isinstance(item, dict) else item for index, item in items]
         if isinstance(value, int) and value.bit_length() > 64:
             raise InputError("a whole number is too large")
         return _unquote(self._written[value]) if isinstance(value, str) and value in self._written else value

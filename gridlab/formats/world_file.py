@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gridlab.errors import InputError, UnknownSymbolsError, unknown, within
 from gridlab.formats.disk import MAX_FILE_BYTES, PathName, replacing, with_plain_newlines
 from gridlab.formats.toml_comments import comments_in
-from gridlab.formats.toml_text import Table, read_toml, table_in
+from gridlab.formats.toml_text import Table, edited, read_toml, table_in
 from gridlab.options import Option
 from gridlab.worlds.alphabet import Alphabet
 from gridlab.worlds.base import BaseWorld
@@ -187,7 +187,7 @@ def _differences(
 def _plain(value: Any) -> Any:
     """The value in the types that TOML holds, which are those that reading it back gives."""
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items() if item is not None}
+        return edited(value, {str(key): _plain(item) for key, item in value.items() if item is not None})
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if isinstance(value, Path):
@@ -197,13 +197,13 @@ def _plain(value: Any) -> Any:
 
 def world_text(world: BaseWorld) -> str:
     """The text of a world's file, with the comments and layout of the one that it came from."""
-    from gridlab.formats.toml_edit import rewrite_toml  # loads tomlkit, which opening a world doesn't need
+    from gridlab.formats.toml_edit import is_unchanged, rewrite_toml  # opening doesn't need tomlkit
 
     if source := with_plain_newlines(world.source):
         with suppress(InputError):
             typed = read_toml(source)
             before, after = world_table(world_from_table(typed), typed), world_table(world, typed)
-            if before == after:
+            if is_unchanged(before, after):
                 return world.source
             text = rewrite_toml(source, before, after)
             if world_table(parse_world(text), typed) == after:

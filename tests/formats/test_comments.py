@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from gridlab.coursework.lessons import with_steps
+from gridlab.formats.toml_text import edited
 from gridlab.formats.world_file import parse_world, world_text
 from gridlab.worlds import edits
 
@@ -89,14 +90,29 @@ def test_a_new_step_takes_no_comment():
     assert saved({"title": "New", "at": "end"}, a, b, c) == lesson(new, A, B, C)
 
 
-def test_a_step_that_is_rewritten_in_its_place_keeps_its_comments():
-    a, _, c = WORLD.steps
-    assert '# b: above too\n[[steps]]\ntitle = "Other"' in saved(a, {"title": "Other"}, c)
+def test_a_step_that_is_rewritten_and_moved_keeps_its_comments():
+    a, b, c = WORLD.steps
+    assert '# b: above too\n[[steps]]\ntitle = "Other"' in saved(edited(b, {"title": "Other"}), c, a)
+
+
+def test_a_step_that_takes_the_place_of_a_like_one_takes_none_of_its_comments():
+    a, b, c = WORLD.steps
+    assert "# a:" not in saved({**a, "at": "sweep 1"}, b, c)
+
+
+def test_steps_that_are_equal_or_trade_their_words_keep_their_own_comments():
+    one, two = (f'\n# {name}\n[[steps]]\nat = "end"\n' for name in ("one", "two"))
+    world = parse_world(HEAD + one + two)
+    assert world_text(replace(world, steps=world.steps[::-1])) == HEAD + two + one
+    assert world_text(replace(world, steps=world.steps[1:])) == HEAD + two
+    a, b, c = WORLD.steps
+    text = saved(a | {"title": "Beta"}, b | {"title": "Alpha"}, c)
+    assert text == lesson(A.replace("Alpha", "Beta"), B.replace("Beta", "Alpha"), C)
 
 
 def test_a_step_of_only_words_can_be_reworded_and_moved():
     world = parse_world(HEAD + '\n# mine\n[[steps]]\ntext = "One"\n' + A)
-    text = world_text(replace(world, steps=(world.steps[1], {"text": "Uno"})))
+    text = world_text(replace(world, steps=(world.steps[1], edited(world.steps[0], {"text": "Uno"}))))
     assert text == HEAD + A + '\n# mine\n[[steps]]\ntext = "Uno"\n'
 
 
