@@ -3,12 +3,13 @@
 from argparse import Namespace
 from pathlib import Path
 
-from gridlab.cli.arguments import rules_from
+from gridlab.cli.arguments import rules_from, tiles_from
 from gridlab.coursework.lessons import LESSONS, check_steps, load_lesson
 from gridlab.errors import within
 from gridlab.formats.loading import BUNDLED, load_draft
-from gridlab.gui.app.start import main
+from gridlab.gui.app.start import main, read_asking
 from gridlab.gui.model.interpreter import claim_process
+from gridlab.worlds.base import BaseWorld
 
 
 def run(arguments: Namespace) -> int:
@@ -18,7 +19,12 @@ def run(arguments: Namespace) -> int:
         print(f"gridlab {version('gridlab')}")
         return 0
     name = arguments.world or BUNDLED[0]
-    world = (load_lesson(name) if name in LESSONS else load_draft(name)).with_rules(**rules_from(arguments))
+
+    def read(answers: dict[str, str]) -> BaseWorld:
+        pairs = [tiles_from(arguments), *map("=".join, answers.items())]
+        return load_draft(name, ",".join(filter(None, pairs)))
+
+    world = (load_lesson(name) if name in LESSONS else read_asking(read)).with_rules(**rules_from(arguments))
     with within(name):
         check_steps(world)
     claim_process()

@@ -6,14 +6,13 @@ import sys
 from pathlib import Path
 
 from gridlab.errors import InputError
-from gridlab.render.headless import check_libraries, missing_library
+from gridlab.render.headless import missing_library
 
 _WITHOUT = "`gridlab solve` and `gridlab run` work without one"
 
 
 def check_display() -> None:
     """Raise InputError if no window can open, saying what is missing and how to get it."""
-    check_libraries()
     if sys.platform != "linux":
         return
     asked = os.environ.get("QT_QPA_PLATFORM") or (

@@ -1,6 +1,6 @@
 """Opening and saving, without ever losing work."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -8,17 +8,19 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gridlab.errors import InputError
-from gridlab.formats.loading import is_world_text, load_draft, plain_map_world
-from gridlab.formats.plain_map import read_rows
+from gridlab.formats.loading import is_world_text, load_draft
+from gridlab.formats.plain_map import plain_map_world
 from gridlab.formats.world_file import SUFFIX, is_world_path, parse_world, save_world
-from gridlab.gui.dialogs.base import MessageDialog, Then, showing_refusal
+from gridlab.gui.dialogs.base import MessageDialog, Then
 from gridlab.gui.dialogs.files import ask_to_open, ask_to_save, is_bundled, offered_file
+from gridlab.gui.dialogs.symbols import MapReader, SymbolsDialog, symbols_to_ask
 from gridlab.gui.dialogs.waiting import wait_for
 from gridlab.gui.model.document import Document, disk_stamp
-from gridlab.gui.model.jobs import Cancelled, T
+from gridlab.gui.model.jobs import Cancelled
 from gridlab.gui.model.settings import note_recent
 from gridlab.render.wording import sentence
-from gridlab.worlds import edits
+from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.tiles import BUILT_IN, Tile
 from gridlab.worlds.world import World
 
 _OPENABLE = f"Worlds and maps (*{SUFFIX} *.txt *.csv *.tsv *.map)"
@@ -50,41 +52,54 @@ class FileCommands:
         """Open a file, or a bundled world by its name."""
         path = source.absolute() if isinstance(source, Path) else None
 
-        def read() -> None:
-            try:
-                world = self._reading(partial(load_draft, path or source), "Opening…")
-            except Cancelled:
-                return
-            except InputError as error:
-                MessageDialog(self._window, "This file can't be opened.", str(error)).open()
-                return
+        def show(world: BaseWorld) -> None:
             self._document.open(world, path)
             if path:
                 note_recent(path)
 
-        self.after_keeping_work(read)
+        read = partial(load_draft, path or source)
+        self.after_keeping_work(partial(self._read, read, show, "This file can't be opened.", str))
 
     def paste(self) -> None:
         self.take(QApplication.clipboard().mimeData() or QMimeData())
 
     def take(self, data: QMimeData) -> None:
         """Take in what was pasted or dropped. A plain map keeps the open world's rules and tiles."""
+        text, world, refusal = data.text(), self._document.world, "This text can't be read as a map."
+
+        def show(whole: BaseWorld) -> None:
+            self.after_keeping_work(partial(self._document.open, whole, unsaved=True))
+
         if path := offered_file(data):
             self.open(path)
-            return
-        text, world = data.text(), self._document.world
-        with showing_refusal(self._window, "This text can't be read as a map."):
-            if is_world_text(text) or not isinstance(world, World):
-                read = parse_world if is_world_text(text) else plain_map_world
-                whole = self._reading(partial(read, text))
-                self.after_keeping_work(partial(self._document.open, whole, unsaved=True))
-            else:
-                symbols = [tile.symbol for tile in world.tiles]
-                rows = self._reading(partial(read_rows, text, symbols))
-                self._document.edit(edits.with_map(world, rows), "Paste Map")
+        elif is_world_text(text):
+            self._read(lambda _: parse_world(text), show, refusal)
+        elif isinstance(world, World):
+            edit = partial(self._document.edit, text="Paste Map")
+            self._read(partial(plain_map_world, text, into=world), edit, refusal, tiles=world.tiles)
+        else:
+            self._read(partial(plain_map_world, text), show, refusal)
 
-    def _reading(self, read: Callable[[], T], words: str = "Reading…") -> T:
-        return wait_for(self._window, words, read, cancellable=True)
+    def _read(
+        self,
+        read: MapReader,
+        use: Callable[[BaseWorld], object],
+        refusal: str,
+        wording: Callable[[InputError], str] = sentence,
+        tiles: Sequence[Tile] = BUILT_IN,
+    ) -> None:
+        """Read a world and `use` it, after asking which of `tiles` any unknown symbols stand for."""
+        try:
+            world = wait_for(self._window, "Reading…", partial(read, {}), cancellable=True)
+        except Cancelled:
+            pass
+        except InputError as error:
+            if symbols := symbols_to_ask(error):
+                SymbolsDialog(self._window, symbols, read, use, tiles).open()
+            else:
+                MessageDialog(self._window, refusal, wording(error)).open()
+        else:
+            use(world)
 
     # Saving
 

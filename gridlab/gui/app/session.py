@@ -10,11 +10,13 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QEventLoop, QThread, QTimer
 from PySide6.QtWidgets import QApplication
 
+from gridlab.errors import InputError
 from gridlab.formats.loading import BUNDLED, load
 from gridlab.gui.app.recovery import LostWork, find_lost_work
 from gridlab.gui.app.window import Window
 from gridlab.gui.dialogs.base import MessageDialog
 from gridlab.gui.dialogs.error import reporting_errors
+from gridlab.gui.dialogs.symbols import MapReader, SymbolsDialog, symbols_to_ask
 from gridlab.gui.model.interpreter import tuned_interpreter
 from gridlab.gui.model.settings import note_recent, recall, remember
 from gridlab.gui.model.workspace import Workspace
@@ -36,6 +38,16 @@ def run_session(world: BaseWorld | None, path: Path | None) -> None:
             windows[0].closed.connect(loop.quit)
             loop.exec()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def ask_about_symbols(error: InputError, read: MapReader) -> BaseWorld | None:
+    """Ask about a map's unknown symbols before there is a window, and wait for its world."""
+    worlds: list[BaseWorld] = []
+    if symbols := symbols_to_ask(error):
+        THEME.set_mode(recall("theme", "system"))
+        with reporting_errors(), _ending_on_interrupt():
+            SymbolsDialog(None, symbols, read, worlds.append).exec()
+    return worlds[0] if worlds else None
 
 
 def open_window(world: BaseWorld | None = None, path: Path | None = None) -> Window:

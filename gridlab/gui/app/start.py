@@ -1,8 +1,10 @@
 """Starting the app. Qt is imported only once it is known to work here."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from gridlab.collector import uncollected
+from gridlab.errors import InputError, UnknownSymbolsError
 from gridlab.gui.app.display import check_display
 from gridlab.render.headless import check_libraries
 from gridlab.worlds.base import BaseWorld
@@ -14,13 +16,33 @@ def main(world: BaseWorld | None = None, path: Path | None = None) -> int:
     Where Qt's event loop is already running, as in a notebook, it returns at once.
     Raises InputError if no window can open here.
     """
+    _start_qt()
+    with uncollected():
+        from gridlab.gui.app.session import run_session
+    run_session(world, path)
+    return 0
+
+
+def read_asking(read: Callable[[dict[str, str]], BaseWorld]) -> BaseWorld:
+    """Read a world, with a dialog for any unknown symbols. If it gets no answer, their error stands."""
+    try:
+        return read({})
+    except UnknownSymbolsError as error:
+        try:
+            _start_qt()
+        except InputError:
+            raise error from None
+        from gridlab.gui.app.session import ask_about_symbols
+
+        if world := ask_about_symbols(error, read):
+            return world
+        raise
+
+
+def _start_qt() -> None:
     check_libraries()
     from PySide6.QtWidgets import QApplication
 
     if not QApplication.instance():
         check_display()
         QApplication(["gridlab"]).setDesktopFileName("gridlab")
-    with uncollected():
-        from gridlab.gui.app.session import run_session
-    run_session(world, path)
-    return 0

@@ -44,7 +44,7 @@ class Dialog(QDialog):
 class FormDialog(Dialog):
     """A dialog that stays open if `apply` refuses what was entered, or is cancelled."""
 
-    def __init__(self, parent: QWidget, title: str, verb: str = "OK", width: int = 340) -> None:
+    def __init__(self, parent: QWidget | None, title: str, verb: str = "OK", width: int = 340) -> None:
         super().__init__(parent, title, width)
         self.problem = label(role="danger", wrap=True)
         self.problem.hide()

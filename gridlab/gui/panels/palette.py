@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemD
 from gridlab.gui.widgets.basics import described, styled, tooltip
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
-from gridlab.render.grid.tiles import draw_swatch, tile_name
+from gridlab.render.grid.tiles import draw_swatch, tile_label
 from gridlab.render.shapes import faded, fill_with, pen
 from gridlab.render.text import TEXT_SIZE, write
-from gridlab.render.wording import signed, typed
+from gridlab.render.wording import typed
 from gridlab.worlds.edits import stand_in
 from gridlab.worlds.tiles import TILE_OPTIONS, Tile
 from gridlab.worlds.world import World
@@ -51,8 +51,7 @@ class TilePalette(QListWidget):
             self.tiles = tiles
             self.clear()
             for tile in tiles:
-                name = tile_name(tile) + (f" {signed(tile.reward)}" if tile.reward else "")
-                QListWidgetItem(name, self).setToolTip(tooltip(_summary(tile)))
+                QListWidgetItem(tile_label(tile), self).setToolTip(tooltip(_summary(tile)))
             self.setMaximumHeight(_HIGHEST_ROW * len(tiles))
             self.updateGeometry()
             self._choose_columns()

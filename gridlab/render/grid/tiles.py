@@ -6,7 +6,7 @@ import math
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from gridlab.numerals import chance
+from gridlab.numerals import chance, number
 from gridlab.render.colours import Colours
 from gridlab.render.grid.geometry import NUMBERED
 from gridlab.render.shapes import (
@@ -51,6 +51,14 @@ def tile_name(tile: Tile) -> str:
     if name == "Wind" and tile.wind:
         name += f" {max(map(abs, tile.wind))}"
     return f"{name} ≈ {tile.alias}" if tile.alias else name
+
+
+def tile_label(tile: Tile) -> str:
+    """A tile's name with its reward, as lists show it."""
+    name = tile_name(tile)
+    if not tile.reward or (tile.name and name.endswith(f" {number(tile.reward)}")):  # as "Exit 10" does
+        return name
+    return f"{name} {signed(tile.reward)}"
 
 
 def draw_tile(

@@ -128,9 +128,9 @@ def test_saving_over_a_file_that_changed_asks_first(launch, path):
 
 
 def test_a_broken_file_is_named_and_the_open_world_stays(window, tmp_path):
-    (tmp_path / "typo.txt").write_text("SFFF\nFXFG\n")
+    (tmp_path / "typo.txt").write_text("SFFF\nFFG\nFFFF\n")
     window.files.open(tmp_path / "typo.txt")
-    assert "typo.txt" in dialog(window).words.text() and "'X'" in dialog(window).words.text()
+    assert "typo.txt" in dialog(window).words.text() and "line 2" in dialog(window).words.text()
     assert world_of(window).rows == LAKE
 
 

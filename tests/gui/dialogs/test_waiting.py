@@ -58,7 +58,7 @@ def test_giving_up_an_opening_keeps_the_unsaved_work(window, held, monkeypatch, 
 
 
 def test_escape_gives_up_a_paste(window, held, monkeypatch):
-    monkeypatch.setattr(files, "read_rows", held)
+    monkeypatch.setattr(files, "plain_map_world", held)
     QApplication.clipboard().setText("S.G")
     once_it_waits(window, escape)
     window.files.paste()
