@@ -17,6 +17,7 @@ from gridlab.render.export_options import UNITS
 from gridlab.render.grid.scene import View
 from gridlab.render.pins import MOST_PINS
 from gridlab.render.plots.catalogue import PLOTS, plots_of
+from gridlab.render.plots.episodes import SAMPLE_SIZE
 from gridlab.runs.frame import END, Frame, Place
 from gridlab.runs.settings import resolve
 from gridlab.worlds.base import BaseWorld
@@ -34,7 +35,7 @@ _LOOKS = (
     Option("show_arrows", "", "switch", True, ""),
     Option("step_by", "", "choice", None, "", choices=UNITS),
     Option("plot", "", "choice", None, "", choices=(*PLOTS,)),
-    Option("episodes", "", "integer", 2000, "", 1, 1_000_000),
+    SAMPLE_SIZE,
     Option("episode_seed", "", "integer", 0, "", 0, 2**32 - 1),
 )
 _PINNING = (
@@ -47,6 +48,8 @@ _COUNT = Option("the count", "", "integer", 0, "", 0)
 
 
 class ByHand(NamedTuple):
+    """An EVALUATION or IMPROVEMENT that the user made, of one cell or of all."""
+
     kind: int
     cell: Cell | None = None
 
@@ -68,6 +71,8 @@ class StepPin:
 
 @dataclass(frozen=True, eq=False)
 class Moment:
+    """All that a step shows: a world, a place in its run, the view and the pinned runs."""
+
     world: BaseWorld
     """The world, whose `run` holds the algorithm and the options."""
     route: Route = ()
@@ -79,7 +84,7 @@ class Moment:
     show_arrows: bool = True
     step_by: str | None = None
     plot: str | None = None
-    episodes: int = 2000
+    episodes: int = SAMPLE_SIZE.default
     episode_seed: int = 0
     """The size and seed of the sample that the plot 'episodes' shows."""
 
@@ -111,13 +116,15 @@ def read_moment(step: Mapping[str, Any], own: BaseWorld) -> Moment:
 
 def moment_keys(moment: Moment, own: BaseWorld) -> Table:
     """The keys of a step that `read_moment` reads, apart from the words."""
-    keys = _route_keys(moment.route, ()) | _unusual(moment, _LOOKS)
+    keys = _route_keys(moment.route, ()) | _non_defaults(moment, _LOOKS)
     if moment.cell:
         keys["cell"] = list(moment.cell)
     keys |= world_keys(moment.world, own)
     if moment.pins:
         keys["pins"] = [
-            _unusual(pin, _PINNING) | _route_keys(pin.route, (END,)) | world_keys(pin.world, moment.world)
+            _non_defaults(pin, _PINNING)
+            | _route_keys(pin.route, (END,))
+            | world_keys(pin.world, moment.world)
             for pin in moment.pins
         ]
     return keys
@@ -173,7 +180,7 @@ def _settings(table: Mapping[str, Any], options: tuple[Option, ...], *more_keys:
     return defaults(options) | parse_options(options, {key: table[key] for key in table if key in names}, "")
 
 
-def _unusual(holder: object, options: tuple[Option, ...]) -> Table:
+def _non_defaults(holder: object, options: tuple[Option, ...]) -> Table:
     return {each.name: value for each in options if (value := getattr(holder, each.name)) != each.default}
 
 

@@ -21,7 +21,7 @@ _NOTICE_ROOM = 22
 
 @guarded
 class Presentation(QWidget):
-    """Stands in for the window's contents, and borrows its canvas so that every key works as usual."""
+    """The full-screen view. It replaces the window's contents and takes its canvas, so all keys work."""
 
     def __init__(
         self, window: QMainWindow, workspace: Workspace, lessons: LessonCommands, panel: CanvasPanel
@@ -49,7 +49,10 @@ class Presentation(QWidget):
         return self._contents is not None
 
     def toggle(self) -> None:
-        self.leave() if self.is_on else self.enter()
+        if self.is_on:
+            self.leave()
+        else:
+            self.enter()
 
     def enter(self) -> None:
         window = self._window
@@ -60,7 +63,7 @@ class Presentation(QWidget):
         assert self._contents
         self._contents.setParent(window)  # hidden, but its dialogs still open over this window
         window.setCentralWidget(self)
-        self._dress_window()
+        self._apply_mode()
         self.text.refresh()
         self._follow_plot()
         self._fit_plot()
@@ -79,7 +82,7 @@ class Presentation(QWidget):
             self.setParent(window)
             self.hide()
             self._lessons.take_back_picture()
-            self._dress_window()
+            self._apply_mode()
             contents.show()
             window.restoreGeometry(self._geometry)
             window.setFocus()
@@ -111,7 +114,7 @@ class Presentation(QWidget):
             self._column.replaceWidget(old, self.transport)
             old.deleteLater()
 
-    def _dress_window(self) -> None:
+    def _apply_mode(self) -> None:
         panel, scale = self._panel, self._scale() if self.is_on else 1.0
         for part in (self._window.menuBar(), panel.header, panel.notes):
             part.setVisible(not self.is_on)

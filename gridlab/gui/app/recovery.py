@@ -67,7 +67,10 @@ class Autosave(QObject):
             self._writing.join()
 
     def _update_when_free(self) -> None:
-        self._schedule() if self._writing and self._writing.is_alive() else self.update()
+        if self._writing and self._writing.is_alive():
+            self._schedule()
+        else:
+            self.update()
 
     def _schedule(self) -> None:
         if not self._closed and not self._timer.isActive():

@@ -15,9 +15,7 @@ from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.algorithm import CONTINUING_TIP
 from gridlab.gui.panels.transport import SPEEDS
 from gridlab.gui.widgets.menus import Action, Row
-from gridlab.options import Option
-
-_EPISODES = Option("episodes", "Episodes", "integer", 2000, "How many episodes to run.", 1, 1_000_000)
+from gridlab.render.plots.episodes import SAMPLE_SIZE
 
 
 def moving_rows(playback: Playback) -> list[Row]:
@@ -79,7 +77,7 @@ def episode_rows(parent: QWidget, workspace: Workspace, player: EpisodePlayer) -
 
     def ask() -> None:
         options = (
-            replace(_EPISODES, default=comparisons.episodes),
+            replace(SAMPLE_SIZE, default=comparisons.episodes),
             replace(SEED, default=comparisons.episode_seed),
         )
         OptionsDialog(parent, "Run Episodes", "Run", options, comparisons.run_episodes).open()

@@ -69,8 +69,8 @@ def _hint_until_first_step(workspace: Workspace) -> None:
     view.notice = hint = f"Press Space to play, → to step{painting}. ? lists the keys."
 
     def withdraw() -> None:
-        if view.notice == hint and playback.frame and playback.frame.position:
-            view.notice = ""
+        if playback.frame and playback.frame.position:
+            view.withdraw(hint)
 
     playback.frame_changed.connect(withdraw)
 
@@ -78,12 +78,12 @@ def _hint_until_first_step(workspace: Workspace) -> None:
 def _show(workspace: Workspace) -> Window:
     window = Window(workspace)
     windows.append(window)
-    window.closed.connect(partial(_let_go, window))
+    window.closed.connect(partial(_forget, window))
     window.show()
     return window
 
 
-def _let_go(window: Window) -> None:
+def _forget(window: Window) -> None:
     if window in windows:
         windows.remove(window)
         window.deleteLater()

@@ -30,7 +30,7 @@ class EditableCanvas(Canvas):
         self._stroke: Stroke | None = None
         self._stroke_grid: GridGeometry | None = None
         self._last_painted: Cell | None = None
-        self._grip: QPointF | None = None
+        self._pan_from: QPointF | None = None
         """Where the pointer last was, while it pans."""
         self._pressed = QPointF()
         self._dragged = False
@@ -101,7 +101,7 @@ class EditableCanvas(Canvas):
         self._pressed, self._dragged = position, False
         inspecting = self._view.tool == "inspect" and not self._view.targeting
         if event.button() == Button.MiddleButton or (event.button() == Button.LeftButton and inspecting):
-            self._grip = position
+            self._pan_from = position
         elif cell and event.button() == Button.RightButton:
             self._pick(cell)
         elif cell and event.button() == Button.LeftButton and self._view.targeting:
@@ -115,11 +115,11 @@ class EditableCanvas(Canvas):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         position = event.position()
-        if self._grip is not None:
+        if self._pan_from is not None:
             self._dragged |= bool(self.camera) and (position - self._pressed).manhattanLength() > _CLICK_SLACK
             if self._dragged:
-                self.pan(position - self._grip)
-                self._grip = position
+                self.pan(position - self._pan_from)
+                self._pan_from = position
         elif self._stroke and self._stroke_grid:
             self._stroke.reach(self._stroke_grid.cell_at(position))
         self._point_at(self._cell_under(event))
@@ -127,9 +127,9 @@ class EditableCanvas(Canvas):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.buttons():
             return
-        if self._grip is not None and not self._dragged and event.button() == Button.LeftButton:
+        if self._pan_from is not None and not self._dragged and event.button() == Button.LeftButton:
             self._view.selected = self._cell_under(event)
-        self._grip = None
+        self._pan_from = None
         self._end_stroke()
 
     def leaveEvent(self, event: QEvent) -> None:

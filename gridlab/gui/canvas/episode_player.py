@@ -41,18 +41,23 @@ class EpisodePlayer(QObject):
 
     def watch(self) -> None:
         """Start or stop watching."""
-        self.stop() if self.watching else self._begin(driving=False)
+        if self.watching:
+            self.stop()
+        else:
+            self._begin(driving=False)
 
     def drive(self) -> None:
         """Start or stop driving."""
-        self.stop() if self.driving else self._begin(driving=True)
+        if self.driving:
+            self.stop()
+        else:
+            self._begin(driving=True)
 
     def stop(self) -> None:
         if self.episode:
             self._timer.stop()
             self.episode, self._frame, self.driving, self._view.agent = None, None, False, None
-            if self._view.notice == self._notice:
-                self._view.notice = ""
+            self._view.withdraw(self._notice)
             if application := QCoreApplication.instance():
                 application.removeEventFilter(self)
             self.changed.emit()
@@ -110,5 +115,8 @@ class EpisodePlayer(QObject):
             return False
         event.accept()
         if event.type() == QEvent.Type.KeyPress:
-            self._steer(_ARROW_KEYS[event.key()]) if event.key() in _ARROW_KEYS else self.stop()
+            if event.key() in _ARROW_KEYS:
+                self._steer(_ARROW_KEYS[event.key()])
+            else:
+                self.stop()
         return True

@@ -45,14 +45,7 @@ TOOLS = {
         Tool("brush", "Brush", "B", "Drag to paint. Shift-click draws a line.", _line, "trails"),
         Tool("line", "Line", "L", "Drag to paint a straight line.", _line, "stretches"),
         Tool("rectangle", "Rect", "R", "Drag to paint a rectangle.", _rectangle, "stretches"),
-        Tool(
-            "fill",
-            "Fill",
-            "F",
-            "Paint all joined cells of the same tile.",
-            _flood,
-            slow_import="scipy.ndimage",
-        ),
+        Tool("fill", "Fill", "F", "Paint all joined cells of one tile.", _flood, slow_import="scipy.ndimage"),
     )
 }
 

@@ -13,6 +13,7 @@ from gridlab.gui.model.view_state import ViewState
 from gridlab.numerals import counted
 from gridlab.render.grid.scene import RunBeside, action_kind
 from gridlab.render.pins import MOST_PINS, Pin
+from gridlab.render.plots.episodes import SAMPLE_SIZE
 from gridlab.runs.episodes import Sample, sample_episodes
 from gridlab.runs.repeat import repeat
 
@@ -28,7 +29,7 @@ class Comparisons(QObject):
         self.set_aside: tuple[Pin, ...] = ()
         """The user's pins that have made way for a lesson's step."""
         self.sample: Sample | None = None
-        self.episodes, self.episode_seed, self.seeds = 2000, 0, 10
+        self.episodes, self.episode_seed, self.seeds = SAMPLE_SIZE.default, 0, 10
         """The counts and the seed that were last asked for."""
         self._jobs: list[Job[Any]] = []
         document.opened.connect(self._follow_opening)
@@ -83,6 +84,11 @@ class Comparisons(QObject):
 
     def run_episodes(self, episodes: int, seed: int) -> None:
         self.episodes, self.episode_seed = episodes, seed
+        self.resample()
+
+    def resample(self) -> None:
+        """Sample the policy's episodes, with the count and the seed that were last asked for."""
+        episodes, seed = self.episodes, self.episode_seed
         if frame := self._playback.frame:
             self.start(
                 lambda progress: sample_episodes(frame.mdp, frame.learned_policy(), episodes, seed, progress),

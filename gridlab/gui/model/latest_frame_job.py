@@ -1,4 +1,4 @@
-"""Exact work that keeps up with the run as well as it can, without slowing it."""
+"""A job that is repeated for the latest frame, as often as it can be without slowing the run."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""Runs the document's world on the RunThread, and holds the latest frame.
+"""Playback runs the document's world on the RunThread, and holds the latest frame.
 
 Every method returns at once. Commands are carried out in order, so this shows a moment of another world:
 
@@ -103,7 +103,10 @@ class Playback(QObject):
 
     def toggle(self) -> None:
         """Pause whatever is moving, or else play."""
-        self.pause() if self.playing or (self._travelling and self.wait) else self.play()
+        if self.playing or (self._travelling and self.wait):
+            self.pause()
+        else:
+            self.play()
 
     def step(self, count: int = 1) -> None:
         """Step by `unit`; backward if the count is negative."""
@@ -152,7 +155,10 @@ class Playback(QObject):
 
         job = Job(work_with_numba, words)
         self._jobs[job] = done, failed or self.job_failed.emit
-        self.close() if self._thread.stopping else self._timer.start()
+        if self._thread.stopping:
+            self.close()
+        else:
+            self._timer.start()
         return job
 
     @property

@@ -1,4 +1,4 @@
-"""Moves a Run as the user asks, a slice at a time. It lives on the RunThread."""
+"""The RunDriver moves a Run as the user asks, a slice at a time. It lives on the RunThread."""
 
 import math
 from collections.abc import Callable
@@ -28,31 +28,34 @@ class RunDriver:
         self.run: Run | None = None
         self._wanted: BaseWorld | None = None
         """A world that the run has yet to be built for."""
-        self._afresh = self._continuing = self._inherited = False
-        self._warm: set[object] = set()
+        self._afresh = self._continuing = False
+        self._inherited = False
+        """Whether the run began from an earlier run's values."""
+        self._compiled: set[object] = set()
         self._anchor: Place | None = None
         """Where the user last put the run. Edits return there, even after one that ended sooner."""
         self._target: Place | None = None
-        self._sent = False
+        self._anchor_is_new = False
         """Whether the anchor was set after the last edit, and so holds for another algorithm too."""
         self.halted = False
         self.playing = False
         self.unit = ""
         self.speed: float | None = None
         self._credit = self._credited_at = 0.0
+        """The units that playing is due to take, and when they were counted."""
 
     # Commands
 
     def load(self, world: BaseWorld, *, afresh: bool = False, continuing: bool = False) -> None:
         self._wanted, self._continuing, self.halted = world, continuing and not afresh, False
-        self._sent = False
+        self._anchor_is_new = False
         if afresh:
             self.run = self._anchor = self._target = None
             self.playing = False
 
     def go_to(self, place: Place) -> None:
         self._anchor = self._target = place
-        self.playing, self.halted, self._sent = False, False, True
+        self.playing, self.halted, self._anchor_is_new = False, False, True
 
     def reset(self) -> None:
         run = self._built()
@@ -76,7 +79,10 @@ class RunDriver:
         """Play on, or from the start if the run is at its very end."""
         run = self._caught_up()
         if ending := run.ending:
-            run.seek(0) if ending.final else run.step(run.spec.units[0])
+            if ending.final:
+                run.seek(0)
+            else:
+                run.step(run.spec.units[0])
         self.playing, self._target = True, None
         self._credit, self._credited_at = 1.0, perf_counter()
 
@@ -127,7 +133,7 @@ class RunDriver:
             self._announce("")  # nobody is waiting, unless one slice takes long
         self._announce("Working" if self.playing else "Finishing" if self._target == END else "Going there")
         if run.approach(self._target, _SLICE_SECONDS, halting=self.playing):
-            if self._sent and (run.ending or self._target.unit == run.spec.units[0]):
+            if self._anchor_is_new and (run.ending or self._target.unit == run.spec.units[0]):
                 self._anchor = run.place
             self._target = None
         else:
@@ -176,7 +182,10 @@ class RunDriver:
         run = self._built()
         if self._target and not self.playing:
             self._announce("Going there")
-            run.approach(END, _UNSEEN_SECONDS) if self._target == END else run.go_to(self._target)
+            if self._target == END:
+                run.approach(END, _UNSEEN_SECONDS)
+            else:
+                run.go_to(self._target)
         return run
 
     def _built(self) -> Run:
@@ -207,12 +216,12 @@ class RunDriver:
         run = Run(world, measured=True, earlier=old, continuing=continuing, progress=progress)
         choices = [options[option.name] for option in spec.options if option.kind == "choice"]
         kernels = spec, *choices, type(world.mdp.sizes[0])
-        if kernels not in self._warm:
+        if kernels not in self._compiled:
             run.warm_up()
-            self._warm.add(kernels)
+            self._compiled.add(kernels)
         # The exact answers are found before the run is taken up. Only a policy's own need a frame's copying.
         _ = run.frame() if run.algorithm.evaluates_only else run.solver.optimum
         self.run, self._inherited = run, continuing
-        if not self._sent and (continuing or (old and old.spec is not spec)):
+        if not self._anchor_is_new and (continuing or (old and old.spec is not spec)):
             self._anchor = None
         self._target = self._anchor

@@ -1,4 +1,4 @@
-"""What the user is looking at and holding: all that is neither the world nor the run."""
+"""The view state: the selection, the tool in hand, and all else that is neither world nor run."""
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -39,13 +39,13 @@ class ViewState(QObject):
 
     def mention(self, news: str) -> None:
         """Show a notice that goes away by itself."""
-
-        def withdraw() -> None:
-            if self.notice == news:
-                self.notice = ""
-
         self.notice = news
-        QTimer.singleShot(5000, self, withdraw)
+        QTimer.singleShot(5000, self, lambda: self.withdraw(news))
+
+    def withdraw(self, notice: str) -> None:
+        """Take a notice down, unless another has replaced it."""
+        if self.notice == notice:
+            self.notice = ""
 
     def forget_places(self) -> None:
         """Drop all that points at cells, which mean something else in another world."""

@@ -1,4 +1,4 @@
-"""All that panels watch: the document, the view state, the playback and the comparisons."""
+"""The Workspace is all that panels watch: the document, view state, playback and comparisons."""
 
 from pathlib import Path
 

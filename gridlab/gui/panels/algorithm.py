@@ -1,4 +1,4 @@
-"""Choosing the algorithm and its options, which are saved with the world."""
+"""The panel for the algorithm and its options, which are saved with the world."""
 
 from itertools import pairwise
 from typing import Any
@@ -23,7 +23,7 @@ _RARE = {"theta", "seed", "sweeps", "episodes", "steps", "alpha_decay", "critic_
 _FIRST = ("critic", "baseline", "alpha", "policy_class", "evaluation_sweeps", "order")
 _ROOMY = 600
 """A side panel that is lower than this shows only three options, to leave room for the inspector."""
-_RIVALS = {"exact": "evaluation_sweeps", "evaluation_sweeps": "exact"}
+_EXCLUDES = {"exact": "evaluation_sweeps", "evaluation_sweeps": "exact"}
 """Setting one of these options clears the other."""
 CONTINUING_TIP = "An edit keeps the present values and lets the change spread, instead of replaying the run."
 _FILE, _CHANCES = "\0file", "\0chances"
@@ -45,7 +45,7 @@ class AlgorithmPanel(Section):
         self.list.insertSeparator(sum(not spec.learns for spec in CATALOGUE.values()))
         self.list.activated.connect(lambda: self._choose(self.list.currentData()))
         self.more = button(
-            "More ▸", "Show or hide the options that are seldom needed", self._flip, role="quiet"
+            "More ▸", "Show or hide the options that are seldom needed", self._toggle_more, role="quiet"
         )
         self.more.setFixedWidth(48)
         self.header.setStretch(0, 0)
@@ -120,7 +120,7 @@ class AlgorithmPanel(Section):
         for first, second in pairwise(chain):
             QWidget.setTabOrder(first, second)
 
-    def _flip(self) -> None:
+    def _toggle_more(self) -> None:
         self._expanded = not self._expanded
         self.more.setText("Less ▴" if self._expanded else "More ▸")
         self._refresh()
@@ -151,7 +151,7 @@ class AlgorithmPanel(Section):
                 self._refresh()
                 return
         if value:
-            options.pop(_RIVALS.get(name, ""), None)
+            options.pop(_EXCLUDES.get(name, ""), None)
         self._document.set_run({"algorithm": self._spec.name, **options})
         if value == "painted" and self._workspace.view.tile not in DIRECTIONS:
             self._workspace.view.notice = "Pick an arrow in the palette, and paint the policy on the map."

@@ -57,7 +57,7 @@ class CanvasPanel(QWidget):
         self._follow_frame()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.banner.settle()
+        self.banner.place()
 
     def _follow_frame(self) -> None:
         frame = self._workspace.playback.frame
@@ -102,9 +102,9 @@ class _Banner(QFrame):
             self.words.setText(text[:600])
             styled(self, role).setVisible(bool(text))
             self.dismiss.setVisible(role != "problem")
-            self.settle()
+            self.place()
 
-    def settle(self) -> None:
+    def place(self) -> None:
         trim = 28 if self.dismiss.isHidden() else 46
         width = min(
             self._panel.width() - 16, self.words.fontMetrics().horizontalAdvance(self.words.text()) + trim

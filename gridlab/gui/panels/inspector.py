@@ -1,4 +1,4 @@
-"""Why a cell's number is what it is."""
+"""The inspector, which shows the arithmetic behind a cell's number."""
 
 from dataclasses import replace
 
@@ -35,10 +35,8 @@ class Inspector(Section):
         self.state: int | None = None
         """The state that is explained: the selected cell's, or else the one that was just updated."""
         self._frame: Frame | None = None
-        sums, tuples = (
-            "The inspector's sums, as text.",
-            "The cell's transitions, as Gymnasium's tuples in env.P.",
-        )
+        sums = "The inspector's sums, as text."
+        tuples = "The cell's transitions, as Gymnasium's tuples in env.P."
         self.rows: list[Row] = [
             Action("Copy &Arithmetic", self._copy_arithmetic, tip=sums, enabled=self._has_state),
             Action("Copy &Transitions", self._copy_transitions, tip=tuples, enabled=self._has_state),
@@ -55,7 +53,7 @@ class Inspector(Section):
         self._throttle = Throttle(self._refresh, 50, self)
         self._playback.frame_changed.connect(self._throttle.request)
         self._view.changed.connect(self._follow_view)
-        self.arithmetic.opened_changed.connect(self._light_successors)
+        self.arithmetic.opened_changed.connect(self._highlight_successors)
         self._refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -78,21 +76,19 @@ class Inspector(Section):
                 state = int(trail[-2]) if len(trail) > 1 else None
         self._frame, self.state = frame, state
         how = "Click" if self._view.tool == "inspect" else "Press V and click"
-        arithmetic.explanation, arithmetic.remark = (
-            Explanation("", (), f"{how} a cell to see its arithmetic."),
-            "",
-        )
+        arithmetic.explanation = Explanation("", (), f"{how} a cell to see its arithmetic.")
+        arithmetic.remark = ""
         arithmetic.pseudocode = frame.algorithm.pseudocode if frame else NO_PSEUDOCODE
         self.heading.setText("Inspector")
         if frame and state is not None:
             self.heading.setText(f"Cell {frame.mdp.cell(state)} · state {state}")
-            arithmetic.explanation, arithmetic.remark = frame.explain(state), _truths(frame, state)
+            arithmetic.explanation, arithmetic.remark = frame.explain(state), _exact_values_text(frame, state)
         self.copy.setVisible(state is not None)
         arithmetic.setAccessibleDescription(str(arithmetic.explanation))
         arithmetic.lay_out()
-        self._light_successors()
+        self._highlight_successors()
 
-    def _light_successors(self) -> None:
+    def _highlight_successors(self) -> None:
         explanation = self.arithmetic.explanation
         if chosen := tuple(
             each._replace(used=True) for each in explanation.workings if each.title == self.arithmetic.chosen
@@ -112,7 +108,7 @@ class Inspector(Section):
             QGuiApplication.clipboard().setText(transitions_text(self._frame.mdp, self.state))
 
 
-def _truths(frame: Frame, state: int) -> str:
+def _exact_values_text(frame: Frame, state: int) -> str:
     if frame.truth is None or frame.optimum is None or frame.mdp.model.role[state] == VOID:
         return ""
     optimum = f"optimum {number(frame.optimum.values[state])}"

@@ -1,4 +1,4 @@
-"""What the present policy really does, worked out exactly."""
+"""The panel of the present policy's exact value, outcomes and length of episode."""
 
 import math
 from typing import TYPE_CHECKING, NamedTuple
@@ -86,7 +86,8 @@ class PolicyStatsPanel(Section):
         self.worth.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.watch = button("Watch an episode", "Watch the policy play one episode (W)", player.watch)
         self.drive = button("Drive", "Move the agent yourself with the arrow keys (D)", player.drive)
-        self.sample = button("", "Plot what seeded episodes earn against the exact expectation", self._run)
+        tip = "Plot what seeded episodes earn against the exact expectation"
+        self.sample = button("", tip, self._comparisons.resample)
         for made in (self.watch, self.drive, self.sample):
             made.setStyleSheet("padding: 0 6px; min-height: 22px; font-size: 12px")
         self.header.setStretch(0, 0)
@@ -104,9 +105,6 @@ class PolicyStatsPanel(Section):
         player.changed.connect(self._show_buttons)
         self._comparisons.sampled.connect(self._show_buttons)
         self._follow_frame()
-
-    def _run(self) -> None:
-        self._comparisons.run_episodes(self._comparisons.episodes, self._comparisons.episode_seed)
 
     def _follow_frame(self) -> None:
         frame = self._playback.frame

@@ -1,4 +1,4 @@
-"""The run from start to furthest place, coloured by phase. Dragging it scrubs."""
+"""The timeline: a slider through the run so far, coloured by phase."""
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -18,8 +18,8 @@ _KNOB = 7.5
 _LEAPS: dict[int, float] = {Qt.Key.Key_Up: 0.1, Qt.Key.Key_Down: -0.1}
 
 
-def _course(frame: Frame) -> tuple[Floats, Floats, Floats]:
-    """Shares of the width, as in the GPI trace, with the position at each and the kind of work up to it."""
+def _track_points(frame: Frame) -> tuple[Floats, Floats, Floats]:
+    """Points along the timeline: each one's share of the width, position, and kind of work up to it."""
     trace = trace_of(frame)
     time, positions, kinds = trace.time, trace.rows["position"], trace.rows["kind"]
     if frame.reached > positions[-1]:  # a sweep or an episode is under way
@@ -50,7 +50,7 @@ class Timeline(QWidget):
     def _share(self) -> float:
         if (frame := self._playback.frame) is None:
             return 0.0
-        shares, positions, _ = _course(frame)
+        shares, positions, _ = _track_points(frame)
         return float(np.interp(frame.position, positions, shares))
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -59,7 +59,7 @@ class Timeline(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(track, QColor(colours.track))
             if frame and frame.reached:
-                shares, _, kinds = _course(frame)
+                shares, _, kinds = _track_points(frame)
                 x = np.arange(int(track.left()), int(track.right()) + 1)
                 row = np.searchsorted(shares, (x + 0.5 - x[0]) / len(x)).clip(0, len(kinds) - 1)
                 looks = 2 * kinds[row].astype(int) + (x > knob)
@@ -78,7 +78,7 @@ class Timeline(QWidget):
     def _seek(self, share: float) -> None:
         """Go to the nearest whole sweep or episode, unless the unit is the finest."""
         if frame := self._playback.frame:
-            shares, positions, _ = _course(frame)
+            shares, positions, _ = _track_points(frame)
             fine = self._playback.unit == frame.spec.units[0]
             position = (
                 np.interp(share, shares, positions) if fine else positions[np.abs(shares - share).argmin()]

@@ -160,6 +160,6 @@ class TransportBar(QWidget):
     def _announce(self, reason: str) -> None:
         """Show a long reason in full over the canvas, for as long as it holds."""
         if reason != self._announced:
-            if reason or self._view.notice == self._announced:
-                self._view.notice = reason
+            self._view.withdraw(self._announced)
+            self._view.notice = reason or self._view.notice
             self._announced = reason

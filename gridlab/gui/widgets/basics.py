@@ -41,8 +41,10 @@ def _box(
             box.addWidget(item, stretch)
         elif isinstance(item, QLayout):
             box.addLayout(item, stretch)
+        elif item is None:
+            box.addStretch(1)
         else:
-            box.addStretch(1) if item is None else box.addSpacing(item)
+            box.addSpacing(item)
     return box
 
 

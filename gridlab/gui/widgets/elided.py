@@ -1,4 +1,4 @@
-"""A line of text that gives way when there is too little room."""
+"""A label that ends in an ellipsis when there is too little room."""
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent

@@ -1,4 +1,4 @@
-"""Keeping errors out of Qt's hands: PySide can crash or hang on one that leaves a method that Qt called."""
+"""A guard on methods that Qt calls: PySide can crash or hang if an exception leaves one."""
 
 import sys
 from collections.abc import Callable

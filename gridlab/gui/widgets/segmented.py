@@ -1,4 +1,4 @@
-"""A row of choices of which one is lit."""
+"""A segmented control: a row of buttons of which one is down."""
 
 from collections.abc import Iterable
 from functools import partial

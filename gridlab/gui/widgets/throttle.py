@@ -1,4 +1,4 @@
-"""Keeping a panel's updates from crowding out the canvas."""
+"""A limit on how often a panel updates, so that the canvas keeps its frame rate."""
 
 from collections.abc import Callable
 from time import perf_counter

@@ -30,6 +30,7 @@ _WIDTH = 1000
 _HEADING = 44
 _MOST_FRAMES = 80
 _ALIKE = 6
+"""Colours that differ by no more than this in each channel share an entry of the palette."""
 _MILLISECONDS = 9000
 """The time that the frames share, if there are enough of them."""
 _FIRST, _IMPROVED, _LAST = 900, 800, 3000
@@ -102,23 +103,24 @@ def save_animation(
         run.solver.progress = lambda share: progress(share / 3)
         run.finish()
         whole = run.frame()
-        shots = pacing(whole)
+        places = pacing(whole)
         scene = replace(scene, value_range=whole.value_range)
 
         def picture(frame: Frame) -> Image.Image:
             return pillow_image(still(replace(scene, frame=frame), title).pixels())
 
-        def shoot(index: int) -> Image.Image:
-            run.solver.progress = lambda _: progress((1 + 2 * index / len(shots)) / 3)
+        def picture_at(index: int) -> Image.Image:
+            run.solver.progress = lambda _: progress((1 + 2 * index / len(places)) / 3)
             run.solver.progress(0)
-            run.go_to(shots[index][0])
+            run.go_to(places[index][0])
             return picture(run.frame())
 
-        palette = _palette([picture(whole), shoot(min(3, len(shots) - 1))])
+        palette = _palette([picture(whole), picture_at(min(3, len(places) - 1))])
         frames = (
-            shoot(index).quantize(palette=palette, dither=Image.Dither.NONE) for index in range(len(shots))
+            picture_at(index).quantize(palette=palette, dither=Image.Dither.NONE)
+            for index in range(len(places))
         )
-        durations = [milliseconds for _, milliseconds in shots]
+        durations = [milliseconds for _, milliseconds in places]
         next(frames).save(temporary, "GIF", save_all=True, append_images=frames, duration=durations, loop=0)
         progress(1.0)
 

@@ -13,14 +13,13 @@ from gridlab.render.pins import Pin
 from gridlab.render.plots.catalogue import PLOTS, make_chart, plots_of
 from gridlab.render.plots.chart import Chart
 from gridlab.render.plots.drawing import paint_chart
-from gridlab.render.plots.episodes import episodes_chart
+from gridlab.render.plots.episodes import SAMPLE_SIZE, episodes_chart
 from gridlab.render.plots.gradients import paint_gradients, work_out_gradients
 from gridlab.render.plots.objective_curve import work_out_curve
 from gridlab.render.wording import one_line
 from gridlab.runs.episodes import sample_episodes
 from gridlab.runs.frame import Frame
 
-_SAMPLED_EPISODES = 2000
 _SLIDE_TYPE = 1.6
 
 
@@ -38,9 +37,8 @@ def plot_figure(
         return _gradient_figure(frame, colours, progress).headed(title or "")
     if name == "episodes":
         seed = frame.algorithm.config.options.get("seed", 0)
-        chart = episodes_chart(
-            sample_episodes(frame.mdp, frame.learned_policy(), _SAMPLED_EPISODES, seed, progress)
-        )
+        sample = sample_episodes(frame.mdp, frame.learned_policy(), SAMPLE_SIZE.default, seed, progress)
+        chart = episodes_chart(sample)
     elif name == "curve":
         chart = work_out_curve(frame, None, None, progress)
     else:

@@ -64,12 +64,12 @@ def strip_figure(scene: Scene, moments: Sequence[StripFrame], progress: Callable
     rows, columns = scene.world.shape
     size = min(_cell_size(scene), _LONGEST_SIDE / max(rows, columns))
     size = math.floor(size) or size
-    unit = max(1.0, min(rows, columns) * size / 240)
+    px = max(1.0, min(rows, columns) * size / 240)
     lows, highs = zip(*(moment.frame.value_range for moment in moments), strict=True)
     shared = replace(scene, value_range=(min(lows), max(highs)), show_rulers=False)
-    panels = _panels(replace(shared, type_scale=unit, frame=moments[0].frame), size)
-    width = round(max(columns * size, _LABEL_ROOM[0] * unit) + _GAP * unit)
-    height = round(max(rows * size, _LABEL_ROOM[1] * unit) + _GAP * unit)
+    panels = _panels(replace(shared, type_scale=px, frame=moments[0].frame), size)
+    width = round(max(columns * size, _LABEL_ROOM[0] * px) + _GAP * px)
+    height = round(max(rows * size, _LABEL_ROOM[1] * px) + _GAP * px)
     shapes = len(moments) * width / (len(panels) * height), len(panels) * width / (len(moments) * height)
     across = abs(math.log(shapes[0] / _SLIDE_SHAPE)) <= abs(math.log(shapes[1] / _SLIDE_SHAPE)) + 0.7
 
@@ -87,13 +87,13 @@ def strip_figure(scene: Scene, moments: Sequence[StripFrame], progress: Callable
                 room.translate(box(index, place).topLeft() - lay_out(shown, room)[0].grid.shown.topLeft())
                 copies = math.ceil(len(moments) / 2)
                 draw_scene(painter, room, for_vectors(shown, room, copies) if vector else shown)
-            _label(painter, box(index, 0), moment.caption, moment.remark, across, shared, unit)
+            _label(painter, box(index, 0), moment.caption, moment.remark, across, shared, px)
         for place, name in enumerate(panels):
-            _label(painter, box(0, place), name, "", not across, shared, unit)
+            _label(painter, box(0, place), name, "", not across, shared, px)
 
     grids = box(0, 0).united(box(len(moments) - 1, len(panels) - 1))
-    bounds = QRectF(grids.adjusted(-220 * unit, -60 * unit, 120 * unit, 70 * unit).toRect())
-    return Figure(bounds, scene.colours, paint, scene.world.title, 1.15 * unit).cropped()
+    bounds = QRectF(grids.adjusted(-220 * px, -60 * px, 120 * px, 70 * px).toRect())
+    return Figure(bounds, scene.colours, paint, scene.world.title, 1.15 * px).cropped()
 
 
 def _cell_size(scene: Scene) -> int:
@@ -122,20 +122,20 @@ def _panels(scene: Scene, size: float) -> dict[str, Scene]:
 
 
 def _label(
-    painter: QPainter, box: QRectF, text: str, remark: str, above: bool, scene: Scene, unit: float
+    painter: QPainter, box: QRectF, text: str, remark: str, above: bool, scene: Scene, px: float
 ) -> None:
     """Write a label above a grid, or to its left."""
     colours = scene.colours
     if above:
-        at = complex(box.center().x(), box.top() - 16 * unit)
-        write(painter, text, at, 17 * unit, colours.text, weight=BOLD)
-        write(painter, remark, at - 19j * unit, 12 * unit, colours.muted)
+        at = complex(box.center().x(), box.top() - 16 * px)
+        write(painter, text, at, 17 * px, colours.text, weight=BOLD)
+        write(painter, remark, at - 19j * px, 12 * px, colours.muted)
     else:
         lines = [text] if text[0].isdigit() or "=" in text else text.split()
         at = complex(
-            box.left() - 14 * unit, box.center().y() - 10 * unit * (len(lines) if remark else len(lines) - 1)
+            box.left() - 14 * px, box.center().y() - 10 * px * (len(lines) if remark else len(lines) - 1)
         )
         for line in lines:
-            write(painter, line, at, 17 * unit, colours.text, align=1, weight=BOLD)
-            at += 21j * unit
-        write(painter, remark, at, 12 * unit, colours.muted, align=1)
+            write(painter, line, at, 17 * px, colours.text, align=1, weight=BOLD)
+            at += 21j * px
+        write(painter, remark, at, 12 * px, colours.muted, align=1)

@@ -28,8 +28,8 @@ def world_figure(scene: Scene, window_room: QRectF | None = None) -> Figure:
     else:
         rows, columns = scene.world.shape
         size = _cell_size(scene)
-        unit = SLIDE_TYPE * max(1, columns * size / SLIDE[0], rows * size / SLIDE[1])
-        scene = replace(scene, camera=None, type_scale=unit)
+        px = SLIDE_TYPE * max(1, columns * size / SLIDE[0], rows * size / SLIDE[1])
+        scene = replace(scene, camera=None, type_scale=px)
         room = room_for(scene, size)
     vector_scene = for_vectors(scene, room)
 

@@ -35,8 +35,8 @@ LEVELS = 7
 TURN = 72
 """The steps of a heading in a full turn."""
 HEADINGS = tuple(complex(across, down) for down, across in MOVES)
-_LARGEST_STAMP = 180
-_STAMP_BYTES = 24 << 20
+_LARGEST_SPRITE = 180
+_SPRITE_BYTES = 24 << 20
 
 
 class CellLook(NamedTuple):
@@ -70,7 +70,7 @@ class CellStyle(NamedTuple):
     ratio: float
     colours: Colours
     numbered: bool
-    unit: float
+    px: float
 
 
 def draw_cells(
@@ -85,16 +85,16 @@ def draw_cells(
     codes = np.ravel_multi_index([looks.get(name, 0) for name in CellLook._fields], _RANGES)
     distinct, which = np.unique(codes, return_inverse=True)
     kinds = list(map(CellLook._make, np.column_stack(np.unravel_index(distinct, _RANGES)).tolist()))
-    if vector or style.size > _LARGEST_STAMP:
+    if vector or style.size > _LARGEST_SPRITE:
         for state, index in zip(grid.states.ravel().tolist(), which.ravel().tolist(), strict=True):
             with moved(painter, grid.box_of(state).topLeft()):
                 draw_cell(painter, tiles[kinds[index].tile], kinds[index], style)
         return
     side = round(style.size * style.ratio)
-    made = _stamps(style)
-    if len(made) * side * side * 4 > _STAMP_BYTES:
+    made = _sprites(style)
+    if len(made) * side * side * 4 > _SPRITE_BYTES:
         made.clear()
-    lines = np.concatenate([_stamp(tiles[look.tile], look, style, made) for look in kinds])
+    lines = np.concatenate([_sprite(tiles[look.tile], look, style, made) for look in kinds])
     wanted = which.reshape(codes.shape)[:, None, :] * side + np.arange(side)[:, None]
     pixels = lines.take(wanted, axis=0).reshape(codes.shape[0] * side, -1)
     image = image_of(pixels)
@@ -103,11 +103,13 @@ def draw_cells(
 
 
 @lru_cache(maxsize=3)
-def _stamps(style: CellStyle) -> dict[tuple[Tile, CellLook], Pixels]:
+def _sprites(style: CellStyle) -> dict[tuple[Tile, CellLook], Pixels]:
     return {}
 
 
-def _stamp(tile: Tile, look: CellLook, style: CellStyle, made: dict[tuple[Tile, CellLook], Pixels]) -> Pixels:
+def _sprite(
+    tile: Tile, look: CellLook, style: CellStyle, made: dict[tuple[Tile, CellLook], Pixels]
+) -> Pixels:
     if (pixels := made.get((tile, look))) is None:
         made[tile, look] = pixels = np.zeros((round(style.size * style.ratio),) * 2, np.uint32)
         image = image_of(pixels)
@@ -131,7 +133,7 @@ def draw_cell(painter: QPainter, tile: Tile, look: CellLook, style: CellStyle) -
         painter.drawPolygon(polygon(0, 0.34 * size, 0.34j * size))
     if look.marked:
         _draw_frame(painter, size, colours.danger, 0.035)
-    draw_tile(painter, tile, size, colours, bool(look.on_dark), valued=bool(look.valued), unit=style.unit)
+    draw_tile(painter, tile, size, colours, bool(look.on_dark), valued=bool(look.valued), px=style.px)
     if look.spread:
         _draw_heading(painter, look, style)
     elif size >= NUMBERED or tile.kind == "floor" or tile.kind in SOLID:
@@ -180,10 +182,10 @@ def _draw_arrows(painter: QPainter, look: CellLook, style: CellStyle) -> None:
         if not level:
             continue
         if look.quartered:
-            length = min(0.08 * size if style.numbered else 0.17 * size, 11 * style.unit)
+            length = min(0.08 * size if style.numbered else 0.17 * size, 11 * style.px)
             reach = 1.7 * length
         elif style.numbered:
-            length = min(2.2 + 0.09 * size, 15 * style.unit)
+            length = min(2.2 + 0.09 * size, 15 * style.px)
             reach = 0.5 * size - max(1.5, 0.04 * size)
         elif alone:
             length = (0.46 if size < 20 else 0.34) * size

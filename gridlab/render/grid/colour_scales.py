@@ -1,4 +1,4 @@
-"""From numbers to colours."""
+"""Colour scales for values, errors and counts."""
 
 import math
 from dataclasses import dataclass

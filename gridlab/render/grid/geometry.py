@@ -81,10 +81,8 @@ class GridGeometry:
     @property
     def visible_box(self) -> QRectF:
         """The rectangle that an image of the visible cells covers."""
-        (rows, columns), step = (
-            (len(range(each.start, each.stop, each.step)) for each in self.visible),
-            self.size * self.stride,
-        )
+        rows, columns = (len(range(each.start, each.stop, each.step)) for each in self.visible)
+        step = self.size * self.stride
         return QRectF(self.corner.x(), self.corner.y(), columns * step, rows * step)
 
     def point(self, position: QPointF) -> tuple[float, float]:

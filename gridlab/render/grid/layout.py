@@ -43,11 +43,11 @@ class GridPane:
 def lay_out(scene: Scene, rect: QRectF, ratio: float = 1.0) -> list[GridPane]:
     """Place a scene's grids. Two stand side by side, unless stacking lets them be much larger."""
     contents = _contents(scene)
-    count, unit = len(contents), scene.type_scale
+    count, px = len(contents), scene.type_scale
     shared = len({content.view for content in contents}) == 1
     left, top, bottom = _margins(scene, captioned=count > 1)
-    bar_room = BAR_ROOM * unit if scene.show_bar else 0
-    right = 8 * unit if count > 1 else bar_room or 2
+    bar_room = BAR_ROOM * px if scene.show_bar else 0
+    right = 8 * px if count > 1 else bar_room or 2
     width = rect.width() - (bar_room - right if count > 1 else 0)
     rows, columns = (max(content.world.shape[axis] for content in contents) for axis in (0, 1))
 
@@ -56,7 +56,7 @@ def lay_out(scene: Scene, rect: QRectF, ratio: float = 1.0) -> list[GridPane]:
 
     def fit(across: int, down: int) -> float:
         wide, high = room(across, down)
-        return min(wide / columns, high / rows, LARGEST_FIT * unit)
+        return min(wide / columns, high / rows, LARGEST_FIT * px)
 
     across, down = (1, count) if shared and fit(1, count) > 1.2 * fit(count, 1) else (count, 1)
     fitted = fit(across, down)
@@ -79,7 +79,7 @@ def lay_out(scene: Scene, rect: QRectF, ratio: float = 1.0) -> list[GridPane]:
         scale = _scale(scene, contents if shared else [content])
         has_bar = scene.show_bar and scale is not None and grid is grids[-1]
         beside = grid.shown.united(grids[0].shown) if shared else grid.shown
-        panes.append(GridPane(content, grid, scale, _bar(beside, rect, unit) if has_bar else None, fitted))
+        panes.append(GridPane(content, grid, scale, _bar(beside, rect, px) if has_bar else None, fitted))
     return panes
 
 
@@ -116,9 +116,9 @@ def _margins(scene: Scene, captioned: bool) -> tuple[float, float, float]:
     return left * scene.type_scale, top * scene.type_scale, 7 * scene.type_scale
 
 
-def _bar(grid: QRectF, rect: QRectF, unit: float) -> QRectF:
-    height = max(grid.height(), min(120 * unit, rect.height() - 16 * unit))
-    return QRectF(round(grid.right() + 16 * unit), grid.center().y() - height / 2, 11 * unit, height)
+def _bar(grid: QRectF, rect: QRectF, px: float) -> QRectF:
+    height = max(grid.height(), min(120 * px, rect.height() - 16 * px))
+    return QRectF(round(grid.right() + 16 * px), grid.center().y() - height / 2, 11 * px, height)
 
 
 def _scale(scene: Scene, contents: list[PaneContent]) -> ColourScale | None:

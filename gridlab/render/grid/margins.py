@@ -17,22 +17,22 @@ _BAR_STOPS = 33
 
 
 def draw_margins(painter: QPainter, scene: Scene, pane: GridPane) -> None:
-    shown, unit = pane.grid.shown, scene.type_scale
+    shown, px = pane.grid.shown, scene.type_scale
     top = shown.top()
     if scene.show_rulers:
         top = _draw_rulers(painter, scene, pane)
     if pane.content.caption:
-        at = complex(shown.center().x(), top - 0.7 * LINE * unit)
-        room = max(shown.width(), pane.grid.area.width()) + 20 * unit
-        write(painter, pane.content.caption, at, 12 * unit, scene.colours.text, weight=BOLD, room=room)
+        at = complex(shown.center().x(), top - 0.7 * LINE * px)
+        room = max(shown.width(), pane.grid.area.width()) + 20 * px
+        write(painter, pane.content.caption, at, 12 * px, scene.colours.text, weight=BOLD, room=room)
     if pane.bar and pane.scale:
         _draw_bar(painter, scene, pane.scale, pane.bar)
 
 
 def _draw_rulers(painter: QPainter, scene: Scene, pane: GridPane) -> float:
     """Number the rows and columns, and return the top of what was written."""
-    grid, unit, colour = pane.grid, scene.type_scale, scene.colours.muted
-    shown, text, line = grid.shown, _TEXT * unit, LINE * unit
+    grid, px, colour = pane.grid, scene.type_scale, scene.colours.muted
+    shown, text, line = grid.shown, _TEXT * px, LINE * px
     face = font_of(round(text))
     rows, columns = grid.visible
 
@@ -40,12 +40,12 @@ def _draw_rulers(painter: QPainter, scene: Scene, pane: GridPane) -> float:
         step = round(round_step(max(1.0, room / grid.size)))
         return range(math.ceil(part.start / step) * step, part.stop, step)
 
-    for column in labelled(columns, face.width(str(columns.stop)) + (9 if grid.size >= 12 else 24) * unit):
+    for column in labelled(columns, face.width(str(columns.stop)) + (9 if grid.size >= 12 else 24) * px):
         if shown.left() <= (x := grid.box((0, column)).center().x()) <= shown.right():
             write(painter, str(column), complex(x, shown.top() - 0.55 * line), text, colour)
     for row in labelled(rows, (1.8 if grid.size >= 12 else 3.5) * text):
         if shown.top() <= (y := grid.box((row, 0)).center().y()) <= shown.bottom():
-            write(painter, str(row), complex(shown.left() - 7 * unit, y), text, colour, align=1)
+            write(painter, str(row), complex(shown.left() - 7 * px, y), text, colour, align=1)
     if not has_named_axes(pane.content.world):
         return shown.top() - line
     row_name, column_name = pane.content.world.axis_labels
@@ -61,7 +61,7 @@ def _draw_bar(painter: QPainter, scene: Scene, scale: ColourScale, bar: QRectF) 
     for index, pixel in enumerate(scale.pixels(scale.along(_BAR_STOPS)).tolist()):
         gradient.setColorAt(index / (_BAR_STOPS - 1), QColor.fromRgb(pixel))
     painter.fillRect(bar, gradient)
-    unit = scene.type_scale
-    for tick in scale.ticks(min(9, max(3, int(bar.height() / (44 * unit))))):
-        at = complex(bar.right() + 6 * unit, bar.bottom() - scale.share(tick) * bar.height())
-        write(painter, number(tick), at, _TEXT * unit, scene.colours.muted, align=0)
+    px = scene.type_scale
+    for tick in scale.ticks(min(9, max(3, int(bar.height() / (44 * px))))):
+        at = complex(bar.right() + 6 * px, bar.bottom() - scale.share(tick) * bar.height())
+        write(painter, number(tick), at, _TEXT * px, scene.colours.muted, align=0)

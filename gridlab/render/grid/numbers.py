@@ -39,16 +39,16 @@ def draw_numbers(painter: QPainter, visible: VisibleCells) -> None:
     scene, numbers, size = visible.scene, visible.numbers, visible.grid.size
     if numbers is None or not scene.show_numbers or size < _SMALLEST_CELL:
         return
-    unit, acting, dark = scene.type_scale, visible.acting, is_dark(visible.fills)
+    px, acting, dark = scene.type_scale, visible.acting, is_dark(visible.fills)
     write_all = partial(_write_all, painter, visible)
     if visible.view == "amounts":
-        slot = _TextSlot(min(max(8, 0.6 * size), 14 * unit), 0.95)
+        slot = _TextSlot(min(max(8, 0.6 * size), 14 * px), 0.95)
         write_all(numbers, acting & (numbers != 0), dark, lambda amount: number(round(amount, 1)), slot)
         return
     if not visible.numbered:
         return
-    height = min(max(5 * unit + 0.13 * size, 10), 0.3 * size, 23 * unit)
-    digits = 4 if size >= 136 * unit else 3
+    height = min(max(5 * px + 0.13 * size, 10), 0.3 * size, 23 * px)
+    digits = 4 if size >= 136 * px else 3
     whole = bool((numbers == numbers.round()).all())
 
     def text(value: float) -> str:
@@ -60,7 +60,7 @@ def draw_numbers(painter: QPainter, visible: VisibleCells) -> None:
     elif visible.quartered:
         for direction, heading in enumerate(HEADINGS):
             slot = _TextSlot(
-                min(0.135 * size + 1, 16 * unit), 0.31, complex(0.315 * heading.real, 0.35 * heading.imag)
+                min(0.135 * size + 1, 16 * px), 0.31, complex(0.315 * heading.real, 0.35 * heading.imag)
             )
             write_all(
                 visible.q[..., direction], acting, is_dark(visible.quarters[..., direction]), cell_text, slot

@@ -113,9 +113,9 @@ def _draw_landmarks(painter: QPainter, visible: VisibleCells, world: World) -> N
 
 def _draw_links(painter: QPainter, visible: VisibleCells, tile: Tile, sources: list[int]) -> None:
     assert tile.to
-    grid, unit = visible.grid, visible.scene.type_scale
+    grid, px = visible.grid, visible.scene.type_scale
     badged = grid.size >= NUMBERED
-    anchor = badge_centre(grid.size, unit) if badged else complex(grid.size, grid.size) / 2
+    anchor = badge_centre(grid.size, px) if badged else complex(grid.size, grid.size) / 2
     target = grid.box(tile.to)
     end, clear = complex(target.x(), target.y()) + anchor, 0.85 * anchor.real if badged else 0
     for state in sources:
@@ -126,16 +126,16 @@ def _draw_links(painter: QPainter, visible: VisibleCells, tile: Tile, sources: l
         side = along * (1j if (along * 1j).real + (along * 1j).imag < 0 else -1j)
         bend = (start + end) / 2 + side * (2.2 * anchor.real if badged else 0.15 * abs(end - start))
         leaving, arriving = (cmath.rect(1, cmath.phase(way)) for way in (bend - start, end - bend))
-        head = min(9 * unit, max(6.0, 0.13 * grid.size))
+        head = min(9 * px, max(6.0, 0.13 * grid.size))
         path = QPainterPath(point(start + leaving * clear))
         path.quadTo(point(bend), point(end - arriving * (clear + head)))
-        stroke_with(painter, pen(faded(LINK, 0.8), 1.6 * unit, dashed=True))
+        stroke_with(painter, pen(faded(LINK, 0.8), 1.6 * px, dashed=True))
         painter.drawPath(path)
         fill_with(painter, LINK, pen(faded("#ffffff", 0.7), 0.8))
         draw_arrowhead(painter, end - arriving * clear, arriving, head, head)
     if badged:
         with moved(painter, target.topLeft()):
-            draw_badge(painter, tile.symbol, grid.size, unit, filled=False)
+            draw_badge(painter, tile.symbol, grid.size, px, filled=False)
 
 
 def _agent(visible: VisibleCells) -> AgentMark | None:

@@ -69,7 +69,7 @@ class Scene:
     pointer: Cell | None = None
     preview: PaintPreview | None = None
     type_scale: float = 1.0
-    """A factor on rulers, captions and the largest size of a cell and its number."""
+    """A factor on rulers, captions and the largest cell and number. Drawing code calls it `px`: 12 * px."""
     vector: bool = False
     """Whether to draw shapes and text only, for SVG and PDF."""
 

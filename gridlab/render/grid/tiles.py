@@ -62,20 +62,13 @@ def tile_label(tile: Tile) -> str:
 
 
 def draw_tile(
-    painter: QPainter,
-    tile: Tile,
-    size: float,
-    colours: Colours,
-    on_dark: bool,
-    *,
-    valued: bool,
-    unit: float = 1.0,
+    painter: QPainter, tile: Tile, size: float, colours: Colours, on_dark: bool, valued: bool, px: float = 1.0
 ) -> None:
     """The marks on top of a cell's colour. A valued cell keeps room for its number and arrows."""
     if tile.kind in SOLID:
-        _draw_solid(painter, tile, size, colours, on_dark, valued, unit)
+        _draw_solid(painter, tile, size, colours, on_dark, valued, px)
     elif size >= NUMBERED:
-        _draw_corners(painter, tile, size, colours, on_dark, valued, unit)
+        _draw_corners(painter, tile, size, colours, on_dark, valued, px)
     elif valued and tile.kind == "floor":
         if any((tile.colour, tile.reward, tile.alias, tile.reversed, _blows(tile), tile.success is not None)):
             fill_with(painter, tile_colour(tile, colours) if tile.colour else faded(ink(on_dark), 0.55))
@@ -96,7 +89,7 @@ def _blows(tile: Tile) -> bool:
 
 
 def _draw_solid(
-    painter: QPainter, tile: Tile, size: float, colours: Colours, on_dark: bool, valued: bool, unit: float
+    painter: QPainter, tile: Tile, size: float, colours: Colours, on_dark: bool, valued: bool, px: float
 ) -> None:
     if tile.kind == "wall":
         return
@@ -114,9 +107,9 @@ def _draw_solid(
     else:
         draw_arrowhead(painter, centre + 0.8j * radius, 1j, 1.5 * radius, 1.7 * radius)
     if paid and tile.reward and valued:
-        _write_reward(painter, tile.reward, size, ink(on_dark), unit)
+        _write_reward(painter, tile.reward, size, ink(on_dark), px)
     elif paid and tile.reward:
-        text_size = min(max(10, 0.18 * size), 20 * unit)
+        text_size = min(max(10, 0.18 * size), 20 * px)
         write(painter, signed(tile.reward), complex(0.5, 0.77) * size, text_size, ink(on_dark), weight=BOLD)
 
 
@@ -138,10 +131,10 @@ def _draw_emblem(painter: QPainter, tile: Tile, size: float, on_dark: bool) -> N
 
 
 def _draw_corners(
-    painter: QPainter, tile: Tile, size: float, colours: Colours, on_dark: bool, valued: bool, unit: float
+    painter: QPainter, tile: Tile, size: float, colours: Colours, on_dark: bool, valued: bool, px: float
 ) -> None:
     """A tile's marks, clockwise from the top left: kind, reward, alias and chance, wind and reversal."""
-    text, colour = _corner_text(size, unit), ink(on_dark)
+    text, colour = _corner_text(size, px), ink(on_dark)
     near = 0.045 * size + 0.55 * text
     far = size - near
     if valued and (tile.colour or tile.alias):
@@ -149,11 +142,11 @@ def _draw_corners(
         stroke_with(painter, pen(edge, width := max(2.0, 0.03 * size)))
         painter.drawRect(QRectF(width, width, size - 2 * width, size - 2 * width))
     if tile.kind == "portal":
-        draw_badge(painter, tile.symbol, size, unit, filled=True)
+        draw_badge(painter, tile.symbol, size, px, filled=True)
     elif tile.kind == "start":
         write(painter, "S", complex(near, near), text, colour, weight=BOLD)
     if tile.reward:
-        _write_reward(painter, tile.reward, size, colour, unit)
+        _write_reward(painter, tile.reward, size, colour, px)
     named = size >= _NAMED and bool(tile.alias)
     if named:
         write(painter, f"≈ {tile.alias}", complex(0.5, 0.7) * size, 0.85 * text, colour, room=0.8 * size)
@@ -170,24 +163,24 @@ def _draw_corners(
         _draw_reversal(painter, at, 1.1 * text, colour)
 
 
-def badge_centre(size: float, unit: float) -> complex:
-    return (0.04 * size + 0.7 * _corner_text(size, unit)) * (1 + 1j)
+def badge_centre(size: float, px: float) -> complex:
+    return (0.04 * size + 0.7 * _corner_text(size, px)) * (1 + 1j)
 
 
-def draw_badge(painter: QPainter, symbol: str, size: float, unit: float, *, filled: bool) -> None:
+def draw_badge(painter: QPainter, symbol: str, size: float, px: float, *, filled: bool) -> None:
     """A portal's letter in the top left corner: filled where it is, hollow where it leads."""
-    text, centre = _corner_text(size, unit), badge_centre(size, unit)
+    text, centre = _corner_text(size, px), badge_centre(size, px)
     fill_with(painter, LINK if filled else "#ffffff", pen("#ffffff" if filled else LINK, 1.2))
     draw_circle(painter, centre, 0.7 * text)
     write(painter, symbol, centre, 0.88 * text, "#ffffff" if filled else DARK_INK, weight=BOLD)
 
 
-def _corner_text(size: float, unit: float) -> float:
-    return min(max(9, 0.145 * size), 16 * unit)
+def _corner_text(size: float, px: float) -> float:
+    return min(max(9, 0.145 * size), 16 * px)
 
 
-def _write_reward(painter: QPainter, reward: float, size: float, colour: str, unit: float) -> None:
-    text = _corner_text(size, unit)
+def _write_reward(painter: QPainter, reward: float, size: float, colour: str, px: float) -> None:
+    text = _corner_text(size, px)
     at = complex(0.94 * size, 0.045 * size + 0.55 * text)
     write(painter, signed(reward), at, text, colour, align=1, weight=BOLD)
 

@@ -55,7 +55,7 @@ class ChartPainter:
     ) -> None:
         self.chart, self.colours, self.rect = chart, colours, QRectF(0, 0, width, height)
         self._on_screen = on_screen
-        self._keys: list[tuple[complex, LegendEntry]] = []
+        self._legend: list[tuple[complex, LegendEntry]] = []
         self._across, self._up = axes_of(chart)
         top = self._place_legend() + (6 if chart.x_label else 14)
         if chart.x_label:
@@ -87,11 +87,11 @@ class ChartPainter:
                 if not last_line:
                     x, y = MARGIN, y + _LINE
                 elif index + 1 < len(legend) or width - x < 90:
-                    self._keys.append(
+                    self._legend.append(
                         (complex(x - _SWATCH, y), LegendEntry(f"+{len(legend) - index}", "canvas"))
                     )
                     break
-            self._keys.append((complex(x, y), key))
+            self._legend.append((complex(x, y), key))
             x += size
         return y + _LINE / 2 + 2
 
@@ -125,7 +125,7 @@ class ChartPainter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, not self._on_screen)
             painter.fillPath(outline, faded(colour_of(band.ink, colours), band.opacity))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for at, key in self._keys:
+        for at, key in self._legend:
             painter.setPen(pen(colour_of(key.ink, colours), 2, dashed=key.dashed))
             if key.ink != "canvas":
                 painter.drawLine(point(at), point(at + _SWATCH - 5))

@@ -3,10 +3,12 @@
 import numpy as np
 
 from gridlab.numerals import number
+from gridlab.options import Option
 from gridlab.render.plots.chart import Annotation, Chart, Curve, LegendEntry
 from gridlab.runs.episodes import Sample
 
 EPISODES_TITLE = "Cumulative reward"
+SAMPLE_SIZE = Option("episodes", "Episodes", "integer", 2000, "How many episodes to run.", 1, 1_000_000)
 
 
 def episodes_chart(sample: Sample) -> Chart:

@@ -45,11 +45,11 @@ def trace_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
     if (kinds == IMPROVEMENT).sum() > _CROWDED:
         parts = _with_enlargement(chart, frame, trace)
     last = parts[-1]
-    _name_walls(chart, last.time, last.wall)
+    _name_bounds(chart, last.time, last.wall)
     if ending and ending.status == "converged" and not frame.algorithm.evaluates_only and last.wall[-1] < 2:
         chart.notes.append(Annotation(last.time[-1], 0, "v*, π*", align=0, shift=10))
     for part in parts:
-        _add_walls(chart, part.time, part.wall)
+        _add_bounds(chart, part.time, part.wall)
         _add_path(chart, part, frame.position)
         _count_changes(chart, part, frame.position, 0 if part is parts[0] else 2 * _ENLARGED)
     here = parts[0] if frame.position <= parts[0].rows["position"][-1] else last
@@ -101,12 +101,12 @@ def _count_changes(chart: Chart, trace: Trace, position: int, first_phase: int) 
             )
 
 
-def _add_walls(chart: Chart, x: Floats, wall: Floats) -> None:
+def _add_bounds(chart: Chart, x: Floats, wall: Floats) -> None:
     chart.bands.append(ShadedBand(x, -wall, wall, "faint", 0.13))
     chart.curves += [Curve(x, side * wall, "faint", 1.0) for side in (1, -1)]
 
 
-def _name_walls(chart: Chart, x: Floats, wall: Floats) -> None:
+def _name_bounds(chart: Chart, x: Floats, wall: Floats) -> None:
     at, end = x[0] + np.array([0.3, 0.5]) * (x[-1] - x[0])
     height = max(float(np.interp(at, x, wall)), wall[(x >= at) & (x <= end)].max(initial=0))
     chart.notes.append(Annotation(at, height, "v = v", align=0, shift=-11j, subscript="π"))
@@ -116,7 +116,7 @@ def _name_walls(chart: Chart, x: Floats, wall: Floats) -> None:
 def _outline(chart: Chart, message: str) -> Chart:
     """The two lines as the book draws them, until there are measurements."""
     x, wall = np.array([0.0, 1.0]), np.array([1.0, 0.0])
-    _add_walls(chart, x, wall)
-    _name_walls(chart, x, wall)
+    _add_bounds(chart, x, wall)
+    _name_bounds(chart, x, wall)
     chart.notes += [Annotation(1, 0, "v*, π*", align=0, shift=10), Annotation(0.3, 0, message)]
     return chart

@@ -79,7 +79,7 @@ def error_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
 
 def return_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
     chart = Chart("Return while exploring, smoothed" if frame.spec.epsilon_greedy else "", "episodes")
-    return _without_early_plunge(_column_chart(chart, frame, pins, "return"))
+    return _clip_low_start(_column_chart(chart, frame, pins, "return"))
 
 
 def objective_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
@@ -94,7 +94,7 @@ def objective_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
             blind = ", seeing every cell" if frame.mdp.alias is not None else ""
             chart.curves.insert(0, Curve(np.array([0, end]), np.full(2, best), "faint", 1.2, dashed=True))
             chart.notes.append(Annotation(0, best, f"optimum{blind}: {number(best)}", align=0, shift=4 - 8j))
-    _without_early_plunge(chart)
+    _clip_low_start(chart)
     if chart.curves and frame.spec.epsilon_greedy:
         _add_exploring(chart, frame)
     return chart
@@ -113,7 +113,7 @@ def _add_exploring(chart: Chart, frame: Frame) -> None:
             chart.y_range = late - 0.2 * (high - late), high + 0.1 * (low - late)
 
 
-def _without_early_plunge(chart: Chart) -> Chart:
+def _clip_low_start(chart: Chart) -> Chart:
     """Cut off the lowest early values: a first policy can score a million times worse than later ones."""
     on_scale = (each.y[each.y > _OFF_SCALE] for each in chart.curves)
     if heights := [y for y in on_scale if len(y)]:

@@ -21,7 +21,7 @@ _HEADINGS = ("run", "status", *_COUNTS, "seconds", "final error")
 _ROW_HEIGHT = 24
 
 
-def _cells(pin: Pin) -> list[str]:
+def _row_texts(pin: Pin) -> list[str]:
     from gridlab.runs.compare import Standing  # loads numba, which is loaded once there is a frame
 
     standing, counts = Standing.of(pin.frame), pin.frame.algorithm.counts
@@ -37,7 +37,7 @@ class RunsDialog(QDialog):
         self.setWindowTitle("Compare runs")
         self._playback, self._view = workspace.playback, workspace.view
         self._comparisons = comparisons = workspace.comparisons
-        self._pinned_cells: list[list[str]] = []
+        self._pinned_texts: list[list[str]] = []
         self.table = described(QTableWidget(0, len(_HEADINGS)), "Runs", "")
         self.table.setHorizontalHeaderLabels([each.capitalize() for each in _HEADINGS])
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -84,7 +84,7 @@ class RunsDialog(QDialog):
         self._refresh()
 
     def _take_pins(self) -> None:
-        self._pinned_cells = [_cells(pin) for pin in self._comparisons.pins]
+        self._pinned_texts = [_row_texts(pin) for pin in self._comparisons.pins]
         self._refresh()
 
     def _refresh(self) -> None:
@@ -93,10 +93,10 @@ class RunsDialog(QDialog):
         frame, pins = self._playback.frame, self._comparisons.pins
         lines = [
             ([pin.label_beside(frame), *cells[1:]], colour_of(pin.ink, THEME.colours))
-            for cells, pin in zip(self._pinned_cells, pins, strict=True)
+            for cells, pin in zip(self._pinned_texts, pins, strict=True)
         ]
         if frame:
-            lines.append((_cells(Pin(f"This run: {run_label(frame)}", frame)), THEME.colours.evaluation))
+            lines.append((_row_texts(Pin(f"This run: {run_label(frame)}", frame)), THEME.colours.evaluation))
         self.table.setRowCount(len(lines))
         for row, (cells, colour) in enumerate(lines):
             for column, text in enumerate(cells):

@@ -44,8 +44,8 @@ class ExportDialog(Dialog):
         self._exporter, self._kept, self._playback = exporter, exporter.kept, exporter.workspace.playback
         self._job: Job[QImage] | None = None
         self._subjects: dict[int, ExportSubject] = {}
-        self._pause = QTimer(self, singleShot=True, interval=40)
-        self._pause.timeout.connect(self._draw_preview)
+        self._delay = QTimer(self, singleShot=True, interval=40)
+        self._delay.timeout.connect(self._draw_preview)
         self.subjects = plain_list("What to export", 205)
         self.preview = label(role="muted", wrap=True)
         self.preview.setAccessibleName("Preview")
@@ -61,7 +61,7 @@ class ExportDialog(Dialog):
         )
         self.copy = described(self.add_button("Copy", run=self._copy), "Copy", "Put it on the clipboard.")
         self.add_button("Cancel", Role.RejectRole)
-        self.subjects.currentRowChanged.connect(self._turn)
+        self.subjects.currentRowChanged.connect(self._follow_subject)
         self.formats.chosen.connect(partial(self._keep, "format"))
         self.form.edited.connect(self._keep)
         self._playback.frame_changed.connect(self._redraw)
@@ -103,7 +103,7 @@ class ExportDialog(Dialog):
             next((row for row, each in self._subjects.items() if each.label == last), 1)
         )
 
-    def _turn(self) -> None:
+    def _follow_subject(self) -> None:
         suffixes = self.subject.suffixes
         self.formats.set_segments(Segment(each, each[1:].upper(), FORMATS[each]) for each in suffixes)
         self.formats.set_current(
@@ -144,10 +144,10 @@ class ExportDialog(Dialog):
         self._redraw()
 
     def _redraw(self) -> None:
-        self._pause.start()
+        self._delay.start()
 
     def _stop_preview(self) -> None:
-        self._pause.stop()
+        self._delay.stop()
         if self._job:
             self._job.stop()
 
@@ -163,10 +163,8 @@ class ExportDialog(Dialog):
         def draw(progress: OnProgress) -> QImage:
             figure = picture.still() if is_animation else picture.figure(progress)
             fit = min(room.width() / figure.bounds.width(), room.height() / figure.bounds.height(), ratio)
-            height, smooth = (
-                max(1, int(fit * figure.bounds.height())),
-                Qt.TransformationMode.SmoothTransformation,
-            )
+            height = max(1, int(fit * figure.bounds.height()))
+            smooth = Qt.TransformationMode.SmoothTransformation
             image = figure.image(max(1, math.ceil(fit))).scaledToHeight(height, smooth)
             image.setDevicePixelRatio(ratio)
             return image

@@ -52,10 +52,8 @@ class Exporter:
     def save(self, picture: Picture, path: Path) -> None:
         """Write the picture, or a table if its choices name one."""
         document, pins = self.workspace.document, self.workspace.comparisons.pins
-        world_file, worlds = (
-            document.path,
-            (document.world, document.home.world, *(pin.frame.world for pin in pins)),
-        )
+        world_file = document.path
+        worlds = document.world, document.home.world, *(pin.frame.world for pin in pins)
 
         def write(progress: OnProgress) -> str:
             refuse_own_input(path, world_file, [world.run for world in worlds])

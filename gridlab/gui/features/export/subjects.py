@@ -1,4 +1,4 @@
-"""The things that the dialog offers to export."""
+"""The pictures, plots and tables that the export dialog offers."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple

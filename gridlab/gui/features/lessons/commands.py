@@ -1,4 +1,4 @@
-"""What lessons give the window: a step bar over the canvas, and the Lessons menu."""
+"""The Lessons menu, and the middle of the window with its step bar over the canvas."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -132,7 +132,10 @@ class LessonCommands:
         if self._playback.playing:
             self._playback.pause()
         copy, self._waiting = self._document.shown, stopped
-        stopped() if self._playback.idle else self._playback.when_idle(stopped)
+        if self._playback.idle:
+            stopped()
+        else:
+            self._playback.when_idle(stopped)
 
     def _add(self) -> None:
         moment, frame = self.steps.moment(), self._playback.frame

@@ -182,7 +182,7 @@ class LessonModel(QObject):
 
     @property
     def _written_for(self) -> BaseWorld:
-        """What steps are read against: the file's own world as it was opened, before any edit."""
+        """The world that steps are read against: the file's own, as it was opened."""
         return replace(self._opened, title=self._home.world.title, notes=self._home.world.notes)
 
     def _step(self, words: Step, moment: Moment) -> Step:

@@ -1,4 +1,4 @@
-"""A step's title and text, with the way to the other steps."""
+"""The step bar: a step's title and text, with buttons to the other steps."""
 
 from functools import partial
 from operator import is_
@@ -119,8 +119,8 @@ class StepBar(StepText):
         super().__init__(lesson)
         self._controller = controller
         self.link = button("", "Your changes stay when you move on", self._follow_link, role="link")
-        self.previous = self._turner("‹", "Previous step (Page Up)", -1)
-        self.next = self._turner("›", "Next step (Page Down)", 1)
+        self.previous = self._step_button("‹", "Previous step (Page Up)", -1)
+        self.next = self._step_button("›", "Next step (Page Down)", 1)
         self.count.setMenu(make_menu(Menu("", partial(step_rows, lesson, document)), self))
         self.header.insertWidget(1, self.link)
         self.header.insertWidget(2, self.previous)
@@ -129,7 +129,7 @@ class StepBar(StepText):
         controller.plot_changed.connect(self.refresh)
         self.refresh()
 
-    def _turner(self, sign: str, tip: str, by: int) -> QPushButton:
+    def _step_button(self, sign: str, tip: str, by: int) -> QPushButton:
         made = button(sign, tip, partial(self._lesson.turn, by))
         made.setAccessibleName(tip)
         made.setStyleSheet("padding: 0 10px 2px; min-height: 18px; max-height: 18px; font-size: 16px")

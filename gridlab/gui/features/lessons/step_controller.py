@@ -1,4 +1,4 @@
-"""Putting a step's moment on show, and reading the present moment back."""
+"""Setting the workspace to a step's moment, and reading the present moment back."""
 
 from dataclasses import replace
 from functools import partial
@@ -29,13 +29,19 @@ class StepController(QObject):
     def show(self, moment: Moment, *, is_step: bool) -> None:
         """Go to a moment of the document's world, which has just been opened."""
         playback, view = self._workspace.playback, self._workspace.view
-        self._put_pins_aside(moment) if is_step else self._comparisons.bring_back()
+        if is_step:
+            self._put_pins_aside(moment)
+        else:
+            self._comparisons.bring_back()
         view.view, view.greedy_arrows = moment.view, moment.arrows == "greedy"
         view.show_numbers, view.show_arrows = moment.show_numbers, moment.show_arrows
         view.selected = moment.cell
         playback.set_unit(moment.step_by or "")
         for leg in moment.route:
-            playback.go_to(leg) if isinstance(leg, Place) else playback.by_hand(*leg)
+            if isinstance(leg, Place):
+                playback.go_to(leg)
+            else:
+                playback.by_hand(*leg)
         if (moment.plot == "gradients") != (self.plot == "gradients"):
             self.set_plot("gradients" if moment.plot == "gradients" else None)
         self._coming, self._coming_pins = moment, moment.pins
@@ -49,7 +55,7 @@ class StepController(QObject):
     def set_plot(self, plot: str | None) -> None:
         self.plot = plot
         if plot == "episodes" and not self._comparisons.sample:
-            self._comparisons.run_episodes(self._comparisons.episodes, self._comparisons.episode_seed)
+            self._comparisons.resample()
         elif plot and plot in self._plots.offered():
             self._plots.reveal(plot)
         self.plot_changed.emit()

@@ -1,4 +1,4 @@
-"""The words of a step, and which plot goes with it."""
+"""The dialog for a step's title, text and plot."""
 
 from collections.abc import Callable
 
