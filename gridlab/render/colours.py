@@ -43,7 +43,7 @@ class Colours:
     cliff: str
     portal: str
     series: Stops
-    """Colours that tell curves apart, also for colour-blind eyes."""
+    """A colour for each pinned run. The first six differ for colour-blind eyes too."""
     sequential: Stops
     diverging: Stops
     errors: Stops
@@ -83,7 +83,9 @@ LIGHT = Colours(
     pit="#2b3140",
     cliff="#ebd3cf",
     portal="#e4dbf5",
-    series=_stops("#d55e00 #009e73 #b5609a #3d9bd1 #8a7b00 #626c80"),
+    series=_stops(
+        "#d55e00 #009e73 #b5609a #3d9bd1 #8a7b00 #626c80 #6a3d9a #a50f15 #00585e #e0a800 #7a4a21 #f078b4"
+    ),
     # ColorBrewer's YlGnBu, RdBu and Purples (Cynthia Brewer, Apache 2.0), without their darkest ends.
     sequential=_stops("#fbfdd0 #edf8b1 #c7e9b4 #7fcdbb #41b6c4 #1d91c0 #225ea8 #253494"),
     diverging=_stops("#b2182b #d6604d #f4a582 #fddbc7 #f5f5f3 #d1e5f0 #92c5de #4393c3 #2166ac"),
@@ -118,7 +120,9 @@ DARK = Colours(
     pit="#0b0d12",
     cliff="#5a3936",
     portal="#483d6b",
-    series=_stops("#f08a4b #2fc79b #dd92c2 #a5d8f5 #e6d84a #9ba5b8"),
+    series=_stops(
+        "#f08a4b #2fc79b #dd92c2 #a5d8f5 #e6d84a #9ba5b8 #a585f0 #f2555a #8fe8e0 #9ccc3c #b58a62 #ffd1e3"
+    ),
     sequential=_stops("#1f2850 #233f7d #215ea0 #1f83b0 #31a6b8 #6cc4b4 #b0dfb0 #e8f5b5"),
     diverging=_stops("#f7a88a #dd7059 #a84842 #643539 #2b2f3a #294a6b #2f72a6 #52a0d2 #a3d2ee"),
     errors=_stops("#7461b0 #564a86 #3c3860 #262a35 #22474c #1f6663 #21877d"),

@@ -22,7 +22,7 @@ _ROOMY_UNIT = 85
 
 
 def colour_of(ink: Ink, colours: Colours) -> str:
-    return colours.series[ink % len(colours.series)] if isinstance(ink, int) else str(getattr(colours, ink))
+    return colours.series[ink] if isinstance(ink, int) else str(getattr(colours, ink))
 
 
 def paint_chart(painter: QPainter, rect: QRectF, chart: Chart, colours: Colours, scale: float = 1.0) -> None:

@@ -9,10 +9,10 @@ from PySide6.QtSvg import QSvgGenerator
 import gridlab
 from gridlab.algorithms.catalogue import CATALOGUE
 from gridlab.render.colours import DARK, LIGHT
-from gridlab.render.pins import Pin
+from gridlab.render.pins import MOST_PINS, Pin
 from gridlab.render.plots.axes import Axis, reduced
 from gridlab.render.plots.catalogue import make_chart, plots_of, quick_plots_of
-from gridlab.render.plots.drawing import paint_chart
+from gridlab.render.plots.drawing import colour_of, paint_chart
 
 
 def finished(algorithm, world="frozenlake-4x4", **options):
@@ -88,3 +88,8 @@ def test_a_diverging_run_plots_no_error_of_zero():
     chart = make_chart("error", run.frame())
     assert not chart.curves
     assert "infinite" in chart.message
+
+
+@pytest.mark.parametrize("colours", [LIGHT, DARK])
+def test_no_two_pinned_runs_share_a_colour(colours):
+    assert len({colour_of(ink, colours) for ink in range(MOST_PINS)}) == MOST_PINS
