@@ -16,16 +16,6 @@ from gridlab.worlds.alphabet import Meanings
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
 
-__all__ = [
-    "BUNDLED",
-    "bundled_text",
-    "bundled_titles",
-    "is_world_text",
-    "load",
-    "load_draft",
-    "plain_map_world",
-]
-
 BUNDLED = (
     "frozenlake-4x4",
     "frozenlake-8x8",

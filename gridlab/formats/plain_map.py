@@ -1,7 +1,7 @@
 """Maps as people bring them: typed, printed by a program, or saved by a spreadsheet."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -11,7 +11,7 @@ from gridlab.formats.map_lines import SECOND_MAP, SEPARATORS, MapRow, check_line
 from gridlab.formats.map_lists import rows_in_lists
 from gridlab.worlds.alphabet import Alphabet, Meanings
 from gridlab.worlds.rows import MAX_CELLS, TOO_MANY_CELLS, Row
-from gridlab.worlds.tiles import BUILT_IN, Tile, define_tiles
+from gridlab.worlds.tiles import BUILT_IN, define_tiles
 from gridlab.worlds.world import World
 
 # A plain map says nothing of rules, so it gets those of the program whose notation it is in.
@@ -42,16 +42,6 @@ def plain_map_world(text: str, tiles: Meanings | None = None, into: World | None
         return World(cells=cells, tiles=define_tiles({"G": {"reward": -1}})).with_rules(**_CLIFF_WALKING)
     rules = _FROZEN_LAKE if alphabet.tiles == BUILT_IN else _CS188
     return World(cells=cells, tiles=alphabet.tiles).with_rules(**rules)
-
-
-def read_rows(text: str, symbols: Iterable[str]) -> list[str]:
-    """The rows of the map in `text`, written in the `symbols` of a world that can take no new tiles."""
-    built_in = {tile.symbol: tile for tile in BUILT_IN}
-    tiles = tuple(built_in.get(symbol, Tile(symbol)) for symbol in symbols)
-    world = plain_map_world(text, into=replace(World.draft("."), tiles=tiles))
-    if world.tiles != tiles:
-        raise InputError("its numbers are exits, which need new tiles; save it as a file, and open that")
-    return world.rows
 
 
 def _tidied(text: str, alphabet: Alphabet) -> str:

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from gridlab.errors import InputError
 from gridlab.mdp import DIRECTIONS, Bools, Cell
-from gridlab.worlds.alphabet import Alphabet
 from gridlab.worlds.rows import check_size
 from gridlab.worlds.tiles import BUILT_IN, Tile, unused_symbol
 from gridlab.worlds.world import NO_ARROW, World
@@ -94,11 +93,6 @@ def resized(world: World, top: int = 0, bottom: int = 0, left: int = 0, right: i
         tiles=tuple(map(retargeted, world.tiles)),
         arrows=None if world.arrows is None else _if_any(moved(world.arrows, NO_ARROW)),
     )
-
-
-def with_map(world: World, rows: list[str]) -> World:
-    """Another map under the same rules and tiles."""
-    return replace(world, cells=Alphabet(tiles=world.tiles).encode(rows), arrows=None)
 
 
 def with_tile(world: World, tile: Tile, replacing: str | None = None) -> World:

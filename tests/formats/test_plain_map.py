@@ -10,11 +10,17 @@ import pytest
 import gridlab
 from gridlab import InputError, World
 from gridlab.errors import UnknownSymbolsError
-from gridlab.formats.plain_map import plain_map_world, read_rows
+from gridlab.formats.plain_map import plain_map_world
 
 SYMBOLS = ".#SGHCF"
 LAKE = ["SFHFF", "FFFHF", "HFFFG"]
 MAZE = ["#####", "S...#", "#.#.#", "#...G"]
+
+
+def read_rows(text, symbols):
+    """The rows of the map, as pasted into a world with these symbols."""
+    own = World.from_map(["SG"], {symbol: {} for symbol in symbols if symbol not in SYMBOLS})
+    return plain_map_world(text, into=own).rows
 
 
 def lines(rows, form="{}", between="", joint="\n"):
@@ -362,8 +368,6 @@ def test_a_map_that_is_pasted_into_a_world_keeps_its_rules_and_tiles():
     pasted = plain_map_world("[['S', 'A', 9], [' ', 'w', ' ']]", {"w": "A"}, into=own)
     assert (pasted.rules, pasted.tiles[:-1], pasted.rows) == (own.rules, own.tiles, ["SAB", ".A."])
     assert plain_map_world("[['S', ' ', 9]]", into=pasted).tiles == pasted.tiles
-    with pytest.raises(InputError, match="numbers are exits"):
-        read_rows("[['S', ' ', 9]]", SYMBOLS)
 
 
 @pytest.mark.parametrize("actions", [[], [0, 1], [0, *[1] * 11, 2]], ids=["start", "on the way", "arrived"])
