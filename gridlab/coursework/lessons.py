@@ -9,7 +9,7 @@ from gridlab.coursework.moments import Moment, read_moment
 from gridlab.coursework.step_worlds import WORLD_KEYS, same_world, step_world, world_keys
 from gridlab.errors import InputError, within
 from gridlab.formats.loading import bundled_text
-from gridlab.formats.toml_text import ListedTable, edited, read_toml
+from gridlab.formats.toml_text import edited, read_toml
 from gridlab.formats.world_file import parse_world
 from gridlab.worlds.base import BaseWorld
 
@@ -51,27 +51,13 @@ def check_steps(lesson: BaseWorld) -> None:
 
 def with_steps(own: BaseWorld, steps: Iterable[Step], written_for: BaseWorld) -> BaseWorld:
     """A lesson on `own`. Each step shows what it did when the file's own world was `written_for`."""
-    if not (steps := _recognised(list(steps), written_for.steps)):
+    if not (steps := tuple(steps)):
         return replace(own, steps=()) if own.steps else own
     before = replace(written_for, title=own.title, notes=own.notes)
     unedited = same_world(before, own)
     if unedited and before.run == own.run:
         return replace(own, steps=steps)
     return replace(own, steps=tuple(_carried_over(step, before, own, unedited) for step in steps))
-
-
-def _recognised(steps: list[Step], typed: tuple[Step, ...]) -> tuple[Step, ...]:
-    """The steps, where one that was changed without `edited` is known by its title, its text or its place."""
-    present = {step.origin for step in steps if isinstance(step, ListedTable)}
-    lost = {origin: step for origin, step in enumerate(typed) if origin not in present}
-    for key in ("title", "text", None):
-        for index, step in enumerate(steps):
-            same = [
-                at for at in lost if (key in step and lost[at].get(key) == step[key] if key else at == index)
-            ]
-            if same and not isinstance(step, ListedTable):
-                steps[index] = edited(lost.pop(same[0]), dict(step))
-    return tuple(steps)
 
 
 def _carried_over(step: Step, before: BaseWorld, own: BaseWorld, unedited: bool) -> Step:

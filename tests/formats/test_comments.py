@@ -151,7 +151,8 @@ def test_comments_follow_their_steps_through_the_windows_edits(seed):
     for name in dice.sample("abc", dice.randint(0, 3)):
         words = {key: steps[name][key] for key in ("title", "text")}
         reworded = steps[name] | {dice.choice(["title", "text"]): f"Reworded {name}"}
-        steps[name] = dice.choice([reworded, words | {"at": "sweep 1", "rules": {"success": 0.5}}, words])
+        retaken = words | {"at": "sweep 1", "rules": {"success": 0.5}}
+        steps[name] = edited(steps[name], dice.choice([reworded, retaken, words]))
     steps |= {name: {"title": f"New {name}", "at": "end"} for name in "xy"[: dice.randint(0, 2)]}
     names = dice.sample(list(steps), len(steps))
     if len(steps) == 3:

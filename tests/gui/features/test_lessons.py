@@ -296,3 +296,14 @@ def test_presenting_again_on_a_larger_screen_has_larger_type(lesson, arrived, mo
     arrived(lesson)
     assert shown.transport.height() > small[0] and shown.text.text.fontMetrics().height() > small[1]
     assert shown.transport.status.text.startswith("Converged")
+
+
+def test_a_step_that_is_reworded_updated_and_moved_keeps_its_comments(lesson, path, arrived):
+    model = lesson.lessons.model
+    model.reword({"title": "Other", "text": "Words"}, None)
+    model.retake(model.visit)
+    model.move(1)
+    arrived(lesson)
+    press(lesson, "Ctrl+S")
+    first, second = path.read_text().split("[[steps]]")[1:]
+    assert "#" not in first and second.startswith("  # the opening") and "Words" in second

@@ -16,6 +16,7 @@ from gridlab.coursework.lessons import Step, with_steps
 from gridlab.coursework.moments import Moment, moment_keys, read_moment
 from gridlab.coursework.step_worlds import step_world
 from gridlab.errors import InputError, within
+from gridlab.formats.toml_text import edited
 from gridlab.formats.world_file import MAX_STEPS
 from gridlab.gui.features.lessons.step_controller import StepController
 from gridlab.gui.model.document import Document, WorkingCopy
@@ -130,7 +131,7 @@ class LessonModel(QObject):
             key: value for key, value in {**old, **words, "plot": plot}.items() if value not in ("", None)
         }
         if step != old:
-            self._revise("Edit Step", self._state.steps | {self._key: step})
+            self._revise("Edit Step", self._state.steps | {self._key: edited(old, step)})
 
     def move(self, by: int) -> None:
         items = list(self._state.steps.items())
@@ -191,7 +192,7 @@ class LessonModel(QObject):
             moment, self._written_for
         )
         read_moment(step, self._written_for)
-        return step
+        return edited(words, step)
 
     def _steps_with(self, visits: list[StepVisit]) -> dict[object, Step]:
         steps: dict[object, Step] = {}
