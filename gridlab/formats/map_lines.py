@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gridlab.errors import InputError
 from gridlab.worlds.alphabet import Alphabet
-from gridlab.worlds.rows import Row, row_of
+from gridlab.worlds.rows import SymbolRow, row_of
 from gridlab.worlds.spacing import rows_on_one_line, split_cells, symbols_of
 
 MAX_LINES = 100_000
@@ -29,7 +29,7 @@ _WALL_WITH_A_DOOR = re.compile(r"^(?=.*\+)(?=.*\S +\S)[-+| ]+$", re.MULTILINE)
 
 class MapRow(NamedTuple):
     line: int
-    cells: Row
+    cells: SymbolRow
 
 
 class _Line:
@@ -37,13 +37,13 @@ class _Line:
 
     def __init__(self, number: int, text: str, signs: str) -> None:
         self.number, self.text, self.frame, self.margin = number, "", "", 0
-        self.cells: Row = ""
+        self.cells: SymbolRow = ""
         if (framed := _FRAMED.fullmatch(text)) and framed[1] in signs:
             self.frame, self.text = framed.groups()
         else:
             self._split(text, signs)
         filled = self.cells.replace(" ", "") if isinstance(self.cells, str) else self.cells
-        self.symbols: Row = filled or symbols_of(self.text)
+        self.symbols: SymbolRow = filled or symbols_of(self.text)
 
     def _split(self, text: str, signs: str) -> None:
         for quote in (sign for sign in "\"'`[]" if sign in signs and sign in text):
@@ -112,7 +112,7 @@ def _without_notes(line: str, alphabet: Alphabet) -> str:
     return line[label.end() :] if label and not has_words(line[label.end() :], alphabet) else line
 
 
-def _counts(labels: Row) -> bool:
+def _counts(labels: SymbolRow) -> bool:
     """Whether the labels are such as 0 1 2, 3 2 1 or 0 4 8."""
     numbers = [int(label) for label in labels if re.fullmatch(r"\d{1,9}", str(label))]
     steps = {abs(after - before) for before, after in pairwise(numbers)}

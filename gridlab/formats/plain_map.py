@@ -10,7 +10,7 @@ from gridlab.formats.disk import with_plain_newlines
 from gridlab.formats.map_lines import SECOND_MAP, SEPARATORS, MapRow, check_lines, rows_in_lines
 from gridlab.formats.map_lists import rows_in_lists
 from gridlab.worlds.alphabet import Alphabet, Meanings
-from gridlab.worlds.rows import MAX_CELLS, TOO_MANY_CELLS, Row
+from gridlab.worlds.rows import MAX_CELLS, TOO_MANY_CELLS, SymbolRow
 from gridlab.worlds.tiles import BUILT_IN, define_tiles
 from gridlab.worlds.world import World
 
@@ -76,7 +76,7 @@ def _check_one_map(rows: list[MapRow], alphabet: Alphabet) -> None:
             raise InputError(f"line {maps[1][0].line}: {SECOND_MAP}")
 
 
-def _cliff_walking_rows(rows: Sequence[Row]) -> list[str] | None:
+def _cliff_walking_rows(rows: Sequence[SymbolRow]) -> list[str] | None:
     """The map in our symbols if it is Gymnasium's rendering of CliffWalking, where x is the agent."""
     lines = [row for row in rows if isinstance(row, str)]
     text = "".join(lines)

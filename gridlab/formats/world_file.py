@@ -18,7 +18,7 @@ from gridlab.worlds.alphabet import Alphabet
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.car_rental import CarRental
 from gridlab.worlds.rock_paper_scissors import RockPaperScissors
-from gridlab.worlds.rows import ARROW_SYMBOLS, Row, check_shape, is_rectangle, lines_of, write_rows
+from gridlab.worlds.rows import ARROW_SYMBOLS, SymbolRow, check_shape, is_rectangle, lines_of, write_rows
 from gridlab.worlds.rules import RULE_OPTIONS, Rules
 from gridlab.worlds.spacing import typed_rows
 from gridlab.worlds.tiles import BUILT_IN, TILE_OPTIONS, Tile
@@ -98,7 +98,7 @@ def _painted_world(table: Mapping[str, Any]) -> World:
     return World(cells=cells, tiles=alphabet.tiles, arrows=arrows)
 
 
-def _map_rows(block: object, alphabet: Alphabet) -> Sequence[Row]:
+def _map_rows(block: object, alphabet: Alphabet) -> Sequence[SymbolRow]:
     """The rows of a file's map. In format 1, spaces are layout if it is a rectangle without them."""
     rows = _unspaced_rows(block)
     if not is_rectangle(rows):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gridlab.errors import InputError, UnknownSymbolsError
 from gridlab.numerals import number
 from gridlab.options import Option
-from gridlab.worlds.rows import Place, Row, Symbol, check_shape
+from gridlab.worlds.rows import RowNamer, Symbol, SymbolRow, check_shape
 from gridlab.worlds.tiles import BUILT_IN, MAX_TILES, Tile, define_tiles, unused_symbol
 
 Meanings = Mapping[Any, object] | str
@@ -57,27 +57,27 @@ class Alphabet:
         self.tiles += (Tile(unused_symbol(self.tiles), kind, reward, name=name),)
         return len(self.tiles) - 1
 
-    def unknown(self, row: Row) -> Row:
+    def unknown(self, row: SymbolRow) -> SymbolRow:
         """The cells whose symbols stand for nothing."""
         if isinstance(row, str):
             return row.translate(self._deleting)
         foreign = {symbol for symbol in set(row) if _spelled(symbol) not in self._codes}
         return [cell for cell in row if cell in foreign] if foreign else []
 
-    def share(self, row: Row) -> float:
+    def share(self, row: SymbolRow) -> float:
         """The share of the cells whose symbols are known."""
         return 1 - len(self.unknown(row)) / len(row) if row else 0.0
 
-    def shows(self, kind: str, rows: Sequence[Row]) -> bool:
+    def shows(self, kind: str, rows: Sequence[SymbolRow]) -> bool:
         """Whether the rows have a visible symbol for a tile of this kind."""
         symbols = [key for key, code in self._codes.items() if self.tiles[code].kind == kind and key != " "]
         return any(symbol in row for row in rows for symbol in symbols)
 
-    def is_maze(self, rows: Sequence[Row]) -> bool:
+    def is_maze(self, rows: Sequence[SymbolRow]) -> bool:
         """Whether the rows show walls but no floor, so that their spaces are likely to be the floor."""
         return not self.shows("floor", rows) and self.shows("wall", rows)
 
-    def encode(self, rows: Sequence[Row], place: Place = lambda row: "") -> NDArray[np.uint8]:
+    def encode(self, rows: Sequence[SymbolRow], place: RowNamer = lambda row: "") -> NDArray[np.uint8]:
         """[row, column]: each cell's index into `tiles`, which gains an exit for each number among text."""
         unknown = list(dict.fromkeys(chain.from_iterable(map(self.unknown, rows))))
         if unknown and any(isinstance(cell, str) for row in rows for cell in row):
@@ -91,12 +91,12 @@ class Alphabet:
         check_shape(rows, place)
         return np.frombuffer(b"".join(map(self._encoded, rows)), np.uint8).reshape(len(rows), -1)
 
-    def _encoded(self, row: Row) -> bytes:
+    def _encoded(self, row: SymbolRow) -> bytes:
         if isinstance(row, str):
             return row.translate(self._letters).encode("latin-1")
         return bytes(map({symbol: self._codes[_spelled(symbol)] for symbol in set(row)}.__getitem__, row))
 
-    def _refusal(self, rows: Sequence[Row], unknown: list[Symbol], place: Place) -> InputError:
+    def _refusal(self, rows: Sequence[SymbolRow], unknown: list[Symbol], place: RowNamer) -> InputError:
         symbol = "" if "" in unknown else unknown[0]
         row, column = next((at, list(row).index(symbol)) for at, row in enumerate(rows) if symbol in set(row))
         if symbol == "":

@@ -12,8 +12,8 @@ from gridlab.numerals import counted
 
 Symbol = str | float
 """What a cell holds: a character, a word, a space for floor, or a number that was not in quotes."""
-Row = Sequence[Symbol]
-Place = Callable[[int], str]
+SymbolRow = Sequence[Symbol]
+RowNamer = Callable[[int], str]
 """From a row's index to the start of a message about it, such as 'line 3: '."""
 
 MAX_CELLS = 4_000_000
@@ -34,11 +34,11 @@ def lines_of(block: str) -> list[str]:
     return block.splitlines()
 
 
-def is_rectangle(rows: Iterable[Row]) -> bool:
+def is_rectangle(rows: Iterable[SymbolRow]) -> bool:
     return len(set(map(len, rows))) == 1
 
 
-def check_shape(rows: Sequence[Row], place: Place = lambda row: "") -> None:
+def check_shape(rows: Sequence[SymbolRow], place: RowNamer = lambda row: "") -> None:
     """Raise InputError unless the rows make a rectangle of an allowed size."""
     if not any(rows):
         raise InputError("the map is empty")
@@ -52,7 +52,7 @@ def check_shape(rows: Sequence[Row], place: Place = lambda row: "") -> None:
     check_size(len(rows), columns)
 
 
-def row_of(items: Sequence[Any], symbol_of: Callable[[Any], Symbol]) -> Row:
+def row_of(items: Sequence[Any], symbol_of: Callable[[Any], Symbol]) -> SymbolRow:
     """The items' symbols, without padding. Single characters are joined, since text is quick to search."""
     symbols = {item: symbol_of(item) for item in set(items)}
     symbols |= {item: text.strip() or " " for item, text in symbols.items() if text and isinstance(text, str)}

@@ -9,10 +9,10 @@ import numpy as np
 
 from gridlab.errors import InputError
 from gridlab.worlds.alphabet import NUMBER, Alphabet
-from gridlab.worlds.rows import Row, Symbol, is_rectangle, lines_of, row_of
+from gridlab.worlds.rows import Symbol, SymbolRow, is_rectangle, lines_of, row_of
 
 
-def typed_rows(given: object, alphabet: Alphabet) -> list[Row]:
+def typed_rows(given: object, alphabet: Alphabet) -> list[SymbolRow]:
     """The rows of a block of text, of a list of strings, or of lists of cells such as Gymnasium's `desc`."""
     if isinstance(given, str | bytes):
         text = str(_symbol(given))
@@ -58,7 +58,7 @@ def symbols_of(line: str) -> Sequence[str]:
     return words if has_numbers else packed
 
 
-def split_cells(lines: Sequence[str], alphabet: Alphabet, quoted: bool) -> dict[int, Row]:
+def split_cells(lines: Sequence[str], alphabet: Alphabet, quoted: bool) -> dict[int, SymbolRow]:
     """The cells of each line that is a row, by the line's index. A cell that is a space is floor.
 
     Spaces set cells apart if all rows have their symbols in the same, evenly spaced columns. Otherwise they
@@ -66,7 +66,9 @@ def split_cells(lines: Sequence[str], alphabet: Alphabet, quoted: bool) -> dict[
     """
     has_tabs = any("\t" in line.strip() for line in lines)
     lines = [line if line.isprintable() else re.sub(r"\s", " ", line) for line in lines]
-    packed: dict[int, Row] = {index: symbols_of(line) for index, line in enumerate(lines) if line.strip()}
+    packed: dict[int, SymbolRow] = {
+        index: symbols_of(line) for index, line in enumerate(lines) if line.strip()
+    }
     if not packed or not any(" " in line for line in lines):
         return packed
     rows, filled = list(packed.values()), [lines[index] for index in packed]
@@ -89,7 +91,7 @@ def _are_lined_up(lines: list[str]) -> bool:
     return all(line[indent::step].rstrip() == line.replace(" ", "") for line in lines)
 
 
-def _with_floor(lines: list[str], quoted: bool) -> dict[int, Row]:
+def _with_floor(lines: list[str], quoted: bool) -> dict[int, SymbolRow]:
     """The rows if each space is floor. Outside quotes, the margins that all rows share are left off."""
     if quoted:
         return {index: line for index, line in enumerate(lines) if line}

@@ -6,8 +6,9 @@ from PySide6.QtCore import QByteArray, QEvent, QMargins, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFocusEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QMainWindow, QSlider, QSplitter, QWidget
 
+from gridlab.gui.app.edit_menu import canvas_keys, edit_rows
 from gridlab.gui.app.files import FileCommands
-from gridlab.gui.app.menus import canvas_keys, edit_rows, file_rows, help_rows, view_rows
+from gridlab.gui.app.menus import file_rows, help_rows, view_rows
 from gridlab.gui.app.presentation import Presentation
 from gridlab.gui.app.recovery import Autosave
 from gridlab.gui.app.run_menu import episode_rows, hand_step_rows, moving_rows

@@ -1,0 +1,69 @@
+"""The rows of the Edit menu, and the canvas's keys."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QApplication, QWidget
+
+from gridlab.gui.app.files import FileCommands
+from gridlab.gui.app.menus import choice_row
+from gridlab.gui.canvas.editable import EditableCanvas
+from gridlab.gui.canvas.tools import TOOLS
+from gridlab.gui.dialogs.base import showing_refusal
+from gridlab.gui.dialogs.world import DescribeDialog, ResizeDialog
+from gridlab.gui.model.workspace import Workspace
+from gridlab.gui.panels.paint import PaintPanel
+from gridlab.gui.panels.palette import KEYED
+from gridlab.gui.widgets.menus import Action, Row
+from gridlab.mdp import DIRECTIONS
+from gridlab.worlds import edits
+from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.gymnasium_code import gymnasium_code
+from gridlab.worlds.world import World
+
+
+def canvas_keys(paint: PaintPanel, canvas: EditableCanvas) -> list[Row]:
+    """Commands that have a key but no place in a menu."""
+    rows: list[Row] = [Action("", partial(paint.brush_with_row, row), str(row + 1)) for row in range(KEYED)]
+    for index, name in enumerate(DIRECTIONS):
+        rows.append(Action("", partial(canvas.move_selection, index), f"Alt+{name.capitalize()}"))
+    return rows
+
+
+def edit_rows(window: QWidget, workspace: Workspace, files: FileCommands, paint: PaintPanel) -> list[Row]:
+    document, view, stack = workspace.document, workspace.view, workspace.document.stack
+
+    def is_painted() -> bool:
+        return isinstance(document.world, World)
+
+    def copy(describe: Callable[[BaseWorld], str], what: str) -> None:
+        with showing_refusal(window, "This world can't be copied in that form."):
+            QApplication.clipboard().setText(describe(document.world))
+            view.mention(f"Copied {what}.")
+
+    undo_label, redo_label = lambda: f"&Undo {stack.undoText()}", lambda: f"&Redo {stack.redoText()}"
+    tools = [
+        replace(choice_row(view, "tool", name, name.capitalize(), tool.key, tool.tip), enabled=is_painted)
+        for name, tool in TOOLS.items()
+    ]
+    return [
+        Action("&Undo", document.undo, "Ctrl+Z", enabled=lambda: document.can_undo, label=undo_label),
+        Action("&Redo", document.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), enabled=stack.canRedo, label=redo_label),
+        None,
+        Action("&Copy Map", partial(copy, str, "the map"), "Ctrl+C", enabled=is_painted),
+        Action("Copy as &Gymnasium Code", partial(copy, gymnasium_code, "the Gymnasium code")),
+        Action("&Paste Map", files.paste, "Ctrl+V", "Rows of tiles, as typed or as Python prints them."),
+        None,
+        *tools,
+        None,
+        Action("&New Tile…", paint.new_tile, "Ctrl+T", enabled=is_painted),
+        Action(
+            "&Edit Tile…",
+            paint.edit_tile,
+            "Ctrl+Shift+T",
+            enabled=lambda: is_painted() and view.tile not in edits.ARROW_PAINTS,
+        ),
+        Action("Re&size…", lambda: ResizeDialog(window, document).open(), "Ctrl+R", enabled=is_painted),
+        Action("&Title and Notes…", lambda: DescribeDialog(window, document).open(), "F2"),
+    ]
