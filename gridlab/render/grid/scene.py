@@ -8,7 +8,7 @@ from gridlab.render.colours import LIGHT, Colours
 from gridlab.runs.frame import Frame
 from gridlab.worlds.base import BaseWorld
 
-View = Literal["values", "q", "error", "visits"]
+View = Literal["layout", "values", "q", "error", "visits"]
 
 
 class AgentMark(NamedTuple):
