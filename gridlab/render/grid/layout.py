@@ -89,6 +89,8 @@ def has_named_axes(world: BaseWorld) -> bool:
 
 def _contents(scene: Scene) -> list[PaneContent]:
     world, frame = scene.world, scene.frame
+    if scene.view == "layout":
+        return [PaneContent(world, None, "layout")]
     if frame and (frame.world.shape != world.shape or action_kind(frame.world) != action_kind(world)):
         frame = None
     amounts = action_kind(world) == "amounts"
