@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter
 
@@ -54,11 +54,16 @@ class PlotPane(ChartView):
 
 @guarded
 class PlotsPanel(QSplitter):
+    content_changed = Signal()
+    """`has_content` changed."""
+
     def __init__(self, workspace: Workspace, keys: tuple[str, ...] = ("trace", "delta", "error")) -> None:
         super().__init__(Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False)
         self._workspace, self._comparisons, playback = workspace, workspace.comparisons, workspace.playback
         self.panes = [PlotPane(key) for key in keys]
         self._offered: tuple[list[str], bool] = ([], False)
+        self.has_content = False
+        """Whether any pane has something to plot. It is kept up while the panel is hidden."""
         self._curve = Chart(CURVE_TITLE, message="Working it out…")
         self._curve_action: str | None = None
         self._curve_cell: Cell | None = None
@@ -72,9 +77,17 @@ class PlotsPanel(QSplitter):
         self._throttle = Throttle(self._refresh, 30, self)
         playback.frame_changed.connect(self._follow_frame)
         workspace.view.changed.connect(self._follow_view)
-        self._comparisons.pins_changed.connect(self._throttle.request)
+        self._comparisons.pins_changed.connect(self._follow_frame)
         self._comparisons.sampled.connect(partial(self.reveal, "episodes"))
         self._refresh()
+
+    def set_orientation(self, orientation: Qt.Orientation) -> None:
+        """Vertical stacks the plots in a column, which has no room for a middle one."""
+        if orientation != self.orientation():
+            self.setOrientation(orientation)
+            for pane in self.panes[1:-1]:
+                pane.setVisible(orientation == Qt.Orientation.Horizontal)
+            self.setSizes([5000] * len(self.panes))
 
     def offered(self) -> list[str]:
         """The run's plots that a pane can show now. The gradient estimates have a view of their own."""
@@ -120,6 +133,11 @@ class PlotsPanel(QSplitter):
             self._follow_frame()
 
     def _follow_frame(self) -> None:
+        frame, slow = self._workspace.playback.frame, any(not PLOTS[pane.key].make for pane in self.panes)
+        has_content = bool(frame and (frame.reached or slow or self._comparisons.pins))
+        if has_content != self.has_content:
+            self.has_content = has_content
+            self.content_changed.emit()
         if self.isVisible():
             self._throttle.request()
             self._curve_cell = self._workspace.view.selected
