@@ -12,27 +12,24 @@ from gridlab.gui.dialogs.base import MessageDialog
 from gridlab.gui.dialogs.error import about
 from gridlab.gui.dialogs.help import KeysDialog, ManualDialog
 from gridlab.gui.dialogs.world import ask_for_new_world
-from gridlab.gui.model.document import Document
 from gridlab.gui.model.settings import note_recent, recent_paths, remember
 from gridlab.gui.model.view_state import ViewState
-from gridlab.gui.panels.canvas import VIEWS
+from gridlab.gui.model.workspace import Workspace
+from gridlab.gui.panels.header import SETTINGS_TIP, VIEWS
+from gridlab.gui.panels.world import SIZE
 from gridlab.gui.widgets.menus import Action, Menu, Row, literal
 from gridlab.gui.widgets.theme import MODES, THEME
 from gridlab.options import Option
 from gridlab.worlds import edits
 from gridlab.worlds.generators import GENERATORS
-from gridlab.worlds.world import MAX_CELLS, World
+from gridlab.worlds.world import World
 
-_SIZE = (
-    Option("rows", "Rows", "integer", 6, "The height of the world.", 1, MAX_CELLS),
-    Option("columns", "Columns", "integer", 8, "The width of the world.", 1, MAX_CELLS),
-)
 _ZOOM = 1.5
 
 
-def file_rows(window: QWidget, document: Document, files: FileCommands, exports: list[Row]) -> list[Row]:
+def file_rows(window: QWidget, workspace: Workspace, files: FileCommands, exports: list[Row]) -> list[Row]:
     def new(name: str, options: tuple[Option, ...], make: Callable[..., World]) -> Callable[[], None]:
-        ask = partial(ask_for_new_world, window, name, options, make, document.open)
+        ask = partial(ask_for_new_world, window, name, options, make, workspace.open_new)
         return partial(files.after_keeping_work, ask)
 
     def examples() -> list[Row]:
@@ -53,7 +50,7 @@ def file_rows(window: QWidget, document: Document, files: FileCommands, exports:
         for each in GENERATORS.values()
     ]
     return [
-        Menu("&New", [Action("&Blank World…", new("World", _SIZE, edits.blank), "Ctrl+N"), None, *generated]),
+        Menu("&New", [Action("&Blank World…", new("World", SIZE, edits.blank), "Ctrl+N"), None, *generated]),
         Action("&Open…", files.ask_to_open, "Ctrl+O", "A world file, or a plain map."),
         Menu("Open &Example", examples),
         Menu("Open &Recent", recent),
@@ -68,9 +65,9 @@ def file_rows(window: QWidget, document: Document, files: FileCommands, exports:
 
 
 def view_rows(
-    view: ViewState, canvas: Canvas, panels: Mapping[str, QWidget], reset_layout: Callable[[], None]
+    view: ViewState, canvas: Canvas, panels: Mapping[str, QWidget], reset_panels: Callable[[], None]
 ) -> list[Row]:
-    def switch(text: str, name: str, key: str, tip: str = "") -> Action:
+    def switch(text: str, name: str, key: str | tuple[()], tip: str = "") -> Action:
         is_on = partial(getattr, view, name)
         return Action(text, lambda: setattr(view, name, not is_on()), key, tip, checked=is_on)
 
@@ -85,10 +82,7 @@ def view_rows(
         return Action(mode.capitalize(), choose, checked=lambda: THEME.mode == mode)
 
     return [
-        *(
-            choice_row(view, "view", key, text, f"Ctrl+{number}", tip)
-            for number, (key, text, tip) in enumerate(VIEWS, 1)
-        ),
+        *(choice_row(view, "view", name, text, key, tip) for key, (name, text, tip) in VIEWS.items()),
         None,
         switch("&Numbers", "show_numbers", "N"),
         switch("&Arrows", "show_arrows", "A"),
@@ -101,7 +95,8 @@ def view_rows(
         Action("&Fit", canvas.fit, "Ctrl+0"),
         None,
         *(panel(name, part) for name, part in panels.items()),
-        Action("&Reset Layout", reset_layout),
+        switch("World and Tile &Settings", "show_settings", (), SETTINGS_TIP),
+        Action("&Reset Panels", reset_panels),
         Menu("&Theme", [theme(mode) for mode in MODES]),
     ]
 

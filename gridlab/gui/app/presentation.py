@@ -116,8 +116,8 @@ class Presentation(QWidget):
 
     def _apply_mode(self) -> None:
         panel, scale = self._panel, self._scale() if self.is_on else 1.0
-        for part in (self._window.menuBar(), panel.header, panel.notes):
-            part.setVisible(not self.is_on)
+        self._window.menuBar().setVisible(not self.is_on)
+        panel.set_only_grid(self.is_on)
         panel.setContentsMargins(0, 0, 0, round(_NOTICE_ROOM * scale) if self.is_on else 0)
         panel.canvas.type_scale = scale
         panel.canvas.fit()

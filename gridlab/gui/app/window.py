@@ -4,8 +4,9 @@ from functools import cached_property
 
 from PySide6.QtCore import QByteArray, QEvent, QMargins, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFocusEvent, QIcon, QKeyEvent
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QMainWindow, QSlider, QSplitter, QWidget
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QMainWindow, QSlider, QWidget
 
+from gridlab.gui.app.arrangement import Arrangement
 from gridlab.gui.app.edit_menu import canvas_keys, edit_rows
 from gridlab.gui.app.files import FileCommands
 from gridlab.gui.app.menus import file_rows, help_rows, view_rows
@@ -23,14 +24,17 @@ from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.algorithm import AlgorithmPanel
 from gridlab.gui.panels.canvas import CanvasPanel
 from gridlab.gui.panels.inspector import Inspector
+from gridlab.gui.panels.paint import PaintPanel
 from gridlab.gui.panels.plots import PlotsPanel
 from gridlab.gui.panels.policy_stats import PolicyStatsPanel
+from gridlab.gui.panels.side import SidePanel
 from gridlab.gui.panels.transport import TransportBar
-from gridlab.gui.panels.world import WorldPanel
-from gridlab.gui.widgets.basics import scrolling, stacked
+from gridlab.gui.widgets.basics import hbox, rule, scrolling, stacked
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.menus import Menu, make_menu
+from gridlab.gui.widgets.slot import PanelSlot
 from gridlab.gui.widgets.theme import ICONS
+from gridlab.worlds.world import World
 
 _FRAME = QMargins(2, 32, 2, 4)
 """Room for the title bar, whose size is not known until the window shows."""
@@ -51,8 +55,8 @@ class Window(QMainWindow):
         self.workspace = workspace
         self.files = FileCommands(self, workspace.document)
         self.autosave = Autosave(workspace.document)
-        self.world_panel = WorldPanel(workspace)
-        self.canvas_panel = CanvasPanel(workspace)
+        self.paint, self.plots = PaintPanel(workspace), PlotsPanel(workspace)
+        self.canvas_panel = CanvasPanel(workspace, self.plots)
         self.canvas = self.canvas_panel.canvas
         self.player = EpisodePlayer(workspace, self)
         self.algorithm, self.inspector = AlgorithmPanel(workspace), Inspector(workspace)
@@ -60,9 +64,7 @@ class Window(QMainWindow):
         self.run_panel = scrolling(
             stacked(self.algorithm, self.inspector, self.policy_stats, stretch=self.inspector)
         )
-        self.run_panel.setMinimumWidth(330)
-        self.run_panel.installEventFilter(self.algorithm)
-        self.transport, self.plots = TransportBar(workspace), PlotsPanel(workspace)
+        self.side, self.transport = SidePanel(workspace, self.run_panel), TransportBar(workspace)
         self.comparing = CompareCommands(self, workspace, self.plots)
         self.lessons = LessonCommands(
             self,
@@ -73,30 +75,29 @@ class Window(QMainWindow):
             self.comparing.shows_gradients,
         )
         self.files.before_writing = self.lessons.ask_about_changes
+        hbox(self.paint, rule(upright=True), on=(tools := QWidget()), spacing=0)
+        self._tools = PanelSlot(tools)
         self.panels: dict[str, QWidget] = {
-            "Paint and Rules": self.world_panel,
+            "Tools": tools,
             "Algorithm and Inspector": self.run_panel,
             "Plots": self.plots,
         }
-        self._across = _splitter(
-            Qt.Orientation.Horizontal, self.world_panel, self.lessons.centre, self.run_panel
-        )
-        upper = stacked(self._across, self.transport, stretch=self._across)
-        self._down = _splitter(Qt.Orientation.Vertical, upper, self.plots)
-        self._across.setStretchFactor(1, 1)
-        self._down.setStretchFactor(0, 3)
-        self._down.setStretchFactor(1, 1)
-        self.setCentralWidget(self._down)
+        middle = stacked(self.lessons.centre, self.transport, stretch=self.lessons.centre)
+        self.arrangement = Arrangement(self._tools, middle, self.canvas_panel.area, self.side)
+        self.setCentralWidget(self.arrangement)
+        self.setMinimumSize(640, 480)
 
         self.menus = self._make_menus()
         for menu in self.menus:
             self.menuBar().addMenu(make_menu(menu, self))
-        self.addActions(make_menu(Menu("", canvas_keys(self.world_panel.paint, self.canvas)), self).actions())
+        self.addActions(make_menu(Menu("", canvas_keys(self.paint, self.canvas)), self).actions())
         self.setWindowIcon(QIcon(str(ICONS / "gridlab.svg")))
         self.setAcceptDrops(True)
         for signal in (workspace.document.changed, workspace.document.status_changed):
             signal.connect(self._show_name)
+        workspace.document.opened.connect(self._offer_tools)
         self._may_close = False
+        self._offer_tools()
         self._show_name()
         self._recall_layout()
         self.canvas.setFocus()
@@ -120,39 +121,34 @@ class Window(QMainWindow):
         ]
         exports = export_rows(self, workspace, canvas, self.plots)
         menus = [
-            Menu("&File", file_rows(self, workspace.document, files, exports)),
-            Menu("&Edit", edit_rows(self, workspace, files, self.world_panel.paint)),
-            Menu("&View", view_rows(workspace.view, canvas, self.panels, self.reset_layout)),
+            Menu("&File", file_rows(self, workspace, files, exports)),
+            Menu("&Edit", edit_rows(self, workspace, files, self.paint)),
+            Menu("&View", view_rows(workspace.view, canvas, self.panels, self.reset_panels)),
             Menu("&Run", run_rows),
             Menu("&Lessons", self.lessons.rows(lambda: self.presentation.toggle())),
         ]
         menus.append(Menu("&Help", help_rows(self, menus)))
         return menus
 
-    def reset_layout(self) -> None:
+    def reset_panels(self) -> None:
         for part in self.panels.values():
             part.show()
-        left, right = (240, 348) if self.width() < 1600 else (260, 400)
-        height = self.height()
-        plots = max(170, round(0.42 * height) - 130) if height < 900 else round(0.27 * height)
-        self._across.setSizes([left, self.width() - left - right - 2, right])
-        self._down.setSizes([height - self.menuBar().sizeHint().height() - plots, plots])
+        self.arrangement.reset()
+
+    def _offer_tools(self) -> None:
+        self._tools.set_useful(isinstance(self.workspace.document.world, World))
 
     def _recall_layout(self) -> None:
         if not self.restoreGeometry(recall("geometry", QByteArray())):
             room = self.screen().availableGeometry().size().shrunkBy(_FRAME)
             self.resize(min(room.width(), max(1440, room.width() * 4 // 5)), min(room.height(), 900))
-        self.reset_layout()
-        self._across.restoreState(recall("across", QByteArray()))
-        self._down.restoreState(recall("down", QByteArray()))
         for name in recall("hidden", "").split("\n"):
             if name in self.panels:
                 self.panels[name].hide()
 
     def _remember_layout(self) -> None:
         remember("geometry", self.saveGeometry())
-        remember("across", self._across.saveState())
-        remember("down", self._down.saveState())
+        self.arrangement.remember()
         remember("hidden", "\n".join(name for name, part in self.panels.items() if part.isHidden()))
 
     def _show_name(self) -> None:
@@ -204,10 +200,3 @@ class Window(QMainWindow):
     def _close_anyway(self) -> None:
         self._may_close = True
         self.close()
-
-
-def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
-    splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
-    for part in parts:
-        splitter.addWidget(part)
-    return splitter

@@ -64,8 +64,19 @@ class Comparisons(QObject):
         return self._view.beside is not None and self._view.beside.frame is pin.frame
 
     def toggle_beside(self, pin: Pin) -> None:
-        shows = self.fits_beside(pin) and not self.is_beside(pin)
-        self._view.beside = RunBeside(pin.frame, pin.label) if shows else None
+        """Show a pin's grid beside this run's, or take it away. A grid that has to make room is named."""
+        view, before = self._view, self._view.beside
+        if self.is_beside(pin) or not self.fits_beside(pin):
+            self.end_side_by_side()
+            return
+        view.beside = RunBeside(pin.frame, pin.label)
+        if before:
+            view.mention(f"Two grids fit side by side, so “{before.label}” made room. It is still pinned.")
+        elif action_kind(pin.frame.world) == "amounts" and view.view == "values":
+            view.mention("Two grids fit side by side, so these are the values. The Policy view has the rest.")
+
+    def end_side_by_side(self) -> None:
+        self._view.beside = None
 
     def race(self) -> None:
         world = self._document.world

@@ -36,6 +36,8 @@ class Playback(QObject):
     state_changed = Signal()
     """`playing`, `idle`, `wait`, `problem`, `unit`, `speed` or `continuing` changed."""
     job_failed = Signal(str)
+    stepped = Signal()
+    """The user asked the run to move, by playing, stepping, seeking or finishing."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -97,6 +99,7 @@ class Playback(QObject):
 
     def play(self) -> None:
         self._send(lambda driver: driver.play(), playing=True)
+        self.stepped.emit()
 
     def pause(self) -> None:
         self._send(lambda driver: driver.pause())
@@ -112,22 +115,26 @@ class Playback(QObject):
         """Step by `unit`; backward if the count is negative."""
         if not (self.wait and self._thread.backlog > _MOST_QUEUED):  # a key that is held must not pile up
             self._send(lambda driver: driver.step(count))
+        self.stepped.emit()
 
     def go_to(self, place: Place) -> None:
         self._send(lambda driver: driver.go_to(place))
 
     def seek(self, position: int) -> None:
         self._send(lambda driver: driver.seek(position))
+        self.stepped.emit()
 
     def reset(self) -> None:
         self._send(lambda driver: driver.reset())
 
     def finish(self) -> None:
         self.go_to(END)
+        self.stepped.emit()
 
     def by_hand(self, kind: int, cell: Cell | None = None) -> None:
         """Make one EVALUATION or IMPROVEMENT, of a cell or of all."""
         self._send(lambda driver: driver.by_hand(kind, cell))
+        self.stepped.emit()
 
     def when_idle(self, arrived: Callable[[], object]) -> None:
         """Call this once, as soon as `idle` holds. `frame` is None then if the world can't be run."""

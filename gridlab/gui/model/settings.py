@@ -19,6 +19,15 @@ def recall(key: str, default: Value) -> Value:
     return value if isinstance(value, type(default)) else default
 
 
+def recall_number(key: str, low: float, high: float) -> float | None:
+    """A number that was remembered as text, or None if it is missing, damaged or out of range."""
+    try:
+        number = float(recall(key, ""))
+    except ValueError:
+        return None
+    return number if low <= number <= high else None
+
+
 def remember(key: str, value: object) -> None:
     _store().setValue(key, value)
 

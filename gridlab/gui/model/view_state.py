@@ -17,6 +17,8 @@ class ViewState(QObject):
     """While a fixed policy is evaluated: the greedy arrows of the values, or else the policy's own."""
     show_numbers: bool = True
     show_arrows: bool = True
+    show_settings: bool = False
+    """Whether the tile's and the world's settings take the inspector's place, as in the Layout view."""
     tool: str = "inspect"
     tile: str = "#"
     """The symbol of the tile to paint with, or the name of a direction to paint the policy's arrows."""

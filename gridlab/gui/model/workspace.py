@@ -25,6 +25,21 @@ class Workspace:
         self.playback = Playback(self.document)
         self.playback.job_failed.connect(lambda why: setattr(self.view, "notice", sentence(why)))
         self.comparisons = Comparisons(self.document, self.view, self.playback)
+        self.playback.stepped.connect(self.show_run)
+        self.comparisons.sampled.connect(self.show_run)
+        self.view.changed.connect(self._follow_view)
+
+    def open_new(self, world: BaseWorld) -> None:
+        """Open a world that has just been made, ready to be painted."""
+        self.document.open(world)
+        self.view.view = "layout"
+        self.hold("#")
+
+    def show_run(self) -> None:
+        """Turn from the world's layout and settings to the run's values and arithmetic."""
+        self.view.show_settings = False
+        if self.view.view == "layout":
+            self.view.view = "values"
 
     def hold(self, paint: str) -> None:
         """Take up a tile or an arrow, and the brush unless another painting tool is in hand."""
@@ -32,12 +47,19 @@ class Workspace:
         if self.view.tool == "inspect":
             self.view.tool = "brush"
 
+    def _follow_view(self, name: str) -> None:
+        if name == "view" and self.view.view == "layout" and self.playback.playing:
+            self.playback.pause()  # it would go on unseen
+        elif name == "beside" and self.view.beside:
+            self.show_run()
+
     def _start_afresh(self) -> None:
         self.problem = _problem(self.document.world)
         self._shape = self.document.world.shape
         self.view.forget_places()
         self.view.tool, self.view.tile, self.view.notice = "inspect", "#", ""
         self.view.greedy_arrows = True
+        self.show_run()
 
     def _follow_edit(self) -> None:
         self.problem = _problem(self.document.world)

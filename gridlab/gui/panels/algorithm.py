@@ -3,40 +3,36 @@
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QInputDialog, QWidget
 
 from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT
 from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.errors import InputError
 from gridlab.gui.model.workspace import Workspace
-from gridlab.gui.widgets.basics import Section, button, described, tooltip, vbox
+from gridlab.gui.widgets.basics import button, described, hbox, label, tooltip, vbox
 from gridlab.gui.widgets.fields import ChoiceField, Dropdown
 from gridlab.gui.widgets.form import OptionForm
-from gridlab.gui.widgets.guard import guarded
 from gridlab.mdp import DIRECTIONS, action_title
 from gridlab.runs.settings import resolve
 from gridlab.worlds.world import World
 
-_RARE = {"theta", "seed", "sweeps", "episodes", "steps", "alpha_decay", "critic_alpha", "objective"}
-_FIRST = ("critic", "baseline", "alpha", "policy_class", "evaluation_sweeps", "order")
-_ROOMY = 600
-"""A side panel that is lower than this shows only three options, to leave room for the inspector."""
 _EXCLUDES = {"exact": "evaluation_sweeps", "evaluation_sweeps": "exact"}
 """Setting one of these options clears the other."""
 CONTINUING_TIP = "An edit keeps the present values and lets the change spread, instead of replaying the run."
 _FILE, _CHANCES = "\0file", "\0chances"
 
 
-@guarded
-class AlgorithmPanel(Section):
+class AlgorithmPanel(QWidget):
+    """The choice of algorithm, over its options: in a line of words, or unfolded into a form."""
+
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Algorithm")
+        super().__init__()
+        self.setAccessibleName("Algorithm and options")
         self._workspace, self._document = workspace, workspace.document
         self._spec = CATALOGUE[DEFAULT]
         self._built_for: object = None
-        self._expanded = self._roomy = False
+        self._expanded = False
         self._remembered: dict[str, dict[str, Any]] = {}
         self.list = described(Dropdown(), "Algorithm", "")
         for spec in CATALOGUE.values():
@@ -44,33 +40,23 @@ class AlgorithmPanel(Section):
             self.list.setItemData(self.list.count() - 1, tooltip(spec.summary), Qt.ItemDataRole.ToolTipRole)
         self.list.insertSeparator(sum(not spec.learns for spec in CATALOGUE.values()))
         self.list.activated.connect(lambda: self._choose(self.list.currentData()))
-        self.more = button(
-            "More ▸", "Show or hide the options that are seldom needed", self._toggle_more, role="quiet"
-        )
-        self.more.setFixedWidth(48)
-        self.header.setStretch(0, 0)
-        self.header.setSpacing(8)
-        self.header.addWidget(self.list, 1)
-        self.header.addWidget(self.more)
+        self.more = button("Options ▸", "Show or hide the algorithm's options", self._toggle, role="quiet")
+        self.more.setFixedWidth(68)
+        self.summary = label(role="muted", wrap=True)
         self.form = OptionForm(())
-        self._slot = vbox(self.form)
-        self.body.addLayout(self._slot)
         self.continuing = QCheckBox("Continue from these values after an edit")
         described(self.continuing, "Continue from these values", CONTINUING_TIP)
         self.continuing.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.continuing.clicked.connect(workspace.playback.set_continuing)
-        self.body.addWidget(self.continuing)
-        workspace.playback.state_changed.connect(self._show_continuing)
+        self._unfolded = QWidget()
+        vbox(self.form, self.continuing, on=self._unfolded, margins=(0, 3, 0, 3), spacing=6)
+        choice = hbox((self.list, 1), self.more, spacing=10)
+        vbox(choice, self.summary, self._unfolded, on=self, margins=(14, 7, 10, 6), spacing=4)
+        workspace.playback.state_changed.connect(self._follow_playback)
         self._document.opened.connect(self._remembered.clear)
         for signal in (self._document.opened, self._document.changed, self._document.run_changed):
             signal.connect(self._refresh)
         self._refresh()
-
-    def eventFilter(self, side: QObject, event: QEvent) -> bool:
-        if isinstance(event, QResizeEvent) and self._roomy != (event.size().height() > _ROOMY):
-            self._roomy = not self._roomy
-            self._refresh()
-        return False
 
     def _refresh(self) -> None:
         world = self._document.world
@@ -84,27 +70,29 @@ class AlgorithmPanel(Section):
         self.list.setCurrentIndex(self.list.findData(self._spec.name))
         described(self.list, "Algorithm", self._spec.summary)
         self.form.set_values(values)
-        usual = [name for name in self.form.fields if name not in _RARE][: None if self._roomy else 3]
-        idle = {"episodes"} if values.get("order", "trajectory") != "trajectory" else set()
-        for name, field in self.form.fields.items():
-            shown = name in usual or (self._expanded and name not in idle)
-            self.form.set_shown(name, shown or field.value != field.option.default)
-        self.form.setVisible(bool(self.form.fields))
-        self._show_continuing()
+        if "episodes" in self.form.fields:
+            idle = values.get("order", "trajectory") != "trajectory" and values["episodes"] is None
+            self.form.set_shown("episodes", not idle)
+        self._show_options()
 
-    def _show_continuing(self) -> None:
-        self.continuing.setChecked(self._workspace.playback.continuing)
-        self.continuing.setVisible(self._expanded or self.continuing.isChecked())
+    def _follow_playback(self) -> None:
+        if self.continuing.isChecked() != self._workspace.playback.continuing:
+            self._show_options()
+
+    def _show_options(self) -> None:
+        continuing = self._workspace.playback.continuing
+        self.continuing.setChecked(continuing)
+        parts = [f"{name} {value}" for name, value in self._own_options().items()]
+        if continuing:
+            parts.append("continues after an edit")
+        self.summary.setText(" · ".join(parts))
+        self.summary.setVisible(bool(parts) and not self._expanded)
+        self._unfolded.setVisible(self._expanded)
+        self.more.setText("Options ▾" if self._expanded else "Options ▸")
 
     def _build_form(self, spec: AlgorithmSpec) -> None:
-        old = self.form
-        self.form = OptionForm(
-            sorted(spec.options, key=lambda each: (each.name in _RARE, each.name not in _FIRST))
-        )
+        self.form = self.form.replaced_by(OptionForm(spec.options))
         self.form.edited.connect(self._edit)
-        self._slot.replaceWidget(old, self.form)
-        old.hide()
-        old.deleteLater()
         world = self._document.world
         if isinstance(policy := self.form.fields.get("policy"), ChoiceField):
             if not isinstance(world, World):
@@ -120,10 +108,9 @@ class AlgorithmPanel(Section):
         for first, second in pairwise(chain):
             QWidget.setTabOrder(first, second)
 
-    def _toggle_more(self) -> None:
+    def _toggle(self) -> None:
         self._expanded = not self._expanded
-        self.more.setText("Less ▴" if self._expanded else "More ▸")
-        self._refresh()
+        self._show_options()
 
     def _own_options(self) -> dict[str, Any]:
         return {

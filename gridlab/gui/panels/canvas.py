@@ -1,83 +1,91 @@
-"""The middle of the window: the title and the choice of view, the canvas, and a line of notes or news."""
+"""The middle of the window: the header, the grid with its plots, and the notes or news."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from gridlab.gui.canvas.editable import EditableCanvas
 from gridlab.gui.dialogs.world import DescribeDialog
 from gridlab.gui.model.workspace import Workspace
-from gridlab.gui.widgets.basics import button, hbox, label, styled, tooltip, vbox
-from gridlab.gui.widgets.elided import ElidedLabel
+from gridlab.gui.panels.grid_area import GridArea
+from gridlab.gui.panels.header import Header
+from gridlab.gui.panels.plots import PlotsPanel
+from gridlab.gui.widgets.basics import button, hbox, label, styled, vbox
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.segmented import Segment, Segmented
-from gridlab.render.grid.scene import action_kind
+from gridlab.gui.widgets.wrapped import WrappedLabel
 from gridlab.render.text import font
 
-VIEWS = (
-    Segment("values", "Values", "Each cell's value, and the policy's arrows."),
-    Segment("q", "Q", "The value of each action."),
-    Segment("error", "Error", "Each value minus the true one. Arrows that are not optimal are red."),
-    Segment("visits", "Visits", "How often each cell has been updated."),
-)
 _ARROWS = (
     Segment("greedy", "Greedy", "Show the arrows that are best under the current values."),
     Segment("followed", "Followed", "Show the policy that is being evaluated."),
 )
 _FOOTER = 26
+_MOST_NOTE_LINES = 4
 
 
 @guarded
 class CanvasPanel(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, plots: PlotsPanel) -> None:
         super().__init__()
         styled(self, "canvas")
         self._workspace = workspace
+        document, view = workspace.document, workspace.view
+        self.header = Header(workspace)
         self.canvas = EditableCanvas(workspace)
-        self.title, self.notes = ElidedLabel("title"), ElidedLabel("muted")
-        self.notes.setFixedHeight(_FOOTER - 4)
-        self.notes.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.views = Segmented("View", VIEWS, padding=9)
+        self.area = GridArea(workspace, self.canvas, plots)
+        self.notes = WrappedLabel("muted", _MOST_NOTE_LINES)
         self.arrows = Segmented("Arrows", _ARROWS, padding=7)
-        self.header = QWidget()
-        hbox((self.title, 1), self.arrows, self.views, on=self.header, margins=(16, 8, 12, 2))
-        vbox(self.header, (self.canvas, 1), hbox(self.notes, margins=(16, 0, 16, 4)), on=self, spacing=0)
+        self.alone = button(
+            "End side by side", "Show only this run", workspace.comparisons.end_side_by_side, icon="close"
+        )
+        self.alone.setIconSize(QSize(10, 10))
+        self.alone.setStyleSheet("padding: 0 8px; min-height: 22px; font-size: 12px")
+        self._footer = QWidget()
+        row = hbox(
+            (self.notes, 1), self.alone, self.arrows, on=self._footer, margins=(14, 0, 12, 1), spacing=8
+        )
+        row.addStrut(_FOOTER - 1)
+        vbox(self.header, (self.area, 1), self._footer, on=self, spacing=0)
         self.banner = _Banner(self)
 
-        document, view = workspace.document, workspace.view
-        self.views.chosen.connect(lambda name: setattr(view, "view", name))
         self.arrows.chosen.connect(lambda name: setattr(view, "greedy_arrows", name == "greedy"))
         self.banner.dismiss.clicked.connect(self._dismiss)
-        for line in (self.title, self.notes):
+        for line in (self.header.title, self.notes):
             line.double_clicked.connect(lambda: DescribeDialog(self.window(), document).open())
-        for signal in (document.changed, document.opened, document.status_changed, view.changed):
+        for signal in (document.changed, document.opened, view.changed):
             signal.connect(self._refresh)
-        workspace.playback.frame_changed.connect(self._follow_frame)
+        workspace.playback.frame_changed.connect(self._offer_arrows)
         self._refresh()
-        self._follow_frame()
+
+    def set_only_grid(self, only: bool) -> None:
+        """Leave out the header, the plots and the notes, or bring them back."""
+        self.header.setVisible(not only)
+        self._footer.setVisible(not only)
+        self.area.set_only_grid(only)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.banner.place()
 
-    def _follow_frame(self) -> None:
-        frame = self._workspace.playback.frame
-        self.arrows.setVisible(bool(frame and frame.algorithm.evaluates_only))
+    def _offer_arrows(self) -> None:
+        if frame := self._workspace.playback.frame:
+            self.arrows.setVisible(frame.algorithm.evaluates_only and self._workspace.view.view != "layout")
+        elif not self._workspace.problem:
+            self.arrows.hide()
 
     def _refresh(self) -> None:
         document, view, problem = self._workspace.document, self._workspace.view, self._workspace.problem
-        self.title.setText(document.world.title or document.name)
-        self.title.setToolTip(tooltip("Double-click to edit the title and the notes."))
-        self.notes.setToolTip(tooltip(document.world.notes[:2000]))
-        self.views.set_current(view.view)
-        self.views.set_text("q", "Policy" if action_kind(document.world) == "amounts" else "Q")
+        self.notes.set_text(document.world.notes)
         self.arrows.set_current("greedy" if view.greedy_arrows else "followed")
+        self.alone.setVisible(view.beside is not None)
+        self._offer_arrows()
         if view.targeting:
             self.banner.say(f"Click the cell that {view.targeting} leads to. Esc cancels.", "chosen")
         elif problem:
             self.banner.say(f"This world can't run yet: {problem}.", "problem")
         else:
             self.banner.say(view.notice, "chosen")
-        self.notes.setText(document.world.notes if self.banner.isHidden() else "")
+        self.notes.words.setVisible(self.banner.isHidden())
 
     def _dismiss(self) -> None:
         self._workspace.view.targeting, self._workspace.view.notice = None, ""

@@ -1,48 +1,54 @@
-"""The left side of the window, with the panels that suit the open world."""
+"""The World panel: a world's size or its parameters, and the rules that have no slider."""
 
-from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QWidget
-
+from gridlab.errors import InputError
 from gridlab.gui.model.workspace import Workspace
-from gridlab.gui.panels.paint import PaintPanel
-from gridlab.gui.panels.rules import ParametersPanel, RulesPanel
-from gridlab.gui.widgets.basics import rule, scrolling, styled, vbox
-from gridlab.gui.widgets.guard import guarded
-from gridlab.worlds.world import World
+from gridlab.gui.panels.rules import other_rules
+from gridlab.gui.widgets.basics import Section
+from gridlab.gui.widgets.form import OptionForm
+from gridlab.options import Option
+from gridlab.render.wording import sentence
+from gridlab.worlds import edits
+from gridlab.worlds.world import MAX_CELLS, World
+
+SIZE = (
+    Option("rows", "Rows", "integer", 6, "The height of the world.", 1, MAX_CELLS),
+    Option("columns", "Columns", "integer", 8, "The width of the world.", 1, MAX_CELLS),
+)
+_FIELD_WIDTH = 128
 
 
-@guarded
-class WorldPanel(QWidget):
+class WorldPanel(Section):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._document = workspace.document
-        self.paint = PaintPanel(workspace)
-        self.parameters: ParametersPanel | None = None
-        self.rules: RulesPanel
-        self._kind: type | None = None
-        self._line = rule()
-        self._content = styled(QWidget(), "panel")
-        self._column = vbox((self.paint, 1000), self._line, None, on=self._content, spacing=0)
-        vbox(scrolling(self._content), on=self)
-        self._document.opened.connect(self._follow_world)
-        self._follow_world()
+        super().__init__("World")
+        self._document, self._view = workspace.document, workspace.view
+        self._options: list[Option] = []
+        self.form = OptionForm(())
+        self.body.addWidget(self.form)
+        self._document.changed.connect(self._refresh)
+        self._document.opened.connect(self._refresh)
+        self._refresh()
 
-    def minimumSizeHint(self) -> QSize:
-        return QSize(self._content.minimumSizeHint().width() + 9, 100)
-
-    def _follow_world(self) -> None:
+    def _refresh(self) -> None:
         world = self._document.world
-        if type(world) is not self._kind:
-            for old in (self.rules, self.parameters) if self._kind else ():
-                if old:
-                    old.hide()
-                    old.deleteLater()
-            self._kind = type(world)
-            self.rules = RulesPanel(self._document)
-            self._column.insertWidget(self._column.count() - 1, self.rules)
-            self.parameters = ParametersPanel(self._document) if world.parameter_options else None
-            if self.parameters:
-                self._column.insertWidget(0, self.parameters)
-            self.paint.setVisible(isinstance(world, World))
-            self._line.setVisible(isinstance(world, World) or bool(self.parameters))
-            self.updateGeometry()
+        options = [*(SIZE if isinstance(world, World) else world.parameter_options), *other_rules(world)]
+        if options != self._options:
+            self._options = options
+            self.form = self.form.replaced_by(OptionForm(options, _FIELD_WIDTH))
+            self.form.edited.connect(self._set)
+        rows, columns = world.shape
+        self.form.set_values({"rows": rows, "columns": columns, **world.parameters, **vars(world.rules)})
+
+    def _set(self, name: str, value: object) -> None:
+        world, option = self._document.world, self.form.fields[name].option
+        try:
+            if option in world.rule_options:
+                self._document.edit(world.with_rules(**{name: value}), f"Change {option.label}")
+            elif option in world.parameter_options:
+                self._document.edit(world.with_parameters(**{name: value}), f"Change {option.label}")
+            elif option in SIZE and isinstance(world, World):
+                size, (rows, columns) = self.form.values, world.shape
+                resized = edits.resized(world, bottom=size["rows"] - rows, right=size["columns"] - columns)
+                self._document.edit(resized, "Resize")
+        except InputError as error:
+            self._view.mention(sentence(error))
+            self._refresh()

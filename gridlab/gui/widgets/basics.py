@@ -103,10 +103,13 @@ def plain_list(name: str, width: int) -> QListWidget:
     return made
 
 
-def rule() -> QFrame:
+def rule(*, upright: bool = False) -> QFrame:
     """A hairline between sections."""
     line = styled(QFrame(), "rule")
-    line.setFixedHeight(1)
+    if upright:
+        line.setFixedWidth(1)
+    else:
+        line.setFixedHeight(1)
     return line
 
 

@@ -37,6 +37,16 @@ class OptionForm(QWidget):
             grid.addWidget(name, row, 0)
             grid.addWidget(field, row, 1)
 
+    def replaced_by(self, new: "OptionForm") -> "OptionForm":
+        """Give this form's place in its parent's layout to another, and return that."""
+        parent = self.parentWidget()
+        layout = parent.layout() if parent else None
+        assert layout is not None
+        layout.replaceWidget(self, new)
+        self.hide()
+        self.deleteLater()
+        return new
+
     @property
     def values(self) -> dict[str, Any]:
         return {name: field.value for name, field in self.fields.items()}

@@ -1,59 +1,135 @@
-"""A slider with a number box."""
+"""A number that is dragged or typed, in one small box."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QGridLayout, QSlider, QWidget
+from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QSlider, QWidget
 
-from gridlab.gui.widgets.basics import described, label
+from gridlab.gui.widgets.basics import described
 from gridlab.gui.widgets.fields import TypedField
 from gridlab.gui.widgets.guard import guarded
+from gridlab.gui.widgets.theme import THEME
 from gridlab.options import Option
+from gridlab.render.text import font
 
-BOX_WIDTH = 88
+_STEP = 0.01
+_STEPS_ACROSS = 100
+"""A drag across the box moves this many steps, so that each can be reached however long the range."""
+_PADDING, _NUMBER_WIDTH, _HEIGHT = 8, 42, 27
 
 
 @guarded
-class _Slider(QSlider):
+class _Bar(QSlider):
+    """A named bar that fills up to its value. A drag from anywhere on it moves the value from where it is."""
+
+    clicked = Signal()
+
+    def __init__(self, type_scale: float) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._scale = type_scale
+        self._pressed_at, self._pressed_value = 0.0, 0
+        self.shows_name = True
+        self.setFont(font(12 * type_scale))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.SizeHorCursor)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, box = THEME.colours, QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        share = (self.value() - self.minimum()) / (self.maximum() - self.minimum())
+        edge = colours.accent if self.hasFocus() else colours.faint if self.underMouse() else colours.line
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(edge))
+            for fill, width in ((colours.field, box.width() + 1), (colours.accent_wash, share * box.width())):
+                painter.setClipRect(QRectF(0, 0, width, self.height()))
+                painter.setBrush(QColor(fill))
+                painter.drawRoundedRect(box, 6, 6)
+            painter.setClipping(False)
+            if self.shows_name:
+                painter.setPen(QColor(colours.muted))
+                words = box.adjusted(_PADDING * self._scale, 0, 0, 0)
+                painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, self.accessibleName())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at, self._pressed_value = event.position().x(), self.value()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        moved = event.position().x() - self._pressed_at
+        if event.buttons() and (self.isSliderDown() or abs(moved) >= QApplication.startDragDistance() / 3):
+            self.setSliderDown(True)
+            self.setValue(self._pressed_value + round(_STEPS_ACROSS * moved / self.width()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            self.setSliderDown(False)
+        else:
+            self.clicked.emit()
+
     def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # the wheel scrolls the panel
+        event.ignore()
 
 
+@guarded
 class NumberSlider(QWidget):
-    """A slider for the usual values, and a box that takes any, such as 1/3."""
+    """Dragging gives the usual values, from `low` to `high`. A click types any, such as 1/3."""
 
     moved = Signal(float)
     """A new value, perhaps in the middle of a drag."""
     settled = Signal()
     """The drag or the typing is over."""
 
-    def __init__(self, option: Option, low: float, high: float, step: float = 0.01) -> None:
+    def __init__(self, option: Option, low: float, high: float, type_scale: float = 1.0) -> None:
         super().__init__()
-        self._step = step
+        self._scale = type_scale
+        self.slider = described(_Bar(type_scale), option.label, f"{option.help} Drag, or click to type.")
+        self.slider.setRange(round(low / _STEP), round(high / _STEP))
+        self.slider.setParent(self)
         self.field = TypedField(option)
-        self.field.setFixedWidth(BOX_WIDTH)
-        self.slider = described(_Slider(Qt.Orientation.Horizontal), option.label, option.help)
-        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.slider.setRange(round(low / step), round(high / step))
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(1)
-        grid.addWidget(label(option.label), 0, 0)
-        grid.addWidget(self.field, 0, 1)
-        grid.addWidget(self.slider, 1, 0, 1, 2)
+        self.field.setParent(self)
+        self.field.box.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.field.box.setFont(font(13 * type_scale))
+        self.field.box.setProperty("role", "bare")
+        self.field.box.installEventFilter(self)
+        self.field.box.textChanged.connect(self._place_field)
         self.field.edited.connect(self._report)
-        self.slider.valueChanged.connect(self._slide)
+        self.slider.clicked.connect(lambda: self.field.box.setFocus(Qt.FocusReason.ShortcutFocusReason))
+        self.slider.valueChanged.connect(lambda steps: self._report(round(steps * _STEP, 10)))
         self.slider.sliderReleased.connect(self.settled)
+        self.setFixedHeight(round(_HEIGHT * type_scale))
+
+    def sizeHint(self) -> QSize:
+        return QSize(self._name_width() + round(_NUMBER_WIDTH * self._scale), self.height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
 
     def set_value(self, value: float) -> None:
         self.field.set_value(value)
         self.slider.blockSignals(True)
-        self.slider.setValue(
-            round(min(max(value / self._step, self.slider.minimum()), self.slider.maximum()))
-        )
+        self.slider.setValue(round(min(max(value / _STEP, self.slider.minimum()), self.slider.maximum())))
         self.slider.blockSignals(False)
 
-    def _slide(self, steps: int) -> None:
-        self._report(round(steps * self._step, 10))
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.slider.setGeometry(self.rect())
+        self._place_field()
+
+    def eventFilter(self, box: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
+            self._place_field()
+        return False
+
+    def _name_width(self) -> int:
+        name = self.slider.fontMetrics().horizontalAdvance(self.slider.accessibleName())
+        return name + round(_PADDING * self._scale)
+
+    def _place_field(self) -> None:
+        """Lay the number over the bar. One that is too long to stand beside the name takes its place."""
+        box = self.field.box
+        needed = box.fontMetrics().horizontalAdvance(box.text()) + _PADDING
+        self.slider.shows_name = needed <= self.width() - self._name_width()
+        self.slider.update()
+        self.field.setGeometry(self.rect())
+        box.setFixedHeight(self.height())
+        self.field.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not box.hasFocus())
 
     def _report(self, value: float) -> None:
         self.set_value(value)

@@ -89,16 +89,14 @@ class RandomUser:
         QTest.mouseRelease(widget, button, PLAIN, self.point(widget))
 
     def slide(self):
-        self.drag(self.random.choice(list(self.window.world_panel.rules.sliders.values())).slider)
+        self.drag(self.random.choice(list(self.window.canvas_panel.header.rules.sliders.values())).slider)
 
     def scrub(self):
         self.drag(self.window.transport.timeline)
 
     def take_an_arrow(self):
-        if self.window.world_panel.paint.isVisible():
-            QTest.mouseClick(
-                self.random.choice(list(self.window.world_panel.paint.arrows.buttons.values())), LEFT
-            )
+        if self.window.paint.isVisible():
+            QTest.mouseClick(self.random.choice(list(self.window.paint.arrows.buttons.values())), LEFT)
 
     def resize(self):
         if isinstance(world_of(self.window), World):

@@ -87,7 +87,7 @@ def test_damaged_settings_do_not_stop_the_start(launch):
     junk += b"down=@Variant(\\0\ntheme=a, b\nrecent=@Size(1 2)\n\xff\x00["
     (settings.folder() / "gridlab.ini").write_bytes(junk)
     window = launch()
-    assert window.canvas.isVisible() and window.world_panel.isVisible()
+    assert window.canvas.isVisible() and window.paint.isVisible()
 
 
 def test_no_two_commands_share_a_key(window):
@@ -100,7 +100,7 @@ def test_controls_have_names_and_tooltips_and_tab_reaches_them(window):
     kinds = (QAbstractButton, QLineEdit, QComboBox, QSlider)
     controls = [
         each
-        for part in (window.world_panel, window.canvas_panel)
+        for part in (window.paint, window.canvas_panel.header, window.side.world)
         for kind in kinds
         for each in part.findChildren(kind)
     ]
@@ -113,7 +113,7 @@ def test_controls_have_names_and_tooltips_and_tab_reaches_them(window):
 
 
 def test_space_presses_a_button_that_was_reached_with_tab(window):
-    window.world_panel.paint.tools.buttons["brush"].setFocus()
+    window.paint.tools.buttons["brush"].setFocus()
     press(window, "Tab")
     press(window, "Space")
     assert window.workspace.view.tool == "line"

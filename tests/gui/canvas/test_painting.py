@@ -112,7 +112,7 @@ def test_an_unfinished_world_says_so_and_is_kept(window):
 
 def test_a_painted_arrow_becomes_the_policy_that_is_run(window, qtbot):
     window.workspace.document.set_run({"algorithm": "value-iteration"})
-    QTest.mouseClick(window.world_panel.paint.arrows.buttons["right"], LEFT)
+    QTest.mouseClick(window.paint.arrows.buttons["right"], LEFT)
     drag(window, (3, 0), (3, 3))
     assert world_of(window).run == {"algorithm": "policy-evaluation", "policy": "painted"}
     press(window, "End")

@@ -17,21 +17,21 @@ def test_values_are_shown_as_they_would_be_typed(value, text):
 
 
 def test_dragging_a_slider_changes_the_rule_as_it_goes_and_is_one_undo_step(window):
-    slider = window.world_panel.rules.sliders["gamma"].slider
-    middle, seen = slider.height() // 2, []
-    QTest.mousePress(slider, LEFT, PLAIN, QPoint(slider.width() - 9, middle))
-    for share in (0.8, 0.5):
-        QTest.mouseMove(slider, QPoint(round(slider.width() * share), middle))
+    slider = window.canvas_panel.header.rules.sliders["gamma"].slider
+    right, seen = QPoint(slider.width() - 9, 12), []
+    QTest.mousePress(slider, LEFT, PLAIN, right)
+    for share in (0.2, 0.5):
+        QTest.mouseMove(slider, right - QPoint(round(slider.width() * share), 0))
         seen.append(world_of(window).rules.gamma)
-    QTest.mouseRelease(slider, LEFT, PLAIN, QPoint(slider.width() // 2, middle))
-    assert seen == pytest.approx([0.8, 0.5], abs=0.04)
+    QTest.mouseRelease(slider, LEFT, PLAIN, QPoint(slider.width() // 2, 12))
+    assert seen == pytest.approx([0.79, 0.49], abs=0.011)
     press(window, "Ctrl+Z")
     assert world_of(window).rules.gamma == 0.99
     assert not window.isWindowModified()
 
 
 def test_a_number_box_takes_fractions_and_refuses_nonsense(window):
-    field = window.world_panel.rules.sliders["success"].field
+    field = window.canvas_panel.header.rules.sliders["success"].field
     enter(field, "2/3")
     assert world_of(window).rules.success == 2 / 3
     assert window.focusWidget() is window.canvas
@@ -42,14 +42,16 @@ def test_a_number_box_takes_fractions_and_refuses_nonsense(window):
     assert field.box.text() == "2/3"
 
 
-def test_rare_rules_show_when_asked_for_or_unusual(window):
-    fields = window.world_panel.rules.form.fields
-    assert not fields["actions"].isVisible()
-    QTest.mouseClick(window.world_panel.rules.more, LEFT)
+def test_the_other_rules_show_when_asked_for_and_the_unusual_are_counted(window):
+    fields, more = window.side.world.form.fields, window.canvas_panel.header.more
+    assert not fields["actions"].isVisible() and more.text() == "1 more"  # the lake has a time limit
+    QTest.mouseClick(more, LEFT)
+    assert fields["actions"].isVisible() and not window.inspector.isVisible()
     QTest.mouseClick(fields["actions"].buttons["up"], LEFT)
-    QTest.mouseClick(window.world_panel.rules.more, LEFT)
+    QTest.mouseClick(more, LEFT)
     assert world_of(window).rules.actions == ("left", "down", "right")
-    assert fields["actions"].isVisible() and not fields["bump_reward"].isVisible()
+    assert window.inspector.isVisible() and more.text() == "2 more"
+    assert "Actions: left, down, right" in more.toolTip()
 
 
 def test_a_new_portal_is_aimed_by_a_click_and_then_painted(window):
@@ -115,14 +117,15 @@ def test_the_title_is_edited_and_stays_text(window):
     type_into(dialog(window).title, "<b>Mine</b>")
     answer(window, "OK")
     assert window.windowTitle() == "<b>Mine</b>[*] – gridlab"
-    assert window.canvas_panel.title.text() == "<b>Mine</b>"
+    assert window.canvas_panel.header.title.text() == "<b>Mine</b>"
 
 
 def test_car_rental_has_a_form_and_no_brush(window):
     choose(window, "File", "Open Example", "Jack")
-    assert not window.world_panel.paint.isVisible()
-    enter(window.world_panel.parameters.form.fields["max_cars"], "6")
+    assert not window.paint.isVisible()
+    press(window, "Ctrl+5")
+    enter(window.side.world.form.fields["max_cars"], "6")
     assert world_of(window).shape == (7, 7)
-    press(window, "2", "B")
+    press(window, "Ctrl+1", "2", "B")
     click(window, (1, 1))
     assert window.workspace.view.selected == (1, 1)

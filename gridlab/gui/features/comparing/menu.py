@@ -69,7 +69,7 @@ class CompareCommands:
 
     def _side_by_side_rows(self) -> list[Row]:
         comparisons = self._comparisons
-        return [
+        pins = [
             Action(
                 literal(pin.label),
                 partial(comparisons.toggle_beside, pin),
@@ -77,7 +77,15 @@ class CompareCommands:
                 checked=partial(comparisons.is_beside, pin),
             )
             for pin in comparisons.pins
-        ] or [Action("Pin a run first", lambda: None, enabled=lambda: False)]
+        ]
+        if not pins:
+            return [Action("Pin a run first", lambda: None, enabled=lambda: False)]
+        view = self._workspace.view
+        return [
+            Action("Only This Run", comparisons.end_side_by_side, checked=lambda: not view.beside),
+            None,
+            *pins,
+        ]
 
     def _race(self) -> None:
         self._comparisons.race()

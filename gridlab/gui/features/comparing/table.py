@@ -126,12 +126,15 @@ class RunsDialog(QDialog):
     def _enable(self) -> None:
         self.pin.setEnabled(self._playback.frame is not None)
         self.beside.setEnabled(any(map(self._comparisons.fits_beside, self._chosen())))
+        ends = any(map(self._comparisons.is_beside, self._chosen()))
+        self.beside.setText("End side by side" if ends else "Side by side")
         self.unpin.setEnabled(bool(self._chosen()))
         self.clear.setEnabled(bool(self._comparisons.pins))
 
     def _put_beside(self) -> None:
         for pin in self._chosen():
             self._comparisons.toggle_beside(pin)
+        self._enable()
         if self._view.beside:
             self.close()  # it would cover them
 

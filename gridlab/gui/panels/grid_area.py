@@ -1,0 +1,122 @@
+"""The canvas with the plots beside or below it, and in a narrow window with the side panel too."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from gridlab.gui.canvas.canvas import Canvas
+from gridlab.gui.model.workspace import Workspace
+from gridlab.gui.panels.division import Division, Edge, divide
+from gridlab.gui.panels.plots import PlotsPanel
+from gridlab.gui.widgets.basics import described, styled
+from gridlab.gui.widgets.guard import guarded
+from gridlab.gui.widgets.slot import PanelSlot
+from gridlab.render.grid.layout import lay_out
+from gridlab.render.grid.scene import Scene
+
+SHARES = (0.15, 0.8)
+"""The least and the most of the area that the user can drag the plots to."""
+_GRIP = 5
+_PICTURE_FIELDS = ("view", "beside", "show_arrows")
+"""The fields of the view state that decide how many grids there are."""
+
+
+@guarded
+class _Divider(QWidget):
+    dragged = Signal(QPoint)
+    double_clicked = Signal()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.dragged.emit(self.mapToParent(event.position().toPoint()))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.double_clicked.emit()
+
+
+@guarded
+class GridArea(QWidget):
+    def __init__(self, workspace: Workspace, canvas: Canvas, plots: PlotsPanel) -> None:
+        super().__init__()
+        self._document, self._view = workspace.document, workspace.view
+        self._canvas, self._plots, self._slot = canvas, plots, PanelSlot(plots)
+        self._side: QWidget | None = None
+        self._only_grid = False
+        self._divided_for: object = None
+        self.shares: dict[Edge, float] = {}
+        """How much of the area the user has dragged the plots to, on each edge."""
+        self.division = Division(QRect(), QRect(), "right")
+        tip = "Drag to resize the plots. Double-click to fit them to the grid."
+        self.divider = described(styled(_Divider(), "divider"), "Size of the plots", tip)
+        for part in (canvas, self._slot, self.divider):
+            part.setParent(self)
+        self.setMinimumSize(canvas.minimumSize())
+        self.divider.dragged.connect(self._drag_divider)
+        self.divider.double_clicked.connect(self.reset)
+        document = self._document
+        for signal in (document.opened, document.changed, document.stack.indexChanged, self._slot.changed):
+            signal.connect(self._arrange)
+        self._view.changed.connect(self._follow_view)
+
+    def set_side(self, side: QWidget | None) -> None:
+        """Make room for the side panel, or stop doing so."""
+        if side and side.parent() is not self:
+            side.setParent(self)
+        self._side = side
+        self._arrange()
+
+    def set_only_grid(self, only: bool) -> None:
+        self._only_grid = only
+        self._arrange()
+
+    def reset(self) -> None:
+        self.shares.clear()
+        self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _follow_view(self, name: str) -> None:
+        if name in _PICTURE_FIELDS:
+            self._arrange()
+
+    def _drag_divider(self, to: QPoint) -> None:
+        both, edge = self.division.grid.united(self.division.plots), self.division.edge
+        share = 1 - (to.x() / both.width() if edge == "right" else to.y() / both.height())
+        self.shares[edge] = min(max(share, SHARES[0]), SHARES[1])
+        self._arrange()
+
+    def _arrange(self) -> None:
+        world, view = self._document.settled_world, self._view
+        if world is self._document.world:  # the grid holds still under a stroke
+            self._slot.set_useful(view.view != "layout" and not self._only_grid)
+        picture = {name: getattr(view, name) for name in _PICTURE_FIELDS}
+        plots, side = self._slot.is_open, self._side
+        needs = self.size(), type(world), world.shape, picture, plots, side, dict(self.shares)
+        if needs != self._divided_for:
+            self._divided_for = needs
+            cell = partial(self._cell_size, Scene(world, **picture))
+            self._place(divide(self.rect(), cell, self.shares, plots=plots, side=side is not None))
+
+    def _cell_size(self, scene: Scene, canvas: QSize) -> float:
+        padding = self._canvas.size().toSizeF() - self._canvas.room.size()
+        return lay_out(scene, QRectF(QPoint(), canvas.toSizeF() - padding))[0].fitted_size
+
+    def _place(self, division: Division) -> None:
+        self.division = division
+        grid, plots, edge, side = division
+        beside = edge == "right"
+        self._canvas.setGeometry(grid)
+        if self._side:
+            self._side.setGeometry(side)
+        if self._slot.is_open:
+            self._plots.setOrientation(Qt.Orientation.Vertical if beside else Qt.Orientation.Horizontal)
+            self._slot.setGeometry(plots)
+        grip = QSize(_GRIP, plots.height()) if beside else QSize(plots.width(), _GRIP)
+        self.divider.setGeometry(QRect(plots.topLeft(), grip))
+        self.divider.setCursor(Qt.CursorShape.SplitHCursor if beside else Qt.CursorShape.SplitVCursor)
+        self.divider.setVisible(self._slot.is_open and not grid.united(plots).intersects(side))

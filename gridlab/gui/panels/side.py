@@ -1,0 +1,47 @@
+"""The column on the right: the algorithm and the inspector, or else the tile's and the world's settings."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from gridlab.gui.model.workspace import Workspace
+from gridlab.gui.panels.tile_settings import TileSettingsPanel
+from gridlab.gui.panels.world import WorldPanel
+from gridlab.gui.widgets.basics import rule, scrolling, styled, vbox
+from gridlab.gui.widgets.slot import PanelSlot
+from gridlab.worlds.world import World
+
+
+class SidePanel(QWidget):
+    changed = Signal()
+    """`is_open` may have changed."""
+
+    def __init__(self, workspace: Workspace, run_panel: QWidget) -> None:
+        super().__init__()
+        styled(self, "panel")
+        self._document, self._view = workspace.document, workspace.view
+        self.tile, self.world = TileSettingsPanel(workspace), WorldPanel(workspace)
+        self._tile_part, settings = QWidget(), styled(QWidget(), "panel")
+        vbox(self.tile, rule(), on=self._tile_part, spacing=0)
+        vbox(self._tile_part, self.world, None, on=settings, spacing=0)
+        self._settings, self._run = scrolling(settings), PanelSlot(run_panel)
+        vbox(self._settings, self._run, on=self, spacing=0)
+        self._run.changed.connect(self.changed)
+        self._document.opened.connect(self._refresh)
+        self._view.changed.connect(self._follow_view)
+        self._refresh()
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it has anything to show."""
+        return self._run.is_open or not self._settings.isHidden()
+
+    def _follow_view(self, name: str) -> None:
+        if name in ("view", "show_settings"):
+            self._refresh()
+
+    def _refresh(self) -> None:
+        shows_settings = self._view.view == "layout" or self._view.show_settings
+        self._tile_part.setVisible(isinstance(self._document.world, World))
+        self._settings.setVisible(shows_settings)
+        self._run.set_useful(not shows_settings)
+        self.changed.emit()
