@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from gridlab.gui.canvas.canvas import Canvas
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.division import Division, Edge, divide
 from gridlab.gui.panels.plots import PlotsPanel
-from gridlab.gui.widgets.basics import described, styled
+from gridlab.gui.widgets.basics import described, styled, vbox
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.slot import PanelSlot
 from gridlab.render.grid.layout import lay_out
@@ -42,9 +42,11 @@ class _Divider(QWidget):
 class GridArea(QWidget):
     def __init__(self, workspace: Workspace, canvas: Canvas, plots: PlotsPanel) -> None:
         super().__init__()
-        self._document, self._view = workspace.document, workspace.view
+        self._document, self._view, self._playback = workspace.document, workspace.view, workspace.playback
         self._canvas, self._plots, self._slot = canvas, plots, PanelSlot(plots)
-        self._side: QWidget | None = None
+        self._side_frame = styled(QFrame(), "inset")
+        self._side_box = vbox(on=self._side_frame)
+        self._has_side = self._has_plots = False
         self._only_grid = False
         self._divided_for: object = None
         self.shares: dict[Edge, float] = {}
@@ -52,21 +54,24 @@ class GridArea(QWidget):
         self.division = Division(QRect(), QRect(), "right")
         tip = "Drag to resize the plots. Double-click to fit them to the grid."
         self.divider = described(styled(_Divider(), "divider"), "Size of the plots", tip)
-        for part in (canvas, self._slot, self.divider):
+        for part in (canvas, self._slot, self._side_frame, self.divider):
             part.setParent(self)
         self.setMinimumSize(canvas.minimumSize())
         self.divider.dragged.connect(self._drag_divider)
         self.divider.double_clicked.connect(self.reset)
         document = self._document
-        for signal in (document.opened, document.changed, document.stack.indexChanged, self._slot.changed):
+        edits = document.opened, document.changed, document.stack.indexChanged
+        for signal in (*edits, self._slot.changed):
             signal.connect(self._arrange)
+        plots.content_changed.connect(self._follow_plots)
+        self._playback.state_changed.connect(self._follow_plots)
         self._view.changed.connect(self._follow_view)
 
     def set_side(self, side: QWidget | None) -> None:
         """Make room for the side panel, or stop doing so."""
-        if side and side.parent() is not self:
-            side.setParent(self)
-        self._side = side
+        if side and side.parent() is not self._side_frame:
+            self._side_box.addWidget(side)
+        self._has_side = side is not None
         self._arrange()
 
     def set_only_grid(self, only: bool) -> None:
@@ -79,6 +84,13 @@ class GridArea(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
+
+    def _follow_plots(self) -> None:
+        """Plots come at once, but go only when the run is at rest: on its way to a place it has none."""
+        has_plots = self._plots.has_content
+        if has_plots != self._has_plots and (has_plots or self._playback.idle):
+            self._has_plots = has_plots
+            self._arrange()
 
     def _follow_view(self, name: str) -> None:
         if name in _PICTURE_FIELDS:
@@ -93,14 +105,14 @@ class GridArea(QWidget):
     def _arrange(self) -> None:
         world, view = self._document.settled_world, self._view
         if world is self._document.world:  # the grid holds still under a stroke
-            self._slot.set_useful(view.view != "layout" and not self._only_grid)
+            self._slot.set_useful(self._has_plots and view.view != "layout" and not self._only_grid)
         picture = {name: getattr(view, name) for name in _PICTURE_FIELDS}
-        plots, side = self._slot.is_open, self._side
+        plots, side = self._slot.is_open, self._has_side and not self._only_grid
         needs = self.size(), type(world), world.shape, picture, plots, side, dict(self.shares)
         if needs != self._divided_for:
             self._divided_for = needs
             cell = partial(self._cell_size, Scene(world, **picture))
-            self._place(divide(self.rect(), cell, self.shares, plots=plots, side=side is not None))
+            self._place(divide(self.rect(), cell, self.shares, plots=plots, side=side))
 
     def _cell_size(self, scene: Scene, canvas: QSize) -> float:
         padding = self._canvas.size().toSizeF() - self._canvas.room.size()
@@ -111,10 +123,10 @@ class GridArea(QWidget):
         grid, plots, edge, side = division
         beside = edge == "right"
         self._canvas.setGeometry(grid)
-        if self._side:
-            self._side.setGeometry(side)
+        self._side_frame.setGeometry(side)
+        self._side_frame.setVisible(not side.isEmpty())
         if self._slot.is_open:
-            self._plots.setOrientation(Qt.Orientation.Vertical if beside else Qt.Orientation.Horizontal)
+            self._plots.set_orientation(Qt.Orientation.Vertical if beside else Qt.Orientation.Horizontal)
             self._slot.setGeometry(plots)
         grip = QSize(_GRIP, plots.height()) if beside else QSize(plots.width(), _GRIP)
         self.divider.setGeometry(QRect(plots.topLeft(), grip))

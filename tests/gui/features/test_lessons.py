@@ -244,7 +244,7 @@ def test_presenting_hides_the_rest_and_keeps_the_keys(lesson, arrived):
     assert shown.text.text.text() == "Two"
     press(lesson, "Esc")
     assert not lesson.isFullScreen() and lesson.size() == size and lesson.canvas.type_scale == 1
-    assert all(part.isVisible() for part in (*lesson.panels.values(), lesson.menuBar(), lesson.canvas))
+    assert all(part.isVisible() for part in (lesson.paint, lesson.inspector, lesson.menuBar(), lesson.canvas))
     press(lesson, "PgUp", "F5", "F5")
     assert text_of(lesson) == "One" and not lesson.isFullScreen()
 
@@ -255,7 +255,7 @@ def test_any_world_can_be_presented_and_closed_from_there(launch, arrived):
     assert arrived(window).ending and not window.presentation.text.isVisible()
     press(window, "Ctrl+Q")
     again = launch()
-    assert not again.isFullScreen() and all(part.isVisible() for part in again.panels.values())
+    assert not again.isFullScreen() and not any(part.isHidden() for part in again.panels.values())
 
 
 def test_a_random_walk_always_saves_whole_and_can_be_undone(lesson, path, arrived):
