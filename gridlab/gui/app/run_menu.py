@@ -41,7 +41,12 @@ def moving_rows(playback: Playback) -> list[Row]:
             "Cance&l", playback.cancel, "Ctrl+.", "Give up long work.", enabled=lambda: bool(playback.wait)
         ),
         None,
-        Action("Next &Unit", next_unit, "U", "Change what one step is."),
+        Action(
+            "Change How Far a Step &Goes",
+            next_unit,
+            "U",
+            "A backup, a sweep or a phase; a step or an episode.",
+        ),
         Action("F&aster", partial(shift_speed, 1), "]"),
         Action("Slo&wer", partial(shift_speed, -1), "["),
         Action(

@@ -12,13 +12,11 @@ from gridlab.gui.canvas.episode_player import EpisodePlayer
 from gridlab.gui.model.jobs import OnProgress
 from gridlab.gui.model.latest_frame_job import LatestFrameJob
 from gridlab.gui.model.workspace import Workspace
-from gridlab.gui.widgets.basics import Section, button, described, hbox, label
-from gridlab.gui.widgets.elided import ElidedLabel
+from gridlab.gui.widgets.basics import button, described, hbox, label, vbox
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
 from gridlab.mdp import MDP, Floats
-from gridlab.numerals import counted, number
-from gridlab.render.text import font_of, write
+from gridlab.numerals import counted, number, told_apart
 from gridlab.runs.frame import Frame
 
 if TYPE_CHECKING:
@@ -38,14 +36,26 @@ class PolicyStats(NamedTuple):
     """For an ε-greedy learner, whose greedy policy the rest is of: how it does while it explores."""
 
     @property
-    def loss(self) -> float:
-        same = self.value == self.best or math.isclose(self.value, self.best, rel_tol=1e-6)
-        return 0.0 if same else self.best - self.value
+    def worth(self) -> str:
+        if self.value == self.best or math.isclose(self.value, self.best, rel_tol=1e-6):
+            return f"earns {number(self.value)}, the best"
+        return "earns {} · best {}".format(*told_apart(self.value, self.best))
 
     @property
-    def chances(self) -> dict[str, float]:
-        never = "out of time" if self.mdp.time_limit else "never ends"
-        return {"goal": self.outcomes.goal, "hole": self.outcomes.hole, never: self.outcomes.unfinished}
+    def shares(self) -> list[tuple[float, str]]:
+        """The chance of each way to end, and its role of colour."""
+        return [(self.outcomes.goal, "goal"), (self.outcomes.hole, "wall")]
+
+    @property
+    def chances(self) -> str:
+        goal, hole, unfinished, steps, _ = self.outcomes
+        goals = {"goal": goal}
+        others = {"hole": hole, "out of time" if self.mdp.time_limit else "never ends": unfinished}
+        parts = [f"{name} {percent(share)}" for name, share in goals.items() if share > 0]
+        parts += [f"{name} {percent(share)}" for name, share in others.items() if share > 5e-5]
+        if math.isfinite(steps):
+            parts.append(f"{number(steps, 3)} {'step' if round(steps, 2) == 1 else 'steps'}")
+        return " · ".join(parts)
 
 
 def percent(share: float) -> str:
@@ -57,31 +67,36 @@ def percent(share: float) -> str:
 
 @guarded
 class _OutcomeBar(QWidget):
-    """A bar of the outcomes, over the same in words."""
+    """The outcomes' shares side by side, each with its role of colour."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.shares: list[float] = []
-        self.text = ""
-        self.setFixedHeight(29)
+        self.shares: list[tuple[float, str]] = []
+        self.setFixedHeight(10)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, x = THEME.colours, 0.0
         with QPainter(self) as painter:
             painter.fillRect(0, 0, self.width(), 10, QColor(colours.track))
-            for share, colour in zip(self.shares, (colours.goal, colours.wall), strict=False):
-                painter.fillRect(QRectF(x, 0, share * self.width(), 10), QColor(colour))
+            for share, role in self.shares:
+                painter.fillRect(QRectF(x, 0, share * self.width(), 10), QColor(getattr(colours, role)))
+                if x:
+                    painter.fillRect(QRectF(x - 1, 0, 2, 10), QColor(colours.panel))
                 x += share * self.width()
-            size = 12 if font_of(12).width(self.text) <= self.width() else 11
-            write(painter, self.text, 21j, size, colours.muted, align=0, room=self.width())
 
 
-class PolicyStatsPanel(Section):
+class PolicyStatsPanel(QWidget):
+    """One line, which unfolds to the outcomes and the buttons for episodes."""
+
     def __init__(self, workspace: Workspace, player: EpisodePlayer) -> None:
-        super().__init__("Following this policy", margins=(14, 8, 14, 8), spacing=4)
+        super().__init__()
+        self.setAccessibleName("Following this policy")
         self._playback, self._comparisons, self._player = workspace.playback, workspace.comparisons, player
         self.stats: PolicyStats | None = None
-        self.worth, self.chances = label(role="muted"), _OutcomeBar()
+        self.heading = button("Details", "Show how its episodes end, and play some", self._fold, role="quiet")
+        self.heading.setStyleSheet("font-weight: 600")
+        self.worth, self.bar = label(role="muted"), _OutcomeBar()
+        self.chances, self.exploring = label(role="muted", wrap=True), label(role="muted", wrap=True)
         self.worth.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.worth.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.watch = button("Watch an episode", "Watch the policy play one episode (W)", player.watch)
@@ -90,27 +105,36 @@ class PolicyStatsPanel(Section):
         self.sample = button("", tip, self._comparisons.resample)
         for made in (self.watch, self.drive, self.sample):
             made.setStyleSheet("padding: 0 6px; min-height: 22px; font-size: 12px")
-        self.header.setStretch(0, 0)
-        self.header.addWidget(self.worth, 1)
         self.ask = button(
             "Work it out", "Find this policy's exact value and chances", self._work_out, role="link"
         )
-        self.header.addWidget(self.ask)
-        self.exploring = ElidedLabel(role="muted")
-        self.body.addWidget(self.chances)
-        self.body.addWidget(self.exploring)
-        self.body.addLayout(hbox(self.watch, self.drive, self.sample, spacing=5))
+        self.details = QWidget(self, visible=False)
+        buttons = hbox(self.watch, self.drive, self.sample, spacing=5)
+        vbox(
+            self.bar, self.chances, self.exploring, buttons, on=self.details, margins=(0, 4, 0, 4), spacing=5
+        )
+        header = hbox(self.heading, (self.worth, 1), self.ask, spacing=4)
+        vbox(header, self.details, on=self, margins=(13, 7, 14, 7), spacing=0)
         self._job = LatestFrameJob(self._playback, self._measure, self._show, self)
         self._playback.frame_changed.connect(self._follow_frame)
         player.changed.connect(self._show_buttons)
         self._comparisons.sampled.connect(self._show_buttons)
         self._follow_frame()
 
-    def _follow_frame(self) -> None:
+    def _fold(self) -> None:
+        self.details.setVisible(self.details.isHidden())
+        self._show_heading()
+
+    def _show_heading(self) -> None:
         frame = self._playback.frame
         greedy = frame is not None and frame.spec.epsilon_greedy
-        self.heading.setText("Greedy policy" if greedy else "Following this policy")
+        arrow = "▸" if self.details.isHidden() else "▾"
+        self.heading.setText(f"{arrow} {'Greedy policy' if greedy else 'This policy'}")
         self.exploring.setVisible(greedy)
+
+    def _follow_frame(self) -> None:
+        frame = self._playback.frame
+        self._show_heading()
         self._show_buttons()
         self.ask.setVisible(frame is not None and frame.mdp.states > _MOST_UNASKED)
         if frame is None or self.ask.isVisibleTo(self):
@@ -145,36 +169,23 @@ class PolicyStatsPanel(Section):
         if frame.spec.epsilon_greedy:
             value, goal = solver.start_value(solver.values_of(policy)), solver.outcomes(policy).goal
             epsilon, learned = number(frame.algorithm.options["epsilon"]), frame.learned_policy()
-            exploring = f"While exploring, ε = {epsilon}: value {number(value)} · goal {percent(goal)}"
+            exploring = f"While exploring, ε = {epsilon}: earns {number(value)} · goal {percent(goal)}"
         value, best = map(solver.start_value, (solver.values_of(learned), solver.optimum.values))
         return PolicyStats(frame.mdp, policy, solver.outcomes(learned), value, best, exploring)
 
     def _show(self, result: PolicyStats | str) -> None:
         if isinstance(result, str):
-            self.chances.shares, worth, chances, tip = [], "", result, ""
+            self.bar.shares, worth, chances, tip = [], "", result, ""
         else:
-            self.stats, self.chances.shares = result, list(result.chances.values())
-            loss = f"loss {number(result.loss, 3)}" if result.loss else "optimal"
-            worth, steps = f"value {number(result.value)} · {loss}", result.outcomes.steps
-            shown = {
-                name: share
-                for name, share in result.chances.items()
-                if share > (0 if name == "goal" else 5e-5)
-            }
-            parts = [f"{name} {percent(share)}" for name, share in shown.items()]
-            if math.isfinite(steps):
-                parts.append(f"{number(steps, 3)} {'step' if round(steps, 2) == 1 else 'steps'}")
-            chances = " · ".join(parts)
+            self.stats, self.bar.shares, worth, chances = result, result.shares, result.worth, result.chances
             tip = (
                 f"From the start, this policy's exact value is {number(result.value, 6)}, "
-                f"and the optimum's is {number(result.best, 6)}. The loss is the difference."
+                f"and the best policy's is {number(result.best, 6)}."
             )
         self.exploring.setText("" if isinstance(result, str) else result.exploring)
-        if (worth, chances) != (self.worth.text(), self.chances.text):
+        if (worth, chances) != (self.worth.text(), self.chances.text()):
             self.worth.setText(worth)
-            self.chances.text = chances
+            self.chances.setText(chances)
             described(self.worth, worth, tip)
-            described(
-                self.chances, chances, f"Exact chances and expected steps, within the time limit: {chances}"
-            )
-            self.chances.update()
+            described(self.chances, chances, "Exact chances and expected steps, within the time limit.")
+            self.bar.update()

@@ -3,8 +3,8 @@
 import math
 
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QLayout, QSizePolicy, QToolTip, QWidget
 
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.timeline import Timeline
@@ -21,6 +21,8 @@ SPEEDS: dict[float | None, str] = {
     **{each: f"{each:,} / s" for each in (1, 2, 5, 10, 30, 100, 300, 1000, 10_000)},
     math.inf: "Flat out",
 }
+_ONE_ROW = 880
+"""The width that the bar needs for a single row."""
 _UNIT_TIPS = {
     "backup": "one cell's update",
     "sweep": "one pass over the cells",
@@ -40,7 +42,7 @@ class StatusLine(QWidget):
         self.text, self._alarming = "", False
         self._share: float | None = None
         self.setAccessibleName("Status")
-        self.setMinimumWidth(150)
+        self.setMinimumWidth(round(150 * scale))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def say(self, text: str, *, alarming: bool = False, share: float | None = None) -> None:
@@ -76,27 +78,28 @@ class StatusLine(QWidget):
         return super().event(event)
 
 
+@guarded
 class TransportBar(QWidget):
     def __init__(self, workspace: Workspace, type_scale: float = 1.0) -> None:
-        """Enlarged, as for a lecture hall, the bar leaves out the speed and the buttons' words."""
+        """Enlarged, as for a lecture hall, the bar leaves out the speed."""
         super().__init__()
         self._scale = type_scale
         self._view, self._playback = workspace.view, workspace.playback
         playback = self._playback
         self._announced = ""
-        styled(self, "panel").setFixedHeight(round(44 * type_scale))
+        styled(self, "panel").setMinimumWidth(round(420 * type_scale))
         self.setAccessibleName("Transport")
         self.reset = button("Reset", "Back to the start (Home)", playback.reset, icon="reset")
         self.back = button("Back", "One step back (←)", lambda: playback.step(-1), icon="back")
         self.play = button("Play", "Play or pause (Space)", playback.toggle, role="primary", icon="play")
-        self.play.setFixedWidth(round(84 * type_scale))
+        self.play.setFixedWidth(round(76 * type_scale))
         self.step = button("Step", "One step forward (→)", playback.step, icon="step")
         self.finish = button("Finish", "Run to the end (End)", playback.finish, icon="finish")
-        self.units = Segmented("Step by", padding=round(9 * type_scale + 24 * (type_scale - 1)))
+        self.units = Segmented("Step by", padding=round(6 * type_scale + 24 * (type_scale - 1)))
         self.units.chosen.connect(playback.set_unit)
         self.speed = described(Dropdown(), "Speed", "Steps a second. Auto pace starts slowly, and speeds up.")
         self.speed.addItems(list(SPEEDS.values()))
-        self.speed.setFixedWidth(100)
+        self.speed.setFixedWidth(98)
         self.speed.activated.connect(lambda index: playback.set_speed(list(SPEEDS)[index]))
         self.timeline = Timeline(playback, type_scale)
         self.status = StatusLine(workspace, type_scale)
@@ -104,18 +107,36 @@ class TransportBar(QWidget):
 
         buttons = self.reset, self.back, self.play, self.step, self.finish
         for each in buttons:
-            each.setStyleSheet(f"padding: 0 {round(8 * type_scale)}px; {self._sized(13, 25)}")
+            each.setStyleSheet(f"padding: 0; {self._sized(13, 25)}")
             each.setIconSize(QSize(14, 14) * type_scale)
-            if type_scale > 1 and each is not self.play:
+            if each is not self.play:
                 each.setText("")
-        others = self.units, self.speed, 5, (self.timeline, 8), 4, (self.status, 11), self.cancel
-        hbox(*buttons, 8, *others, on=self, margins=(14, 0, 14, 0), spacing=5)
+                each.setFixedWidth(round(30 * type_scale))
         self.cancel.setStyleSheet(self._sized(13, 20))
-        self.speed.setHidden(type_scale > 1)
+        self.units.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        moving = hbox(*buttons, 4, self.units, self.speed, spacing=4)
+        moving.setAlignment(Qt.AlignmentFlag.AlignLeft)
+        progress = hbox((self.timeline, 2), (self.status, 3), self.cancel, spacing=6)
+        self._rows = hbox(moving, (progress, 1), on=self, margins=(10, 5, 12, 5), spacing=4)
+        self._rows.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
+        self._arrange(round(_ONE_ROW * type_scale))
         self._show_units(("backup", "sweep", "phase"))
         playback.frame_changed.connect(self._refresh)
         playback.state_changed.connect(self._refresh)
         self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange(self.width())
+
+    def _arrange(self, width: int) -> None:
+        """One row where there is room, and otherwise the timeline below the buttons."""
+        wide, directions = (
+            width >= (_ONE_ROW if self._scale == 1 else 760 * self._scale),
+            QBoxLayout.Direction,
+        )
+        self._rows.setDirection(directions.LeftToRight if wide else directions.TopToBottom)
+        self.speed.setHidden(self._scale > 1 or width < 530)
+        self.setFixedHeight(round((44 if wide else 74) * self._scale))
 
     def _sized(self, type_size: int, height: int) -> str:
         return f"font-size: {round(type_size * self._scale)}px; min-height: {round(height * self._scale)}px"

@@ -73,19 +73,20 @@ def test_of_many_actions_the_one_in_use_comes_first(start):
 def test_the_best_policy_on_the_lake_and_its_episodes(start):
     user = start(algorithm="optimum")
     stats = user.window.policy_stats
-    user.until(lambda: "goal 74.02%" in stats.chances.text)
-    assert stats.worth.text() == "value 0.542 · optimal"
+    user.until(lambda: "goal 74.02%" in stats.chances.text())
+    assert stats.worth.text() == "earns 0.542, the best" and not stats.sample.isVisible()
+    user.click(stats.heading)
     user.click(stats.sample)
     user.until(lambda: "expected 1480" in [key.text for key in user.window.plots.panes[-1].chart.legend])
     user.edit(time_limit=0)
-    user.until(lambda: "goal 82.35%" in stats.chances.text)
+    user.until(lambda: "goal 82.35%" in stats.chances.text())
 
 
 def test_a_painted_policy_is_appraised_after_each_stroke(start):
     user = start(LINE, algorithm="policy-evaluation", policy="painted")
     user.window.workspace.hold("right")
     # With the second cell uniform, v₀ = 0.9 v₁ and v₁ = ¼ + 0.9 (v₀ + 2 v₁) / 4.
-    for cell, worth in [((0, 0), "value 0.6475 · loss 0.253"), ((0, 1), "value 0.9 · optimal")]:
+    for cell, worth in [((0, 0), "earns 0.6475 · best 0.9"), ((0, 1), "earns 0.9, the best")]:
         user.view.selected = cell
         user.press("Return")
         user.until(lambda worth=worth: user.window.policy_stats.worth.text() == worth)

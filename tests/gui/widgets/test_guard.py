@@ -49,7 +49,7 @@ gridlab.show()
 @pytest.mark.parametrize(
     ("broken", "places"),
     [
-        ("QPainter", "timeline transport policy_stats gradients explanation_view elided"),
+        ("QPainter", "timeline transport gradients explanation_view elided"),
         ("write", "canvas chart_view palette"),
         ("QSize", "world"),
     ],
