@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gridlab.errors import InputError
 from gridlab.mdp import DIRECTIONS, Bools, Cell
 from gridlab.worlds.rows import check_size
-from gridlab.worlds.tiles import BUILT_IN, Tile, unused_symbol
+from gridlab.worlds.tiles import BUILT_IN, MAX_TILES, STOCK, Tile, family, unused_symbol
 from gridlab.worlds.world import NO_ARROW, World
 
 ARROW_PAINTS = {**{name: index for index, name in enumerate(DIRECTIONS)}, "no arrow": NO_ARROW}
@@ -34,6 +34,14 @@ def rectangle(shape: Cell, corner: Cell, opposite: Cell) -> Bools:
     return region
 
 
+def outline(shape: Cell, corner: Cell, opposite: Cell) -> Bools:
+    """The border of a rectangle. A side that is off the map is left out."""
+    (top, bottom), (left, right) = map(sorted, zip(corner, opposite, strict=True))
+    region = rectangle(shape, corner, opposite)
+    region[max(0, top + 1) : max(0, bottom), max(0, left + 1) : max(0, right)] = False
+    return region
+
+
 def flood(world: World, cell: Cell) -> Bools:
     """The cells of the same tile that are joined to `cell` by their sides."""
     from scipy.ndimage import label
@@ -51,7 +59,30 @@ def stand_in(world: World, symbol: str) -> str:
 
 
 def tile_named(world: World, symbol: str) -> Tile:
-    return world.tiles[_index(world, symbol)]
+    """One of the world's tiles, or a stock tile that it could have."""
+    own = next((tile for tile in world.tiles if tile.symbol == symbol), None)
+    return own or {tile.symbol: tile for tile in _stock(world)}[symbol]
+
+
+def palette_tiles(world: World) -> list[Tile]:
+    """The tiles to paint with: the built-in ones, the world's own, and last the winds, portals and coins."""
+    built_in = [tile for tile in world.tiles[: len(BUILT_IN)] if stand_in(world, tile.symbol) == tile.symbol]
+    return built_in + sorted([*world.tiles[len(BUILT_IN) :], *_stock(world)], key=family)
+
+
+def paints(world: World) -> set[str]:
+    """All that `painted` takes as a paint."""
+    return {*ARROW_PAINTS, *(tile.symbol for tile in (*world.tiles, *_stock(world)))}
+
+
+def has_tile(world: World, symbol: str) -> bool:
+    return any(tile.symbol == symbol for tile in world.tiles)
+
+
+def cells_of(world: World, symbol: str) -> Bools:
+    """The cells that the palette's tile stands for."""
+    region: Bools = np.array([stand_in(world, tile.symbol) == symbol for tile in world.tiles])[world.cells]
+    return region
 
 
 def painted(world: World, region: Bools, paint: str) -> World:
@@ -60,11 +91,18 @@ def painted(world: World, region: Bools, paint: str) -> World:
         before = np.full(world.shape, NO_ARROW, np.int8) if world.arrows is None else world.arrows
         arrows = np.where(region & world.where("floor", "start"), np.int8(ARROW_PAINTS[paint]), before)
         return world if np.array_equal(arrows, before) else replace(world, arrows=_if_any(arrows))
+    if not has_tile(world, paint):
+        return painted(with_tile(world, tile_named(world, paint)), region, paint) if region.any() else world
     if paint == "." and _floor_symbol(world) == "F":
         paint = "F"
         region = region & (world.cells != _index(world, "."))
     cells = np.where(region, np.uint8(_index(world, paint)), world.cells)
     return world if np.array_equal(cells, world.cells) else replace(world, cells=cells)
+
+
+def erased(world: World, region: Bools) -> World:
+    """The world with bare floor, and no arrows, on the cells of `region`."""
+    return painted(painted(world, region, "."), region, "no arrow")
 
 
 def resized(world: World, top: int = 0, bottom: int = 0, left: int = 0, right: int = 0) -> World:
@@ -97,9 +135,9 @@ def resized(world: World, top: int = 0, bottom: int = 0, left: int = 0, right: i
 
 def with_tile(world: World, tile: Tile, replacing: str | None = None) -> World:
     """Add a tile, or put it in the place of the one whose symbol is `replacing`."""
-    if tile.symbol != replacing and any(tile.symbol == other.symbol for other in world.tiles):
+    if tile.symbol != replacing and has_tile(world, tile.symbol):
         raise InputError(f"the symbol {tile.symbol!r} is taken")
-    if replacing is None:
+    if replacing is None or not has_tile(world, replacing):
         return replace(world, tiles=(*world.tiles, tile))
     if replacing == "." == stand_in(world, "F"):  # the palette shows them as one
         world = with_tile(world, replace(tile, symbol="F"), "F")
@@ -110,6 +148,8 @@ def without_tile(world: World, symbol: str) -> World:
     """Remove one of the world's own tiles. Its cells become floor."""
     if is_built_in(symbol):
         raise InputError(f"the tile {symbol!r} is built in")
+    if not has_tile(world, symbol):
+        return world
     index = _index(world, symbol)
     cells = painted(world, world.cells == index, ".").cells
     return replace(world, cells=cells - (cells > index), tiles=world.tiles[:index] + world.tiles[index + 1 :])
@@ -120,7 +160,7 @@ def is_built_in(symbol: str) -> bool:
 
 
 def free_symbol(world: World) -> str:
-    return unused_symbol(world.tiles)
+    return unused_symbol([*world.tiles, *_stock(world)])
 
 
 def blank(rows: int, columns: int) -> World:
@@ -130,6 +170,16 @@ def blank(rows: int, columns: int) -> World:
     for symbol, cell in (("G", (rows - 1, columns - 1)), ("S", (0, 0))):
         world = painted(world, line(world.shape, cell, cell), symbol)
     return world
+
+
+def _stock(world: World) -> list[Tile]:
+    """The stock tiles of the families that the world lacks, under symbols that it doesn't use."""
+    families = set(map(family, world.tiles[len(BUILT_IN) :]))
+    offered: list[Tile] = []
+    for tile in STOCK:
+        if family(tile) not in families and len(world.tiles) < MAX_TILES:
+            offered.append(replace(tile, symbol=unused_symbol([*world.tiles, *offered], tile.symbol)))
+    return offered
 
 
 def _floor_symbol(world: World) -> str:

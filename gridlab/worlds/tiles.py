@@ -66,6 +66,16 @@ BUILT_IN = (
     Tile("F"),
 )
 
+STOCK = (Tile("W", wind=(-1, 0)), Tile("P", "portal"), Tile("$", reward=0.1, name="Coin"))
+"""Tiles that the palette offers to a world with none of their family. Painting one adds it."""
+
+
+def family(tile: Tile) -> int:
+    """The index in STOCK of the tile that this one is like: a wind, a portal or a coin. Otherwise -1."""
+    floor = tile.kind == "floor"
+    traits = [floor and any(tile.wind or ()), tile.kind == "portal", floor and (tile.reward or 0) > 0]
+    return traits.index(True) if any(traits) else -1
+
 
 def define_tiles(tables: Mapping[str, Mapping[str, object]]) -> tuple[Tile, ...]:
     """The built-in tiles, changed or added to by a world file's tables."""
@@ -76,7 +86,7 @@ def define_tiles(tables: Mapping[str, Mapping[str, object]]) -> tuple[Tile, ...]
     return tuple(defined.values())
 
 
-def unused_symbol(tiles: Iterable[Tile]) -> str:
+def unused_symbol(tiles: Iterable[Tile], preferred: str = "") -> str:
     taken = {tile.symbol for tile in tiles}
-    candidates = [*ascii_uppercase, *digits, *map(chr, range(0x100, 0x200))]
+    candidates = [*preferred, *ascii_uppercase, *digits, *map(chr, range(0x100, 0x200))]
     return next(symbol for symbol in candidates if symbol not in taken)

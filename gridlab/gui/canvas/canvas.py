@@ -53,7 +53,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             workspace.document.world,
             frame,
             THEME.colours,
-            painted_arrows=view.tile in ARROW_PAINTS and view.tool != "inspect" and not has_moved_on(frame),
+            painted_arrows=view.paint in ARROW_PAINTS and not has_moved_on(frame),
             camera=self.camera,
             pointer=self.pointer,
             preview=self.preview,

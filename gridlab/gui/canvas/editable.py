@@ -158,7 +158,7 @@ class EditableCanvas(Canvas):
         elif not (
             (self._loading and self._loading.is_alive()) or (self.preview and self.preview.region[cell])
         ):
-            self.preview = PaintPreview(tool.region(world, cell, cell), self._view.tile)
+            self.preview = PaintPreview(tool.region(world, cell, cell), self._view.paint or ".")
         self.redraw()
 
     def _drop_preview(self) -> None:

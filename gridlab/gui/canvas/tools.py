@@ -34,6 +34,10 @@ def _rectangle(world: World, start: Cell, end: Cell) -> Bools:
     return edits.rectangle(world.shape, start, end)
 
 
+def _outline(world: World, start: Cell, end: Cell) -> Bools:
+    return edits.outline(world.shape, start, end)
+
+
 def _flood(world: World, start: Cell, end: Cell) -> Bools:
     return edits.flood(world, end)
 
@@ -44,8 +48,10 @@ TOOLS = {
         Tool("inspect", "Inspect", "V", "Click a cell to see the arithmetic behind it."),
         Tool("brush", "Brush", "B", "Drag to paint. Shift-click draws a line.", _line, "trails"),
         Tool("line", "Line", "L", "Drag to paint a straight line.", _line, "stretches"),
-        Tool("rectangle", "Rect", "R", "Drag to paint a rectangle.", _rectangle, "stretches"),
+        Tool("rectangle", "Rectangle", "R", "Drag to paint a rectangle.", _rectangle, "stretches"),
+        Tool("outline", "Outline", "O", "Drag to paint a hollow rectangle.", _outline, "stretches"),
         Tool("fill", "Fill", "F", "Paint all joined cells of one tile.", _flood, slow_import="scipy.ndimage"),
+        Tool("erase", "Erase", "X", "Drag to leave bare floor, without arrows.", _line, "trails"),
     )
 }
 
@@ -60,7 +66,8 @@ class Stroke:
 
     def __init__(self, workspace: Workspace, tool: Tool, start: Cell) -> None:
         self._document, self._view = workspace.document, workspace.view
-        self._tool, self._paint, self._start = tool, workspace.view.tile, start
+        self._tool, self._start = tool, start
+        self._paint = None if tool.name == "erase" else workspace.view.tile
         self._document.commit()
         self.end: Cell | None = None
         if self._paint in edits.ARROW_PAINTS and has_moved_on(workspace.playback.frame):
@@ -72,7 +79,10 @@ class Stroke:
         world = self._document.world if self._tool.drag == "trails" else self._document.settled_world
         if not isinstance(world, World) or not self._tool.region:
             return
-        self._document.preview(edits.painted(world, self._tool.region(world, self._start, cell), self._paint))
+        region = self._tool.region(world, self._start, cell)
+        self._document.preview(
+            edits.painted(world, region, self._paint) if self._paint else edits.erased(world, region)
+        )
         self.end = cell
         if self._tool.drag == "trails":
             self._start = cell

@@ -39,6 +39,11 @@ class ViewState(QObject):
         if is_news:
             self.changed.emit(name)
 
+    @property
+    def paint(self) -> str | None:
+        """The tile or arrow in hand, if the tool paints with it."""
+        return None if self.tool in ("inspect", "select", "erase") else self.tile
+
     def mention(self, news: str) -> None:
         """Show a notice that goes away by itself."""
         self.notice = news

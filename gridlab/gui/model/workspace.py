@@ -8,8 +8,8 @@ from gridlab.gui.model.document import Document
 from gridlab.gui.model.playback import Playback
 from gridlab.gui.model.view_state import ViewState
 from gridlab.render.wording import sentence
+from gridlab.worlds import edits
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.edits import ARROW_PAINTS
 from gridlab.worlds.world import World
 
 
@@ -44,7 +44,7 @@ class Workspace:
     def hold(self, paint: str) -> None:
         """Take up a tile or an arrow, and the brush unless another painting tool is in hand."""
         self.view.tile = paint
-        if self.view.tool == "inspect":
+        if not self.view.paint:
             self.view.tool = "brush"
 
     def _follow_view(self, name: str) -> None:
@@ -67,9 +67,7 @@ class Workspace:
             self._shape = self.document.world.shape
             self.view.forget_places()
         world = self.document.world
-        paints = (
-            {*ARROW_PAINTS, *(tile.symbol for tile in world.tiles)} if isinstance(world, World) else {"#"}
-        )
+        paints = edits.paints(world) if isinstance(world, World) else {"#"}
         if self.view.tile not in paints:
             self.view.tile = "#"
         if self.view.targeting not in paints:

@@ -1,46 +1,44 @@
-"""The Paint panel: tools, tiles and the policy's arrows."""
+"""The rail at the left of the window: tools, tiles and the policy's arrows."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton, QWidget
 
 from gridlab.gui.canvas.tools import TOOLS
 from gridlab.gui.dialogs.tile import TileDialog
 from gridlab.gui.model.workspace import Workspace
-from gridlab.gui.panels.palette import TilePalette, palette_tiles
-from gridlab.gui.widgets.basics import Section, button, hbox, label
+from gridlab.gui.panels.palette import TilePalette
+from gridlab.gui.widgets.basics import described, label, rule, styled, vbox
 from gridlab.gui.widgets.guard import guarded
-from gridlab.gui.widgets.segmented import Segment, Segmented
+from gridlab.gui.widgets.theme import set_icon
 from gridlab.mdp import ARROWS
-from gridlab.worlds.edits import ARROW_PAINTS, stand_in
+from gridlab.worlds.edits import ARROW_PAINTS, palette_tiles, stand_in
 from gridlab.worlds.world import World
 
-_ARROWS = [
-    Segment(name, ARROWS[name], f"Paint the policy: {name}.")
-    if name in ARROWS
-    else Segment(name, "×", "Erase the policy's arrows. Such a cell takes any action, evenly.")
-    for name in ARROW_PAINTS
-]
+WIDTH = 66
+_SHAPES = ("line", "rectangle", "outline", "fill")
+"""The tools that stand two to a row, without their names."""
+_ARROW_PLACES = {"up": (0, 1), "no arrow": (0, 2), "left": (1, 0), "down": (1, 1), "right": (1, 2)}
 
 
 @guarded
-class PaintPanel(Section):
+class PaintPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Paint", margins=(14, 7, 14, 9), spacing=5)
+        super().__init__()
+        styled(self, "panel").setAccessibleName("Paint")
+        self.setFixedWidth(WIDTH)
         self._workspace = workspace
-        tools = [Segment(tool.name, tool.label, f"{tool.tip} ({tool.key})") for tool in TOOLS.values()]
-        self.tools = Segmented("Tool", tools, padding=3)
+        self.tools = _tool_buttons()
         self.tiles = TilePalette()
-        self.arrows = Segmented("Paint a policy", _ARROWS, padding=3)
-        self.edit_button = button("Edit…", "Change the tile in hand.", self.edit_tile, role="link")
-        self.new_button = button(
-            "+ New tile…", "Make a portal, a wind, a reward or more.", self.new_tile, role="link"
-        )
-        self.header.setSpacing(8)
-        self.header.addWidget(self.edit_button)
-        self.header.addWidget(self.new_button)
-        self.body.addWidget(self.tools)
-        self.body.addWidget(self.tiles, 1)
-        self.body.addLayout(hbox((label("Policy"), 2), (self.arrows, 5)))
+        self.new_button = _rail_button("New tile", "Make a tile of your own. (Ctrl+T)", 22, icon="plus")
+        self.arrows = _arrow_buttons()
+        parts = (self.tools, rule(), (self.tiles, 1), self.new_button, rule(), self.arrows)
+        vbox(*parts, on=self, margins=(3, 4, 3, 4), spacing=2)
 
         self.tools.chosen.connect(lambda name: setattr(workspace.view, "tool", name))
         self.arrows.chosen.connect(workspace.hold)
+        self.new_button.clicked.connect(self.new_tile)
         self.tiles.currentRowChanged.connect(self.hold_row)
         self.tiles.itemActivated.connect(self.edit_tile)
         for signal in (workspace.document.changed, workspace.document.opened, workspace.view.changed):
@@ -69,13 +67,72 @@ class PaintPanel(Section):
 
     def _refresh(self) -> None:
         world, view = self._workspace.document.world, self._workspace.view
-        if not isinstance(world, World):
-            return
-        held = "" if view.tool == "inspect" else stand_in(world, view.tile)
-        self.tools.set_current(view.tool)
-        self.tiles.show_tiles(palette_tiles(world), held)
-        self.arrows.set_current(held)
-        self.edit_button.setVisible(bool(held) and held not in ARROW_PAINTS)
-        self.setMaximumHeight(
-            self.sizeHint().height() - self.tiles.sizeHint().height() + self.tiles.maximumHeight()
+        if isinstance(world, World):
+            held = stand_in(world, view.paint) if view.paint else ""
+            self.tools.set_current(view.tool)
+            self.tiles.show_tiles(palette_tiles(world), held)
+            self.arrows.set_current(held)
+
+
+class _ButtonGrid(QWidget):
+    """Buttons of which at most one is down."""
+
+    chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.buttons: dict[str, QToolButton] = {}
+        self.grid = QGridLayout(self)
+        self.grid.setContentsMargins(0, 0, 0, 0)
+        self.grid.setSpacing(0)
+
+    def add(self, key: str, made: QToolButton, row: int, column: int, columns: int = 1) -> None:
+        self.buttons[key] = made
+        made.setCheckable(True)
+        made.clicked.connect(partial(self._choose, key))
+        self.grid.addWidget(made, row, column, 1, columns)
+
+    def set_current(self, key: str) -> None:
+        for each, made in self.buttons.items():
+            made.setChecked(each == key)
+
+    def _choose(self, key: str, _checked: bool = False) -> None:
+        self.set_current(key)
+        self.chosen.emit(key)
+
+
+def _rail_button(name: str, tip: str, height: int, *, icon: str = "", text: str = "") -> QToolButton:
+    made = described(styled(QToolButton(), "tool"), name, tip)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    made.setFixedHeight(height)
+    made.setText(text)
+    if icon:
+        made.setIconSize(QSize(16, 16))
+        set_icon(made, icon)
+    if icon and text:
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+    return made
+
+
+def _tool_buttons() -> _ButtonGrid:
+    tools, place = _ButtonGrid(), 0
+    for name, tool in TOOLS.items():
+        columns, height, text = (1, 24, "") if name in _SHAPES else (2, 40, tool.label)
+        made = _rail_button(
+            tool.label, f"{tool.label} ({tool.key}). {tool.tip}", height, icon=name, text=text
         )
+        tools.add(name, made, *divmod(place, 2), columns)
+        place += columns
+    return tools
+
+
+def _arrow_buttons() -> _ButtonGrid:
+    arrows = _ButtonGrid()
+    arrows.grid.addWidget(caption := label("π", "muted"), 0, 0, Qt.AlignmentFlag.AlignCenter)
+    described(caption, "Policy", "Paint a policy with these arrows.")
+    for name, place in _ARROW_PLACES.items():
+        erasing = "Erase the policy's arrows. Such a cell takes any action, evenly."
+        tip = f"Paint the policy: {name}." if name in ARROWS else erasing
+        arrows.add(name, _rail_button(f"Policy: {name}", tip, 20, text=ARROWS.get(name, "×")), *place)
+    return arrows

@@ -9,25 +9,18 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemD
 from gridlab.gui.widgets.basics import described, styled, tooltip
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
-from gridlab.render.grid.tiles import draw_swatch, tile_label
+from gridlab.render.grid.tiles import draw_swatch, tile_label, tile_name
 from gridlab.render.shapes import faded, fill_with, pen
-from gridlab.render.text import TEXT_SIZE, write
+from gridlab.render.text import write
 from gridlab.render.wording import typed
-from gridlab.worlds.edits import stand_in
 from gridlab.worlds.tiles import TILE_OPTIONS, Tile
-from gridlab.worlds.world import World
 
-ROW = 25
-_LOWEST_ROW, _HIGHEST_ROW = 22, 29
 KEYED = 9
-_SWATCH = 20
-_NARROW = 170
+"""How many tiles have a key, from 1."""
+_LOWEST_NAMED, _HIGHEST_NAMED, _UNNAMED = 37, 50, 29
+"""The heights of a row, in pixels."""
+_NAME = 15
 _Index = QModelIndex | QPersistentModelIndex
-
-
-def palette_tiles(world: World) -> list[Tile]:
-    """The tiles that the palette lists. The first nine have the keys 1 to 9."""
-    return [tile for tile in world.tiles if stand_in(world, tile.symbol) == tile.symbol]
 
 
 @guarded
@@ -51,9 +44,7 @@ class TilePalette(QListWidget):
             self.tiles = tiles
             self.clear()
             for tile in tiles:
-                QListWidgetItem(tile_label(tile), self).setToolTip(tooltip(_summary(tile)))
-            self.setMaximumHeight(_HIGHEST_ROW * len(tiles))
-            self.updateGeometry()
+                QListWidgetItem(tile_name(tile), self).setToolTip(tooltip(_summary(tile)))
             self._choose_columns()
         symbols = [tile.symbol for tile in tiles]
         self.setCurrentRow(symbols.index(held) if held in symbols else -1)
@@ -64,22 +55,23 @@ class TilePalette(QListWidget):
         super().resizeEvent(event)
 
     def _choose_columns(self) -> None:
-        """Use two columns where one would have to scroll."""
-        rows, count = self.height() // _LOWEST_ROW, len(self.tiles)
-        scrolls = count > 2 * rows
+        """Show one column of tiles with their names, or two without where one would have to scroll."""
+        count = max(1, len(self.tiles))
+        if (height := self.height() // count) >= _LOWEST_NAMED:
+            self.setGridSize(QSize(self.width() - 1, min(height, _HIGHEST_NAMED)))
+            scrolls = False
+        else:
+            scrolls = math.ceil(count / 2) * _UNNAMED > self.height()
+            self.setGridSize(QSize((self.width() - (10 if scrolls else 1)) // 2, _UNNAMED))
         self.setVerticalScrollBarPolicy(
             Qt.ScrollBarPolicy.ScrollBarAlwaysOn if scrolls else Qt.ScrollBarPolicy.ScrollBarAlwaysOff
         )
-        width = self.width() - (10 if scrolls else 1)
-        columns = 1 if count <= rows else 2
-        height = self.height() // max(1, math.ceil(count / columns))
-        self.setGridSize(QSize(width // columns, min(max(height, _LOWEST_ROW), _HIGHEST_ROW)))
 
     def sizeHint(self) -> QSize:
-        return QSize(100, ROW * min(6, len(self.tiles)))
+        return QSize(2 * _UNNAMED, 5 * _UNNAMED)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(100, ROW * 3)
+        return QSize(2 * _UNNAMED, 2 * _UNNAMED)
 
 
 def _summary(tile: Tile) -> str:
@@ -88,7 +80,7 @@ def _summary(tile: Tile) -> str:
         for option in TILE_OPTIONS
         if (value := getattr(tile, option.name)) != option.default or option.name == "kind"
     ]
-    return "\n".join([f"Symbol: {tile.symbol}", *keys, "Double-click to edit."])
+    return "\n".join([tile_label(tile), f"Symbol: {tile.symbol}", *keys, "Double-click to edit."])
 
 
 @guarded
@@ -102,19 +94,21 @@ class _TileDelegate(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
         colours, box, row = THEME.colours, QRectF(option.rect), index.row()
-        held = row == self._palette.currentRow()
+        held, named = row == self._palette.currentRow(), box.height() >= _LOWEST_NAMED
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if held or option.state & QStyle.StateFlag.State_MouseOver:
             outline = pen(colours.accent, 1) if held and self._palette.hasFocus() else None
             fill_with(painter, colours.accent_wash if held else faded(colours.track, 0.35), outline)
             painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
-        middle, narrow = 1j * box.center().y(), box.width() < _NARROW
-        left, size = (27, TEXT_SIZE - 1) if narrow else (33, TEXT_SIZE)
-        room = box.width() - left - (16 if row < KEYED else 2)
-        write(painter, index.data(), box.left() + left + middle, size, colours.text, align=0, room=room)
-        if row < KEYED:
-            write(painter, str(row + 1), box.right() - 9 + middle, size - 2, colours.muted)
-        painter.translate(box.left() + 3, box.top() + (box.height() - _SWATCH) // 2)
-        draw_swatch(painter, self._palette.tiles[row], _SWATCH, colours)
+        side = box.height() - _NAME - 3 if named else box.width() - 5
+        if named:
+            below = complex(box.center().x(), box.bottom() - _NAME / 2 - 0.5)
+            write(
+                painter, index.data(), below, 11, colours.accent if held else colours.text, room=box.width()
+            )
+        if named and row < KEYED:
+            write(painter, str(row + 1), complex(box.right() - 7, box.top() + 9), 10, colours.muted)
+        painter.translate(round(box.center().x() - side / 2), box.top() + 3)
+        draw_swatch(painter, self._palette.tiles[row], side, colours)
         painter.restore()

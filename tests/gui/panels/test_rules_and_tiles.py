@@ -92,7 +92,7 @@ def test_tiles_are_edited_and_deleted(launch):
     type_into(dialog(window).form.fields["reward"], "3")
     answer(window, "OK")
     assert tile_named(world_of(window), "G").reward == 3
-    press(window, "7", "Ctrl+Shift+T")
+    press(window, "8", "Ctrl+Shift+T")
     answer(window, "Delete")
     assert world_of(window).rows[0] == "...B."
 
