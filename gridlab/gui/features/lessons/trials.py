@@ -1,0 +1,63 @@
+"""Worlds that the user changed on a lesson's steps. They are kept beside the settings, and not in its file."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from gridlab.coursework.lessons import Step
+from gridlab.errors import InputError
+from gridlab.formats.disk import read_text, replacing
+from gridlab.formats.world_file import SUFFIX, parse_world, world_text
+from gridlab.gui.model import settings
+from gridlab.gui.model.jobs import Job
+from gridlab.worlds.base import BaseWorld
+
+
+class TrialStore:
+    """The trials of one lesson, each a world file that is named after the lesson's title and its step."""
+
+    def __init__(self, title: str) -> None:
+        self._title, self._folder = title, settings.folder() / "tried"
+        self._held: dict[Path, BaseWorld] = {}
+        self.writing: Job[None] | None = None
+
+    def read(self, steps: Sequence[Step]) -> Iterator[tuple[int, BaseWorld]]:
+        """The trials of earlier sittings, each with the index of its step."""
+        paths = sorted(self._folder.glob(f"[!.]*{SUFFIX}"))
+        indexes = {self._name(step): index for index, step in enumerate(steps)} if paths else {}
+        for path in paths:
+            if (index := indexes.get(path.stem.partition("-")[0])) is not None:
+                with suppress(InputError):  # damaged
+                    self._held[path] = parse_world(read_text(path))
+                    yield index, self._held[path]
+
+    def keep(self, trials: Sequence[tuple[Step, BaseWorld]]) -> None:
+        """Hold these trials and no others. The files are written in a job."""
+        before, self._held, counts = self._held, {}, Counter[str]()
+        for step, world in trials:
+            counts[name := self._name(step)] += 1
+            self._held[self._folder / f"{name}-{counts[name]:04}{SUFFIX}"] = world
+        new = {path: world for path, world in self._held.items() if before.get(path) is not world}
+        gone, earlier = before.keys() - self._held.keys(), self.writing
+
+        def write(_: object) -> None:
+            if earlier:
+                earlier.join()
+            for path, world in new.items():
+                with suppress(OSError, InputError):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    with replacing(path) as temporary:
+                        temporary.write_text(world_text(world), "utf-8")
+            for path in gone:
+                with suppress(OSError):
+                    path.unlink()
+
+        if new or gone:
+            self.writing = Job(write)
+
+    def _name(self, step: Step) -> str:
+        described = json.dumps([self._title, step], sort_keys=True, default=str)
+        return hashlib.blake2s(described.encode(), digest_size=10).hexdigest()
