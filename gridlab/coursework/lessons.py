@@ -37,6 +37,12 @@ def lesson_titles() -> dict[str, str]:
     return {name: read_toml(bundled_text("lessons", name))["title"] for name in LESSONS}
 
 
+def next_lesson(lesson: BaseWorld) -> str | None:
+    """The name of the bundled lesson that follows this one, which is known by its title."""
+    following = dict(zip(lesson_titles().values(), LESSONS[1:], strict=False))
+    return following.get(lesson.title)
+
+
 def moment_of(lesson: BaseWorld, index: int) -> Moment:
     """The moment that the step at this index shows. An error names the step as people count it."""
     with within(f"step {index + 1}"):

@@ -15,10 +15,11 @@ from gridlab.mdp import Cell
 from gridlab.options import Option, defaults, parse_options
 from gridlab.render.export_options import UNITS
 from gridlab.render.grid.scene import View
-from gridlab.render.pins import MOST_PINS
+from gridlab.render.pins import MOST_PINS, Pin
 from gridlab.render.plots.catalogue import PLOTS, plots_of
 from gridlab.render.plots.episodes import SAMPLE_SIZE
 from gridlab.runs.frame import END, Frame, Place
+from gridlab.runs.repeat import repeat
 from gridlab.runs.settings import resolve
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
@@ -26,6 +27,9 @@ from gridlab.worlds.world import World
 if TYPE_CHECKING:
     from gridlab.runs.run import Run
 
+
+PANELS = {"plot": "Plot", "inspector": "Inspector", "pseudocode": "Pseudocode", "rules": "Rules"}
+"""What can stand with the canvas while a step is presented, each with its label."""
 
 _WORDS = (Option("title", "", "text", "", ""), Option("text", "", "text", "", ""))
 _LOOKS = (
@@ -35,6 +39,7 @@ _LOOKS = (
     Option("show_arrows", "", "switch", True, ""),
     Option("step_by", "", "choice", None, "", choices=UNITS),
     Option("plot", "", "choice", None, "", choices=(*PLOTS,)),
+    Option("panels", "", "subset", None, "", choices=(*PANELS,)),
     SAMPLE_SIZE,
     Option("episode_seed", "", "integer", 0, "", 0, 2**32 - 1),
 )
@@ -84,13 +89,23 @@ class Moment:
     show_arrows: bool = True
     step_by: str | None = None
     plot: str | None = None
+    panels: tuple[str, ...] | None = None
     episodes: int = SAMPLE_SIZE.default
     episode_seed: int = 0
     """The size and seed of the sample that the plot 'episodes' shows."""
 
     @property
+    def shown_panels(self) -> tuple[str, ...]:
+        return self.panels or usual_panels(self.cell is not None)
+
+    @property
     def possible_plots(self) -> list[str]:
         return plots_of(spec_named(self.world.run.get("algorithm", DEFAULT)))
+
+
+def usual_panels(selects_cell: bool) -> tuple[str, ...]:
+    """The panels of a step that names none."""
+    return ("plot", "inspector") if selects_cell else ("plot",)
 
 
 def read_moment(step: Mapping[str, Any], own: BaseWorld) -> Moment:
@@ -119,6 +134,8 @@ def moment_keys(moment: Moment, own: BaseWorld) -> Table:
     keys = _route_keys(moment.route, ()) | _non_defaults(moment, _LOOKS)
     if moment.cell:
         keys["cell"] = list(moment.cell)
+    if moment.panels:
+        keys["panels"] = list(moment.panels)
     keys |= world_keys(moment.world, own)
     if moment.pins:
         keys["pins"] = [
@@ -167,6 +184,22 @@ def play(world: BaseWorld, route: Route, progress: Callable[[float], None] | Non
         else:
             run.by_hand(leg.kind, None if leg.cell is None else world.mdp.state(leg.cell))
     return run
+
+
+def play_pins(moment: Moment, progress: Callable[[float], None]) -> list[Pin]:
+    """Run a moment's pinned runs. This is slow."""
+    pins = []
+    for index, pinned in enumerate(moment.pins):
+
+        def report(share: float, index: int = index) -> None:
+            progress((index + share) / len(moment.pins))
+
+        if pinned.seeds > 1:
+            pin = Pin.of(repeat(pinned.world, pinned.seeds, report))
+        else:
+            pin = Pin.of(play(pinned.world, pinned.route, report).frame())
+        pins.append(pin._replace(label=pinned.label or pin.label, ink=index, of_step=True))
+    return pins
 
 
 def _settings(table: Mapping[str, Any], options: tuple[Option, ...], *more_keys: str) -> dict[str, Any]:

@@ -105,4 +105,6 @@ def _quoted(text: str) -> str:
             return f'"""\n{text}"""'
         if "'''" not in text:
             return f"'''\n{text}'''"
+    if "\\" in text and text.isprintable() and "'''" not in text:  # TeX stays readable
+        return f"'''{text}'''"
     return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")

@@ -28,6 +28,7 @@ STRING_OR_COMMENT = re.compile(
 )
 _MARK = "\ue000set aside "
 _HINTS = {
+    r"\\\(": "text that holds TeX goes between three single quotes, '''",
     r"=\s*[\d.]+\s*/": 'write a fraction in quotes, as "1/3"',
     r"=\s*-?\d+,\d": "write decimals with a point",
     r"\xa0": "replace its no-break spaces with plain ones",

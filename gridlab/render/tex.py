@@ -12,7 +12,7 @@ from PySide6.QtSvg import QSvgRenderer
 
 _EM = 100
 _MOST_CHARACTERS = 500
-_MOST_LAYOUTS = 20_000
+_MOST_LAYOUTS = 4000
 _LARGEST = 100, 8
 """A formula's greatest width and height, in ems."""
 _ESCAPED = re.compile(r"\\[\\{}%]")

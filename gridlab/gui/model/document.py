@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
@@ -55,6 +55,7 @@ class Document(QObject):
         """The file's `disk_stamp` when it was last opened or saved."""
         self.stack = QUndoStack(self)
         self.stack.cleanChanged.connect(self.status_changed)
+        self.stack.indexChanged.connect(self.status_changed)
         self._before_gesture: BaseWorld | None = None
 
     @property
@@ -78,7 +79,10 @@ class Document(QObject):
 
     @property
     def modified(self) -> bool:
-        return not self.stack.isClean()
+        """Whether the file has unsaved work. An edit to a lesson's step is only a trial."""
+        first, last = sorted((self.stack.cleanIndex(), self.stack.index()))
+        since_saving = (cast(UndoStep, self.stack.command(index)) for index in range(first, last))
+        return first < 0 or not all(step.trial for step in since_saving)
 
     @property
     def can_undo(self) -> bool:
@@ -127,7 +131,8 @@ class Document(QObject):
         before, self._before_gesture = self._before_gesture, None
         if before and (changes := differences(before, self.world)):
             go = partial(self._change, self.shown, changes)
-            self.stack.push(UndoStep(text, partial(go, 0), partial(go, 1), done=True))
+            trial = self.shown is not self.home
+            self.stack.push(UndoStep(text, partial(go, 0), partial(go, 1), done=True, trial=trial))
 
     def settle(self) -> None:
         """End a drag that is under way, and keep what it has done."""

@@ -53,13 +53,20 @@ def with_changes(world: BaseWorld, changes: Changes, side: int) -> BaseWorld:
 
 
 class UndoStep(QUndoCommand):
-    """Pushing a step calls `redo`, unless it is `done` already."""
+    """Pushing a step calls `redo`, unless it is `done` already. A `trial` leaves the file as it is."""
 
     def __init__(
-        self, text: str, undo: Callable[[], None], redo: Callable[[], None], *, done: bool = False
+        self,
+        text: str,
+        undo: Callable[[], None],
+        redo: Callable[[], None],
+        *,
+        done: bool = False,
+        trial: bool = False,
     ) -> None:
         super().__init__(text)
         self._undo, self._redo, self._done = undo, redo, done
+        self.trial = trial
 
     def undo(self) -> None:
         self._done = False

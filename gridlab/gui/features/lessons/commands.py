@@ -45,12 +45,14 @@ class LessonCommands:
         self._after_keeping_work, self._shows_gradients = after_keeping_work, shows_gradients
         self.steps = StepController(workspace, plots)
         self.model = LessonModel(self._document, self.steps)
-        self.bar = StepBar(self.model, self._document, self.steps)
+        self.bar = StepBar(self.model, self._document, self.steps, self.open)
         self.picture = QStackedWidget()
         """The canvas panel, or the gradient estimates in its place."""
         self.picture.addWidget(canvas_panel)
         self.centre = QWidget()
         self._column = vbox(self.bar, (self.picture, 1), on=self.centre, spacing=0)
+        self.bar.refresh()
+        self.model.set_aside.connect(workspace.view.mention)
         self._checked: object = None
         self._waiting: Then | None = None
         self.steps.plot_changed.connect(self._follow_plot)
@@ -63,7 +65,9 @@ class LessonCommands:
         self.picture.addWidget(view := GradientView(self._workspace))
         return view
 
-    def take_back_picture(self) -> None:
+    def take_back(self) -> None:
+        """Put the step bar and the picture in the window again, after presenting."""
+        self._column.addWidget(self.bar)
         self._column.addWidget(self.picture, 1)
 
     def open(self, name: str) -> None:
@@ -80,6 +84,9 @@ class LessonCommands:
 
         def on_step() -> bool:
             return lesson.visit is not None
+
+        def is_trial() -> bool:
+            return bool(lesson.visit and lesson.visit.edited)
 
         def can_turn(by: int) -> bool:
             return lesson.neighbour(by) is not None
@@ -101,6 +108,12 @@ class LessonCommands:
             turning("&Next Step", 1, "PgDown"),
             turning("Pre&vious Step", -1, "PgUp"),
             Action("&Back to the Step", partial(lesson.turn, 0), "Backspace", "As it is written.", on_step),
+            Action(
+                "Dis&card Your Changes",
+                lesson.discard_trial,
+                tip="To the step that is shown.",
+                enabled=is_trial,
+            ),
             Menu("&Go to", partial(step_rows, lesson, self._document)),
             None,
             Action("&Add This Moment as a Step…", partial(self._with_moment, self._add), "Ctrl+L"),
@@ -145,11 +158,11 @@ class LessonCommands:
             plot = "gradients"
         remark = _HOLDS + _CONTINUED if frame and frame.algorithm.config.first_values is not None else _HOLDS
 
-        def keep(words: Step, plot: str | None) -> None:
-            self.model.add(words, replace(moment, plot=plot))
+        def keep(words: Step, plot: str | None, panels: tuple[str, ...] | None) -> None:
+            self.model.add(words, replace(moment, plot=plot, panels=panels))
 
         step = {"plot": plot} if plot else {}
-        StepDialog(self._parent, "Add", step, moment.possible_plots, keep, remark).open()
+        StepDialog(self._parent, "Add", step, moment, keep, remark).open()
 
     def _retake(self) -> None:
         assert self.model.visit
@@ -157,13 +170,15 @@ class LessonCommands:
         self._workspace.view.mention(f"Step {self.model.index + 1} now shows this moment.")
 
     def _edit(self) -> None:
-        def keep(words: Step, plot: str | None) -> None:
-            self.model.reword(words, plot)
+        def keep(words: Step, plot: str | None, panels: tuple[str, ...] | None) -> None:
+            self.model.reword(words, plot, panels)
+            self.steps.panels = panels
             self.steps.set_plot(plot)
 
         if visit := self.model.visit:
-            step, plots = self.model.steps[self.model.index], Moment(visit.origin).possible_plots
-            StepDialog(self._parent, "Edit", step, plots, keep).open()
+            step = self.model.steps[self.model.index]
+            moment = Moment(visit.origin, cell=step.get("cell"), panels=self.steps.panels)
+            StepDialog(self._parent, "Edit", step, moment, keep).open()
 
     # Opening and saving
 

@@ -1,8 +1,7 @@
 """The open lesson: its steps, which one is shown, and what the user has changed on the way.
 
 A step is shown as a working copy, so painting on it touches neither the step nor the file's own world.
-Those changes are unsaved work like any other. They stay when the user moves on, until they become a step or
-are left out of a save.
+Such a trial is not unsaved work. It is kept, also between sittings, until it becomes a step or is discarded.
 """
 
 from collections.abc import Sequence
@@ -19,6 +18,7 @@ from gridlab.errors import InputError, within
 from gridlab.formats.toml_text import edited
 from gridlab.formats.world_file import MAX_STEPS
 from gridlab.gui.features.lessons.step_controller import StepController
+from gridlab.gui.features.lessons.trials import TrialStore
 from gridlab.gui.model.document import Document, WorkingCopy
 from gridlab.gui.model.undo import UndoStep, differences
 from gridlab.worlds.base import BaseWorld
@@ -34,6 +34,8 @@ class StepVisit(WorkingCopy):
     origin: BaseWorld
     problem: str = ""
     """Why the step can't be shown."""
+    left_out: BaseWorld | None = None
+    """The world that a save need not ask about."""
 
     @property
     def edited(self) -> bool:
@@ -45,12 +47,14 @@ class _LessonState(NamedTuple):
 
     steps: dict[object, Step]
     """The steps in order, by key. A step keeps its key when it is edited or moved."""
-    dealt_with: dict[StepVisit, BaseWorld]
-    """Changes that went into a step, or that the user chose to leave out."""
+    absorbed: dict[StepVisit, BaseWorld]
+    """Trials that went into a step."""
 
 
 class LessonModel(QObject):
     changed = Signal()
+    set_aside = Signal(str)
+    """A trial has gone out of sight. The words say where it is."""
     _state: _LessonState
 
     def __init__(self, document: Document, controller: StepController) -> None:
@@ -59,7 +63,9 @@ class LessonModel(QObject):
         document.whole = self._whole
         document.opened.connect(self._arrive)
         document.interrupted.connect(self._remember_moment)
-        document.stack.indexChanged.connect(self.changed)
+        document.stack.indexChanged.connect(self._follow_edit)
+        self.store = TrialStore()
+        self._last: StepVisit | None = None
         self._begin()
 
     # What it holds
@@ -82,16 +88,20 @@ class LessonModel(QObject):
     def index_of(self, visit: StepVisit) -> int:
         return list(self._state.steps).index(visit.key)
 
-    def loose_changes(self) -> list[StepVisit]:
+    def trials(self) -> list[StepVisit]:
         """The edited visits that no step holds, in the order in which they were last shown."""
-        steps, dealt_with = self._state
+        steps, absorbed = self._state
         return [
             visit
             for visit in self._visits
             if visit.key in steps
             and visit.edited
-            and differences(dealt_with.get(visit, visit.origin), visit.world)
+            and differences(absorbed.get(visit, visit.origin), visit.world)
         ]
+
+    def loose_changes(self) -> list[StepVisit]:
+        """The trials that a save asks about: those changed since the file was opened or saved."""
+        return [visit for visit in self.trials() if differences(visit.left_out or visit.origin, visit.world)]
 
     # Moving
 
@@ -125,11 +135,10 @@ class LessonModel(QObject):
         step = self._step(self._state.steps[visit.key], moment or self._moment_on(visit))
         self._revise("Update Step", self._state.steps | {visit.key: step}, visit.key, absorbed=[visit])
 
-    def reword(self, words: Step, plot: str | None) -> None:
+    def reword(self, words: Step, plot: str | None, panels: tuple[str, ...] | None = None) -> None:
         old = self._state.steps[self._key]
-        step = {
-            key: value for key, value in {**old, **words, "plot": plot}.items() if value not in ("", None)
-        }
+        keys = {**old, **words, "plot": plot, "panels": panels and list(panels)}
+        step = {key: value for key, value in keys.items() if value not in ("", None)}
         if step != old:
             self._revise("Edit Step", self._state.steps | {self._key: edited(old, step)})
 
@@ -151,7 +160,13 @@ class LessonModel(QObject):
         self._revise("Add Changes as Steps", self._steps_with(loose), absorbed=loose)
 
     def leave_out_loose_changes(self) -> None:
-        self._state = self._state._replace(dealt_with=self._dealt_with(self.loose_changes()))
+        for visit in self.loose_changes():
+            visit.left_out = visit.world
+
+    def discard_trial(self) -> None:
+        """Give the visit that is shown its step's world again."""
+        assert self.visit
+        self._document.edit(replace(self.visit.origin, run=self.visit.world.run), "Discard Changes")
 
     def _revise(
         self,
@@ -166,7 +181,8 @@ class LessonModel(QObject):
         self._document.settle()
         here = self._document.shown
         there = self._new_visit(key, steps[key]) if key else here if steps else self._home
-        before, after = self._state, _LessonState(steps, self._dealt_with(absorbed))
+        taken = {visit: visit.world for visit in absorbed if visit}
+        before, after = self._state, _LessonState(steps, self._state.absorbed | taken)
         self._document.stack.push(
             UndoStep(text, lambda: self._restore(before, here), lambda: self._restore(after, there))
         )
@@ -175,9 +191,6 @@ class LessonModel(QObject):
         self._state = state
         self.show(copy)
         self._document.status_changed.emit()
-
-    def _dealt_with(self, visits: Sequence[StepVisit | None]) -> dict[StepVisit, BaseWorld]:
-        return self._state.dealt_with | {visit: visit.world for visit in visits if visit}
 
     # Between steps and working copies
 
@@ -208,8 +221,7 @@ class LessonModel(QObject):
         return visit.moment if visit.moment.world is visit.world else Moment(visit.world)
 
     def _whole(self) -> BaseWorld:
-        """The file's world, with loose changes as steps for the autosave. A save deals with them first."""
-        return with_steps(self._home.world, self._steps_with(self.loose_changes()).values(), self._opened)
+        return with_steps(self._home.world, self.steps, self._opened)
 
     def _new_visit(self, key: object, step: Step) -> StepVisit:
         try:
@@ -226,21 +238,49 @@ class LessonModel(QObject):
         self._state = _LessonState({object(): step for step in self._opened.steps}, {})
         self._visits: list[StepVisit] = []
         self._key: object = None
-        if self._opened.steps:
+        steps = list(self._state.steps.items())
+        for index, world in self.store.read(self._opened.title, self.steps):
+            self._visits.append(self._resumed(self._new_visit(*steps[index]), world))
+        if steps:
             self.go_to(0)
         else:
             self._controller.clear()
             self.changed.emit()
 
+    @staticmethod
+    def _resumed(visit: StepVisit, world: BaseWorld) -> StepVisit:
+        """A trial from an earlier sitting, at its step's place if that still means the same."""
+        alike = (world.run, world.shape) == (visit.origin.run, visit.origin.shape)
+        moment = replace(visit.moment, world=world) if alike else Moment(world)
+        return replace(visit, world=world, moment=moment, left_out=world)
+
+    def _follow_edit(self) -> None:
+        if self._document.home is self._home:
+            trials = [(self._state.steps[visit.key], visit.world) for visit in self.trials()]
+            self.store.keep(self._home.world.title, trials)
+            self.changed.emit()
+
     def _arrive(self) -> None:
+        last, self._last = self._last, self.visit
+        number = (
+            self.index_of(last) + 1 if last and last is not self.visit and last in self.trials() else None
+        )
         if self._document.home is not self._home:
             self._begin()
+            if number:
+                self.set_aside.emit(
+                    f"Your changes to step {number} will be there when you open that lesson again."
+                )
             return
         if visit := self.visit:
             self._key = visit.key
             self._visits = [*(each for each in self._visits if each is not visit and each.edited), visit]
         self._controller.show(visit.moment if visit else self._home_moment, is_step=bool(visit))
         self.changed.emit()
+        if number:
+            self.set_aside.emit(
+                f"Your changes are kept: “Show your changes” on step {number} brings them back."
+            )
 
     def _remember_moment(self) -> None:
         """Keep the moment that is shown, which may be about to give way to another."""

@@ -5,14 +5,12 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from gridlab.coursework.moments import Moment, StepPin, play, route_to, world_of
-from gridlab.gui.model.jobs import OnProgress
+from gridlab.coursework.moments import Moment, StepPin, play_pins, route_to, world_of
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.plots import PlotsPanel
 from gridlab.render.pins import Pin
 from gridlab.render.plots.catalogue import plots_of
 from gridlab.runs.frame import END, Place
-from gridlab.runs.repeat import repeat
 
 
 class StepController(QObject):
@@ -25,6 +23,7 @@ class StepController(QObject):
         """The moment that the run is on its way to."""
         self._coming_pins: tuple[StepPin, ...] = ()
         self.plot: str | None = None
+        self.panels: tuple[str, ...] | None = None
 
     def show(self, moment: Moment, *, is_step: bool) -> None:
         """Go to a moment of the document's world, which has just been opened."""
@@ -35,7 +34,7 @@ class StepController(QObject):
             self._comparisons.bring_back()
         view.view, view.greedy_arrows = moment.view, moment.arrows == "greedy"
         view.show_numbers, view.show_arrows = moment.show_numbers, moment.show_arrows
-        view.selected = moment.cell
+        view.selected, self.panels = moment.cell, moment.panels
         playback.set_unit(moment.step_by or "")
         for leg in moment.route:
             if isinstance(leg, Place):
@@ -48,7 +47,7 @@ class StepController(QObject):
         playback.when_idle(partial(self._arrive, moment))
 
     def clear(self) -> None:
-        self._coming, self._coming_pins = None, ()
+        self._coming, self._coming_pins, self.panels = None, (), None
         self._comparisons.bring_back()
         self.set_plot(None)
 
@@ -80,6 +79,7 @@ class StepController(QObject):
             view.show_arrows,
             None if unit == frame.spec.units[1] else unit,
             self.plot if self.plot in plots_of(frame.spec) else None,
+            self.panels,
         )
         if comparisons.sample:
             return replace(moment, episodes=comparisons.episodes, episode_seed=comparisons.episode_seed)
@@ -103,7 +103,7 @@ class StepController(QObject):
                 self._comparisons.episode_seed = moment.episode_seed
             self.set_plot(moment.plot)
             if moment.pins:
-                work, done = partial(_make_pins, moment), partial(self._pin, moment)
+                work, done = partial(play_pins, moment), partial(self._pin, moment)
                 self._comparisons.start(work, done, "Running the pinned runs")
 
     def _pin(self, moment: Moment, pins: list[Pin]) -> None:
@@ -112,19 +112,3 @@ class StepController(QObject):
         for pinned, pin in zip(moment.pins, pins, strict=True):
             if pinned.beside:
                 self._comparisons.toggle_beside(pin)
-
-
-def _make_pins(moment: Moment, progress: OnProgress) -> list[Pin]:
-    """Run a moment's pinned runs. This is slow."""
-    pins = []
-    for index, pinned in enumerate(moment.pins):
-
-        def report(share: float, index: int = index) -> None:
-            progress((index + share) / len(moment.pins))
-
-        if pinned.seeds > 1:
-            pin = Pin.of(repeat(pinned.world, pinned.seeds, report))
-        else:
-            pin = Pin.of(play(pinned.world, pinned.route, report).frame())
-        pins.append(pin._replace(label=pinned.label or pin.label, of_step=True))
-    return pins

@@ -1,4 +1,4 @@
-"""Worlds that the user changed on a lesson's steps. They are kept beside the settings, and not in its file."""
+"""Trials: the worlds that the user changed on a lesson's steps. They are kept beside the settings."""
 
 import hashlib
 import json
@@ -17,28 +17,31 @@ from gridlab.worlds.base import BaseWorld
 
 
 class TrialStore:
-    """The trials of one lesson, each a world file that is named after the lesson's title and its step."""
+    """The open lesson's trials, each in a world file that is named after the title and the step."""
 
-    def __init__(self, title: str) -> None:
-        self._title, self._folder = title, settings.folder() / "tried"
+    def __init__(self) -> None:
+        self._folder = settings.folder() / "tried"
         self._held: dict[Path, BaseWorld] = {}
         self.writing: Job[None] | None = None
 
-    def read(self, steps: Sequence[Step]) -> Iterator[tuple[int, BaseWorld]]:
+    def read(self, title: str, steps: Sequence[Step]) -> Iterator[tuple[int, BaseWorld]]:
         """The trials of earlier sittings, each with the index of its step."""
+        if self.writing:
+            self.writing.join()
+        self._held = {}
         paths = sorted(self._folder.glob(f"[!.]*{SUFFIX}"))
-        indexes = {self._name(step): index for index, step in enumerate(steps)} if paths else {}
+        indexes = {_name(title, step): index for index, step in enumerate(steps)} if paths else {}
         for path in paths:
             if (index := indexes.get(path.stem.partition("-")[0])) is not None:
                 with suppress(InputError):  # damaged
                     self._held[path] = parse_world(read_text(path))
                     yield index, self._held[path]
 
-    def keep(self, trials: Sequence[tuple[Step, BaseWorld]]) -> None:
+    def keep(self, title: str, trials: Sequence[tuple[Step, BaseWorld]]) -> None:
         """Hold these trials and no others. The files are written in a job."""
         before, self._held, counts = self._held, {}, Counter[str]()
         for step, world in trials:
-            counts[name := self._name(step)] += 1
+            counts[name := _name(title, step)] += 1
             self._held[self._folder / f"{name}-{counts[name]:04}{SUFFIX}"] = world
         new = {path: world for path, world in self._held.items() if before.get(path) is not world}
         gone, earlier = before.keys() - self._held.keys(), self.writing
@@ -58,6 +61,7 @@ class TrialStore:
         if new or gone:
             self.writing = Job(write)
 
-    def _name(self, step: Step) -> str:
-        described = json.dumps([self._title, step], sort_keys=True, default=str)
-        return hashlib.blake2s(described.encode(), digest_size=10).hexdigest()
+
+def _name(title: str, step: Step) -> str:
+    described = json.dumps([title, step], sort_keys=True, default=str)
+    return hashlib.blake2s(described.encode(), digest_size=10).hexdigest()
