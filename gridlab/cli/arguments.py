@@ -12,7 +12,7 @@ from gridlab.coursework.check_options import CHECK_OPTIONS
 from gridlab.errors import InputError, unknown
 from gridlab.formats.loading import load
 from gridlab.options import Option, parse_options
-from gridlab.render.export_options import PICTURE_OPTIONS, TABLE
+from gridlab.render.export_options import LESSON, PICTURE_OPTIONS, TABLE
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.rules import RULE_OPTIONS
 
@@ -26,7 +26,7 @@ COMMANDS = {
 }
 _TILES_HELP = "what each foreign symbol of a plain map stands for: a tile, or the reward of an exit"
 _OUTPUT_HELP = "a figure (.png, .svg, .pdf), an animation (.gif) or a table (.csv, .npz)"
-_EXPORT_OPTIONS = (*PICTURE_OPTIONS, TABLE)
+_EXPORT_OPTIONS = (*PICTURE_OPTIONS, TABLE, LESSON)
 
 
 class _Parser(argparse.ArgumentParser):

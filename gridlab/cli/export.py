@@ -5,11 +5,14 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from gridlab.cli.arguments import export_choices_from, options_from, world_from
+from gridlab.cli.arguments import export_choices_from, options_from, rules_from, world_from
 from gridlab.cli.progress import progress_bar
+from gridlab.coursework.lessons import LESSONS, load_lesson
 from gridlab.coursework.tables import TABLE_SUFFIXES, save_table
 from gridlab.errors import InputError
+from gridlab.formats.loading import load_draft
 from gridlab.options import defaults
+from gridlab.render.colours import DARK, LIGHT
 from gridlab.render.export_options import (
     ANIMATION_SUFFIX,
     FIGURE_SUFFIXES,
@@ -27,7 +30,11 @@ _SUFFIXES = (*FIGURE_SUFFIXES, ANIMATION_SUFFIX, *TABLE_SUFFIXES)
 def run(arguments: Namespace) -> int:
     path, chosen, options = Path(arguments.output), export_choices_from(arguments), options_from(arguments)
     suffix = path.suffix.lower()
+    is_lesson = chosen.pop("lesson", arguments.world in LESSONS and not Path(arguments.world).is_file())
     _check(path, chosen)
+    if is_lesson:
+        _save_lesson(arguments, chosen, path)
+        return 0
     world, is_table = world_from(arguments), suffix in TABLE_SUFFIXES
     refuse_own_input(path, Path(arguments.world), [world.run, options])
     if not is_table:
@@ -68,6 +75,26 @@ def _check(path: Path, chosen: Mapping[str, Any]) -> None:
         strip_counts(chosen["strip"])
     elif "unit" in chosen:
         raise InputError("--unit says what the numbers of --strip count, and there is no --strip")
+
+
+def _save_lesson(arguments: Namespace, chosen: Mapping[str, Any], path: Path) -> None:
+    if path.suffix.lower() != ".pdf":
+        raise InputError(f"a lesson is for a file that ends in .pdf, not {path}")
+    typed = {*chosen, *options_from(arguments), *rules_from(arguments)}
+    typed |= {name for name in ("algorithm", "tiles") if getattr(arguments, name)}
+    if unused := sorted(typed - {"theme", "title"}):
+        raise InputError(
+            f"--{unused[0].replace('_', '-')} is not for a lesson, whose steps say what they show"
+        )
+    name = arguments.world
+    lesson = load_lesson(name) if name in LESSONS else load_draft(name)
+    refuse_own_input(path, Path(name), [lesson.run])
+    start_drawing()
+    from gridlab.coursework.lesson_pdf import save_lesson_pdf
+
+    title = chosen.get("title", lesson.title or Path(name).stem)
+    with progress_bar("export") as progress:
+        save_lesson_pdf(lesson, title, path, progress, DARK if chosen.get("theme") == "dark" else LIGHT)
 
 
 def _save_picture(

@@ -47,6 +47,7 @@ PICTURE_OPTIONS = (
     TITLE,
     Option("scale", "Resolution", "number", 2.0, "A PNG's pixels for each pixel of a screen.", 0.5, 8),
 )
+LESSON = Option("lesson", "Lesson", "switch", False, "Write the file's steps as a PDF, a page for each.")
 TABLE = Option(
     "table",
     "Table",

@@ -119,7 +119,7 @@ class Window(QMainWindow):
             None,
             *checking_rows(self, workspace, canvas.bring_into_view),
         ]
-        exports = export_rows(self, workspace, canvas, self.plots)
+        exports = [*export_rows(self, workspace, canvas, self.plots), self.lessons.export_row]
         menus = [
             Menu("&File", file_rows(self, workspace, files, exports)),
             Menu("&Edit", edit_rows(self, workspace, files, self.paint)),

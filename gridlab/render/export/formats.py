@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from PIL import Image
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
 from PySide6.QtGui import QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -78,15 +78,20 @@ def _tidy_group(group: re.Match[str]) -> str:
 def pdf_of(figure: Figure) -> bytes:
     """A PDF in which a pixel of the figure is a point of the page."""
     buffer = QBuffer()
+    _draw_vectors(figure, pdf_writer(buffer, figure.bounds.size(), figure.title))
+    return bytes(buffer.data().data())
+
+
+def pdf_writer(buffer: QBuffer, page: QSizeF, title: str) -> QPdfWriter:
+    """A writer of pages without margins, whose size and coordinates are in points."""
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer, exact = QPdfWriter(buffer), QPageSize.SizeMatchPolicy.ExactMatch
     writer.setResolution(72)
-    writer.setPageSize(QPageSize(figure.bounds.size(), QPageSize.Unit.Point, "", exact))
+    writer.setPageSize(QPageSize(page, QPageSize.Unit.Point, "", exact))
     writer.setPageMargins(QMarginsF())
-    writer.setTitle(figure.title)
+    writer.setTitle(title)
     writer.setCreator("gridlab")
-    _draw_vectors(figure, writer)
-    return bytes(buffer.data().data())
+    return writer
 
 
 def _draw_vectors(figure: Figure, device: QPaintDevice) -> None:

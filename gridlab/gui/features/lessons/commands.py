@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
+from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -10,17 +11,20 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from gridlab.coursework.lessons import Step, check_steps, lesson_titles, load_lesson
 from gridlab.coursework.moments import Moment
 from gridlab.gui.dialogs.base import MessageDialog, Then, showing_refusal
+from gridlab.gui.dialogs.files import ask_to_save
 from gridlab.gui.dialogs.waiting import wait_for
 from gridlab.gui.dialogs.world import DescribeDialog
 from gridlab.gui.features.lessons.model import LessonModel
 from gridlab.gui.features.lessons.step_bar import StepBar, step_rows
 from gridlab.gui.features.lessons.step_controller import StepController
 from gridlab.gui.features.lessons.step_dialog import StepDialog
+from gridlab.gui.model.jobs import OnProgress
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.gradients import GradientView
 from gridlab.gui.panels.plots import PlotsPanel
 from gridlab.gui.widgets.basics import vbox
 from gridlab.gui.widgets.menus import Action, Menu, Row
+from gridlab.render.export_options import refuse_own_input
 from gridlab.render.plots.catalogue import PLOTS
 from gridlab.render.wording import sentence
 
@@ -104,6 +108,7 @@ class LessonCommands:
         return [
             Menu("&Open a Lesson", bundled),
             Action("&Present", present, ("F5", "Shift+F5"), "Full screen, in large type. Esc leaves."),
+            self.export_row,
             None,
             turning("&Next Step", 1, "PgDown"),
             turning("Pre&vious Step", -1, "PgUp"),
@@ -179,6 +184,34 @@ class LessonCommands:
             step = self.model.steps[self.model.index]
             moment = Moment(visit.origin, cell=step.get("cell"), panels=self.steps.panels)
             StepDialog(self._parent, "Edit", step, moment, keep).open()
+
+    # Exporting
+
+    @property
+    def export_row(self) -> Action:
+        tip = "A page for each step, as it is presented."
+        return Action(
+            "Export Lesson as PD&F…", self._ask_to_export, tip=tip, enabled=lambda: bool(self.model.steps)
+        )
+
+    def _ask_to_export(self) -> None:
+        near, name = self._document.path, f"{self._document.stem}.pdf"
+        ask_to_save(self._parent, near, "Export Lesson", "PDF", name, [".pdf"], self._export)
+
+    def _export(self, path: Path) -> None:
+        lesson, title, source = self._document.whole(), self._document.name, self._document.path
+
+        def write(progress: OnProgress) -> str:
+            from gridlab.coursework.lesson_pdf import save_lesson_pdf  # the window shows sooner without it
+
+            refuse_own_input(path, source, [lesson.run])
+            save_lesson_pdf(lesson, title, path, progress)
+            return f"Exported {path.name}."
+
+        def refuse(why: str) -> None:
+            MessageDialog(self._parent, "Nothing was exported.", sentence(why)).open()
+
+        self._playback.start_job(write, self._workspace.view.mention, f"Exporting {path.name}", refuse)
 
     # Opening and saving
 
