@@ -53,7 +53,7 @@ def _pictures(
     if moment.plot == "gradients":  # it takes the world's place
         return frame, None, [_plot(moment, frame, pins, colours, progress)]
     illustrations = []
-    if "plot" in moment.shown_panels and (moment.plot or frame.position or pins):
+    if "plot" in moment.shown_panels and (frame.position or pins or moment.plot in ("curve", "episodes")):
         illustrations.append(_plot(moment, frame, pins, colours, progress))
     beside = (
         RunBeside(pin.frame, pin.label) for pin, held in zip(pins, moment.pins, strict=True) if held.beside
@@ -98,4 +98,4 @@ def _setting(moment: Moment, frame: Frame) -> str:
         for option in moment.world.rule_options
         if (value := getattr(moment.world.rules, option.name)) != option.default or option.name == "gamma"
     ]
-    return " · ".join([run_label(frame), frame.algorithm.describe(), *rules])
+    return " · ".join([run_label(frame), *rules, frame.algorithm.describe()])
