@@ -20,6 +20,10 @@ MODULES = {
 """All of them, because commands and algorithms are imported by name."""
 KEPT_AS_SOURCE = [name for name in MODULES if not re.match(r"gridlab\.(gui|render|cli)\b", name)]
 """A compiled kernel is kept under a name that comes from its sources, and students may want to read them."""
+WITH_DATA = ("gridlab", "latex2mathml", "ziamath")
+"""The packages that read files of their own, such as the formulas' font and the table of TeX's symbols."""
+WITH_METADATA = ("gridlab", "latex2mathml")
+"""Those that look up their own version."""
 
 UNUSED_MODULES = [
     *("tkinter", "setuptools", "pkg_resources", "pydoc_data", "readline", "sqlite3", "ssl", "_hashlib"),

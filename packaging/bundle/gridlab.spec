@@ -17,9 +17,12 @@ MAC, WINDOWS = sys.platform == "darwin", sys.platform == "win32"
 
 analysis = Analysis(
     [str(HERE / "entry.py")],
-    hiddenimports=[*contents.MODULES, "numba._devicearray", "scipy.ndimage"],
+    hiddenimports=[*contents.MODULES, "numba._devicearray", "scipy.ndimage", "ziamath.fonts"],
     excludes=contents.UNUSED_MODULES,
-    datas=[*collect_data_files("gridlab"), *copy_metadata("gridlab")],
+    datas=[
+        *(each for name in contents.WITH_DATA for each in collect_data_files(name)),
+        *(each for name in contents.WITH_METADATA for each in copy_metadata(name)),
+    ],
     module_collection_mode=dict.fromkeys(contents.KEPT_AS_SOURCE, "py"),
 )
 analysis.binaries, analysis.datas = contents.trimmed(analysis.binaries, analysis.datas)

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from importlib.metadata import distributions
 from pathlib import Path
 
+_LICENCES = Path(__file__).with_name("licences")
 _LICENCE_FILE = re.compile(r"(licen[cs]e|copying|notice)(?!.*\.pyc?$)", re.I)
 _SYSTEM_LIBRARY = re.compile(r"(/usr)?/lib(64)?/([^/]+/)?lib[^/]+\.so[^/]*")
 _QT = """\
@@ -22,15 +23,24 @@ _COLORBREWER = """\
 gridlab's colour maps include color specifications and designs developed by Cynthia Brewer
 (https://colorbrewer2.org), under the Apache License, version 2.0.
 """
+_STIX = """\
+Formulas are set in STIX Two Math, which comes with ziamath. Copyright 2001-2020 The STIX Fonts Project
+Authors (https://github.com/stipub/stixfonts), under the SIL Open Font License, version 1.1, which follows.
+"""
+_UNIMATH = """\
+latex2mathml's table of symbols is copyright 2011 Günter Milde, under the LaTeX Project Public License,
+version 1.3 or later (http://www.latex-project.org/lppl.txt).
+"""
 
 
 def notices_for(sources: Iterable[str]) -> str:
     files = {Path(source).resolve() for source in sources if source}
-    gnu = sorted(Path(__file__).with_name("licences").iterdir(), reverse=True)
     sections = [
         (f"Python {platform.python_version()}", _python_licence()),
-        ("Qt", _QT + _texts(gnu)),
+        ("Qt", _QT + _texts([_LICENCES / "LGPL-3.0.txt", _LICENCES / "GPL-3.0.txt"])),
         ("ColorBrewer", _COLORBREWER),
+        ("STIX Two Math", _STIX + _texts([_LICENCES / "OFL-1.1.txt"])),
+        ("unimathsymbols.txt", _UNIMATH),
         *sorted(_packages(files), key=lambda section: section[0].lower()),
         *_system_libraries(files),
     ]

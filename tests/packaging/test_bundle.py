@@ -33,6 +33,7 @@ def test_notices_cover_what_is_bundled_and_nothing_else():
     text = runpy.run_path(RECIPE / "notices.py")["notices_for"]([np.__file__])
     assert f"numpy {np.__version__}" in text and "NumPy Developers" in text
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in text and "\n  pytest" not in text
+    assert "STIX Fonts Project" in text and "SIL OPEN FONT LICENSE" in text
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="desktop entries are Linux's")

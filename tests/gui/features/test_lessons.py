@@ -1,11 +1,12 @@
 """Following, exploring, making, saving and presenting lessons, with the mouse and the keys."""
 
-import json
 import random
+import re
+import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -13,8 +14,8 @@ from gridlab import World, load
 from gridlab.coursework.lessons import LESSONS, check_steps, load_lesson, moment_of
 from gridlab.coursework.moments import play
 from gridlab.coursework.step_worlds import same_world
-from gridlab.formats.world_file import parse_world
-from gridlab.gui.model import settings
+from gridlab.gui.features.lessons import prose_view
+from gridlab.render.tex import typeset_tex
 from tests.gui.driving import LEFT, answer, choose, click, dialog, pick_file, press, world_of
 
 TYPED = '''# Mine
@@ -38,7 +39,10 @@ cell = [0, 1]
 def arrived(qtbot):
     def arrived(window):
         playback = window.workspace.playback
-        qtbot.waitUntil(lambda: playback.idle and not playback.has_jobs, timeout=120_000)
+        qtbot.waitUntil(
+            lambda: playback.idle and not playback.has_jobs and window.lessons.bar.text.is_ready,
+            timeout=120_000,
+        )
         return playback.frame
 
     return arrived
@@ -116,7 +120,7 @@ def test_one_can_explore_and_come_back_and_nothing_is_lost(lesson, arrived):
     QTest.mouseClick(lesson.lessons.bar.link, LEFT)
     assert world_of(lesson).rows == ["S..", "H.G"] and arrived(lesson).place == explored.place == ("sweep", 4)
     press(lesson, "Backspace")
-    assert world_of(lesson).rows == ["S..", "..G"] and lesson.workspace.document.modified
+    assert world_of(lesson).rows == ["S..", "..G"] and not lesson.workspace.document.modified
 
 
 def test_undo_goes_back_to_the_step_that_was_painted_on(lesson):
@@ -145,7 +149,7 @@ def test_saving_asks_about_changes_made_on_a_step(lesson, path, choice, last_row
     paint_hole(lesson)
     press(lesson, "PgDown", "Ctrl+S")
     answer(lesson, "Cancel")
-    assert path.read_text() == TYPED and lesson.workspace.document.modified
+    assert path.read_text() == TYPED
     press(lesson, "Ctrl+S")
     answer(lesson, choice)
     saved = load(path)
@@ -164,14 +168,115 @@ def test_the_files_own_world_is_saved_and_its_steps_stay(lesson, path):
     assert [moment_of(saved, index).world.rows for index in (0, 1)] == [["S..", "..G"]] * 2
 
 
-def test_changes_on_a_step_are_asked_about_and_have_a_spare_copy(lesson):
+def test_trying_things_asks_nothing_and_they_are_there_next_time(lesson, launch, path, arrived):
     paint_hole(lesson)
     press(lesson, "PgDown")
-    assert lesson.autosave.update().result()
-    spare = parse_world(json.loads(next(settings.folder().glob("unsaved/*.json")).read_text())["text"])
-    assert [moment_of(spare, index).world.rows[-1] for index in range(3)] == ["..G", "H.G", "..G"]
+    assert "“Show your changes” on step 1" in lesson.workspace.view.notice
+    lesson.workspace.document.edit(world_of(lesson).with_rules(gamma=0.25), "Change γ")
+    lesson.lessons.model.store.writing.join()
+    assert lesson.close() and path.read_text() == TYPED
+
+    again = launch(load(path), path)
+    assert world_of(again).rows == ["S..", "..G"] and again.lessons.bar.link.text() == "Show your changes"
+    QTest.mouseClick(again.lessons.bar.link, LEFT)
+    assert world_of(again).rows == ["S..", "H.G"] and arrived(again).place == ("sweep", 2)
+    choose(again, "Lessons", "Discard Your Changes")
+    assert world_of(again).rows == ["S..", "..G"]
+    choose(again, "Lessons", "Go to", "Your Changes to Step 2")
+    assert world_of(again).rules.gamma == 0.25
+    press(again, "Ctrl+S")
+    assert not dialog(again) and path.read_text() == TYPED
+    again.files.open(path)
+    assert [again.lessons.model.index_of(each) for each in again.lessons.model.trials()] == [1]
+
+
+def test_a_change_to_the_file_is_unsaved_work_among_trials_too(lesson):
+    paint_hole(lesson)
+    choose(lesson, "Lessons", "Go to", "The File's Own World")
+    paint_hole(lesson)
+    assert lesson.isWindowModified()
+    press(lesson, "PgDown")
+    paint_hole(lesson, (0, 1))
     press(lesson, "Ctrl+Q")
     assert "Save the changes" in dialog(lesson).heading.text()
+    answer(lesson, "Cancel")
+    press(lesson, "Ctrl+Z", "Ctrl+Z")
+    assert not lesson.isWindowModified()
+
+
+def test_the_last_step_offers_the_next_lesson_without_a_question(window, arrived):
+    window.lessons.open("first-tour")
+    bar = window.lessons.bar
+    assert not bar.onward.isVisible()
+    press(window, *["PgDown"] * 10)
+    paint_hole(window)
+    QTest.mouseClick(bar.onward, LEFT)
+    assert not dialog(window) and window.windowTitle().startswith("Rewards and discounting")
+    assert "when you open that lesson again" in window.workspace.view.notice
+    window.lessons.open("first-tour")
+    press(window, *["PgDown"] * 10)
+    QTest.mouseClick(bar.link, LEFT)
+    assert world_of(window).rows[1] == "H##.."
+    window.lessons.open(LESSONS[-1])
+    press(window, *["PgDown"] * 10)
+    assert not bar.onward.isVisible()
+
+
+def test_tex_is_previewed_typeset_off_the_windows_thread_and_saved(lesson, path, arrived, qtbot, monkeypatch):
+    threads, text = set(), r"- one \(\gamma^2\)" + "\n" + r"- two \(\frac{1}\)"
+
+    def watched(source):
+        threads.add(threading.current_thread())
+        return typeset_tex(source)
+
+    monkeypatch.setattr(prose_view, "typeset_tex", watched)
+    press(lesson, "Ctrl+Shift+L")
+    editing = dialog(lesson)
+    editing.text.setPlainText(text)
+    qtbot.waitUntil(lambda: editing.preview.is_ready)
+    assert len(editing.preview.prose.formulas) == 1
+    editing.panels["rules"].click()
+    answer(lesson, "OK")
+    arrived(lesson)
+    prose = lesson.lessons.bar.text.prose
+    assert (len(prose.bullets), len(prose.formulas), prose.words[1]) == (2, 1, r"two \(\frac{1}\)")
+    assert threads and threading.main_thread() not in threads
+    press(lesson, "Ctrl+S")
+    assert text in path.read_text() and load(path).steps[0]["panels"] == ["plot", "rules"]
+
+
+def test_the_lesson_is_exported_from_the_window(lesson, arrived, tmp_path):
+    choose(lesson, "File", "Export Lesson")
+    pick_file(lesson, tmp_path / "slides")
+    arrived(lesson)
+    assert len(re.findall(rb"/Type /Page\b", (tmp_path / "slides.pdf").read_bytes())) == 2
+
+
+def show(window, name):
+    next(row for row in window.presentation.rows() if row and row.text == name).run()
+    QApplication.processEvents()
+
+
+def test_presenting_shows_the_arithmetic_of_a_steps_cell_and_what_the_presenter_adds(lesson, arrived):
+    shown = lesson.presentation
+    press(lesson, "F5")
+    assert not shown.side and not shown.rules.isVisible()
+    show(lesson, "Rules")
+    press(lesson, "PgDown")
+    arrived(lesson)
+    assert shown.side.isVisible() and shown.side.content.state == 1 and shown.rules.isVisible()
+    slider = shown.rules.sliders["gamma"].slider
+    middle = slider.rect().center()
+    QTest.mousePress(slider, LEFT, Qt.KeyboardModifier.NoModifier, middle)
+    QTest.mouseMove(slider, middle + QPoint(30, 0))
+    QTest.mouseRelease(slider, LEFT, Qt.KeyboardModifier.NoModifier, middle + QPoint(30, 0))
+    assert world_of(lesson).rules.gamma > 0.5 and lesson.lessons.bar.link.isVisible()
+    show(lesson, "Inspector")
+    assert not shown.side
+    press(lesson, "Backspace")
+    assert shown.side and world_of(lesson).rules.gamma == 0.5
+    press(lesson, "Esc", "Right")
+    assert not shown.side and lesson.lessons.bar.isVisible()
 
 
 def test_making_saving_and_reopening_a_lesson(launch, arrived, tmp_path):
@@ -181,7 +286,7 @@ def test_making_saving_and_reopening_a_lesson(launch, arrived, tmp_path):
     press(window, "V", "Right", "Right", "I", "Ctrl+2")
     click(window, (0, 1))
     first = add_step(window, arrived, "<b>First</b> & “so”")
-    assert window.lessons.bar.text.textFormat() == Qt.TextFormat.PlainText
+    assert window.lessons.bar.text.prose.words == ["<b>First</b> & “so”"]
     press(window, "End")
     arrived(window)
     press(window, "P")
@@ -238,10 +343,10 @@ def test_presenting_hides_the_rest_and_keeps_the_keys(lesson, arrived):
     size, shown = lesson.size(), lesson.presentation
     press(lesson, "F5", "Right")
     assert lesson.isFullScreen() and arrived(lesson).place == ("sweep", 3)
-    assert all(part.isVisible() for part in (lesson.canvas, shown.text, shown.plots, shown.transport))
+    assert all(part.isVisible() for part in (lesson.canvas, lesson.lessons.bar, shown.plots, shown.transport))
     assert not any(part.isVisible() for part in (*lesson.panels.values(), lesson.menuBar()))
     press(lesson, "PgDown")
-    assert shown.text.text.text() == "Two"
+    assert text_of(lesson) == "Two"
     press(lesson, "Esc")
     assert not lesson.isFullScreen() and lesson.size() == size and lesson.canvas.type_scale == 1
     assert all(part.isVisible() for part in (lesson.paint, lesson.inspector, lesson.menuBar(), lesson.canvas))
@@ -252,7 +357,7 @@ def test_presenting_hides_the_rest_and_keeps_the_keys(lesson, arrived):
 def test_any_world_can_be_presented_and_closed_from_there(launch, arrived):
     window = launch()
     press(window, "F5", "End")
-    assert arrived(window).ending and not window.presentation.text.isVisible()
+    assert arrived(window).ending and not window.lessons.bar.isVisible()
     press(window, "Ctrl+Q")
     again = launch()
     assert not again.isFullScreen() and not any(part.isHidden() for part in again.panels.values())
@@ -287,14 +392,14 @@ def test_a_random_walk_always_saves_whole_and_can_be_undone(lesson, path, arrive
 def test_presenting_again_on_a_larger_screen_has_larger_type(lesson, arrived, monkeypatch):
     shown = lesson.presentation
     press(lesson, "F5")
-    small = shown.transport.height(), shown.text.text.fontMetrics().height()
+    small = shown.transport.height(), lesson.lessons.bar.text.prose.height
     press(lesson, "Esc")
     monkeypatch.setattr(shown, "_scale", lambda: 2.0)
     press(lesson, "F5")
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     press(lesson, "PgDown", "End")
     arrived(lesson)
-    assert shown.transport.height() > small[0] and shown.text.text.fontMetrics().height() > small[1]
+    assert shown.transport.height() > small[0] and lesson.lessons.bar.text.prose.height > small[1]
     assert shown.transport.status.text.startswith("Converged")
 
 
