@@ -51,6 +51,7 @@ def main() -> None:
     must("Bundling", BUILD_PYTHON, "-P", "-m", "PyInstaller", *flags, RECIPE / "gridlab.spec")
     program = DIST / "gridlab" / ("gridlab-cli" if sys.platform == "win32" else "gridlab")
     must("Trying it", program, "export", "small-gridworld", "--strip", "0,3,end", "-o", WORK / "tried.png")
+    must("Trying a lesson's formulas", program, "export", "first-tour", "-o", WORK / "tried.pdf")
     say(f"Made {archive()}")
 
 
