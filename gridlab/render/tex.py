@@ -43,16 +43,17 @@ def typeset_tex(source: str) -> Formula | None:
     bare = _ESCAPED.sub("", source)
     if len(source) > _MOST_CHARACTERS or bare.count("{") != bare.count("}") or _UNWANTED.search(bare):
         return None
-    import ziamath
+    from ziamath.config import config
     from ziamath.tex import tex2mml
+    from ziamath.zmath import Math
 
-    ziamath.config.svg2 = False  # Qt can't draw its <symbol> elements
+    config.svg2 = False  # Qt can't draw its <symbol> elements
     try:
         with _ONE_AT_A_TIME:
             mathml = tex2mml(source, inline=True)
             if not _is_sound(tree := fromstring(mathml)):
                 return None
-            math = ziamath.Math(mathml, size=_EM, margin=0)
+            math = Math(mathml, size=_EM, margin=0)
             if not all(math.font.glyphindex(letter) for letter in "".join(tree.itertext())):
                 return None
             (width, height), descent, svg = math.getsize(), -math.getyofst(), math.svg()

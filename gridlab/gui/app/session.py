@@ -10,6 +10,7 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QEventLoop, QThread, QTimer
 from PySide6.QtWidgets import QApplication
 
+from gridlab.coursework.lessons import LESSONS
 from gridlab.errors import InputError
 from gridlab.formats.loading import BUNDLED, load
 from gridlab.gui.app.recovery import LostWork, find_lost_work
@@ -19,6 +20,7 @@ from gridlab.gui.dialogs.error import reporting_errors
 from gridlab.gui.dialogs.symbols import MapReader, SymbolsDialog, symbols_to_ask
 from gridlab.gui.model.interpreter import tuned_interpreter
 from gridlab.gui.model.settings import note_recent, recall, remember
+from gridlab.gui.model.view_state import Offer
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.theme import THEME
 from gridlab.worlds.base import BaseWorld
@@ -58,15 +60,18 @@ def open_window(world: BaseWorld | None = None, path: Path | None = None) -> Win
         note_recent(path)
     if not recall("launched", ""):
         remember("launched", "yes")
-        _hint_until_first_step(window.workspace)
+        _hint_until_first_step(window)
     QTimer.singleShot(0, window, partial(_offer_lost_work, window))
     return window
 
 
-def _hint_until_first_step(workspace: Workspace) -> None:
+def _hint_until_first_step(window: Window) -> None:
+    workspace = window.workspace
     painting = ", or 5 and click to paint a hole" if isinstance(workspace.document.world, World) else ""
     view, playback = workspace.view, workspace.playback
     view.notice = hint = f"Press Space to play, → to step{painting}. ? lists the keys."
+    if not window.lessons.model.steps:
+        view.offer = Offer(hint, "Take the tour", partial(window.lessons.open, LESSONS[0]))
 
     def withdraw() -> None:
         if playback.frame and playback.frame.position:

@@ -1,9 +1,20 @@
 """The view state: the selection, the tool in hand, and all else that is neither world nor run."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gridlab.mdp import Cell
 from gridlab.render.grid.scene import AgentMark, RunBeside, View
+
+
+class Offer(NamedTuple):
+    """A link that stands at the end of one notice."""
+
+    notice: str
+    label: str
+    accept: Callable[[], None]
 
 
 class ViewState(QObject):
@@ -32,6 +43,7 @@ class ViewState(QObject):
     beside: RunBeside | None = None
     notice: str = ""
     """A line to show over the canvas until it is dismissed or replaced."""
+    offer: Offer | None = None
 
     def __setattr__(self, name: str, value: object) -> None:
         is_news = name in ViewState.__annotations__ and getattr(self, name) != value

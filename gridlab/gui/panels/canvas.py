@@ -14,7 +14,7 @@ from gridlab.gui.widgets.basics import button, hbox, label, styled, vbox
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.segmented import Segment, Segmented
 from gridlab.gui.widgets.wrapped import WrappedLabel
-from gridlab.render.text import font
+from gridlab.render.text import BOLD, font
 
 _ARROWS = (
     Segment("greedy", "Greedy", "Show the arrows that are best under the current values."),
@@ -51,6 +51,7 @@ class CanvasPanel(QWidget):
 
         self.arrows.chosen.connect(lambda name: setattr(view, "greedy_arrows", name == "greedy"))
         self.banner.dismiss.clicked.connect(self._dismiss)
+        self.banner.link.clicked.connect(lambda: view.offer and view.offer.accept())
         for line in (self.header.title, self.notes):
             line.double_clicked.connect(lambda: DescribeDialog(self.window(), document).open())
         for signal in (document.changed, document.opened, view.changed):
@@ -84,7 +85,8 @@ class CanvasPanel(QWidget):
         elif problem:
             self.banner.say(f"This world can't run yet: {problem}.", "problem")
         else:
-            self.banner.say(view.notice, "chosen")
+            link = view.offer.label if view.offer and view.offer.notice == view.notice else ""
+            self.banner.say(view.notice, "chosen", link)
         self.notes.words.setVisible(self.banner.isHidden())
 
     def _dismiss(self) -> None:
@@ -99,14 +101,19 @@ class _Banner(QFrame):
         self._panel = panel
         self.words = label(wrap=True)
         self.words.setFont(font(12))
+        self.link = button("", "Accept this offer", role="link")
+        self.link.setFont(font(12, BOLD))
         self.dismiss = button("", "Dismiss", role="quiet", icon="close")
         self.dismiss.setIconSize(QSize(11, 11))
         self.dismiss.setFixedWidth(18)
-        hbox((self.words, 1), self.dismiss, on=self, margins=(10, 0, 4, 0), spacing=4)
+        hbox((self.words, 1), self.link, self.dismiss, on=self, margins=(10, 0, 4, 0), spacing=4)
         self.hide()
 
-    def say(self, text: str, role: str) -> None:
-        if (text[:600], role) != (self.words.text(), self.property("role")):
+    def say(self, text: str, role: str, link: str = "") -> None:
+        if (text[:600], role, link) != (self.words.text(), self.property("role"), self.link.text()):
+            self.link.setText(link)
+            self.link.setAccessibleName(link)
+            self.link.setVisible(bool(link))
             self.words.setText(text[:600])
             styled(self, role).setVisible(bool(text))
             self.dismiss.setVisible(role != "problem")
@@ -114,6 +121,7 @@ class _Banner(QFrame):
 
     def place(self) -> None:
         trim = 28 if self.dismiss.isHidden() else 46
+        trim += 0 if self.link.isHidden() else self.link.sizeHint().width() + 4
         width = min(
             self._panel.width() - 16, self.words.fontMetrics().horizontalAdvance(self.words.text()) + trim
         )

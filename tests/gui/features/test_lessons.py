@@ -204,6 +204,14 @@ def test_a_change_to_the_file_is_unsaved_work_among_trials_too(lesson):
     assert not lesson.isWindowModified()
 
 
+def test_the_first_hint_offers_the_tour(window, launch):
+    link = window.canvas_panel.banner.link
+    assert link.isVisible() and link.text() == "Take the tour"
+    QTest.mouseClick(link, LEFT)
+    assert window.windowTitle().startswith("A first tour") and not link.isVisible()
+    assert not launch().canvas_panel.banner.link.isVisible()
+
+
 def test_the_last_step_offers_the_next_lesson_without_a_question(window, arrived):
     window.lessons.open("first-tour")
     bar = window.lessons.bar

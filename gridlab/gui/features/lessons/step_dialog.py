@@ -19,7 +19,7 @@ _SYNTAX = r"A line that begins with “- ” is a bullet, and TeX goes between \
 
 
 class StepDialog(FormDialog):
-    """Asks for a step's words and looks, and calls `keep(words, plot, panels)`, which may raise InputError."""
+    """Asks about a step, and calls `keep(words, plot, panels)`, which may raise InputError."""
 
     def __init__(
         self,
