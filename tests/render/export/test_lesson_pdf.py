@@ -13,6 +13,7 @@ pytestmark = pytest.mark.usefixtures("qapp")
 LESSON = r"""
 title = "Mine"
 map = "S.G"
+run = { algorithm = "value-iteration" }
 
 [[steps]]
 title = "<b>First</b>"
