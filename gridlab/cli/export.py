@@ -23,6 +23,7 @@ from gridlab.render.export_options import (
 from gridlab.render.headless import start_drawing
 from gridlab.render.plots.catalogue import PLOTS
 from gridlab.runs.run import Run
+from gridlab.worlds.base import BaseWorld
 
 _SUFFIXES = (*FIGURE_SUFFIXES, ANIMATION_SUFFIX, *TABLE_SUFFIXES)
 
@@ -39,7 +40,11 @@ def run(arguments: Namespace) -> int:
     refuse_own_input(path, Path(arguments.world), [world.run, options])
     if not is_table:
         start_drawing()
+    name = world.title or Path(arguments.world).stem
     replayed = suffix == ANIMATION_SUFFIX or "strip" in chosen
+    if chosen.get("view") == "layout" and "plot" not in chosen:  # no run is needed, nor a world that can run
+        _save_picture(world, None, chosen, name, path, lambda share: None)
+        return 0
     # The optimum has no sweeps to show, so there the world's own algorithm stands in for it.
     plots_steps = "plot" in chosen and PLOTS[chosen["plot"]].needs_steps
     has_history = replayed or chosen.get("table") == "trace" or plots_steps
@@ -52,7 +57,7 @@ def run(arguments: Namespace) -> int:
         if is_table:
             save_table(running, path, chosen.get("table"), progress)
         else:
-            _save_picture(running, chosen, world.title or Path(arguments.world).stem, path, progress)
+            _save_picture(world, running, chosen, name, path, progress)
     return 0
 
 
@@ -98,10 +103,15 @@ def _save_lesson(arguments: Namespace, chosen: Mapping[str, Any], path: Path) ->
 
 
 def _save_picture(
-    running: Run, chosen: Mapping[str, Any], name: str, path: Path, progress: Callable[[float], None]
+    world: BaseWorld,
+    running: Run | None,
+    chosen: Mapping[str, Any],
+    name: str,
+    path: Path,
+    progress: Callable[[float], None],
 ) -> None:
     from gridlab.render.export.picture import Picture
     from gridlab.render.grid.scene import Scene
 
-    scene = Scene(running.world, running.frame())
+    scene = Scene(world, running.frame() if running else None)
     Picture(scene, {**defaults(PICTURE_OPTIONS), **chosen}, name, running).save(path, progress)

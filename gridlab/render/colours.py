@@ -41,11 +41,19 @@ class Colours:
     pit: str
     """The dark middle of a hole."""
     cliff: str
+    cliff_mark: str
     portal: str
+    portal_mark: str
+    start: str
+    start_mark: str
+    wind: str
+    wind_mark: str
+    coin: str
+    """Floor that pays a gain. Floor that costs has the cliff's colours."""
     series: Stops
     """A colour for each pinned run. The first six differ for colour-blind eyes too."""
-    sequential: Stops
-    diverging: Stops
+    values: Stops
+    """The colour map for values: costs, zero in the middle, and gains."""
     errors: Stops
     """A colour map pale enough for red arrows to show on."""
     heat: Stops
@@ -81,14 +89,20 @@ LIGHT = Colours(
     goal="#f7c948",
     hole="#cfd5df",
     pit="#2b3140",
-    cliff="#ebd3cf",
-    portal="#e4dbf5",
+    cliff="#ecd5d6",
+    cliff_mark="#a3403f",
+    portal="#e7defa",
+    portal_mark="#7c4de0",
+    start="#d5efdf",
+    start_mark="#17703f",
+    wind="#d8ecf6",
+    wind_mark="#3583ad",
+    coin="#fdf1cc",
     series=_stops(
         "#d55e00 #009e73 #b5609a #3d9bd1 #8a7b00 #626c80 #6a3d9a #a50f15 #00585e #e0a800 #7a4a21 #f078b4"
     ),
-    # ColorBrewer's YlGnBu, RdBu and Purples (Cynthia Brewer, Apache 2.0), without their darkest ends.
-    sequential=_stops("#fbfdd0 #edf8b1 #c7e9b4 #7fcdbb #41b6c4 #1d91c0 #225ea8 #253494"),
-    diverging=_stops("#b2182b #d6604d #f4a582 #fddbc7 #f5f5f3 #d1e5f0 #92c5de #4393c3 #2166ac"),
+    # The blues and `heat` are from ColorBrewer's RdBu and Purples (Cynthia Brewer, Apache 2.0).
+    values=_stops("#cf6a32 #e48c56 #f1ae83 #f9d2b6 #f5f5f3 #c6dfee #8bc0dc #4393c3 #1f5fa6"),
     errors=_stops("#9d8bc9 #c0b4de #e0daef #f6f6f4 #d0ebe5 #96d2c7 #55b0a5"),
     heat=_stops("#f3f1f8 #dadaeb #bcbddc #9e9ac8 #807dba #6a51a3 #54278f"),
 )
@@ -118,13 +132,19 @@ DARK = Colours(
     goal="#f2c344",
     hole="#394050",
     pit="#0b0d12",
-    cliff="#5a3936",
-    portal="#483d6b",
+    cliff="#4d2f38",
+    cliff_mark="#ee9298",
+    portal="#3d345e",
+    portal_mark="#b69cff",
+    start="#1f4634",
+    start_mark="#86e0ab",
+    wind="#213f52",
+    wind_mark="#7cc4ea",
+    coin="#4a4124",
     series=_stops(
         "#f08a4b #2fc79b #dd92c2 #a5d8f5 #e6d84a #9ba5b8 #a585f0 #f2555a #8fe8e0 #9ccc3c #b58a62 #ffd1e3"
     ),
-    sequential=_stops("#1f2850 #233f7d #215ea0 #1f83b0 #31a6b8 #6cc4b4 #b0dfb0 #e8f5b5"),
-    diverging=_stops("#f7a88a #dd7059 #a84842 #643539 #2b2f3a #294a6b #2f72a6 #52a0d2 #a3d2ee"),
+    values=_stops("#eb9a5f #c4713c #92522e #5f3d2e #2b2f3a #294a6b #2f72a6 #52a0d2 #a3d2ee"),
     errors=_stops("#7461b0 #564a86 #3c3860 #262a35 #22474c #1f6663 #21877d"),
     heat=_stops("#272a3a #3b3663 #54468f #7460b5 #9887d1 #bdb2e5 #e2dcf6"),
 )
@@ -132,9 +152,9 @@ DARK = Colours(
 
 @cache
 def colour_table(stops: Stops) -> NDArray[np.uint32]:
-    """256 opaque colours, as 0xAARRGGBB, spread evenly through the stops."""
+    """255 opaque colours, as 0xAARRGGBB, spread evenly through the stops. An odd count has a middle."""
     channels = np.array([list(bytes.fromhex(stop[1:])) for stop in stops]).T
-    along = np.linspace(0, len(stops) - 1, 256)
+    along = np.linspace(0, len(stops) - 1, 255)
     red, green, blue = (
         np.interp(along, range(len(stops)), each).round().astype(np.uint32) for each in channels
     )

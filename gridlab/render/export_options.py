@@ -36,13 +36,21 @@ PICTURE_OPTIONS = (
     Option("plot", "Plot", "choice", None, "Draw a plot in place of the world.", choices=(*PLOTS,)),
     STRIP,
     UNIT,
-    Option("view", "View", "choice", "values", "What colours the cells.", choices=get_args(View)),
+    Option(
+        "view",
+        "View",
+        "choice",
+        "values",
+        "What colours the cells. The layout makes a worksheet.",
+        choices=get_args(View),
+    ),
     Option("numbers", "Numbers", "switch", True, "Write each cell's number, where it fits."),
     Option("arrows", "Arrows", "switch", True, "Draw the policy."),
     Option(
         "greedy", "Greedy arrows", "switch", True, "While a policy is evaluated: greedy arrows, or its own."
     ),
     Option("rulers", "Rulers", "switch", True, "Number the rows and columns."),
+    Option("legend", "Legend", "switch", True, "Say what the marks mean, or a worksheet's tiles and rules."),
     Option("theme", "Theme", "choice", "light", "The colours to draw in.", choices=("light", "dark")),
     TITLE,
     Option("scale", "Resolution", "number", 2.0, "A PNG's pixels for each pixel of a screen.", 0.5, 8),

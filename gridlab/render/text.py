@@ -46,6 +46,12 @@ def _font_of(size: int, weight: QFont.Weight, thread: int) -> MeasuredFont:
     return MeasuredFont(size, weight)
 
 
+def size_to_fit(text: str, size: float, room: float, weight: QFont.Weight = REGULAR) -> int:
+    """The largest size of type, up to `size`, in which the text is no wider than `room`."""
+    fitted = min(round(size), int(100 * room / max(font_of(100, weight).width(text), 1)))
+    return fitted - 1 if fitted > 1 and font_of(fitted, weight).width(text) > room else fitted  # by hinting
+
+
 def write(
     painter: QPainter,
     text: str,

@@ -22,15 +22,15 @@ def typed(value: object) -> str:
 def cell_text(value: float, digits: int = 3) -> str:
     """A number of nearly even width, in which tiny values can still be told apart."""
     size = abs(value)
+    if 1e-3 <= size < 1e5:
+        rounded = size / (1 - 0.5 * 10**-digits)  # reaches a power of ten just when rounding would
+        decimals = (
+            digits + 1 if rounded < 0.01 else digits if rounded < 1 else digits - len(str(int(rounded)))
+        )
+        return f"{'−' if value < 0 else ''}{size:.{decimals if decimals > 0 else 0}f}"
     if size != size:
         return ""
-    if size in (0, math.inf):
-        return number(value)
-    if size < 1e-3 or size >= 1e5:
-        return typeset(f"{value:.{digits - 2}e}")
-    rounded = float(f"{size:.{digits}g}")
-    decimals = digits + 1 if rounded < 0.01 else digits if rounded < 1 else digits - len(str(int(rounded)))
-    return typeset(f"{value:.{max(0, decimals)}f}")
+    return number(value) if size in (0, math.inf) else typeset(f"{value:.{digits - 2}e}")
 
 
 def signed(value: float) -> str:

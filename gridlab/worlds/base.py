@@ -25,6 +25,8 @@ class BaseWorld(ABC):
     parameter_options: ClassVar[tuple[Option, ...]] = ()
     """The numbers of a world that is not painted. Each is also an attribute."""
     axis_labels: ClassVar[tuple[str, str]] = ("row", "column")
+    rows_rise: ClassVar[bool] = False
+    """Whether pictures put row 0 at the bottom, as a graph does."""
 
     title: str = ""
     notes: str = ""

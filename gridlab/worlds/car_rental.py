@@ -15,6 +15,7 @@ class CarRental(BaseWorld):
     """Two rental sites. An action moves that many cars from the first to the second, or back if negative."""
 
     axis_labels: ClassVar[tuple[str, str]] = ("cars at the first site", "cars at the second site")
+    rows_rise: ClassVar[bool] = True
 
     max_cars: int = 20
     max_moved: int = 5

@@ -45,6 +45,8 @@ class EditableCanvas(Canvas):
 
     def move_selection(self, direction: int) -> None:
         (rows, columns), (down, across) = self._document.world.shape, MOVES[direction]
+        if self._document.world.rows_rise:
+            down = -down
         if self._view.selected:
             row, column = self._view.selected
             cell = min(max(row + down, 0), rows - 1), min(max(column + across, 0), columns - 1)

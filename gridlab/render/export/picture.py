@@ -51,10 +51,13 @@ class Picture:
         if plot:
             return plot_figure(plot, self.frame, self.pins, scene.colours, choices["title"], progress)
         if choices["strip"] is None:
+            if scene.view == "layout":
+                scene = replace(scene, selected=None, highlighted=frozenset(), marked=frozenset(), agent=None)
             return world_figure(scene, self.window_room).headed(self._title())
         counts = strip_counts(choices["strip"])
+        bare = self._bare_scene()
         moments = strip_frames(self._fresh_run(progress), counts, choices["unit"])
-        return strip_figure(self._bare_scene(), moments, progress).headed(self._title())
+        return strip_figure(bare, moments, progress).headed(self._title())
 
     def still(self) -> Figure:
         """This moment as the animation would show it."""
@@ -63,7 +66,8 @@ class Picture:
     def save(self, path: Path, progress: Callable[[float], None]) -> None:
         """Write the animation or the figure, as the extension says."""
         if path.suffix.lower() == ANIMATION_SUFFIX:
-            save_animation(self._fresh_run(progress), self._bare_scene(), self._title(), path, progress)
+            bare = self._bare_scene()
+            save_animation(self._fresh_run(progress), bare, self._title(), path, progress)
         else:
             save_figure(self.figure(progress), path, self.choices["scale"], progress)
 
@@ -71,10 +75,18 @@ class Picture:
         """The fields of a Scene that the choices decide."""
         look = {name: self.choices[option] for option, name in VIEW_OPTIONS.items()}
         colours = DARK if self.choices["theme"] == "dark" else LIGHT
-        return look | {"colours": colours, "show_rulers": self.choices["rulers"]}
+        return look | {
+            "colours": colours,
+            "show_rulers": self.choices["rulers"],
+            "show_legend": self.choices["legend"],
+        }
 
     def _bare_scene(self) -> Scene:
         """The scene for other moments of the run: without the zoom, the selection and the marks."""
+        if self.choices["view"] == "layout":
+            raise InputError(
+                "the layout stays the same during a run: choose another view for a strip or an animation"
+            )
         return Scene(self.frame.world, self.frame, **self._look())
 
     def _title(self) -> str:

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from gridlab.algorithms.protocol import IMPROVEMENT
 from gridlab.errors import unknown
 from gridlab.numerals import counted
 from gridlab.render.export.figure import Figure
 from gridlab.render.export.world_figure import for_vectors, room_for
 from gridlab.render.grid.drawing import draw_scene
-from gridlab.render.grid.layout import lay_out
+from gridlab.render.grid.layout import has_named_axes, lay_out, margins_of
 from gridlab.render.grid.scene import Scene, action_kind
 from gridlab.render.text import BOLD, write
 from gridlab.runs.frame import Frame
@@ -27,6 +28,7 @@ _LONGEST_SIDE = 720
 _GAP = 22
 _LABEL_ROOM = 130, 30
 _SLIDE_SHAPE = 16 / 9
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class StripFrame(NamedTuple):
@@ -55,8 +57,20 @@ def strip_frames(run: "Run", counts: Sequence[int | None], unit: str | None) -> 
         remark = "" if done() == count else run.status
         if count is None and unit == "sweep" and run.status == "converged":
             caption, remark = "k = ∞", f"converged at {done():,}"
-        moments[count] = StripFrame(run.frame(), caption, remark)
+        frame = run.frame()
+        if unit == "phase" and "improvements" in run.counts:
+            caption = "π" + str(run.counts["improvements"]).translate(_SUBSCRIPTS)
+            remark = remark or _last_phase(frame)
+        moments[count] = StripFrame(frame, caption, remark)
     return [moments[count] for count in counts]
+
+
+def _last_phase(frame: Frame) -> str:
+    """What was last done to the policy of a frame that stands between two phases."""
+    if not frame.position:
+        return "not yet evaluated"
+    improved = frame.history["kind"][frame.history["position"] <= frame.position][-1] == IMPROVEMENT
+    return "just improved" if improved else "evaluated"
 
 
 def strip_figure(scene: Scene, moments: Sequence[StripFrame], progress: Callable[[float], None]) -> Figure:
@@ -66,10 +80,14 @@ def strip_figure(scene: Scene, moments: Sequence[StripFrame], progress: Callable
     size = math.floor(size) or size
     px = max(1.0, min(rows, columns) * size / 240)
     lows, highs = zip(*(moment.frame.value_range for moment in moments), strict=True)
-    shared = replace(scene, value_range=(min(lows), max(highs)), show_rulers=False)
-    panels = _panels(replace(shared, type_scale=px, frame=moments[0].frame), size)
-    width = round(max(columns * size, _LABEL_ROOM[0] * px) + _GAP * px)
-    height = round(max(rows * size, _LABEL_ROOM[1] * px) + _GAP * px)
+    axes = scene.show_rulers and has_named_axes(scene.world) and scene.world.rows_rise
+    shared = replace(
+        scene, value_range=(min(lows), max(highs)), show_rulers=axes, show_legend=False, type_scale=px
+    )
+    panels = _panels(replace(shared, frame=moments[0].frame), size)
+    left, _, bottom = margins_of(shared) if axes else (0, 0, 0)
+    width = round(max(columns * size, _LABEL_ROOM[0] * px) + _GAP * px + left)
+    height = round(max(rows * size, _LABEL_ROOM[1] * px) + _GAP * px + bottom)
     shapes = len(moments) * width / (len(panels) * height), len(panels) * width / (len(moments) * height)
     across = abs(math.log(shapes[0] / _SLIDE_SHAPE)) <= abs(math.log(shapes[1] / _SLIDE_SHAPE)) + 0.7
 
@@ -81,15 +99,31 @@ def strip_figure(scene: Scene, moments: Sequence[StripFrame], progress: Callable
         for index, moment in enumerate(moments):
             progress(index / len(moments))
             for place, panel in enumerate(panels.values()):
-                last = (index, place) == (len(moments) - 1, 0) if across else place == len(panels) - 1
+                last = index == len(moments) - 1 if across else place == len(panels) - 1
                 shown = replace(panel, frame=moment.frame, show_bar=panel.show_bar and last)
                 room = room_for(shown, size)
                 room.translate(box(index, place).topLeft() - lay_out(shown, room)[0].grid.shown.topLeft())
                 copies = math.ceil(len(moments) / 2)
                 draw_scene(painter, room, for_vectors(shown, room, copies) if vector else shown)
-            _label(painter, box(index, 0), moment.caption, moment.remark, across, shared, px)
+            _label(
+                painter,
+                box(index, 0).adjusted(0 if across else -left, 0, 0, 0),
+                moment.caption,
+                moment.remark,
+                across,
+                shared,
+                px,
+            )
         for place, name in enumerate(panels):
-            _label(painter, box(0, place), name, "", not across, shared, px)
+            _label(
+                painter,
+                box(0, place).adjusted(-left if across else 0, 0, 0, 0),
+                name,
+                "",
+                not across,
+                shared,
+                px,
+            )
 
     grids = box(0, 0).united(box(len(moments) - 1, len(panels) - 1))
     bounds = QRectF(grids.adjusted(-220 * px, -60 * px, 120 * px, 70 * px).toRect())
@@ -114,9 +148,9 @@ def _panels(scene: Scene, size: float) -> dict[str, Scene]:
     if kind == "names" or not scene.show_arrows or (kind == "moves" and size < 8):
         return panels
     if kind == "amounts":
-        return panels | {"Policy": replace(scene, view="q", show_bar=False)}
+        return panels | {"Policy": replace(scene, view="q")}
     greedy = scene.greedy_arrows and scene.frame.algorithm.evaluates_only
-    colours = replace(scene.colours, sequential=plain, diverging=plain)
+    colours = replace(scene.colours, values=plain)
     policy = replace(scene, view="values", show_numbers=False, show_bar=False, colours=colours)
     return panels | {"Greedy policy" if greedy else "Policy": policy}
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from gridlab.render.export.figure import Figure
+from gridlab.render.export.worksheet import worksheet
 from gridlab.render.grid.drawing import draw_scene
 from gridlab.render.grid.layout import lay_out
 from gridlab.render.grid.scene import Scene
@@ -38,7 +39,8 @@ def world_figure(scene: Scene, window_room: QRectF | None = None) -> Figure:
 
     spare = round(40 * scene.type_scale)  # for long numbers on the colour bar
     bounds = QRectF(room.adjusted(-spare, -spare, spare, spare).toRect())
-    return Figure(bounds, scene.colours, paint, scene.world.title, scene.type_scale).cropped()
+    figure = Figure(bounds, scene.colours, paint, scene.world.title, scene.type_scale).cropped()
+    return worksheet(figure, scene) if scene.view == "layout" and scene.show_legend else figure
 
 
 def room_for(scene: Scene, size: float) -> QRectF:

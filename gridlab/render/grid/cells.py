@@ -3,6 +3,7 @@
 import cmath
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from gridlab.mdp import MOVES
 from gridlab.render.colours import Colours
 from gridlab.render.grid.colour_scales import Pixels
 from gridlab.render.grid.geometry import NUMBERED, GridGeometry
-from gridlab.render.grid.tiles import SOLID, draw_tile
+from gridlab.render.grid.tiles import CORNER_ROOM, SOLID, draw_terminal, draw_tile, is_plain
 from gridlab.render.shapes import (
     DARK_INK,
     draw_arrowhead,
@@ -35,6 +36,8 @@ LEVELS = 7
 TURN = 72
 """The steps of a heading in a full turn."""
 HEADINGS = tuple(complex(across, down) for down, across in MOVES)
+WRONG = "#e5322d"
+"""The colour of an arrow that is not optimal."""
 _LARGEST_SPRITE = 180
 _SPRITE_BYTES = 24 << 20
 
@@ -45,6 +48,12 @@ class CellLook(NamedTuple):
     tile: int = 0
     on_dark: int = 0
     valued: int = 0
+    terminal: int = 0
+    """Whether it shows the 0 of a state in which the episode has ended."""
+    occupied: int = 0
+    """Whether the agent covers its middle."""
+    tagged: int = 0
+    """Whether a tag covers its foot."""
     quartered: int = 0
     marked: int = 0
     changed: int = 0
@@ -60,7 +69,7 @@ class CellLook(NamedTuple):
     eligibility: int = 0
 
 
-_RANGES = CellLook(256, 2, 2, 2, 2, 2, 8, 8, 8, 8, 16, TURN, TURN, 8)
+_RANGES = CellLook(256, 2, 2, 2, 2, 2, 2, 2, 2, 8, 8, 8, 8, 16, TURN, TURN, 8)
 
 
 class CellStyle(NamedTuple):
@@ -127,18 +136,40 @@ def draw_cell(painter: QPainter, tile: Tile, look: CellLook, style: CellStyle) -
         painter.drawLine(QPointF(0, 0), QPointF(size, size))
         painter.drawLine(QPointF(0, size), QPointF(size, 0))
     if look.eligibility:
-        _draw_frame(painter, size, faded(colours.agent, 0.15 + 0.8 * look.eligibility / LEVELS), 0.05)
+        _draw_frame(painter, size, faded(colours.agent, 0.15 + 0.8 * look.eligibility / LEVELS), 0.035)
     if look.changed and not (look.left or look.down or look.right or look.up or look.spread):
-        fill_with(painter, colours.improvement)
-        painter.drawPolygon(polygon(0, 0.34 * size, 0.34j * size))
+        fill_with(painter, colours.improvement, pen(DARK_INK, 0.5) if size >= 14 else None)
+        painter.drawPolygon(polygon(0, 0.3 * size, 0.3j * size))
     if look.marked:
         _draw_frame(painter, size, colours.danger, 0.035)
-    draw_tile(painter, tile, size, colours, bool(look.on_dark), valued=bool(look.valued), px=style.px)
-    if look.spread:
+    if look.tagged:
+        tile, look = replace(tile, wind=None, reversed=False, success=None, alias=None), look._replace(down=0)
+    hidden = look.occupied and not style.numbered
+    if look.terminal and not look.occupied:
+        draw_terminal(painter, tile, size, colours, bool(look.on_dark), style.px)
+    elif not hidden or size >= NUMBERED:
+        room = 0.26 if look.quartered or look.spread else CORNER_ROOM
+        draw_tile(
+            painter,
+            tile,
+            size,
+            colours,
+            bool(look.on_dark),
+            bool(look.valued or look.occupied),
+            style.px,
+            room,
+        )
+    has_emblem = not (tile.kind == "floor" if look.valued else is_plain(tile)) and tile.kind not in SOLID
+    if look.spread and not look.occupied:
         _draw_heading(painter, look, style)
-    elif size >= NUMBERED or tile.kind == "floor" or tile.kind in SOLID:
-        _draw_arrows(painter, look, style)
+    elif not hidden and (size >= NUMBERED or not has_emblem):
+        _draw_arrows(painter, look, style, at_edges=style.numbered or (has_emblem and not look.valued))
     _draw_gaps(painter, style)
+
+
+def edge_arrow(size: float, px: float) -> tuple[float, float]:
+    """The length of an arrow at a cell's edge, and the distance of its tip from the middle."""
+    return min(0.3 + 0.11 * size, 14 * px), 0.5 * size - max(1.5, 0.045 * size)
 
 
 def _draw_frame(painter: QPainter, size: float, colour: Any, share: float) -> None:
@@ -166,15 +197,15 @@ def _draw_gaps(painter: QPainter, style: CellStyle) -> None:
 
 def _use_arrow_ink(painter: QPainter, look: CellLook, style: CellStyle, wrong: int = 0) -> None:
     if wrong:
-        fill_with(painter, "#e5322d", pen("#ffffff", 0.8) if style.size >= 20 else None)
+        fill_with(painter, WRONG, pen("#ffffff", 0.8) if style.size >= 20 else None)
     elif look.changed:
         fill_with(painter, style.colours.improvement, pen(DARK_INK, 0.8) if style.size >= 14 else None)
     else:
         fill_with(painter, ink(look.on_dark))
 
 
-def _draw_arrows(painter: QPainter, look: CellLook, style: CellStyle) -> None:
-    """The policy's arrows: at the edges, or larger and further in where there is no number."""
+def _draw_arrows(painter: QPainter, look: CellLook, style: CellStyle, at_edges: bool) -> None:
+    """The policy's arrows: at the edges, or larger and further in where the middle is free."""
     size, centre = style.size, complex(style.size, style.size) / 2
     levels = look.left, look.down, look.right, look.up
     alone = sum(map(bool, levels)) == 1
@@ -184,9 +215,8 @@ def _draw_arrows(painter: QPainter, look: CellLook, style: CellStyle) -> None:
         if look.quartered:
             length = min(0.08 * size if style.numbered else 0.17 * size, 11 * style.px)
             reach = 1.7 * length
-        elif style.numbered:
-            length = min(2.2 + 0.09 * size, 15 * style.px)
-            reach = 0.5 * size - max(1.5, 0.04 * size)
+        elif at_edges:
+            length, reach = edge_arrow(size, style.px)
         elif alone:
             length = (0.46 if size < 20 else 0.34) * size
             reach = 0.56 * length
@@ -196,20 +226,20 @@ def _draw_arrows(painter: QPainter, look: CellLook, style: CellStyle) -> None:
         wrong = look.wrong >> direction & 1
         _use_arrow_ink(painter, look, style, wrong)
         tip = centre + heading * (reach - (length - scaled) / 2)
-        width = (2 if wrong else 1.3) if style.numbered else 1.1
+        width = (1.6 if wrong else 1.3) if at_edges else 1.1
         draw_arrowhead(painter, tip, heading, scaled, width * scaled)
 
 
 def _draw_heading(painter: QPainter, look: CellLook, style: CellStyle) -> None:
     """A Gaussian policy: an arrow at its mean, on an arc of one standard deviation to either side."""
     size, degrees = style.size, 360 / TURN
-    radius = 0.47 * size
-    stroke_with(painter, pen(faded(ink(look.on_dark), 0.32), 0.06 * size))
-    ring = QRectF(0.12 * size, 0.12 * size, 0.76 * size, 0.76 * size)
+    radius, arc = (0.4 * size, 0.34 * size) if size >= NUMBERED else (0.47 * size, 0.38 * size)
+    stroke_with(painter, pen(faded(ink(look.on_dark), 0.32), 0.05 * size))
+    ring = QRectF(size / 2 - arc, size / 2 - arc, 2 * arc, 2 * arc)
     painter.drawArc(
         ring, round(16 * degrees * (look.heading - look.spread)), round(32 * degrees * look.spread)
     )
     heading = cmath.rect(1, -math.tau * look.heading / TURN)
-    length = (0.16 if style.numbered else 0.34) * size
+    length = (0.12 if style.numbered else 0.34) * size
     _use_arrow_ink(painter, look, style, look.wrong)
     draw_arrowhead(painter, complex(size, size) / 2 + heading * radius, heading, length, 0.95 * length)

@@ -19,8 +19,8 @@ class ColourScale:
     low: float
     high: float
     stops: Stops
-    centred: bool = False
-    """Whether 0 takes the middle colour."""
+    span: tuple[float, float]
+    """The values that take the first stop and the last. The colour bar shows only `low` to `high`."""
     floor: float = 0.0
     """If positive, the scale is logarithmic for sizes above this."""
     whole: bool = False
@@ -35,13 +35,11 @@ class ColourScale:
         return np.copysign(np.log(np.abs(values) / self.floor + 1), values)
 
     def pixels(self, values: Floats) -> Pixels:
-        low, high = self.stretched(self.low), self.stretched(self.high)
-        if self.centred:
-            low, high = -max(-low, high), max(-low, high)
+        low, high = map(self.stretched, self.span)
         with np.errstate(invalid="ignore", over="ignore"):
             steps = self.stretched(values) - low
             steps *= 255 / (high - low)
-            pixels: Pixels = colour_table(self.stops).take(steps.clip(0, 255, out=steps).astype(np.uint8))
+            pixels: Pixels = colour_table(self.stops).take(steps.clip(0, 254, out=steps).astype(np.uint8))
         return pixels
 
     def share(self, value: float) -> float:
@@ -69,28 +67,34 @@ class ColourScale:
 
 
 def value_scale(low: float, high: float, colours: Colours, truth: Floats | None = None) -> ColourScale:
-    """The scale for values. It is logarithmic where most true values would otherwise look like 0."""
+    """The scale for values. 0 has the same colour on every one, gains have one hue and costs another.
+
+    It is logarithmic where most true values would otherwise look like 0.
+    """
+    gains = colours.values[len(colours.values) // 2 :]
     if truth is not None and low == 0:
         sample = truth[:: max(1, len(truth) // 2000) | 1]
         sizes = np.sort(sample[(sample > 0) & (sample <= high)])
         if len(sizes) and sizes[len(sizes) // 2] < 1e-4 * high:
             floor = _power_above(max(sizes[len(sizes) // 50], 1e-280)) / 10
-            return ColourScale(0, high, colours.sequential, floor=floor)
+            return ColourScale(0, high, gains, (0, high), floor=floor)
     if not high - low > max(1e-300, 1e-9 * abs(high)):
         low, high = (min(low, 0.0), max(high, 0.0)) if abs(high) > 1e-300 else (0.0, 1.0)
-    if low < 0 < high:
-        return ColourScale(low, high, colours.diverging, centred=True)
-    return ColourScale(low, high, colours.sequential)
+    if low > 0:  # all far from 0: even the least is tinted, and the rest of the hue tells them apart
+        return ColourScale(low, high, gains, (max(0, low - (high - low) / 5), high))
+    reach = max(-low, high)
+    return ColourScale(low, high, colours.values, (-reach, reach))
 
 
 def error_scale(largest: float, colours: Colours) -> ColourScale:
     """The scale for errors: logarithmic on both sides of 0, as they shrink by a factor each sweep."""
     top = _power_above(largest) if largest > 1e-290 else 1.0
-    return ColourScale(-top, top, colours.errors, centred=True, floor=top / 1e4)
+    return ColourScale(-top, top, colours.errors, (-top, top), floor=top / 1e4)
 
 
 def count_scale(largest: float, colours: Colours) -> ColourScale:
-    return ColourScale(0, _power_above(max(10.0, largest)), colours.heat, floor=1.0)
+    top = _power_above(max(10.0, largest))
+    return ColourScale(0, top, colours.heat, (0, top), floor=1.0)
 
 
 def _power_above(value: float) -> float:
@@ -100,4 +104,4 @@ def _power_above(value: float) -> float:
 def is_dark(pixels: Pixels) -> Bools:
     """Whether light text reads better on each colour."""
     red, green, blue = (pixels >> 16) & 255, (pixels >> 8) & 255, pixels & 255
-    return np.asarray(54 * red + 183 * green + 19 * blue < 256 * 145)
+    return np.asarray(54 * red + 183 * green + 19 * blue < 256 * 126)

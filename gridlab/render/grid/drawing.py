@@ -9,10 +9,13 @@ from PySide6.QtGui import QColor, QPainter
 from gridlab.render.grid.cells import HEADINGS, CellStyle, draw_cells
 from gridlab.render.grid.colour_scales import Pixels
 from gridlab.render.grid.geometry import DETAILED
-from gridlab.render.grid.layout import GridPane, lay_out
+from gridlab.render.grid.layout import GridPane, lay_out, margins_of
+from gridlab.render.grid.legend import LegendEntry, draw_legend, legend_entries
+from gridlab.render.grid.links import draw_links
+from gridlab.render.grid.looks import CellLooks, cell_looks
 from gridlab.render.grid.margins import draw_margins
 from gridlab.render.grid.numbers import draw_numbers
-from gridlab.render.grid.overlays import draw_beneath_numbers, draw_on_top
+from gridlab.render.grid.overlays import draw_agent, draw_on_top, draw_trail
 from gridlab.render.grid.scene import Scene
 from gridlab.render.grid.visible_cells import VisibleCells
 from gridlab.render.shapes import fill_with, image_of, middle_of, moved, pen, polygon
@@ -23,29 +26,41 @@ def draw_scene(painter: QPainter, rect: QRectF, scene: Scene) -> None:
     ratio = 1.0 if scene.vector else painter.deviceTransform().m11()
     with moved(painter):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for pane in lay_out(scene, rect, ratio):
-            _draw_pane(painter, scene, pane)
+        panes = lay_out(scene, rect, ratio)
+        entries = {entry.words: entry for pane in panes for entry in _draw_pane(painter, scene, pane)}
+        if scene.show_legend and entries:
+            top = (
+                max(pane.grid.shown.bottom() for pane in panes) + margins_of(scene)[2] + 4 * scene.type_scale
+            )
+            room = QRectF(rect.left(), top, rect.width(), rect.bottom() - top)
+            start = panes[0].grid.shown.left()
+            draw_legend(painter, room, start, list(entries.values()), scene.colours, scene.type_scale)
 
 
-def _draw_pane(painter: QPainter, scene: Scene, pane: GridPane) -> None:
+def _draw_pane(painter: QPainter, scene: Scene, pane: GridPane) -> list[LegendEntry]:
+    """Draw one grid, and return what its marks mean."""
     grid, visible = pane.grid, VisibleCells(scene, pane)
     draw_margins(painter, scene, pane)
     if not visible.cells.size:
-        return
+        return []
+    looks = cell_looks(visible) if grid.size >= DETAILED else CellLooks({})
     with moved(painter):
         painter.setClipRect(grid.shown.toAlignedRect(), Qt.ClipOperation.IntersectClip)
         if scene.vector:
             _fill_with_shapes(painter, visible)
         else:
             _fill_with_image(painter, visible)
-        if grid.size >= DETAILED:
+        draw_trail(painter, visible)
+        if looks.fields:
             style = CellStyle(grid.size, grid.ratio, scene.colours, visible.numbered, scene.type_scale)
-            draw_cells(painter, grid, visible.looks(), visible.tiles, style, scene.vector)
-        draw_beneath_numbers(painter, visible)
+            draw_cells(painter, grid, looks.fields, visible.tiles, style, scene.vector)
+        draw_agent(painter, visible)
         draw_numbers(painter, visible)
     with moved(painter):
         painter.setClipRect(grid.shown.toAlignedRect().adjusted(-2, -2, 2, 2), Qt.ClipOperation.IntersectClip)
+        draw_links(painter, visible)
         draw_on_top(painter, visible)
+    return list(legend_entries(visible, looks))
 
 
 def _fill_with_image(painter: QPainter, visible: VisibleCells) -> None:

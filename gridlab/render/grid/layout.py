@@ -13,10 +13,11 @@ from gridlab.render.pins import run_label
 from gridlab.runs.frame import Frame
 from gridlab.worlds.base import BaseWorld
 
-LARGEST_FIT = 168
-BAR_ROOM = 70
-LINE = 18
+LARGEST_FIT = 180
+BAR_ROOM = 56
+LINE = 16
 """The room for a line of small text: a ruler, a caption or an axis's name."""
+LEGEND_ROOM = 22
 
 
 class PaneContent(NamedTuple):
@@ -45,14 +46,15 @@ def lay_out(scene: Scene, rect: QRectF, ratio: float = 1.0) -> list[GridPane]:
     contents = _contents(scene)
     count, px = len(contents), scene.type_scale
     shared = len({content.view for content in contents}) == 1
-    left, top, bottom = _margins(scene, captioned=count > 1)
+    left, top, bottom = margins_of(scene, captioned=count > 1)
+    height = rect.height() - (LEGEND_ROOM * px if scene.show_legend else 0)
     bar_room = BAR_ROOM * px if scene.show_bar else 0
     right = 8 * px if count > 1 else bar_room or 2
     width = rect.width() - (bar_room - right if count > 1 else 0)
     rows, columns = (max(content.world.shape[axis] for content in contents) for axis in (0, 1))
 
     def room(across: int, down: int) -> tuple[float, float]:
-        return max(8.0, width / across - left - right), max(8.0, rect.height() / down - top - bottom)
+        return max(8.0, width / across - left - right), max(8.0, height / down - top - bottom)
 
     def fit(across: int, down: int) -> float:
         wide, high = room(across, down)
@@ -67,10 +69,10 @@ def lay_out(scene: Scene, rect: QRectF, ratio: float = 1.0) -> list[GridPane]:
         wide, high = min(wide, columns * camera.size), min(high, rows * camera.size)
     pitch_x, pitch_y = left + wide + right, top + high + bottom
     x = rect.left() + (width - across * pitch_x) / 2 + left
-    y = rect.top() + (rect.height() - down * pitch_y) / 2 + top
+    y = rect.top() + (height - down * pitch_y) / 2 + top
     areas = [QRectF(x + i % across * pitch_x, y + i // across * pitch_y, wide, high) for i in range(count)]
     grids = [
-        GridGeometry.place(each.world.shape, area, camera, ratio)
+        GridGeometry.place(each.world.shape, area, camera, ratio, each.world.rows_rise)
         for each, area in zip(contents, areas, strict=True)
     ]
 
@@ -107,20 +109,21 @@ def _contents(scene: Scene) -> list[PaneContent]:
     return [PaneContent(world, frame, view)]
 
 
-def _margins(scene: Scene, captioned: bool) -> tuple[float, float, float]:
-    """The margins of a grid: left, top and bottom."""
-    row_name, column_name = (
-        scene.show_rulers and has_named_axes(scene.world) and bool(name) for name in scene.world.axis_labels
-    )
-    ruler = 12 + 7 * len(str(scene.world.shape[0] - 1)) if scene.show_rulers else 2
-    top = (LINE if scene.show_rulers else 6) + (LINE if column_name else 0) + (LINE + 4 if captioned else 0)
-    left = ruler + LINE if row_name else ruler
-    return left * scene.type_scale, top * scene.type_scale, 7 * scene.type_scale
+def margins_of(scene: Scene, captioned: bool = False) -> tuple[float, float, float]:
+    """The margins of a grid: left, top and bottom. The columns' ruler is on the side of row 0."""
+    row_name, column_name = (has_named_axes(scene.world) and bool(name) for name in scene.world.axis_labels)
+    left = across = 2
+    if scene.show_rulers:
+        left = 9 + 7 * len(str(scene.world.shape[0] - 1)) + (LINE if row_name else 0)
+        across = 2 * LINE if column_name else LINE
+    top, bottom = (5, across) if scene.world.rows_rise else (max(5, across), 2)
+    px = scene.type_scale
+    return left * px, (top + LINE + 4 if captioned else top) * px, bottom * px
 
 
 def _bar(grid: QRectF, rect: QRectF, px: float) -> QRectF:
-    height = max(grid.height(), min(120 * px, rect.height() - 16 * px))
-    return QRectF(round(grid.right() + 16 * px), grid.center().y() - height / 2, 11 * px, height)
+    height = max(grid.height() - 8 * px, min(64 * px, rect.height() - 16 * px))
+    return QRectF(round(grid.right() + 9 * px), grid.center().y() - height / 2, 8 * px, height)
 
 
 def _scale(scene: Scene, contents: list[PaneContent]) -> ColourScale | None:
@@ -133,7 +136,7 @@ def _scale(scene: Scene, contents: list[PaneContent]) -> ColourScale | None:
     )
     if view == "amounts":
         most = max(abs(int(action)) for frame in frames for action in frame.mdp.actions)
-        return ColourScale(-most, most, scene.colours.diverging, centred=True, whole=True)
+        return ColourScale(-most, most, scene.colours.values, (-most, most), whole=True)
     if view == "error":
         measured = any(frame.truth is not None for frame in frames)
         return error_scale(max(-low, high), scene.colours) if measured else None

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
 from gridlab.numerals import number, round_step
 from gridlab.render.grid.colour_scales import ColourScale
-from gridlab.render.grid.layout import LINE, GridPane, has_named_axes
+from gridlab.render.grid.layout import LINE, GridPane, has_named_axes, margins_of
 from gridlab.render.grid.scene import Scene
 from gridlab.render.shapes import moved
 from gridlab.render.text import BOLD, font_of, write
@@ -18,42 +18,42 @@ _BAR_STOPS = 33
 
 def draw_margins(painter: QPainter, scene: Scene, pane: GridPane) -> None:
     shown, px = pane.grid.shown, scene.type_scale
-    top = shown.top()
     if scene.show_rulers:
-        top = _draw_rulers(painter, scene, pane)
+        _draw_rulers(painter, scene, pane)
     if pane.content.caption:
-        at = complex(shown.center().x(), top - 0.7 * LINE * px)
+        at = complex(shown.center().x(), shown.top() - margins_of(scene)[1] - 0.6 * LINE * px)
         room = max(shown.width(), pane.grid.area.width()) + 20 * px
         write(painter, pane.content.caption, at, 12 * px, scene.colours.text, weight=BOLD, room=room)
     if pane.bar and pane.scale:
         _draw_bar(painter, scene, pane.scale, pane.bar)
 
 
-def _draw_rulers(painter: QPainter, scene: Scene, pane: GridPane) -> float:
-    """Number the rows and columns, and return the top of what was written."""
+def _draw_rulers(painter: QPainter, scene: Scene, pane: GridPane) -> None:
+    """Number the rows and columns, and name the axes that have names."""
     grid, px, colour = pane.grid, scene.type_scale, scene.colours.muted
     shown, text, line = grid.shown, _TEXT * px, LINE * px
     face = font_of(round(text))
-    rows, columns = grid.visible
+    edge, outward = (shown.bottom(), line) if grid.rows_rise else (shown.top(), -line)
 
-    def labelled(part: slice, room: float) -> range:
-        step = round(round_step(max(1.0, room / grid.size)))
-        return range(math.ceil(part.start / step) * step, part.stop, step)
+    def labelled(axis: int, room: float) -> range:
+        step, part = round(round_step(max(1.0, room / grid.size))), grid.ranges[axis]
+        first, last = sorted((part.start, part.stop))
+        return range(math.ceil(max(0, first) / step) * step, min(last + 1, grid.shape[axis]), step)
 
-    for column in labelled(columns, face.width(str(columns.stop)) + (9 if grid.size >= 12 else 24) * px):
+    for column in labelled(1, face.width(str(grid.ranges[1].stop)) + (9 if grid.size >= 12 else 24) * px):
         if shown.left() <= (x := grid.box((0, column)).center().x()) <= shown.right():
-            write(painter, str(column), complex(x, shown.top() - 0.55 * line), text, colour)
-    for row in labelled(rows, (1.8 if grid.size >= 12 else 3.5) * text):
+            write(painter, str(column), complex(x, edge + 0.55 * outward), text, colour)
+    for row in labelled(0, (1.8 if grid.size >= 12 else 3.5) * text):
         if shown.top() <= (y := grid.box((row, 0)).center().y()) <= shown.bottom():
-            write(painter, str(row), complex(shown.left() - 7 * px, y), text, colour, align=1)
-    if not has_named_axes(pane.content.world):
-        return shown.top() - line
-    row_name, column_name = pane.content.world.axis_labels
-    write(painter, column_name, complex(shown.center().x(), shown.top() - 1.5 * line), text, colour)
-    with moved(painter, QPointF(shown.left() - face.width(str(rows.stop)) - line, shown.center().y())):
-        painter.rotate(-90)
-        write(painter, row_name, 0j, text, colour)
-    return shown.top() - 2 * line
+            write(painter, str(row), complex(shown.left() - 6 * px, y), text, colour, align=1)
+    if has_named_axes(pane.content.world):
+        row_name, column_name = pane.content.world.axis_labels
+        write(painter, column_name, complex(shown.center().x(), edge + 1.5 * outward), text, colour)
+        with moved(
+            painter, QPointF(shown.left() - face.width(str(grid.shape[0])) - line, shown.center().y())
+        ):
+            painter.rotate(-90)
+            write(painter, row_name, 0j, text, colour)
 
 
 def _draw_bar(painter: QPainter, scene: Scene, scale: ColourScale, bar: QRectF) -> None:
@@ -63,5 +63,5 @@ def _draw_bar(painter: QPainter, scene: Scene, scale: ColourScale, bar: QRectF) 
     painter.fillRect(bar, gradient)
     px = scene.type_scale
     for tick in scale.ticks(min(9, max(3, int(bar.height() / (44 * px))))):
-        at = complex(bar.right() + 6 * px, bar.bottom() - scale.share(tick) * bar.height())
+        at = complex(bar.right() + 4 * px, bar.bottom() - scale.share(tick) * bar.height())
         write(painter, number(tick), at, _TEXT * px, scene.colours.muted, align=0)

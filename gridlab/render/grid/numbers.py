@@ -7,17 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from gridlab.mdp import Bools, Floats
 from gridlab.numerals import number
-from gridlab.render.grid.cells import HEADINGS
+from gridlab.render.grid.cells import HEADINGS, edge_arrow
 from gridlab.render.grid.colour_scales import is_dark
-from gridlab.render.grid.geometry import NUMBERED
+from gridlab.render.grid.emblems import draw_pill
+from gridlab.render.grid.geometry import ANNOTATED
 from gridlab.render.grid.scene import action_kind
+from gridlab.render.grid.tiles import number_height
 from gridlab.render.grid.visible_cells import VisibleCells
-from gridlab.render.shapes import faded, fill_with, ink
-from gridlab.render.text import BOLD, MEDIUM, REGULAR, font_of, write
+from gridlab.render.shapes import faded, fill_with, ink, middle_of
+from gridlab.render.text import BOLD, MEDIUM, REGULAR, font_of, size_to_fit, write
 from gridlab.render.wording import cell_text
 
 _SMALLEST_CELL = 11
@@ -33,54 +35,123 @@ class _TextSlot(NamedTuple):
     height: float
     room: float
     offset: complex = 0j
+    opacity: float = 1.0
 
 
 def draw_numbers(painter: QPainter, visible: VisibleCells) -> None:
     scene, numbers, size = visible.scene, visible.numbers, visible.grid.size
+    for state, words in visible.slip.items():
+        _draw_tag(painter, visible, state, words)
     if numbers is None or not scene.show_numbers or size < _SMALLEST_CELL:
         return
-    px, acting, dark = scene.type_scale, visible.acting, is_dark(visible.fills)
+    px, acting, dark = scene.type_scale, visible.acting, visible.dark
     write_all = partial(_write_all, painter, visible)
     if visible.view == "amounts":
-        slot = _TextSlot(min(max(8, 0.6 * size), 14 * px), 0.95)
+        slot = _TextSlot(min(max(8, 0.55 * size), 14 * px), 0.9)
         write_all(numbers, acting & (numbers != 0), dark, lambda amount: number(round(amount, 1)), slot)
         return
     if not visible.numbered:
         return
-    height = min(max(5 * px + 0.13 * size, 10), 0.3 * size, 23 * px)
-    digits = 4 if size >= 136 * px else 3
+    height, digits = number_height(size, px), 4 if size >= 144 * px else 3
     whole = bool((numbers == numbers.round()).all())
 
     def text(value: float) -> str:
-        return number(value, 6) if whole and abs(value) < 1e5 else cell_text(value, digits)
+        if whole and abs(value) < 1e5 and value.is_integer():
+            return number(value, 6)
+        return cell_text(value, digits)
 
+    free = ~visible.occupied
+    note = _TextSlot(max(9, 0.66 * height), 0.84, 0.195j, 0.72)
     if action_kind(visible.world) == "names":
-        write_all(numbers, acting, dark, text, _TextSlot(height, 0.8, -0.3j))
+        write_all(numbers, acting, dark, text, _TextSlot(min(height, 0.14 * size), 0.8, -0.35j))
+        note = note._replace(height=0.085 * size, offset=-0.21j)
         _list_actions(painter, visible, dark)
     elif visible.quartered:
         for direction, heading in enumerate(HEADINGS):
-            slot = _TextSlot(
-                min(0.135 * size + 1, 16 * px), 0.31, complex(0.315 * heading.real, 0.35 * heading.imag)
-            )
+            offset = complex(0.31 * heading.real, 0.35 * heading.imag)
+            slot = _TextSlot(min(0.135 * size + 1, 16 * px), 0.3, offset)
+            shown = acting & ~visible.tagged if heading == 1j else acting
             write_all(
-                visible.q[..., direction], acting, is_dark(visible.quarters[..., direction]), cell_text, slot
+                visible.q[..., direction], shown, is_dark(visible.quarters[..., direction]), cell_text, slot
             )
     else:
-        arrows = visible.moves and (scene.show_arrows or scene.painted_arrows)
-        write_all(numbers, acting, dark, text, _TextSlot(height, 0.64 if arrows else 0.88))
-        _write_truth(painter, visible, dark, _TextSlot(0.72 * height, 0.86, 0.2j))
-    write_all(numbers, visible.exits, dark, text, _TextSlot(0.9 * height, 0.9, 0.27j))
+        write_all(numbers, acting & free, dark, text, _TextSlot(height, _room_for_number(visible)))
+    write_all(numbers, visible.exits & free, dark, text, _TextSlot(height, 0.8))
+    _write_on_agent(painter, visible, text, height)
+    _write_earlier(painter, visible, text, note)
+    _write_truth(painter, visible, note._replace(opacity=1.0))
 
 
-def _write_truth(painter: QPainter, visible: VisibleCells, dark: Bools, slot: _TextSlot) -> None:
+def _room_for_number(visible: VisibleCells) -> float:
+    """The share of a cell's width between its arrows."""
+    scene, size = visible.scene, visible.grid.size
+    if not (visible.frame and visible.moves and (scene.show_arrows or scene.painted_arrows)):
+        return 0.84
+    if visible.frame.algorithm.headings(visible.states[:1]) is not None:
+        return 0.52
+    length, reach = edge_arrow(size, scene.type_scale)
+    return 2 * (reach - length) / size - 0.05
+
+
+def _write_on_agent(
+    painter: QPainter, visible: VisibleCells, text: Callable[[float], str], height: float
+) -> None:
+    """The number of the agent's cell, on its disc, if it fits."""
+    covered = visible.occupied & (visible.acting | visible.exits | visible.terminal)
+    if visible.agent and visible.numbers is not None and covered.any():
+        words, at = (
+            text(float(visible.numbers[covered][0])),
+            middle_of(visible.grid.box_of(visible.agent.state)),
+        )
+        if (size := size_to_fit(words, height, 1.8 * visible.agent_radius, BOLD)) >= 5:
+            write(painter, words, at, size, visible.scene.colours.on_accent, weight=BOLD)
+
+
+def _write_earlier(
+    painter: QPainter, visible: VisibleCells, text: Callable[[float], str], slot: _TextSlot
+) -> None:
+    """What a synchronous sweep has overwritten, on a tag where the latest backup read it."""
+    if (earlier := visible.earlier) is None:
+        return
+    read, roomy = visible.earlier_read, visible.grid.size >= ANNOTATED
+    if roomy:
+        rest = ~np.isnan(earlier) & ~read & ~visible.tagged
+        _write_all(painter, visible, earlier, rest, visible.dark, lambda value: f"was {text(value)}", slot)
+    for state, value in zip(visible.grid.states[read].tolist(), earlier[read].tolist(), strict=True):
+        _draw_tag(painter, visible, state, f"was {text(value)}", slot if roomy else None)
+
+
+def _write_truth(painter: QPainter, visible: VisibleCells, slot: _TextSlot) -> None:
     """The true value, under the number of each cell that the ending blames."""
     frame = visible.frame
     if visible.view != "values" or visible.blamed is None or not frame or frame.truth is None:
         return
     truth = visible.in_view(frame.truth)
-    differs = visible.blamed & visible.acting & (truth != visible.numbers)
-    prefix = "true " if visible.grid.size >= 1.5 * NUMBERED else ""
-    _write_all(painter, visible, truth, differs, dark, lambda value: prefix + cell_text(value), slot)
+    differs = (
+        visible.blamed & visible.acting & (truth != visible.numbers) & ~visible.occupied & ~visible.tagged
+    )
+    if visible.earlier is not None:
+        differs &= np.isnan(visible.earlier)
+    prefix, slot = (
+        ("true ", slot) if visible.grid.size >= ANNOTATED else ("", slot._replace(height=7, room=0.5))
+    )
+    _write_all(painter, visible, truth, differs, visible.dark, lambda value: prefix + cell_text(value), slot)
+
+
+def _draw_tag(
+    painter: QPainter, visible: VisibleCells, state: int, words: str, slot: _TextSlot | None = None
+) -> None:
+    """Words on a pink tag: in a slot of the state's cell, or else at its foot."""
+    grid, colours, cell = visible.grid, visible.scene.colours, visible.grid.box_of(state)
+    if not grid.shown.intersects(cell):
+        return
+    height = 1.28 * slot.height if slot else min(20 * visible.scene.type_scale, max(10.0, 0.18 * grid.size))
+    width = min(font_of(round(0.74 * height), BOLD).width(words) + 0.7 * height, max(32, grid.size - 4))
+    y = cell.center().y() + slot.offset.imag * grid.size if slot else cell.bottom() - 1.5 - height / 2
+    left = max(grid.shown.left(), min(cell.center().x() - width / 2, grid.shown.right() - width))
+    if size_to_fit(words, height, width - 0.6 * height, BOLD) < 6:
+        words = words.split()[-1]
+    draw_pill(painter, QRectF(left, y - height / 2, width, height), words, colours.agent, colours.on_accent)
 
 
 def _write_all(
@@ -93,29 +164,30 @@ def _write_all(
     slot: _TextSlot,
 ) -> None:
     """Write the shown numbers. A long one is cut down, broken in two or set smaller."""
-    height, room, offset = slot
-    size, corner = visible.grid.size, visible.grid.corner
+    height, room, offset, opacity = slot
     rows, columns = np.nonzero(shown)
+    if not len(rows):
+        return
+    size, corner = visible.grid.size, visible.grid.corner
     xs = (corner.x() + (columns + 0.5 + offset.real) * size).tolist()
     ys = (corner.y() + (rows + 0.5 + offset.imag) * size).tolist()
-    groups: dict[tuple[int, bool], list[tuple[str, float, float]]] = defaultdict(list)
+    groups: dict[tuple[int, bool, bool], list[tuple[str, float, float]]] = defaultdict(list)
     weight = MEDIUM if height >= 11 else REGULAR
-    large = font_of(100, weight)
     most_letters = room * size / _LETTER_WIDTH
     for value, on_dark, x, y in zip(numbers[shown].tolist(), dark[shown].tolist(), xs, ys, strict=True):
         words = text(value)
         if len(words) > most_letters and "e" in words and not offset:
             mantissa, _, exponent = words.partition("e")
-            groups[len(mantissa), on_dark].append((mantissa, x, y - 0.48 * height))
-            words, y = f"e{exponent}", y + 0.48 * height
+            groups[len(mantissa), on_dark, False].append((mantissa, x, y - 0.45 * height))
+            words, y = f"e{exponent}", y + 0.45 * height
         elif len(words) > most_letters and abs(value) < 1:
             words = words.replace("0.", ".", 1)
-        groups[len(words), on_dark].append((words, x, y))
-    for (_, on_dark), group in groups.items():
-        natural = large.width(group[0][0].translate(_ALL_ZEROS)) / 100
-        face = font_of(max(6, min(round(height), int(room * size / max(natural, 0.1)))), weight)
+        groups[len(words), on_dark, words == "0"].append((words, x, y))
+    for (_, on_dark, faint), group in groups.items():
+        widest = group[0][0].translate(_ALL_ZEROS)
+        face = font_of(max(5, size_to_fit(widest, height, room * size, weight)), weight)
         painter.setFont(face.font)
-        painter.setPen(QColor(ink(on_dark)))
+        painter.setPen(faded(ink(on_dark), 0.55 if faint else opacity))
         for words, x, y in group:
             painter.drawText(QPointF(x - face.width(words) / 2, y + face.drop), words)
 

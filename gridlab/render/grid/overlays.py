@@ -1,19 +1,15 @@
-"""What is drawn across cells: links, outlines, the agent, and what a click would paint."""
+"""What is drawn across cells: outlines, the agent and its trail, and what a click would paint."""
 
-import cmath
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection
 from itertools import pairwise
-from weakref import WeakKeyDictionary
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 
-from gridlab.mdp import ACTING
 from gridlab.render.grid.cells import HEADINGS
-from gridlab.render.grid.geometry import DETAILED, NUMBERED, GridGeometry
-from gridlab.render.grid.scene import AgentMark
-from gridlab.render.grid.tiles import LINK, badge_centre, draw_badge, draw_swatch, draw_tile, tile_colour
+from gridlab.render.grid.geometry import DETAILED, NUMBERED
+from gridlab.render.grid.tiles import draw_tile, tile_colour
 from gridlab.render.grid.visible_cells import VisibleCells
 from gridlab.render.shapes import (
     draw_arrowhead,
@@ -24,45 +20,57 @@ from gridlab.render.shapes import (
     middle_of,
     moved,
     pen,
-    point,
     stroke_with,
 )
-from gridlab.render.text import BOLD, write
 from gridlab.worlds.edits import ARROW_PAINTS, tile_named
-from gridlab.worlds.tiles import Tile
 from gridlab.worlds.world import World
 
-_MOST_LANDMARKS = 12
 _MOST_OUTLINES = 40
-_LONGEST_TRAIL = 60
-_landmarks: WeakKeyDictionary[World, list[tuple[Tile, list[int]]]] = WeakKeyDictionary()
+_RECENT_STEPS = 4
 
 
-def draw_beneath_numbers(painter: QPainter, visible: VisibleCells) -> None:
-    if isinstance(visible.world, World):
-        _draw_landmarks(painter, visible, visible.world)
-    if agent := _agent(visible):
-        _draw_agent(painter, visible, agent)
+def draw_trail(painter: QPainter, visible: VisibleCells) -> None:
+    """The agent's trail, as a wash beneath the cells' marks. Its latest steps are stronger."""
+    if not (visible.agent and visible.moves):
+        return
+    grid, trail = visible.grid, visible.agent.trail
+    opacity = 0.2 if grid.size >= NUMBERED else 0.45
+    for states in (trail, trail[-_RECENT_STEPS - 1 :]):
+        path = QPainterPath()
+        for start, end in {tuple(sorted(step)) for step in pairwise(states) if step[0] != step[1]}:
+            path.moveTo(grid.box_of(start).center())
+            path.lineTo(grid.box_of(end).center())
+        stroke_with(painter, pen(faded(visible.scene.colours.agent, opacity), max(1.6, 0.2 * grid.size)))
+        painter.drawPath(path)
+
+
+def draw_agent(painter: QPainter, visible: VisibleCells) -> None:
+    """The agent: a disc, on which its cell's number is then written."""
+    if visible.agent and visible.agent_is_disc:
+        colours = visible.scene.colours
+        fill_with(painter, colours.agent, pen(colours.canvas, 1))
+        draw_circle(painter, middle_of(visible.grid.box_of(visible.agent.state)), visible.agent_radius)
 
 
 def draw_on_top(painter: QPainter, visible: VisibleCells) -> None:
-    scene, grid, frame = visible.scene, visible.grid, visible.frame
-    colours = scene.colours
-    if frame and (focus := frame.algorithm.focus) is not None and not len(frame.algorithm.trail):
-        if frame.mdp.model.role[focus] == ACTING and visible.moves:
-            _outline(painter, visible, frame.explain(focus).successors, colours.agent, dashed=True)
-        _outline(painter, visible, [focus], colours.agent)
+    """Outlines and the pointer. Where a cell has both a pink outline and the selection's, both show."""
+    scene, grid, colours = visible.scene, visible.grid, visible.scene.colours
+    solid = set() if visible.backed_up is None else {visible.backed_up}
+    if visible.agent and not visible.agent_is_disc:
+        solid.add(visible.agent.state)
+    _outline(painter, visible, visible.read - solid, colours.agent, dashed=True)
     if visible.is_own:
-        _outline(painter, visible, scene.highlighted, colours.text, dashed=True)
+        if visible.selected != visible.backed_up or visible.selected is None:
+            _outline(painter, visible, scene.highlighted - visible.read, colours.text, dashed=True)
+            shared = scene.highlighted & visible.read
+            _outline(painter, visible, shared, colours.text, dashed=True, between=True)
         _draw_preview(painter, visible)
-        if scene.agent and scene.agent.intended is not None:
-            before = _visited(scene.agent)[-2:][0]
-            _draw_slip(painter, grid, grid.box_of(before), HEADINGS[scene.agent.intended], colours.agent)
     if scene.pointer and grid.holds(scene.pointer):
         stroke_with(painter, pen(faded(colours.text, 0.45), 1.5))
         painter.drawRoundedRect(_at_least(grid.box(scene.pointer), 5).adjusted(1, 1, -1, -1), 2, 2)
-    if scene.selected and grid.holds(scene.selected):
-        _outline(painter, visible, [scene.selected[0] * grid.shape[1] + scene.selected[1]], colours.text)
+    _outline(painter, visible, solid, colours.agent)
+    if (selected := visible.selected) is not None:
+        _outline(painter, visible, [selected], colours.text, between=selected in solid)
 
 
 def _at_least(box: QRectF, size: float) -> QRectF:
@@ -71,128 +79,29 @@ def _at_least(box: QRectF, size: float) -> QRectF:
 
 
 def _outline(
-    painter: QPainter, visible: VisibleCells, states: Iterable[int], colour: str, *, dashed: bool = False
+    painter: QPainter,
+    visible: VisibleCells,
+    states: Collection[int],
+    colour: str,
+    *,
+    dashed: bool = False,
+    between: bool = False,
 ) -> None:
+    """Outline cells. `between` leaves an outline that is already there showing between the dashes."""
     grid = visible.grid
     cells = [state for state in states if state < grid.shape[0] * grid.shape[1]]
-    if len(cells) > _MOST_OUTLINES or (dashed and grid.size < DETAILED):
+    if not 0 < len(cells) <= _MOST_OUTLINES or (dashed and grid.size < DETAILED):
         return
-    width = min(3.0, max(1.5, grid.size / 16)) * visible.scene.type_scale * (0.55 if dashed else 1)
-    inset = min(1.5, grid.size / 40) if dashed else 0
-    for state in cells:
-        box = _at_least(grid.box_of(state), 9).adjusted(inset, inset, -inset, -inset)
-        radius = min(4.0, grid.size / 10)
-        for outline in (
-            pen(faded(visible.scene.colours.canvas, 0.6), width + 1.2),
-            pen(colour, width, dashed=dashed),
-        ):
-            stroke_with(painter, outline)
+    width = min(3.0 * visible.scene.type_scale, max(1.5, grid.size / 18)) * (0.6 if dashed else 1)
+    inset, radius = min(1.5, grid.size / 50) if dashed else 0, min(4.0, grid.size / 10)
+    line = pen(colour, width, dashed=dashed or between)
+    if between:
+        line.setDashPattern([2.4, 5.6] if dashed else [3, 3])
+    for outline in [line] if between else [pen(faded(visible.scene.colours.canvas, 0.6), width + 1.2), line]:
+        stroke_with(painter, outline)
+        for state in cells:
+            box = _at_least(grid.box_of(state), 9).adjusted(inset, inset, -inset, -inset)
             painter.drawRoundedRect(box, radius, radius)
-
-
-def _draw_landmarks(painter: QPainter, visible: VisibleCells, world: World) -> None:
-    """Portals' links, and on a vast map the starts and goals, which would be lost among the pixels."""
-    if world not in _landmarks:
-        _landmarks[world] = [
-            (tile, np.flatnonzero(world.cells == index)[: _MOST_LANDMARKS + 1].tolist())
-            for index, tile in enumerate(world.tiles)
-            if tile.to or tile.kind in ("start", "goal")
-        ]
-    grid, colours = visible.grid, visible.scene.colours
-    for tile, states in _landmarks[world]:
-        if tile.to and states and grid.holds(tile.to):
-            _draw_links(painter, visible, tile, states[: _MOST_LANDMARKS if tile.kind == "portal" else 1])
-        elif grid.size < DETAILED and len(states) <= _MOST_LANDMARKS:
-            for state in states:
-                box = _at_least(grid.box_of(state), 15)
-                if grid.shown.contains(box.center()):
-                    with moved(painter, box.topLeft()):
-                        painter.setClipping(False)
-                        draw_swatch(painter, tile, 15, colours)
-
-
-def _draw_links(painter: QPainter, visible: VisibleCells, tile: Tile, sources: list[int]) -> None:
-    assert tile.to
-    grid, px = visible.grid, visible.scene.type_scale
-    badged = grid.size >= NUMBERED
-    anchor = badge_centre(grid.size, px) if badged else complex(grid.size, grid.size) / 2
-    target = grid.box(tile.to)
-    end, clear = complex(target.x(), target.y()) + anchor, 0.85 * anchor.real if badged else 0
-    for state in sources:
-        start = complex(grid.box_of(state).x(), grid.box_of(state).y()) + anchor
-        if start == end:
-            continue
-        along = (end - start) / abs(end - start)
-        side = along * (1j if (along * 1j).real + (along * 1j).imag < 0 else -1j)
-        bend = (start + end) / 2 + side * (2.2 * anchor.real if badged else 0.15 * abs(end - start))
-        leaving, arriving = (cmath.rect(1, cmath.phase(way)) for way in (bend - start, end - bend))
-        head = min(9 * px, max(6.0, 0.13 * grid.size))
-        path = QPainterPath(point(start + leaving * clear))
-        path.quadTo(point(bend), point(end - arriving * (clear + head)))
-        stroke_with(painter, pen(faded(LINK, 0.8), 1.6 * px, dashed=True))
-        painter.drawPath(path)
-        fill_with(painter, LINK, pen(faded("#ffffff", 0.7), 0.8))
-        draw_arrowhead(painter, end - arriving * clear, arriving, head, head)
-    if badged:
-        with moved(painter, target.topLeft()):
-            draw_badge(painter, tile.symbol, grid.size, px, filled=False)
-
-
-def _agent(visible: VisibleCells) -> AgentMark | None:
-    if visible.is_own and visible.scene.agent:
-        return visible.scene.agent
-    algorithm = visible.frame.algorithm if visible.frame else None
-    if algorithm and algorithm.focus is not None and len(algorithm.trail):
-        return AgentMark(algorithm.focus, tuple(algorithm.trail[-_LONGEST_TRAIL:].tolist()))
-    return None
-
-
-def _visited(agent: AgentMark) -> tuple[int, ...]:
-    trail = agent.trail[-_LONGEST_TRAIL:]
-    return trail if trail[-1:] == (agent.state,) else (*trail, agent.state)
-
-
-def _draw_agent(painter: QPainter, visible: VisibleCells, agent: AgentMark) -> None:
-    """The agent: a ring around the cell's number, at the end of a trail that fades with age."""
-    grid, colours = visible.grid, visible.scene.colours
-    visited = _visited(agent)
-    points = [middle_of(grid.box_of(state)) for state in visited if state < grid.shape[0] * grid.shape[1]]
-    if not points:
-        return
-    radius, width = max(4.0, 0.32 * grid.size), min(3.5, max(1.6, 0.05 * grid.size))
-    if visible.moves:
-        _draw_trail(painter, points, radius if visible.numbered else 0, colours.agent, width)
-    if not visible.moves or (visible.quartered and visible.numbered):
-        _outline(painter, visible, [agent.state], colours.agent)
-        return
-    stroke_with(painter, pen(faded("#ffffff", 0.85), width + 2))
-    draw_circle(painter, points[-1], radius)
-    fill_with(painter, faded(colours.agent, 0.16 if visible.numbered else 1), pen(colours.agent, width))
-    draw_circle(painter, points[-1], radius)
-
-
-def _draw_trail(
-    painter: QPainter, points: Sequence[complex], clear: float, colour: str, width: float
-) -> None:
-    """The agent's trail. Each step stops `clear` short of the cells' middles, where the numbers are."""
-    for age, (end, start) in enumerate(pairwise(reversed(points))):
-        if start != end:
-            gap = (end - start) / abs(end - start) * clear
-            stroke_with(painter, pen(faded(colour, max(0.12, 0.9 * 0.92**age)), width))
-            painter.drawLine(QLineF(point(start + gap), point(end - gap)))
-
-
-def _draw_slip(painter: QPainter, grid: GridGeometry, cell: QRectF, meant: complex, colour: str) -> None:
-    """A tag at the foot of the cell that the agent slipped in, with an arrow for the way that it meant."""
-    height = min(20.0, max(13.0, 0.22 * grid.size))
-    tag = QRectF(cell.center().x() - 1.5 * height, cell.bottom() - height - 1, 3 * height, height)
-    tag.moveLeft(max(grid.shown.left(), min(tag.left(), grid.shown.right() - tag.width())))
-    fill_with(painter, colour)
-    painter.drawRoundedRect(tag, 4, 4)
-    fill_with(painter, "#ffffff")
-    tip = middle_of(tag) - 0.92 * height + 0.24 * height * meant
-    draw_arrowhead(painter, tip, meant, 0.48 * height, 0.55 * height)
-    write(painter, "slip", middle_of(tag) + 0.4 * height, 0.72 * height, "#ffffff", weight=BOLD)
 
 
 def _draw_preview(painter: QPainter, visible: VisibleCells) -> None:

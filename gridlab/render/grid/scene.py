@@ -57,6 +57,7 @@ class Scene:
     show_arrows: bool = True
     show_rulers: bool = True
     show_bar: bool = True
+    show_legend: bool = True
     selected: Cell | None = None
     highlighted: frozenset[int] = frozenset()
     marked: frozenset[int] = frozenset()

@@ -1,40 +1,37 @@
 """How tiles look, on the canvas and in the palette. Each is drawn in a square at the origin."""
 
-import cmath
-import math
+from dataclasses import replace
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from gridlab.numerals import chance, number
 from gridlab.render.colours import Colours
+from gridlab.render.grid import emblems
+from gridlab.render.grid.emblems import SMALLEST_TYPE
 from gridlab.render.grid.geometry import NUMBERED
-from gridlab.render.shapes import (
-    DARK_INK,
-    draw_arrowhead,
-    draw_circle,
-    faded,
-    fill_with,
-    ink,
-    pen,
-    polygon,
-    stroke_with,
-)
-from gridlab.render.text import BOLD, MEDIUM, write
+from gridlab.render.shapes import DARK_INK, draw_circle, faded, fill_with, ink, pen, polygon, stroke_with
+from gridlab.render.text import BOLD, MEDIUM, font_of, size_to_fit, write
 from gridlab.render.wording import signed
 from gridlab.worlds.tiles import Tile
 
 SOLID = ("wall", "goal", "hole", "cliff")
 """The kinds that keep their own colour, because no action is chosen there."""
-LINK = "#8a5cf0"
-_NAMED = 76
-"""The least cell size, in pixels, with room to spell out an alias."""
+CORNER_ROOM = 0.34
+"""The share of a cell's width that a corner's marks may take, beside an arrow."""
 
 
 def tile_colour(tile: Tile, colours: Colours) -> QColor:
     if tile.colour and QColor.isValidColorName(tile.colour):
         return QColor(QColor(tile.colour).rgb())
-    return QColor(getattr(colours, "floor" if tile.kind == "start" else tile.kind))
+    if tile.kind == "floor" and tile.reward:
+        return QColor(colours.coin if tile.reward > 0 else colours.cliff)
+    return QColor(colours.wind if tile.kind == "floor" and _blows(tile) else getattr(colours, tile.kind))
+
+
+def is_plain(tile: Tile) -> bool:
+    """Whether a tile is floor with nothing to show."""
+    return tile.symbol in ".F" and tile.kind == "floor" and not _has_traits(tile)
 
 
 def tile_name(tile: Tile) -> str:
@@ -62,30 +59,83 @@ def tile_label(tile: Tile) -> str:
 
 
 def draw_tile(
-    painter: QPainter, tile: Tile, size: float, colours: Colours, on_dark: bool, valued: bool, px: float = 1.0
+    painter: QPainter,
+    tile: Tile,
+    size: float,
+    colours: Colours,
+    on_dark: bool,
+    valued: bool,
+    px: float = 1.0,
+    room: float = CORNER_ROOM,
 ) -> None:
-    """The marks on top of a cell's colour. A valued cell keeps room for its number and arrows."""
+    """The marks on top of a cell's colour. A valued cell keeps its middle for a number and arrows."""
     if tile.kind in SOLID:
         _draw_solid(painter, tile, size, colours, on_dark, valued, px)
     elif size >= NUMBERED:
-        _draw_corners(painter, tile, size, colours, on_dark, valued, px)
-    elif valued and tile.kind == "floor":
-        if any((tile.colour, tile.reward, tile.alias, tile.reversed, _blows(tile), tile.success is not None)):
-            fill_with(painter, tile_colour(tile, colours) if tile.colour else faded(ink(on_dark), 0.55))
-            painter.drawPolygon(polygon(0, 0.36 * size, 0.36j * size))
-    else:
-        _draw_emblem(painter, tile, size, on_dark)
+        rest = tile if valued else _draw_emblem(painter, tile, size, colours, on_dark)
+        if valued and (tile.colour or tile.alias):
+            edge = tile_colour(tile, colours) if tile.colour else faded(ink(on_dark), 0.3)
+            stroke_with(painter, pen(edge, width := max(1.5, 0.025 * size)))
+            painter.drawRect(QRectF(width, width, size - 2 * width, size - 2 * width))
+        _draw_corners(painter, rest, size, colours, ink(on_dark), px, room * size)
+    elif not valued or tile.kind != "floor":
+        _draw_emblem(painter, tile, size, colours, on_dark, tinted=not valued)
+    elif tile.colour or _has_traits(tile):
+        fill_with(painter, tile_colour(tile, colours) if tile.colour else faded(ink(on_dark), 0.55))
+        painter.drawPolygon(polygon(0, 0.36 * size, 0.36j * size))
 
 
 def draw_swatch(painter: QPainter, tile: Tile, size: float, colours: Colours) -> None:
     colour = tile_colour(tile, colours)
     fill_with(painter, colour, pen(colours.track, 1))
-    painter.drawRoundedRect(QRectF(0.5, 0.5, size - 1, size - 1), 4, 4)
+    painter.drawRoundedRect(QRectF(0.5, 0.5, size - 1, size - 1), min(4, size / 5), min(4, size / 5))
     draw_tile(painter, tile, size, colours, colour.lightness() < 120, valued=False)
+
+
+def draw_terminal(
+    painter: QPainter, tile: Tile, size: float, colours: Colours, on_dark: bool, px: float
+) -> None:
+    """A goal or a hole in which the episode has ended, with its value: 0, whatever it paid."""
+    centre, height = complex(size, size) / 2, number_height(size, px)
+    if tile.kind == "hole":
+        fill_with(painter, colours.pit)
+        draw_circle(painter, centre, disc_radius(tile, size))
+        _draw_badge(painter, tile, size, colours, px)
+    else:
+        _draw_solid(painter, tile, size, colours, on_dark, True, px)
+    write(painter, "0", centre, height, ink(on_dark or tile.kind == "hole"), weight=MEDIUM)
+
+
+def number_height(size: float, px: float) -> float:
+    """The size of type of a cell's number."""
+    return min(max(5 * px + 0.14 * size, 10), 0.3 * size, 25 * px)
+
+
+def disc_radius(tile: Tile, size: float) -> float:
+    """The radius of a disc in the middle of a numbered cell that keeps clear of the tile's other marks."""
+    return 0.5 * size - max(12.0, 0.27 * size) if tile.kind in SOLID and tile.reward else 0.27 * size
+
+
+def corner_circle(size: float, px: float) -> tuple[complex, float]:
+    """The centre and radius of the mark in a cell's top left corner."""
+    radius = 0.6 * _corner_text(size, px)
+    return (_inset(size) + radius) * (1 + 1j), radius
+
+
+def _corner_text(size: float, px: float) -> float:
+    return min(max(8, 0.14 * size), 16 * px)
+
+
+def _inset(size: float) -> float:
+    return max(1.5, 0.045 * size)
 
 
 def _blows(tile: Tile) -> bool:
     return tile.wind is not None and any(tile.wind)
+
+
+def _has_traits(tile: Tile) -> bool:
+    return any((tile.reward, tile.alias, tile.reversed, _blows(tile), tile.success is not None))
 
 
 def _draw_solid(
@@ -93,113 +143,102 @@ def _draw_solid(
 ) -> None:
     if tile.kind == "wall":
         return
-    roomy = size >= NUMBERED
-    paid = roomy and bool(tile.reward)
-    raised = paid or (roomy and valued)
-    centre = complex(0.5, 0.4 if raised else 0.5) * size
-    radius = size * (0.19 if raised else 0.26 if roomy else 0.3)
-    fill_with(painter, colours.pit if tile.kind == "hole" else ink(on_dark))
+    badge = _draw_badge(painter, tile, size, colours, px) if size >= NUMBERED else None
+    if valued:
+        centre, radius = corner_circle(size, px)
+        if badge and badge.left() < centre.real + radius + 2:
+            centre = complex(centre.real, size - centre.imag)
+    elif badge:
+        centre, radius = complex(size, badge.bottom() + 0.92 * size) / 2, 0.25 * size
+    else:
+        centre, radius = complex(size, size) / 2, 0.29 * size
     if tile.kind == "goal":
-        rays = (cmath.rect(radius * (0.46 if k % 2 else 1.12), (k / 5 - 0.5) * math.pi) for k in range(10))
-        painter.drawPolygon(polygon(*(centre + ray + 0.08j * radius for ray in rays)))
+        emblems.draw_star(painter, centre, radius, ink(on_dark))
     elif tile.kind == "hole":
+        fill_with(painter, colours.pit)
         draw_circle(painter, centre, radius)
     else:
-        draw_arrowhead(painter, centre + 0.8j * radius, 1j, 1.5 * radius, 1.7 * radius)
-    if paid and tile.reward and valued:
-        _write_reward(painter, tile.reward, size, ink(on_dark), px)
-    elif paid and tile.reward:
-        text_size = min(max(10, 0.18 * size), 20 * px)
-        write(painter, signed(tile.reward), complex(0.5, 0.77) * size, text_size, ink(on_dark), weight=BOLD)
+        emblems.draw_zigzags(painter, centre, radius, ink(on_dark) if tile.colour else colours.cliff_mark)
 
 
-def _draw_emblem(painter: QPainter, tile: Tile, size: float, on_dark: bool) -> None:
-    """A tile's one main mark, for a small cell."""
-    centre, colour = complex(size, size) / 2, ink(on_dark)
+def _draw_badge(painter: QPainter, tile: Tile, size: float, colours: Colours, px: float) -> QRectF | None:
+    """A goal's, hole's or cliff's reward at the top right, where nobody takes it for a value."""
+    if not tile.reward:
+        return None
+    inset, height = _inset(size), min(max(10, 0.2 * size), 21 * px)
+    face, room = font_of(round(0.74 * height), BOLD), size - 2 * inset
+    text = f"pays {signed(tile.reward)}"
+    if size_to_fit(text, height, room - 0.6 * height, BOLD) < SMALLEST_TYPE:
+        text = signed(tile.reward)
+    width = min(face.width(text) + 0.7 * height, room)
+    box = QRectF(size - inset - width, inset, width, height)
+    emblems.draw_pill(painter, box, text, colours.canvas, colours.text)
+    return box
+
+
+def _draw_emblem(
+    painter: QPainter, tile: Tile, size: float, colours: Colours, on_dark: bool, tinted: bool = True
+) -> Tile:
+    """Draw a tile's main trait boldly in its middle, and return a tile with the traits that are left."""
+    centre, radius = complex(size, size) / 2, (0.27 if size >= NUMBERED else 0.34) * size
+    tinted = tinted and not tile.colour
     if tile.kind == "portal":
-        fill_with(painter, LINK)
-        draw_circle(painter, centre, 0.38 * size)
-        write(painter, tile.symbol, centre, 0.52 * size, "#ffffff", weight=BOLD)
-    elif tile.kind == "start":
-        write(painter, "S", centre, max(8, 0.58 * size), colour, weight=BOLD)
-    elif _blows(tile):
-        _draw_wind(painter, tile, centre, 0.5 * size, colour)
-    elif tile.reversed:
-        _draw_reversal(painter, centre, 0.55 * size, colour)
-    elif tile.symbol not in ".F" or tile.alias:
-        write(painter, "≈" if tile.alias else tile.symbol, centre, 0.58 * size, colour, weight=MEDIUM)
+        emblems.draw_portal(painter, centre, radius, colours, tile.symbol)
+        return replace(tile, kind="floor", to=None)
+    if tile.kind == "start":
+        emblems.draw_word(painter, centre, radius, colours.start_mark if tinted else ink(on_dark), "S")
+        return replace(tile, kind="floor")
+    if tile.reward:
+        fill, colour = (colours.goal, DARK_INK) if tile.reward > 0 else (colours.cliff_mark, colours.canvas)
+        fill_with(painter, fill)
+        draw_circle(painter, centre, radius)
+        emblems.draw_word(painter, centre, 0.7 * radius, colour, signed(tile.reward))
+        return replace(tile, reward=None)
+    if tile.wind and _blows(tile):
+        emblems.draw_wind(painter, centre, radius, colours.wind_mark if tinted else ink(on_dark), tile.wind)
+        return replace(tile, wind=None)
+    if tile.reversed:
+        emblems.draw_reversal(painter, centre, radius, ink(on_dark))
+        return replace(tile, reversed=False)
+    if tile.success is not None:
+        emblems.draw_word(painter, centre, 0.85 * radius, ink(on_dark), chance(tile.success))
+        return replace(tile, success=None)
+    if not is_plain(tile):
+        emblems.draw_word(painter, centre, radius, ink(on_dark), "≈" if tile.alias else tile.symbol)
+    return tile
 
 
 def _draw_corners(
-    painter: QPainter, tile: Tile, size: float, colours: Colours, on_dark: bool, valued: bool, px: float
+    painter: QPainter, tile: Tile, size: float, colours: Colours, colour: str, px: float, room: float
 ) -> None:
-    """A tile's marks, clockwise from the top left: kind, reward, alias and chance, wind and reversal."""
-    text, colour = _corner_text(size, px), ink(on_dark)
-    near = 0.045 * size + 0.55 * text
-    far = size - near
-    if valued and (tile.colour or tile.alias):
-        edge = tile_colour(tile, colours) if tile.colour else faded(colour, 0.3)
-        stroke_with(painter, pen(edge, width := max(2.0, 0.03 * size)))
-        painter.drawRect(QRectF(width, width, size - 2 * width, size - 2 * width))
+    """A tile's marks, clockwise from the top left: kind, reward, chance and alias, wind and reversal."""
+    text, inset = _corner_text(size, px), _inset(size)
+    centre, radius = corner_circle(size, px)
+    foot = size - inset - 0.5 * text
+
+    def write_right(wordings: list[str], y: float) -> None:
+        """Write the first wording that fits the corner."""
+        for words in wordings:
+            if (fitted := size_to_fit(words, text, room, BOLD)) >= max(SMALLEST_TYPE, 0.6 * text):
+                write(painter, words, complex(size - inset - 1, y), fitted, colour, align=1, weight=BOLD)
+                return
+
     if tile.kind == "portal":
-        draw_badge(painter, tile.symbol, size, px, filled=True)
+        emblems.draw_portal(painter, centre, radius, colours, tile.symbol)
     elif tile.kind == "start":
-        write(painter, "S", complex(near, near), text, colour, weight=BOLD)
+        write(painter, "S", centre, text, colour, weight=BOLD)
     if tile.reward:
-        _write_reward(painter, tile.reward, size, colour, px)
-    named = size >= _NAMED and bool(tile.alias)
-    if named:
-        write(painter, f"≈ {tile.alias}", complex(0.5, 0.7) * size, 0.85 * text, colour, room=0.8 * size)
-    remarks = [f"≈{tile.alias[0]}"] if tile.alias and not named else []
-    remarks += (
-        [] if tile.success is None else [chance(round(tile.success, 2) if size < _NAMED else tile.success)]
-    )
-    for line, remark in enumerate(remarks):
-        write(painter, remark, complex(far + 0.35 * text, far - line * text), 0.9 * text, colour, align=1)
-    if _blows(tile):
-        _draw_wind(painter, tile, complex(near, far - 0.1 * text), 0.85 * text, faded(colour, 0.75))
+        reward = signed(tile.reward)
+        write_right([reward, reward[0] + reward[1:].removeprefix("0"), reward[0]], size - foot)
+    odds = "" if tile.success is None else chance(tile.success)
+    aliases = [f"≈ {tile.alias}", f"≈{tile.alias[0]}"] if tile.alias else []
+    if odds or aliases:
+        brief = odds.removeprefix("0")[:3] or odds
+        write_right([*(f"{odds} {alias}".strip() for alias in aliases), odds or "≈", brief], foot)
+    radius = min(0.5 * text, room / 4 if _blows(tile) and tile.reversed else room)
+    at = complex(inset + radius + 0.5, foot + 0.3)
+    if tile.wind and _blows(tile):
+        emblems.draw_wind(painter, at, radius, faded(colour, 0.75), tile.wind)
+        at += 2 * radius
     if tile.reversed:
-        at = complex(near + 0.2 * text, far - (1.4 if _blows(tile) else 0.1) * text)
-        _draw_reversal(painter, at, 1.1 * text, colour)
-
-
-def badge_centre(size: float, px: float) -> complex:
-    return (0.04 * size + 0.7 * _corner_text(size, px)) * (1 + 1j)
-
-
-def draw_badge(painter: QPainter, symbol: str, size: float, px: float, *, filled: bool) -> None:
-    """A portal's letter in the top left corner: filled where it is, hollow where it leads."""
-    text, centre = _corner_text(size, px), badge_centre(size, px)
-    fill_with(painter, LINK if filled else "#ffffff", pen("#ffffff" if filled else LINK, 1.2))
-    draw_circle(painter, centre, 0.7 * text)
-    write(painter, symbol, centre, 0.88 * text, "#ffffff" if filled else DARK_INK, weight=BOLD)
-
-
-def _corner_text(size: float, px: float) -> float:
-    return min(max(9, 0.145 * size), 16 * px)
-
-
-def _write_reward(painter: QPainter, reward: float, size: float, colour: str, px: float) -> None:
-    text = _corner_text(size, px)
-    at = complex(0.94 * size, 0.045 * size + 0.55 * text)
-    write(painter, signed(reward), at, text, colour, align=1, weight=BOLD)
-
-
-def _draw_wind(painter: QPainter, tile: Tile, centre: complex, size: float, colour: str | QColor) -> None:
-    """A chevron for each cell of wind, up to three."""
-    assert tile.wind
-    heading = complex(tile.wind[1], tile.wind[0])
-    heading /= abs(heading)
-    count = min(3, max(map(abs, tile.wind)))
-    stroke_with(painter, pen(colour, max(1.1, 0.14 * size)))
-    for index in range(count):
-        tip = centre + heading * size * (0.18 + 0.42 * (index - (count - 1) / 2))
-        wing = heading * size * complex(-0.36, 0.42)
-        painter.drawPolyline(polygon(tip + wing, tip, tip + heading * size * complex(-0.36, -0.42)))
-
-
-def _draw_reversal(painter: QPainter, centre: complex, size: float, colour: str) -> None:
-    stroke_with(painter, pen(colour, max(1.1, 0.1 * size)))
-    for turn in (size, -size):
-        tip = centre + turn * complex(0.5, -0.2)
-        painter.drawPolyline(polygon(tip - turn, tip, tip + turn * complex(-0.27, -0.24)))
+        emblems.draw_reversal(painter, at, radius, colour)

@@ -1,7 +1,7 @@
 """What a frame says about the cells in view. Nothing here costs more than those cells."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import Any
 
@@ -9,17 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QColor
 
-from gridlab.mdp import ACTING, DIRECTIONS, EXIT, Bools, Floats
-from gridlab.render.grid.cells import LEVELS, TURN
+from gridlab.mdp import ACTING, ARROWS, DIRECTIONS, EXIT, GOAL, HOLE, Bools, Floats
 from gridlab.render.grid.colour_scales import Pixels, is_dark
-from gridlab.render.grid.geometry import DETAILED, NUMBERED
+from gridlab.render.grid.geometry import ANNOTATED, DETAILED, NUMBERED
 from gridlab.render.grid.layout import GridPane
-from gridlab.render.grid.scene import Scene, action_kind
-from gridlab.render.grid.tiles import SOLID, tile_colour
+from gridlab.render.grid.scene import AgentMark, Scene, action_kind
+from gridlab.render.grid.tiles import SOLID, disc_radius, tile_colour
 from gridlab.worlds.tiles import Tile
 from gridlab.worlds.world import World
 
 _PLAIN = (Tile("."),)
+_LONGEST_TRAIL = 60
 
 
 class VisibleCells:
@@ -36,9 +36,10 @@ class VisibleCells:
         self.solid = self._where(lambda tile: tile.kind in SOLID)
         self.moves = action_kind(self.world) == "moves"
         self.quartered = bool(self.frame) and self.view == "q" and self.moves and self.grid.size >= 12
-        self.numbered = scene.show_numbers and self.grid.size >= (
-            2 * NUMBERED - 8 if self.quartered else NUMBERED
-        )
+        self.agent_is_disc = self.moves and not self.quartered
+        """Where a cell's middle holds more than a number, the agent is an outline instead."""
+        least = 2 * NUMBERED - 8 if self.quartered else NUMBERED
+        self.numbered = scene.show_numbers and self.grid.size >= least and self.numbers is not None
 
     def _where(self, holds: Callable[[Tile], bool]) -> Bools:
         table = bytes(map(holds, self.tiles)).ljust(256, b"\0")
@@ -63,6 +64,17 @@ class VisibleCells:
             return np.zeros_like(self.solid)
         exits: Bools = (self.in_view(self.frame.mdp.model.role) == EXIT) & self.solid
         return exits
+
+    @cached_property
+    def terminal(self) -> Bools:
+        """Goals and holes in which the episode has ended, if their values are written."""
+        if not (self.frame and self.numbered) or self.view == "visits":
+            return np.zeros_like(self.solid)
+        role = self.in_view(self.frame.mdp.model.role)
+        terminal: Bools = ((role == GOAL) | (role == HOLE)) & self._where(
+            lambda t: t.kind in ("goal", "hole")
+        )
+        return terminal
 
     @cached_property
     def states(self) -> NDArray[np.int64]:
@@ -103,21 +115,25 @@ class VisibleCells:
     def q(self) -> Floats:
         """[row, column, direction]: action values, with nan where there is no such action."""
         assert self.frame
-        return self.spread_out(self._by_direction(self.frame.q(self.states), np.nan), np.nan)
+        return self.spread_out(self.by_direction(self.frame.q(self.states), np.nan), np.nan)
 
     @cached_property
     def fills(self) -> Pixels:
         colours, small = self.scene.colours, self.grid.size < DETAILED
         own = [tile_colour(tile, colours).rgb() for tile in self.tiles]
         for index, tile in enumerate(self.tiles):
-            if small and tile.kind == "hole" and not tile.colour:
-                own[index] = QColor(colours.pit).rgb()
+            if small and tile.kind in ("hole", "cliff") and not tile.colour:
+                own[index] = QColor(colours.pit if tile.kind == "hole" else colours.cliff_mark).rgb()
         fills = np.array(own, np.uint32).take(self.cells)
         if self.numbers is not None:
             np.copyto(fills, self.shade(self.numbers), where=self.acting)
         if small and self.marked is not None:
             np.copyto(fills, QColor(colours.danger).rgb(), where=self.marked)
         return fills
+
+    @cached_property
+    def dark(self) -> Bools:
+        return is_dark(self.fills)
 
     @cached_property
     def quarters(self) -> Pixels:
@@ -129,28 +145,104 @@ class VisibleCells:
     def blamed(self) -> Bools | None:
         """The cells that the run's ending names."""
         ending = self.frame.ending if self.frame else None
-        return None if not ending or ending.marked is None else self._flags(ending.marked)
+        return None if not ending or ending.marked is None else self.flags(ending.marked)
 
     @cached_property
     def marked(self) -> Bools | None:
         if not (self.is_own and self.scene.marked):
             return self.blamed
-        flags = self._flags(np.fromiter(self.scene.marked, np.int64))
+        flags = self.flags(self.scene.marked)
         return flags if self.blamed is None else flags | self.blamed
 
-    def _flags(self, states: NDArray[np.int64]) -> Bools:
+    @cached_property
+    def agent(self) -> AgentMark | None:
+        """The agent that is watched or driven, or else the algorithm's. Its trail ends where it stands."""
+        algorithm = self.frame.algorithm if self.frame else None
+        if self.is_own and self.scene.agent:
+            agent = self.scene.agent
+        elif algorithm and algorithm.focus is not None and len(algorithm.trail):
+            agent = AgentMark(algorithm.focus, tuple(algorithm.trail[-_LONGEST_TRAIL:].tolist()))
+        else:
+            return None
+        trail = agent.trail[-_LONGEST_TRAIL:]
+        trail = trail if trail[-1:] == (agent.state,) else (*trail, agent.state)
+        on_map = tuple(state for state in trail if state < math.prod(self.grid.shape))
+        return AgentMark(on_map[-1], on_map, agent.intended) if on_map else None
+
+    @cached_property
+    def occupied(self) -> Bools:
+        """The cell whose middle the agent covers."""
+        return self.flags([self.agent.state] if self.agent and self.agent_is_disc else [])
+
+    @property
+    def agent_radius(self) -> float:
+        """The radius of the agent's disc, which keeps clear of its cell's other marks."""
+        size = self.grid.size
+        if size < NUMBERED or not self.occupied.any():
+            return max(4.0, 0.3 * size)
+        radius = disc_radius(self.tiles[self.cells[self.occupied][0]], size)
+        return min(radius, size / 2 - 12) if self.tagged[self.occupied][0] else radius
+
+    @property
+    def selected(self) -> int | None:
+        cell = self.scene.selected
+        return cell[0] * self.grid.shape[1] + cell[1] if cell and self.grid.holds(cell) else None
+
+    @cached_property
+    def backed_up(self) -> int | None:
+        """The state that a planner has just backed up."""
+        algorithm = self.frame.algorithm if self.frame else None
+        return algorithm.focus if algorithm and not len(algorithm.trail) else None
+
+    @cached_property
+    def read(self) -> set[int]:
+        """The states whose values that backup read."""
+        state = self.backed_up
+        if state is None or not (self.frame and self.moves) or self.frame.mdp.model.role[state] != ACTING:
+            return set()
+        return self.frame.explain(state).successors
+
+    @cached_property
+    def earlier(self) -> Floats | None:
+        """The values from before a synchronous sweep, where it has changed them, and nan elsewhere."""
+        return None
+
+    @cached_property
+    def earlier_read(self) -> Bools:
+        """Where the latest backup read an earlier value, and not the one that the cell now has."""
+        if self.earlier is None:
+            return np.zeros_like(self.solid)
+        read: Bools = self.flags(self.read) & ~np.isnan(self.earlier) & ~self.flags(self.slip)
+        return read
+
+    @cached_property
+    def slip(self) -> dict[int, str]:
+        """The state that the agent has just slipped in, if any, with the words for its tag."""
+        if not self.agent or self.agent.intended is None:
+            return {}
+        return {self.agent.trail[-2:][0]: f"{ARROWS[DIRECTIONS[self.agent.intended]]} slip"}
+
+    @cached_property
+    def tagged(self) -> Bools:
+        """The cells with a tag at the foot: a slip, or an earlier value that has no room on a second line."""
+        slipped = self.flags(self.slip)
+        return slipped | self.earlier_read if self.grid.size < ANNOTATED else slipped
+
+    def flags(self, states: Collection[int] | NDArray[np.int64]) -> Bools:
+        """Whether each visible cell is one of these states."""
+        if not len(states):
+            return np.zeros_like(self.solid)
+        listed = states if isinstance(states, np.ndarray) else np.fromiter(states, np.int64)
         flags = np.zeros(math.prod(self.grid.shape), np.bool_)
-        flags[states[states < len(flags)]] = True
+        flags[listed[listed < len(flags)]] = True
         return self.in_view(flags)
 
     def shade(self, numbers: Floats) -> Pixels:
         assert self.pane.scale
         pixels = self.pane.scale.pixels(numbers)
         if (endless := np.isinf(numbers)).any():
-            colours = self.scene.colours
-            pixels[endless] = np.where(
-                numbers[endless] < 0, QColor(colours.cliff).rgb(), QColor(colours.portal).rgb()
-            )
+            cost, *_, gain = (QColor(stop).rgb() for stop in self.scene.colours.values)
+            pixels[endless] = np.where(numbers[endless] < 0, cost, gain)
         return pixels
 
     def spread_out(self, by_acting_state: NDArray[Any], blank: float = 0) -> NDArray[Any]:
@@ -158,66 +250,7 @@ class VisibleCells:
         grid[self.acting] = by_acting_state
         return grid
 
-    def looks(self) -> dict[str, NDArray[Any]]:
-        """The fields of each cell's CellLook."""
-        valued = self.acting | self.exits & self.numbered
-        looks = {"tile": self.cells, "on_dark": is_dark(self.fills), "valued": valued}
-        if self.marked is not None:
-            looks["marked"] = self.marked
-        if self.quartered:
-            looks["quartered"] = self.acting
-        if self.frame and (traces := self.frame.algorithm.eligibility(self.states)) is not None:
-            looks["eligibility"] = self.spread_out(self._levels(traces))
-        if self.is_own and self.scene.painted_arrows and isinstance(self.world, World):
-            if self.world.arrows is not None:
-                painted = self.world.arrows[self.grid.visible]
-                looks |= {
-                    name: np.where((painted == index) & ~self.solid, LEVELS, 0)
-                    for index, name in enumerate(DIRECTIONS)
-                }
-        elif self.frame and self.scene.show_arrows and len(self.states):
-            looks |= {name: self.spread_out(each) for name, each in self._policy_looks().items()}
-        return looks
-
-    def _policy_looks(self) -> dict[str, NDArray[Any]]:
-        assert self.frame
-        algorithm = self.frame.algorithm
-        looks: dict[str, Any] = {}
-        if not self.moves:
-            if self.view == "amounts":
-                looks["changed"] = algorithm.changed(self.states)
-            elif self.view == "error" and self.frame.optimum:
-                looks["marked"] = (self._not_optimal() & (self.chances > 0)).any(axis=1)
-            return looks
-        looks["changed"] = algorithm.changed(self.states)
-        if (headings := algorithm.headings(self.states)) is not None:
-            grain = 1 if self.grid.size >= NUMBERED else 6
-            steps = np.rint(np.nan_to_num(headings) * TURN / math.tau / grain) * grain
-            looks["heading"] = (steps[:, 0] % TURN).astype(np.int64)
-            looks["spread"] = steps[:, 1].clip(1, TURN // 2).astype(np.int64)
-            return looks
-        chances = self._by_direction(self.chances, 0.0)
-        largest = np.maximum(
-            np.maximum(chances[:, 0], chances[:, 1]), np.maximum(chances[:, 2], chances[:, 3])
-        )
-        levels = self._levels(np.sqrt(chances / np.maximum(largest, 1e-300)[:, None]))
-        looks |= dict(zip(DIRECTIONS, levels.T, strict=True))
-        if self.view == "error" and self.frame.optimum:
-            looks["wrong"] = (self._by_direction(self._not_optimal(), False) & (levels > 0)) @ (
-                1 << np.arange(4)
-            )
-        return looks
-
-    def _not_optimal(self) -> Bools:
-        assert self.frame and self.frame.optimum
-        return ~self.frame.optimum.best(self.states)
-
-    def _levels(self, shares: Floats) -> NDArray[np.int64]:
-        """Shares as levels. Small cells get fewer: nobody could tell more apart, and each costs a drawing."""
-        steps = LEVELS if self.grid.size >= NUMBERED else 2
-        return np.asarray(np.rint(np.nan_to_num(shares).clip(0, 1) * steps) * (LEVELS / steps), np.int64)
-
-    def _by_direction(self, by_action: NDArray[Any], blank: float) -> NDArray[Any]:
+    def by_direction(self, by_action: NDArray[Any], blank: float) -> NDArray[Any]:
         assert self.frame
         if self.frame.mdp.actions == DIRECTIONS:
             return by_action

@@ -60,6 +60,15 @@ def test_it_saves_the_moment_that_the_window_shows(window, save, tmp_path, qtbot
     assert opened_on(window, "Canvas").formats.current == ".svg"
 
 
+def test_a_worksheet_has_no_values_and_a_strip_leaves_the_layout_view(window, save, tmp_path):
+    opened_on(window, "Worksheet", ".svg")
+    path = save(tmp_path / "a.svg")
+    assert not numbers(path) and "Goal: pays −1, ends the episode" in texts(path)
+    window.workspace.view.view = "layout"
+    opened_on(window, "Strip", ".svg")
+    assert -1.75 in numbers(save(tmp_path / "b.svg"))
+
+
 def test_every_subject_has_a_preview(window, qtbot):
     export = opened_on(window, "Canvas")
     for row in range(export.subjects.count()):

@@ -84,7 +84,22 @@ def test_the_strip_is_figure_4_1(export):
     book = [[1.7, 2.0], [2.4, 2.9, 3.0], [6.1, 7.7, 8.4, 9.0], [14, 18, 20, 22]]
     for grid, printed in zip(np.reshape(numbers(path), (4, 14)), book, strict=True):
         assert abs(grid[:, None] + printed).min(axis=1).max() < 0.051
-    assert "Greedy" in texts(path)
+    assert "Greedy" in texts(path) and texts(path).count("0") == 8 and "−1" not in texts(path)
+
+
+def test_the_strip_is_figure_4_2(export):
+    words = texts(export("jacks-car-rental --strip 1,3,4 --unit phase -o a.svg"))
+    assert [text for text in words if text.startswith("π")] == ["π₀", "π₁", "π₂"]
+    assert words.count("evaluated") == 2 and words.count("just improved") == 1
+    assert words.count("cars at the first site") == words.count("cars at the second site") == 6
+
+
+def test_the_layout_is_a_worksheet_with_a_key_and_rules_and_no_answers(export):
+    path = export("russell-norvig-4x3 --view layout -o a.svg")
+    assert {"Hole: pays −1, ends the episode", "γ = 1.", "Any other step pays −0.04."} <= set(texts(path))
+    assert not numbers(path)
+    assert "γ = 1." not in texts(export("russell-norvig-4x3 --view layout --no-legend -o b.svg"))
+    assert "Wind 2: blows 2 ↑" in texts(export("windy-gridworld --view layout -o c.svg"))
 
 
 def test_a_strip_says_what_it_really_shows(export):
@@ -151,6 +166,7 @@ def test_tables(export):
         ("--strip 1 --unit episode -o a.png", "unknown unit"),
         ("--unit phase -o a.png", "no --strip"),
         ("--plot return -o a.png", "has no return plot"),
+        ("--view layout --strip 1 -o a.png", "choose another view"),
         ("--view visit -o a.png", "did you mean 'visits'"),
     ],
 )

@@ -51,8 +51,15 @@ def svg(scene):
 
 
 def texts(scene):
-    bare = replace(scene, show_rulers=False, show_bar=False)
+    bare = replace(scene, show_rulers=False, show_bar=False, show_legend=False)
     return sorted(each.text.strip() for each in svg(bare).findall(".//{*}text"))
+
+
+def legend(scene):
+    bare = replace(scene, show_rulers=False, show_bar=False)
+    return [
+        text for each in svg(bare).findall(".//{*}text") if (text := each.text.strip()) not in texts(scene)
+    ]
 
 
 def colour_at(scene, cell, across=0.3, down=0.8, ratio=1.0):
@@ -88,7 +95,7 @@ def test_a_cells_text(value, text):
 
 def test_figure_4_1_is_written_as_text_and_drawn_without_images():
     scene = scene_of("small-gridworld", "policy-evaluation", 2)
-    assert texts(scene) == ["−1"] * 2 + ["−1.75"] * 4 + ["−2.00"] * 10
+    assert texts(scene) == ["0"] * 2 + ["pays −1"] * 2 + ["−1.75"] * 4 + ["−2.00"] * 10
     assert svg(scene).findall(".//{*}image") == []
 
 
@@ -96,7 +103,44 @@ def test_greedy_arrows_show_ties_and_the_switch_shows_the_followed_policy():
     scene = scene_of("small-gridworld", "policy-evaluation", 3)
     assert set(arrows(scene, (0, 1))) == {"left"}
     assert set(arrows(scene, (1, 1))) == {"left", "up"}
-    assert set(arrows(replace(scene, greedy_arrows=False), (0, 1))) == set(EDGES)
+    followed = replace(scene, greedy_arrows=False)
+    assert not arrows(followed, (0, 1)) and legend(followed) == ["The policy takes all four moves evenly."]
+    assert set(arrows(replace(followed, show_legend=False), (0, 1))) == set(EDGES)
+
+
+def test_only_a_final_answer_draws_a_tie_of_all_moves():
+    early, final = scene_of("portals-5x5", "value-iteration", 1), scene_of("portals-5x5", "value-iteration")
+    assert not arrows(early, (0, 1)) and legend(early) == ["No arrow: any move, evenly", "policy"]
+    assert set(arrows(final, (0, 1))) == set(EDGES)  # as in Figure 3.5
+
+
+def test_an_exit_shows_its_own_value_and_no_terminal_shows_visits():
+    assert {"1.000", "−1.000", "pays +1", "pays −1"} <= set(texts(scene_of("russell-norvig-4x3", "optimum")))
+    assert "0" not in texts(replace(scene_of("small-gridworld", "policy-evaluation", 2), view="visits"))
+
+
+def test_the_layout_shows_only_the_world():
+    scene = replace(scene_of("cliff-walking", "value-iteration"), view="layout")
+    assert texts(scene) == ["S", "pays −1"] + ["pays −100"] * 10 and not legend(scene)
+    assert [colour_at(scene, cell, 0.1, 0.9) for cell in [(0, 0), (3, 0)]] == [LIGHT.floor, LIGHT.start]
+    assert lay_out(scene, ROOM)[0].grid == lay_out(replace(scene, view="values"), ROOM)[0].grid
+
+
+@pytest.mark.parametrize("side", [3, 4, 5, 8, 10, 20])
+def test_a_square_grid_takes_520_of_580_pixels(side):
+    (pane,) = lay_out(Scene(edits.blank(side, side)), QRectF(0, 0, 600, 580))
+    assert pane.grid.shown.height() >= 520
+
+
+@pytest.mark.parametrize("camera", [None, Camera(40, 3, 3), Camera(40, 20, 20)])
+def test_car_rental_stands_as_figure_4_2(camera):
+    scene = replace(scene_of("jacks-car-rental", "optimum"), view="q", camera=camera)
+    grid = lay_out(scene, ROOM)[0].grid
+    assert grid.box((20, 0)).top() < grid.box((0, 0)).top()
+    assert all(grid.cell_at(grid.box_of(state).center()) == divmod(state, 21) for state in grid.states.flat)
+    cell, stop = ((0, 20), None) if camera and camera.row == 20 else ((20, 0), LIGHT.values[-1])
+    colour = QColor(colour_at(scene, cell, 0.1, 0.1))
+    assert colour.name() == stop if stop else colour.red() > colour.blue() + 50  # 5 cars one way, 4 the other
 
 
 def test_an_improvement_colours_the_arrows_that_it_changed():
@@ -140,8 +184,17 @@ def test_two_frames_share_one_scale():
     assert not left.grid.shown.intersects(right.grid.shown)
 
 
-def test_scales_diverge_around_zero_and_go_logarithmic_for_tiny_values():
-    assert QColor(int(value_scale(-1, 9, LIGHT).pixels(np.zeros(1))[0])).lightness() > 240
+@pytest.mark.parametrize("colours", [LIGHT, DARK])
+def test_zero_has_one_colour_on_every_scale_and_gains_and_costs_a_hue_each(colours):
+    for low, high in [(0, 1), (-22, 0), (-1, 9), (420, 637), (0, 0)]:
+        scale = value_scale(low, high, colours)
+        zero, least, most = (QColor(pixel) for pixel in scale.pixels(np.array([0.0, low, high])).tolist())
+        assert zero.name() == colours.values[4]
+        assert (least.red() > least.blue() + 5) == (low < 0)
+        assert (most.blue() > most.red() + 30) == (high > 0)
+
+
+def test_scales_go_logarithmic_for_tiny_values():
     truth = np.logspace(-60, 0, 500)
     assert len(set(value_scale(0, 1, LIGHT, truth).pixels(np.array([1e-50, 1e-30, 1e-10, 1])).tolist())) == 4
 
@@ -161,8 +214,8 @@ def test_every_view_of_every_bundled_world_differs_and_survives_any_room(name):
     scene = replace(
         scene_of(name, "value-iteration", 2), colours=DARK, selected=(0, 0), agent=AgentMark(1, (0,), 1)
     )
-    views = [replace(scene, view=view) for view in ("values", "q", "error", "visits")]
-    assert len({bytes(picture(each).constBits()) for each in views}) == 4
+    views = [replace(scene, view=view) for view in ("layout", "values", "q", "error", "visits")]
+    assert len({bytes(picture(each).constBits()) for each in views}) == 5
     for each in views:
         picture(each, room=QRectF(0, 0, 30, 20))
         picture(replace(each, camera=Camera(400, 1, 1)))

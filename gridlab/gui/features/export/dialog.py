@@ -110,6 +110,8 @@ class ExportDialog(Dialog):
             self._kept["format"] if self._kept.get("format") in suffixes else suffixes[0]
         )
         self.copy.setEnabled(suffixes == FIGURE_SUFFIXES)
+        if self.subject.key in ("strip", "run") and self.form.values["view"] == "layout":
+            self.form.set_values({**self.form.values, "view": "values"})
         fields = [field.control for field in self.form.fields.values()]
         for pair in pairwise([self.subjects, *self.formats.buttons.values(), *fields, self.save, self.copy]):
             self.setTabOrder(*pair)

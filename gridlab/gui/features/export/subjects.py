@@ -34,7 +34,11 @@ class ExportSubject(NamedTuple):
 
 def subjects_of(frame: Frame | None) -> dict[str, list[ExportSubject]]:
     """What can be exported of a frame, by heading."""
-    pictures = [ExportSubject("", "Canvas", FIGURE_SUFFIXES, (*_CELLS, "rulers", *_LOOK))]
+    around = ("rulers", "legend", *_LOOK)
+    pictures = [
+        ExportSubject("", "Canvas", FIGURE_SUFFIXES, (*_CELLS, *around)),
+        ExportSubject("worksheet", "Worksheet", FIGURE_SUFFIXES, ("arrows", *around), {"view": "layout"}),
+    ]
     if frame is None:
         return {"Pictures": pictures}
     plots = [key for key in plots_of(frame.spec) if frame.spec.takes_steps or not PLOTS[key].needs_steps]
@@ -43,7 +47,7 @@ def subjects_of(frame: Frame | None) -> dict[str, list[ExportSubject]]:
         moments = "0, 10, 100, 1000, end" if frame.spec.learns else STRIP.unset
         pictures += [
             ExportSubject("strip", label, FIGURE_SUFFIXES, options, {"strip": moments}),
-            ExportSubject("run", "Animation of the run", (ANIMATION_SUFFIX,), (*_CELLS, *_LOOK)),
+            ExportSubject("run", "Animation of the run", (ANIMATION_SUFFIX,), (*_CELLS, *around)),
         ]
     tables = [
         ExportSubject(key, label, (*_TABLE_FORMATS,), (), {"table": key}, words)

@@ -1,0 +1,163 @@
+"""The line under a grid that says what its marks mean. It lists only the marks that are in view."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from gridlab.render.colours import Colours
+from gridlab.render.grid.cells import WRONG
+from gridlab.render.grid.geometry import DETAILED
+from gridlab.render.grid.layout import LINE
+from gridlab.render.grid.looks import CellLooks
+from gridlab.render.grid.visible_cells import VisibleCells
+from gridlab.render.shapes import (
+    draw_arrowhead,
+    draw_circle,
+    faded,
+    fill_with,
+    moved,
+    pen,
+    polygon,
+    stroke_with,
+)
+from gridlab.render.text import font_of, write
+
+KEY = 12
+"""The side of the square that an entry's key is drawn in."""
+_TEXT = 11
+_SPACE, _GAP = 4, 13
+"""The room after a key, and between entries."""
+_ALL_MOVES = {2: "both moves", 3: "all three moves", 4: "all four moves"}
+DrawKey = Callable[[QPainter], Any]
+
+
+class LegendEntry(NamedTuple):
+    words: str
+    draw_key: DrawKey | None = None
+
+
+def legend_entries(visible: VisibleCells, looks: CellLooks) -> Iterator[LegendEntry]:
+    """What a pane's marks mean, the most telling first."""
+    scene, frame, colours = visible.scene, visible.frame, visible.scene.colours
+    if not frame:
+        return
+
+    def has(field: str) -> bool:
+        return field in looks.fields and bool(looks.fields[field].any())
+
+    is_greedy = frame.algorithm.evaluates_only and scene.greedy_arrows
+    if looks.even is not None and looks.even.any():
+        moves = _ALL_MOVES[len(frame.mdp.actions)]
+        if not looks.even.all() or visible.cells.shape != visible.grid.shape:
+            yield LegendEntry("No arrow: all moves tie" if is_greedy else "No arrow: any move, evenly")
+        elif is_greedy and np.ptp(frame.policy(visible.states), axis=1).any():
+            yield LegendEntry(f"In each cell, {moves} tie for best.")
+        else:
+            yield LegendEntry(f"The policy takes {moves} evenly.")
+    if visible.view == "amounts":
+        yield LegendEntry("cars to the second site", _square(colours.values[-2]))
+        yield LegendEntry("to the first", _square(colours.values[1]))
+    if visible.backed_up is not None:
+        yield LegendEntry("just backed up", _frame(colours.agent))
+    if visible.read and visible.grid.size >= DETAILED:
+        yield LegendEntry("what it read", _frame(colours.agent, dashed=True))
+    if visible.agent:
+        yield LegendEntry("agent", _disc(colours) if visible.agent_is_disc else _frame(colours.agent))
+        if visible.moves and len(set(visible.agent.trail)) > 1:
+            yield LegendEntry("its trail", _wash(colours))
+    if has("changed"):
+        yield LegendEntry("just changed", (_arrow if visible.moves else _wedge)(colours.improvement))
+    if has("wrong"):
+        yield LegendEntry("not optimal", _arrow(WRONG))
+    if has("marked") or (visible.marked is not None and visible.marked.any()):
+        yield LegendEntry(_marked_means(visible), _frame(colours.danger))
+    if has("eligibility"):
+        yield LegendEntry("eligible", _frame(colours.agent, opacity=0.5))
+    if has("spread"):
+        yield LegendEntry("mean heading, on an arc of ± σ", _arrow(colours.text))
+    elif looks.fields.keys() >= {"changed", "up"} and (looks.even is None or not looks.even.all()):
+        yield LegendEntry("greedy" if is_greedy else "policy", _arrow(colours.text))
+    if visible.selected is not None:
+        yield LegendEntry("selected", _frame(colours.text))
+        if visible.is_own and scene.highlighted and visible.selected != visible.backed_up:
+            yield LegendEntry("where it leads", _frame(colours.text, dashed=True))
+
+
+def draw_legend(
+    painter: QPainter, room: QRectF, start: float, entries: Sequence[LegendEntry], colours: Colours, px: float
+) -> float:
+    """Write entries from `start`, or further left if they need it, on as many lines as `room` holds.
+
+    Returns the bottom of the last line.
+    """
+    face = font_of(round(_TEXT * px))
+    widths = [face.width(words) + (KEY + _SPACE if key else 0) * px for words, key in entries]
+    left = max(room.left(), min(start, room.right() - sum(widths) - _GAP * px * (len(entries) - 1)))
+    x, y = left, room.top() + 0.5 * LINE * px
+    for (words, draw_key), width in zip(entries, widths, strict=True):
+        if x > left and x + width > room.right() + 0.5:
+            if y + (1.5 * LINE + 2) * px > room.bottom():
+                break
+            x, y = left, y + (LINE + 2) * px
+        if draw_key:
+            with moved(painter, QPointF(x, y - KEY * px / 2), px):
+                draw_key(painter)
+        indent = width - face.width(words)
+        at, rest = complex(x + indent, y), room.right() - x - indent + 1
+        write(painter, words, at, _TEXT * px, colours.muted, align=0, room=rest)
+        x += width + _GAP * px
+    return y + 0.5 * LINE * px
+
+
+def _marked_means(visible: VisibleCells) -> str:
+    if visible.is_own and visible.scene.marked:
+        return "wrong"
+    ending = visible.frame.ending if visible.frame else None
+    return ending.status if ending and visible.blamed is not None else "not optimal"
+
+
+def _frame(colour: str, *, dashed: bool = False, opacity: float = 1.0) -> DrawKey:
+    def draw(painter: QPainter) -> None:
+        stroke_with(painter, pen(faded(colour, opacity), 1.2 if dashed else 1.8, dashed=dashed))
+        painter.drawRect(QRectF(1, 1, KEY - 2, KEY - 2))
+
+    return draw
+
+
+def _square(colour: str) -> DrawKey:
+    return lambda painter: painter.fillRect(QRectF(0, 0, KEY, KEY), faded(colour, 1))
+
+
+def _arrow(colour: str) -> DrawKey:
+    def draw(painter: QPainter) -> None:
+        fill_with(painter, colour)
+        draw_arrowhead(painter, complex(KEY - 1, KEY / 2), 1, 8, 10)
+
+    return draw
+
+
+def _wedge(colour: str) -> DrawKey:
+    def draw(painter: QPainter) -> None:
+        fill_with(painter, colour)
+        painter.drawPolygon(polygon(2 + 2j, 11 + 2j, 2 + 11j))
+
+    return draw
+
+
+def _disc(colours: Colours) -> DrawKey:
+    def draw(painter: QPainter) -> None:
+        fill_with(painter, colours.agent)
+        draw_circle(painter, complex(KEY, KEY) / 2, KEY / 2 - 1)
+
+    return draw
+
+
+def _wash(colours: Colours) -> DrawKey:
+    def draw(painter: QPainter) -> None:
+        stroke_with(painter, pen(faded(colours.agent, 0.4), 5))
+        painter.drawLine(QLineF(2, KEY / 2, KEY - 2, KEY / 2))
+
+    return draw
