@@ -16,7 +16,7 @@ from gridlab.mdp import MOVES
 from gridlab.render.colours import Colours
 from gridlab.render.grid.colour_scales import Pixels
 from gridlab.render.grid.geometry import NUMBERED, GridGeometry
-from gridlab.render.grid.tiles import CORNER_ROOM, SOLID, draw_terminal, draw_tile, is_plain
+from gridlab.render.grid.tiles import CORNER_ROOM, SOLID, SPELLED, draw_terminal, draw_tile, is_plain
 from gridlab.render.shapes import (
     DARK_INK,
     draw_arrowhead,
@@ -132,7 +132,7 @@ def _sprite(
 def draw_cell(painter: QPainter, tile: Tile, look: CellLook, style: CellStyle) -> None:
     size, colours = style.size, style.colours
     if look.quartered:
-        stroke_with(painter, pen(faded(colours.canvas, 0.75), 1 if size >= 20 else 0.6))
+        stroke_with(painter, pen(faded(ink(look.on_dark), 0.16), 1 if size >= 20 else 0.6))
         painter.drawLine(QPointF(0, 0), QPointF(size, size))
         painter.drawLine(QPointF(0, size), QPointF(size, 0))
     if look.eligibility:
@@ -148,17 +148,10 @@ def draw_cell(painter: QPainter, tile: Tile, look: CellLook, style: CellStyle) -
     if look.terminal and not look.occupied:
         draw_terminal(painter, tile, size, colours, bool(look.on_dark), style.px)
     elif not hidden or size >= NUMBERED:
-        room = 0.26 if look.quartered or look.spread else CORNER_ROOM
-        draw_tile(
-            painter,
-            tile,
-            size,
-            colours,
-            bool(look.on_dark),
-            bool(look.valued or look.occupied),
-            style.px,
-            room,
-        )
+        valued, crowded = bool(look.valued or look.occupied), bool(look.quartered or look.spread)
+        room = 0.26 if crowded else CORNER_ROOM if valued or look.up or look.down or size < SPELLED else 0.55
+        spell_alias = valued and style.numbered and not (crowded or look.occupied)
+        draw_tile(painter, tile, size, colours, bool(look.on_dark), valued, style.px, room, spell_alias)
     has_emblem = not (tile.kind == "floor" if look.valued else is_plain(tile)) and tile.kind not in SOLID
     if look.spread and not look.occupied:
         _draw_heading(painter, look, style)

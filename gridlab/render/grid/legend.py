@@ -76,14 +76,14 @@ def legend_entries(visible: VisibleCells, looks: CellLooks) -> Iterator[LegendEn
         yield LegendEntry(_marked_means(visible), _frame(colours.danger))
     if has("eligibility"):
         yield LegendEntry("eligible", _frame(colours.agent, opacity=0.5))
-    if has("spread"):
-        yield LegendEntry("mean heading, on an arc of ± σ", _arrow(colours.text))
-    elif looks.fields.keys() >= {"changed", "up"} and (looks.even is None or not looks.even.all()):
-        yield LegendEntry("greedy" if is_greedy else "policy", _arrow(colours.text))
     if visible.selected is not None:
         yield LegendEntry("selected", _frame(colours.text))
         if visible.is_own and scene.highlighted and visible.selected != visible.backed_up:
             yield LegendEntry("where it leads", _frame(colours.text, dashed=True))
+    if has("spread"):
+        yield LegendEntry("mean heading, on an arc of ± σ", _arrow(colours.text))
+    elif looks.fields.keys() >= {"changed", "up"} and (looks.even is None or not looks.even.all()):
+        yield LegendEntry("greedy" if is_greedy else "policy", _arrow(colours.text))
 
 
 def draw_legend(

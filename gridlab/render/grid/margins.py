@@ -7,10 +7,10 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
 from gridlab.numerals import number, round_step
 from gridlab.render.grid.colour_scales import ColourScale
-from gridlab.render.grid.layout import LINE, GridPane, has_named_axes, margins_of
+from gridlab.render.grid.layout import BAR_ROOM, LINE, GridPane, has_named_axes, margins_of
 from gridlab.render.grid.scene import Scene
 from gridlab.render.shapes import moved
-from gridlab.render.text import BOLD, font_of, write
+from gridlab.render.text import BOLD, font_of, size_to_fit, write
 
 _TEXT = 11
 _BAR_STOPS = 33
@@ -62,6 +62,7 @@ def _draw_bar(painter: QPainter, scene: Scene, scale: ColourScale, bar: QRectF) 
         gradient.setColorAt(index / (_BAR_STOPS - 1), QColor.fromRgb(pixel))
     painter.fillRect(bar, gradient)
     px = scene.type_scale
-    for tick in scale.ticks(min(9, max(3, int(bar.height() / (44 * px))))):
+    for tick in scale.ticks(min(9, max(4, int(bar.height() / (32 * px))))):
         at = complex(bar.right() + 4 * px, bar.bottom() - scale.share(tick) * bar.height())
-        write(painter, number(tick), at, _TEXT * px, scene.colours.muted, align=0)
+        size = size_to_fit(number(tick), _TEXT * px, (BAR_ROOM - 21) * px)
+        write(painter, number(tick), at, size, scene.colours.muted, align=0)

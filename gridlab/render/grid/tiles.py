@@ -19,6 +19,8 @@ SOLID = ("wall", "goal", "hole", "cliff")
 """The kinds that keep their own colour, because no action is chosen there."""
 CORNER_ROOM = 0.34
 """The share of a cell's width that a corner's marks may take, beside an arrow."""
+SPELLED = 76
+"""The least cell size with a line for an alias."""
 
 
 def tile_colour(tile: Tile, colours: Colours) -> QColor:
@@ -67,8 +69,12 @@ def draw_tile(
     valued: bool,
     px: float = 1.0,
     room: float = CORNER_ROOM,
+    spell_alias: bool = False,
 ) -> None:
-    """The marks on top of a cell's colour. A valued cell keeps its middle for a number and arrows."""
+    """The marks on top of a cell's colour. A valued cell keeps its middle for a number and arrows.
+
+    `room` is the share of the width for each corner. `spell_alias` says that the line above the number is free.
+    """
     if tile.kind in SOLID:
         _draw_solid(painter, tile, size, colours, on_dark, valued, px)
     elif size >= NUMBERED:
@@ -77,6 +83,10 @@ def draw_tile(
             edge = tile_colour(tile, colours) if tile.colour else faded(ink(on_dark), 0.3)
             stroke_with(painter, pen(edge, width := max(1.5, 0.025 * size)))
             painter.drawRect(QRectF(width, width, size - 2 * width, size - 2 * width))
+        if tile.alias and spell_alias and size >= SPELLED:
+            at, text = complex(0.5, 0.3) * size, 0.85 * _corner_text(size, px)
+            write(painter, f"≈ {tile.alias}", at, text, ink(on_dark), room=0.8 * size)
+            rest = replace(rest, alias=None)
         _draw_corners(painter, rest, size, colours, ink(on_dark), px, room * size)
     elif not valued or tile.kind != "floor":
         _draw_emblem(painter, tile, size, colours, on_dark, tinted=not valued)
