@@ -1,7 +1,7 @@
 """A policy's exact objective from inside a kernel, for finite differences: Gaussian elimination in a band.
 
 `objective_of` gives the same numbers, and scales to a million cells. But finite differences needs two for
-each of 100,000 episodes, and on a world of five cells this second elimination is a hundred times as quick.
+each of 100,000 episodes, and on a world of five cells this second elimination is 200 times as quick.
 """
 
 from typing import NamedTuple

@@ -2,7 +2,7 @@
 
 numba's own cache misses a change to a callee in another file, and runs damaged machine code unchecked. So
 this one takes its place, through numba's private `_cache`, `_reduce` and `_rebuild`, which test_cache.py
-watches. It saves 1 to 5 seconds for each kernel, at every launch.
+watches. It saves half a second to two seconds for each algorithm, at every launch.
 """
 
 import hashlib

@@ -14,7 +14,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 unsigned = cast(Callable[[int], int], np.uint64)
 """An index that a kernel need not check for a minus sign."""
 
-# `_nrt` is private to numba. With no reference counts on arrays, a learner's step is several times as fast.
+# `_nrt` is private to numba. With no reference counts on arrays, a learner's step is 8 to 20 times as fast.
 _OPTIONS = {"no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
 
 

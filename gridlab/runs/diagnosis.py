@@ -26,7 +26,7 @@ class Diagnosis:
         self.on_trajectories = planner.order == "trajectory" and not planner.exact
         live = self.mdp.live
         self.states = live[solver.reachable(planner.whole_policy())[live]] if self.on_trajectories else live
-        """Those that the run answers for."""
+        """The states that the run answers for."""
         self.is_finite = np.isfinite(truth.values[self.states])
         self.finite, self.endless = self.states[self.is_finite], self.states[~self.is_finite]
         self.error = distances(planner.V, truth.values)
@@ -58,7 +58,7 @@ class Diagnosis:
     # Endings
 
     def label(self, reason: str) -> Ending:
-        """For a run that has stopped by its own rule, for this reason."""
+        """The ending of a run that has stopped for this reason."""
         if self.on_trajectories and (neglected := self._neglected()):
             return neglected
         if self._held_by_a_loop():
@@ -74,6 +74,7 @@ class Diagnosis:
             return self.label(f"{ended}, since the values run away.")
         if not stalled:
             return None
+        swinging = np.isin(self._chains[0].free_loops, self.wrong).any()
         if len(self.endless) and not self._runs_away(stalled):
             self.wrong = np.union1d(self.wrong, self.endless)
         if not len(self.wrong):
@@ -82,9 +83,7 @@ class Diagnosis:
             return Ending(
                 "stopped", f"{ended} with no progress. {self._gap()} {self._why_trajectories_stall()}"
             )
-        if np.isin(self._chains[0].free_loops, self.wrong).any():
-            return self._stuck(_SWINGING)
-        return None
+        return self._stuck(_SWINGING) if swinging else None
 
     def final_answer(self, ending: Ending) -> Report:
         """The planner's answer with its runaway values marked, and where it is right, its true ties."""
@@ -112,11 +111,8 @@ class Diagnosis:
     def _stuck(self, cause: str, wrong: States | None = None) -> Ending:
         wrong = self.wrong if wrong is None else wrong
         worst = self._beside_the_truth(wrong[self.error[wrong].argmax()])
-        return Ending(
-            "stuck",
-            f"The values miss the true ones in {counted(len(wrong), 'cell')}: {worst}. {cause}",
-            wrong,
-        )
+        cells = counted(len(wrong), "cell") + (" that the policy can reach" if self.on_trajectories else "")
+        return Ending("stuck", f"The values miss the true ones in {cells}: {worst}. {cause}", wrong)
 
     def _gap(self) -> str:
         worst = self.wrong[self.error[self.wrong].argmax()]
@@ -129,14 +125,20 @@ class Diagnosis:
     # Causes
 
     def _runs_away(self, stalled: bool) -> bool:
-        """Whether its own policy is worth ±∞ wherever the truth is, by enough a step to keep Δ above θ."""
-        own, endless = self._chains[0], self.endless
-        as_truth = np.array_equal(own.values[endless], self.truth.values[endless])
-        return as_truth and (stalled or np.abs(own.gain[endless]).max() >= self.planner.rule.theta)
+        """Whether the planner's own policy is worth ±∞ wherever the truth is.
+
+        Until it stalls, it must also have found the best reward per step, and that must keep Δ above θ.
+        """
+        own, best, endless = self._chains[0], self._chains[-1], self.endless
+        if not np.array_equal(own.values[endless], self.truth.values[endless]):
+            return False
+        gain = own.gain[endless]
+        found = np.allclose(gain, best.gain[endless], rtol=ACCURACY, atol=0)
+        return stalled or (found and np.abs(gain).max() >= self.planner.rule.theta)
 
     @cached_property
     def _chains(self) -> list[Chain]:
-        """Of the planner's policy and, if it aims at the optimum, of the optimal one."""
+        """The Markov chain of the planner's policy and, if it aims at the optimum, of the optimal one."""
         policies = [self.planner.whole_policy()]
         if isinstance(self.truth, Optimum):
             policies.append(self.truth.policy(np.arange(self.mdp.states)))
@@ -151,20 +153,22 @@ class Diagnosis:
         return any((np.abs(chain.average(signed))[self.wrong] > self.margin).any() for chain in self._chains)
 
     def _why_trajectories_stall(self) -> str:
-        now, restless = self.planner.now, self.states[self.residual.argmax()]
+        now, state = self.planner.now, self.states[self.residual.argmax()]
         if self.planner.alternates and now.changes:
             return "The policy keeps changing, since an evaluation backs up only the cells that it passes."
-        backups = self.planner.visits[restless]
+        backups = self.planner.visits[state]
         rarely = "only " if backups < now.sweeps / 10 else ""
-        had = f"{rarely}{counted(backups, 'backup')}"
-        return f"The least settled cell, {self.mdp.cell(restless)}, has had {had}."
+        had = f"{rarely}{counted(backups, 'backup')}" if backups else "no backup"
+        return f"The least settled cell, {self.mdp.cell(state)}, has had {had}."
 
     def _neglected(self) -> Ending | None:
-        """Stuck, if a better route passes a cell that looks worse than it is, and that the policy avoids."""
+        """The ending `stuck`, if a better route passes a cell that the policy avoids and undervalues."""
         if not isinstance(self.truth, Optimum):
             return None
         by_theta = self.residual[self.is_finite].max(initial=0) / max(1 - self.mdp.gamma, 1e-4)
-        wrong = self.states[(self.truth.values - self.planner.V)[self.states] > self.margin + by_theta]
+        # A value that is on its way to a true ∞ is not too low.
+        values = np.where(np.isinf(self.truth.values), self._chains[0].values, self.planner.V)
+        wrong = self.states[(self.truth.values > values + self.margin + by_theta)[self.states]]
         better = self._chains[1].chance[wrong] > 0
         beyond = np.setdiff1d(self.mdp.model.successor[wrong][better], self.states).astype(np.int64)
         beyond = beyond[(self.truth.values - self.planner.V)[beyond] > self.margin]

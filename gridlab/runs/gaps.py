@@ -15,14 +15,8 @@ def gaps_of(mdp: MDP, states: States, snapshots: Floats, policy: Floats | None, 
     Infinite values count only in the error, and there only if they differ from the truth.
     """
     gaps = np.empty((len(snapshots), len(GAPS)))
-    _fill_gaps(
-        Lookahead.of(mdp, finite=bool(np.isfinite(snapshots[-1].sum()))),
-        states,
-        snapshots,
-        policy,
-        truth,
-        gaps,
-    )
+    model = Lookahead.of(mdp, finite=bool(np.isfinite(snapshots[-1]).all()))
+    _fill_gaps(model, states, snapshots, policy, truth, gaps)
     return gaps
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.algorithms.learning.actor import LARGEST_LEAP
-from gridlab.algorithms.learning.environment import CUT, LONGEST, NEVER, UNDER_WAY, VALUES_DIVERGED
+from gridlab.algorithms.learning.environment import CUT, LONGEST_EPISODE, NEVER, UNDER_WAY, VALUES_DIVERGED
 from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.protocol import BOTH, EVALUATION, AlgorithmSpec, Record
 from gridlab.exact.objectives import objective_of
@@ -21,7 +21,9 @@ from gridlab.runs.referee import Halt, Referee
 from gridlab.runs.report import Ending, Report
 
 _LOST_STEPS = 50_000_000
+"""The steps that a run with only a count of episodes may spend on episodes that don't end."""
 _SLICE_COST = 20_000_000
+"""The operations of `Learner.episode_cost` that one call may take."""
 
 
 class Budget(NamedTuple):
@@ -33,18 +35,20 @@ class Budget(NamedTuple):
 
     @classmethod
     def of(cls, learner: Learner) -> "Budget":
-        """A count of episodes alone waits for only so many that never end."""
+        """The user's counts, or else the usual ones. With no count of steps, endless episodes are limited."""
         given = learner.options["episodes"], learner.options["steps"]
         episodes, steps = (count or NEVER for count in (given if any(given) else learner.usual_counts()))
         limit = learner.env.limit
         return cls(
-            episodes, steps, math.ceil(_LOST_STEPS / limit) if steps == NEVER and limit >= LONGEST else NEVER
+            episodes,
+            steps,
+            math.ceil(_LOST_STEPS / limit) if steps == NEVER and limit >= LONGEST_EPISODE else NEVER,
         )
 
     def next_stop(self, learner: Learner) -> tuple[int, int]:
         """Steps and episodes up to which there can be no stop."""
         agent, cuts = learner.agent, int(learner.agent["cuts"])
-        begun = int(agent["steps"] - agent["length"] * (agent["outcome"] == UNDER_WAY))
+        begun = int(agent["steps"] - (agent["length"] if agent["outcome"] == UNDER_WAY else 0))
         soonest = begun + (_next_multiple(cuts, self.cuts) - cuts) * learner.env.limit
         steps = min(_next_multiple(int(agent["steps"]), self.steps), soonest)
         return steps, _next_multiple(int(agent["episodes"]), self.episodes)
@@ -119,17 +123,14 @@ class LearnerReferee(Referee[Learner]):
         row[0] = (*own, *[np.nan] * (len(self._objectives) + len(GAPS)))
         # On a large world, measuring waits until the steps have cost about as much as it will.
         due = states <= 200 or agent["steps"] // (100 * states) > last["position"] // (100 * states)
-        return self._measure(row, learner) if due else row
+        return self._measure(row, learner) if due or self.halt(learner) else row
 
     def _measure(self, row: Rows, learner: Learner) -> Rows:
-        """The gaps are taken over the states that the policy can reach."""
+        """The row with its exact columns filled in. Gaps are over the states that the policy can reach."""
         if not self.measured:
             return row
-        policy, report, objective = (
-            learner.whole_policy(),
-            self._report(learner),
-            learner.options["objective"],
-        )
+        policy, report = learner.whole_policy(), self._report(learner)
+        objective = learner.options["objective"]
         row["objective"] = objective_of(self.solver, objective, policy, self.evaluate(policy).values)
         if self.spec.epsilon_greedy:
             row["greedy_objective"] = objective_of(
@@ -181,5 +182,5 @@ def _next_multiple(count: int, every: int) -> int:
 
 
 def _next_row(episodes: int) -> int:
-    """Every episode has a row up to 128. From there, each doubling has 64."""
+    """The next episode that gets a row: each up to 128, and from there 64 in each doubling."""
     return _next_multiple(episodes, 1 << max(episodes.bit_length() - 7, 0))

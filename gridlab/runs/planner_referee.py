@@ -22,14 +22,14 @@ COLUMNS = f"position phase kind in_phase changed sweeps backups delta {' '.join(
 FIRST_LOOK = 100
 """The passes for which values are left to run away, at the least."""
 STALL = 1000
-"""A run has stalled if it has come no nearer in this many passes, and in the last half of all."""
+"""The passes without progress after which a run has stalled, if they are also half of all."""
 _MOST_PASSES = 4096  # in one call
 _MOST_SNAPSHOT_VALUES = 100_000
 _MOST_ROUNDS = 50_000
 
 
-class _Look(NamedTuple):
-    """What the referee remembers of its looks at the values."""
+class _Progress(NamedTuple):
+    """How near the truth a run has come, as of the referee's last look at its values."""
 
     records: tuple[float, ...]  # the least of each of Diagnosis.distances so far
     record_age: int  # the passes at which one of them was set
@@ -39,18 +39,15 @@ class PlannerReferee(Referee[Planner]):
     def __init__(self, spec: AlgorithmSpec, solver: ExactSolver, measured: bool) -> None:
         super().__init__(spec, solver, measured)
         self._large = self.mdp.states > _MOST_SNAPSHOT_VALUES // 4
-        """Measuring costs as much as a sweep, so a large world is measured only when it is due."""
-        self._look: _Look | None = None
-        self._calls: dict[int, Ending] = {}
-        """By position: where it has ended a run itself."""
+        """Whether only some sweeps are measured, since measuring one costs as much as making it."""
+        self._progress: _Progress | None = None
+        self._endings: dict[int, Ending] = {}
+        """The endings that the referee has imposed, by position."""
         self._labelled: tuple[int, Report] | None = None
 
     def truth(self, algorithm: Planner) -> ValueFunction:
-        return (
-            self.solver.optimum
-            if algorithm.first_kind == BOTH or algorithm.alternates
-            else self.evaluate(algorithm.pi)
-        )
+        optimises = algorithm.first_kind == BOTH or algorithm.alternates
+        return self.solver.optimum if optimises else self.evaluate(algorithm.pi)
 
     # Advancing
 
@@ -83,26 +80,23 @@ class PlannerReferee(Referee[Planner]):
         elif now.place == 0 and (age == 0 or _next_due(age - 1) == age or self.halt(algorithm)):
             self._measure(rows[-1:], algorithm, algorithm.V[None])
         if now.by_hand:
-            self._look = None
+            self._progress = None
         elif now.passes == look and not algorithm.stopped:
             self._watch(algorithm)
         return rows
 
     def opening(self, algorithm: Planner) -> Rows:
         row = blank_rows(1, COLUMNS)
-        row[["position", "phase", "in_phase", "changed", "sweeps", "backups"]], row["kind"] = (
-            0,
-            algorithm.first_kind,
-        )
+        row[["position", "phase", "in_phase", "changed", "sweeps", "backups"]] = 0
+        row["kind"] = algorithm.first_kind
         return self._measure(row, algorithm, algorithm.V[None])
 
     def _measure(self, rows: Rows, planner: Planner, snapshots: Floats) -> Rows:
         if self.measured:
             truth = self.truth(planner) if planner.evaluates_only else self.solver.optimum
             policy = None if planner.now.kind == BOTH else planner.pi
-            for name, column in zip(
-                GAPS, gaps_of(self.mdp, self.mdp.live, snapshots, policy, truth.values).T, strict=True
-            ):
+            gaps = gaps_of(self.mdp, self.mdp.live, snapshots, policy, truth.values)
+            for name, column in zip(GAPS, gaps.T, strict=True):
                 rows[name] = column
         return rows
 
@@ -122,27 +116,26 @@ class PlannerReferee(Referee[Planner]):
 
     def _watch(self, planner: Planner) -> None:
         diagnosis, age = Diagnosis(planner, self.solver, self.truth(planner)), self._age(planner)
-        best = self._look or _Look(diagnosis.distances, age)
+        best = self._progress or _Progress(diagnosis.distances, age)
         # Trajectories creep on for ever where a cell is rarely visited, so only real gains count there.
         share = 0.9 if planner.order == "trajectory" else 1 - 1e-9
         if any(now < share * record for now, record in zip(diagnosis.distances, best.records, strict=True)):
-            best = _Look(tuple(map(min, diagnosis.distances, best.records)), age)
+            best = _Progress(tuple(map(min, diagnosis.distances, best.records)), age)
         stalled = age - best.record_age > max(STALL, best.record_age)
         if self._may_end(planner, diagnosis) and (ending := diagnosis.cannot_end(stalled)):
-            self._calls[planner.now.position] = ending
-        self._look = best
+            self._endings[planner.now.position] = ending
+        self._progress = best
 
     def _may_end(self, planner: Planner, diagnosis: Diagnosis) -> bool:
-        """A count that was asked for comes first, and so does a user who is watching values run away."""
-        if any(
-            planner.counts.get(count, 0) <= (planner.options[count] or -1) for count in ("sweeps", "episodes")
-        ):
-            return False
+        """Whether the run may be ended: not before a count that was asked for, nor while the user steps."""
+        for count in ("sweeps", "episodes"):
+            if (asked := planner.options[count]) and planner.counts[count] <= asked:
+                return False
         return not len(diagnosis.endless) or planner.now.passes >= planner.config.script.patience
 
     def forget_after(self, position: int) -> None:
-        self._calls = {at: ending for at, ending in self._calls.items() if at <= position}
-        self._look = self._labelled = None
+        self._endings = {at: ending for at, ending in self._endings.items() if at <= position}
+        self._progress = self._labelled = None
 
     # Endings
 
@@ -156,52 +149,42 @@ class PlannerReferee(Referee[Planner]):
     def _count_reached(self, planner: Planner) -> Ending | None:
         now, picker, every = planner.now, planner.sweeps.picker, planner.options["episodes"]
         sweeps, limit = counted(now.sweeps, "sweep"), self._sweep_limit(planner)
-        too_slow = Ending(
-            "stopped", f"Stopped after {sweeps}. The values are still changing, too slowly to wait for."
-        )
+        asked = planner.options["sweeps"] is not None
+        why = "" if asked else " The values are still changing, too slowly to wait for."
+        stopped = Ending("stopped", f"Stopped after {sweeps}.{why}")
         if now.kind == IMPROVEMENT:
-            endless = planner.options["sweeps"] is None and now.place == 0 and now.rounds % _MOST_ROUNDS == 0
-            return too_slow if endless else None
+            return stopped if not asked and now.place == 0 and now.rounds % _MOST_ROUNDS == 0 else None
         if picker and every is not None and picker.between_episodes and _at_multiple(picker.episodes, every):
             return Ending("stopped", f"Stopped after {counted(picker.episodes, 'episode')}.")
-        if (
-            now.place == 0
-            and now.only is None
-            and _at_multiple(now.sweeps, limit)
-            and (limit or not now.position)
-        ):
-            return (
-                too_slow
-                if planner.options["sweeps"] is None
-                else Ending("stopped", f"Stopped after {sweeps}.")
-            )
-        return None
+        if limit == 0:
+            return stopped if now.position == 0 else None
+        return stopped if now.place == 0 and now.only is None and _at_multiple(now.sweeps, limit) else None
 
-    def _called(self, planner: Planner) -> Ending | None:
+    def _imposed_ending(self, planner: Planner) -> Ending | None:
         """The ending that the referee gives a run which its own rule has not ended."""
         if planner.hand_step_waits:
             return None
-        return self._calls.get(planner.now.position) or self._count_reached(planner)
+        return self._endings.get(planner.now.position) or self._count_reached(planner)
 
     def halt(self, algorithm: Planner) -> Halt:
-        called = self._called(algorithm)
-        return "over" if algorithm.stopped or (called and called.final) else "paused" if called else ""
+        imposed = self._imposed_ending(algorithm)
+        return "over" if algorithm.stopped or (imposed and imposed.final) else "paused" if imposed else ""
 
     def ending(self, algorithm: Planner) -> Ending | None:
-        return self.report(algorithm).ending if algorithm.stopped else self._called(algorithm)
+        return self.report(algorithm).ending if algorithm.stopped else self._imposed_ending(algorithm)
 
     def report(self, algorithm: Planner) -> Report:
         if self.halt(algorithm) != "over":
-            return Report(algorithm, algorithm.V, self._called(algorithm))
+            return Report(algorithm, algorithm.V, self._imposed_ending(algorithm))
         if self._labelled is None or self._labelled[0] != algorithm.now.position:
             final = algorithm.copy()
             diagnosis = Diagnosis(final, self.solver, self.truth(final))
-            ending = diagnosis.label(final.stopped) if final.stopped else self._calls[final.now.position]
+            ending = diagnosis.label(final.stopped) if final.stopped else self._endings[final.now.position]
             self._labelled = final.now.position, diagnosis.final_answer(ending)
         return self._labelled[1]
 
     def share_done(self, algorithm: Planner) -> float:
-        """By the count that was asked for, or else by the digits that Δ has lost."""
+        """The share of the count that was asked for, or else of the digits that Δ has to lose."""
         for count in ("sweeps", "episodes"):
             if asked := algorithm.options[count]:
                 return float(min(1, algorithm.counts[count] / asked))
@@ -228,11 +211,11 @@ def _age_in_phase(now: PlannerClock) -> int:
 
 
 def _next_due(age: int) -> int:
-    """Each of the first 32 passes is due, and from there 16 in each doubling."""
+    """The next pass to look at or measure: each of the first 32, and from there 16 in each doubling."""
     stride = 1 << max(age.bit_length() - 5, 0)
     return (age // stride + 1) * stride
 
 
 def _at_multiple(count: int, every: int) -> bool:
-    """A count of 0 is reached before the first step, and never again."""
+    """Whether `count` is a positive multiple of `every`, or both are 0."""
     return count > 0 and count % every == 0 if every else count == 0

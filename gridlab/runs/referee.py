@@ -43,7 +43,7 @@ class Referee(ABC, Generic[Refereed]):
 
     @abstractmethod
     def halt(self, algorithm: Refereed) -> Halt:
-        """This is quick, unlike `ending`."""
+        """Whether the run stops here. It is quick, unlike `ending`."""
 
     @abstractmethod
     def ending(self, algorithm: Refereed) -> Ending | None: ...
@@ -64,7 +64,7 @@ class Referee(ABC, Generic[Refereed]):
         return ending.status if ending else "running"
 
     def forget_after(self, position: int) -> None:
-        """What follows this position is about to be replaced."""
+        """Drop what is known of the run beyond this position, which is about to be replaced."""
 
     def evaluate(self, policy: Floats) -> ValueFunction:
         """A policy's exact values. The last are kept."""

@@ -25,7 +25,7 @@ class Ending(NamedTuple):
 
     @property
     def final(self) -> bool:
-        """Stepping goes on past a count that was reached, and past nothing else."""
+        """Whether stepping can go no further. It can past `stopped`."""
         return self.status != "stopped"
 
 

@@ -18,7 +18,7 @@ from gridlab.mdp import EXIT, Floats, States
 from gridlab.numerals import number
 
 LARGEST_LEAP = 700.0
-"""A change of this size in a preference takes a chance to 0, from which no gradient leads back."""
+"""The change in a parameter that counts as diverging: it takes a chance to 0, where no gradient is left."""
 BEFORE, SCORE, DIRECTION = range(3)
 
 
@@ -65,11 +65,8 @@ def note_ascent(
     note, noted = env.notes[page(s)], actor.noted[page(s)]
     note["heading"], note["alpha"], note["discount"], note["signal"] = heading, alpha, discount, signal
     for k in range(len(direction)):
-        noted[BEFORE, k], noted[SCORE, k], noted[DIRECTION, k] = (
-            actor.theta[s, k],
-            actor.score[k],
-            direction[k],
-        )
+        noted[BEFORE, k], noted[SCORE, k] = actor.theta[s, k], actor.score[k]
+        noted[DIRECTION, k] = direction[k]
         if abs(alpha * discount * signal * direction[k]) > LARGEST_LEAP:
             env.agent[0]["diverged"] = POLICY_DIVERGED
 
@@ -114,7 +111,7 @@ class PolicyLearner(Learner):
         self.actor = Actor(theta, nearest, alpha, np.zeros(size), np.zeros((len(self.env.notes), 3, size)))
 
     def usual_counts(self) -> tuple[int | None, int]:
-        """A sampled gradient is noisier than a TD error, and needs more steps."""
+        """Three times a TD learner's budget, since a sampled gradient is noisier than a TD error."""
         return None, 3 * super().usual_counts()[1]
 
     @property
@@ -182,10 +179,8 @@ class PolicyLearner(Learner):
             "Parameters", ", ".join(filter(None, [rule, automatic])), "α", scales[0], tuple(moved)
         )
         effect = Working("Probabilities", "before, and after", name, float(new[action]), chances)
-        conclusion, now = (
-            workings.change(note, name, old[action], new[action]),
-            self.policy(np.array([state]))[0],
-        )
+        conclusion = workings.change(note, name, old[action], new[action])
+        now = self.policy(np.array([state]))[0]
         if not np.allclose(now, new, rtol=1e-9, atol=0):
             conclusion += f". Its trace has since made that {number(now[action])}"
         return Explanation(self.equation, (*reasons, steps, effect), conclusion, value)

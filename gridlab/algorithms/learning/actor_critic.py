@@ -28,9 +28,10 @@ def actor_critic(env: Env, actor: Actor, critic: Critic, traces: Traces) -> None
         push = gamma_t * delta
         alpha = actor_step_size(env, actor.alpha, push**2 * dot(score, score), push, traces.decay)
         note_ascent(env, actor, s, heading, alpha, 1.0, delta, z)
-        add_traces(actor.theta, alpha * delta, traces)
-        for each in traces.listed[: traces.size[0] if len(actor.nearest) else 0]:
-            confine(actor.nearest, actor.theta[each])
+        add_traces(actor.theta, alpha * delta, traces)  # θ ← θ + α δ z
+        if len(actor.nearest):  # a Gaussian's σ is clipped
+            for each in traces.listed[: traces.size[0]]:
+                confine(actor.nearest, actor.theta[each])
 
 
 class ActorCritic(CriticLearner):

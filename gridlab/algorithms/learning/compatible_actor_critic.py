@@ -92,9 +92,7 @@ class CompatibleActorCritic(CriticLearner):
         code = self.critic_loop([*body, self.critic_line("V", "s"), *fitting])
         if self.options["critic_alpha"] is not None:
             return code
-        fading = (
-            ["w fades, or an action that is no longer tried would be pushed down for ever"]
-            if self.fading
-            else []
-        )
-        return code._replace(remarks=(*code.remarks, "For w, β is at most 1 / |score|²", *fading))
+        remarks = [*code.remarks, "For w, β is at most 1 / |score|²"]
+        if self.fading:
+            remarks.append("w fades, or an action that is no longer tried would be pushed down for ever")
+        return code._replace(remarks=tuple(remarks))

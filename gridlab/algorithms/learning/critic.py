@@ -54,7 +54,7 @@ class CriticLearner(PolicyLearner):
         return self.first_v().reshape(-1, 1)
 
     def make_critic(self, table: Floats) -> Critic:
-        """Its automatic β has a floor, since it must keep up with a policy that changes."""
+        """A critic for this table. Its automatic β has a floor, to keep up with a policy that changes."""
         beta = StepSize.of(self.options["critic_alpha"], table.shape, least=0.02)
         return Critic(table, Traces.of(self.trace_decay, table.shape), beta)
 
@@ -81,9 +81,9 @@ class CriticLearner(PolicyLearner):
         return f"{table}({at}) ← {table}({at}) + β δ"
 
     def critic_loop(self, body: list[str], rest: str = "V(s′)") -> Pseudocode:
-        rule = "from ½, it shrinks to 0.02" + (
-            ", and a visit adds less to z as β z nears 1" if self.trace_decay else ""
-        )
+        rule = "from ½, it shrinks to 0.02"
+        if self.trace_decay:
+            rule += ", and a visit adds less to z as β z nears 1"
         remarks = [
             *self.actor_lines(),
             *self.step_size_lines("β", "critic_alpha", rule),

@@ -19,7 +19,7 @@ class ObjectiveCurve:
     objective: str
     """The label of the upright axis, such as 'Start value'."""
     states: States
-    """Those whose policy was varied: the cell, and all that look like it."""
+    """The states whose policy was varied: the cell, and all that look like it."""
     chances: Floats
     """From 0 to 1."""
     values: Floats
@@ -60,10 +60,8 @@ def objective_curve(
         raise InputError(
             f"the action {mdp.actions[action]} is not allowed in the cell {mdp.place_name(state)}"
         )
-    states, chosen = (
-        np.flatnonzero(mdp.observation == mdp.observation[state]),
-        np.arange(len(allowed)) == action,
-    )
+    states = np.flatnonzero(mdp.observation == mdp.observation[state])
+    chosen = np.arange(len(allowed)) == action
     now, others = float(policy[state, action]), policy[state] * ~chosen
     others = others if others.any() else 1.0 * (allowed & ~chosen)
     done = 0

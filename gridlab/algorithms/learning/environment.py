@@ -19,10 +19,10 @@ BETWEEN, UNDER_WAY, ENDED, CUT, WALKING_ON = range(5)
 VALUES_DIVERGED, POLICY_DIVERGED = 1, 2
 NO_ACTION = -1
 
-LONGEST = 100_000
+LONGEST_EPISODE = 100_000
 """With no time limit, the steps after which an episode is given up."""
 NEVER = 2**62
-_LONGEST_LAP = 1000
+_LONGEST_STRETCH = 1000
 _TRAIL = 256
 _NOTES = 4096
 """The latest update of this many observations is kept, which on a small world is all of them."""
@@ -51,7 +51,7 @@ class Env(NamedTuple):
     gamma: float
     limit: int  # the steps of the longest episode
     unbroken: bool  # whether the agent then walks on from where it stands
-    blown: float  # an error of this size has diverged
+    error_limit: float  # an error of this size has diverged
     agent: NDArray[np.void]  # [1]
     random: Random
     trail: States  # a ring of the latest states
@@ -61,7 +61,7 @@ class Env(NamedTuple):
     last_episode: int = NEVER
 
     def latest_states(self) -> States:
-        """Of this episode, oldest first."""
+        """The latest states of this episode, oldest first."""
         length = int(self.agent[0]["length"])
         return self.trail[np.arange(max(length + 1 - _TRAIL, 0), length + 1) % _TRAIL]
 
@@ -69,8 +69,8 @@ class Env(NamedTuple):
 def horizon(gamma: float) -> int:
     """The steps after which γᵗ is below a millionth."""
     if gamma in (0, 1):
-        return LONGEST if gamma else 1
-    return min(math.floor(math.log(1e-6, gamma) + 1e-9) + 1, LONGEST)
+        return LONGEST_EPISODE if gamma else 1
+    return min(math.floor(math.log(1e-6, gamma) + 1e-9) + 1, LONGEST_EPISODE)
 
 
 def has_end(mdp: MDP) -> bool:
@@ -78,12 +78,12 @@ def has_end(mdp: MDP) -> bool:
 
 
 def make_env(mdp: MDP, seed: int, needs_episodes: bool) -> Env:
-    """With no end, the walk is unbroken, and an episode is a stretch of it, unless `needs_episodes`."""
-    limit, unbroken = mdp.time_limit or LONGEST, False
+    """A learner's environment. Where nothing is terminal the walk is unbroken, unless `needs_episodes`."""
+    limit, unbroken = mdp.time_limit or LONGEST_EPISODE, False
     if needs_episodes:
-        limit = min(limit, LONGEST if has_end(mdp) else horizon(mdp.gamma))
+        limit = min(limit, LONGEST_EPISODE if has_end(mdp) else horizon(mdp.gamma))
     elif not (mdp.time_limit or has_end(mdp)):
-        limit, unbroken = min(horizon(mdp.gamma), _LONGEST_LAP), True
+        limit, unbroken = min(horizon(mdp.gamma), _LONGEST_STRETCH), True
     return Env(
         mdp.model,
         frozen(mdp.observation),
@@ -194,6 +194,6 @@ def note_update(env: Env, s: int, before: float, ahead: float, error: float, rat
     note["state"], note["action"] = agent["left"], agent["action"]
     note["successor"], note["next_action"] = agent["state"], agent["next_action"]
     note["before"], note["ahead"], note["error"], note["rate"] = before, ahead, error, rate
-    if abs(error) > env.blown:
+    if abs(error) > env.error_limit:
         agent["diverged"] = VALUES_DIVERGED
     return note

@@ -44,9 +44,8 @@ def finite_differences(
             actor.theta[s, k] += epsilon
             nudged = exact_objective(J, _refreshed(env, actor, pi, s))
             actor.theta[s, k] = theta_k
-            slope = (
-                (nudged - plain) / epsilon if abs(nudged - plain) > 1e-13 * abs(plain) else 0.0
-            )  # rounding
+            above_rounding = abs(nudged - plain) > 1e-13 * abs(plain)
+            slope = (nudged - plain) / epsilon if above_rounding else 0.0
 
             alpha = actor_step_size(env, actor.alpha, slope**2, 0.0, 0.0)
             note = env.notes[page(s)]

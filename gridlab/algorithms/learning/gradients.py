@@ -15,7 +15,7 @@ from scipy.sparse.linalg import spsolve
 
 from gridlab.algorithms.learning.actor import Actor, PolicyLearner, choose
 from gridlab.algorithms.learning.environment import (
-    LONGEST,
+    LONGEST_EPISODE,
     Env,
     discount,
     episode_over,
@@ -60,13 +60,13 @@ class Estimator:
     centre: tuple[float, float]
     """Where `expected` lies in that plane. Without bias, it is at (the exact gradient's length, 0)."""
     mean: Floats
-    """Of the samples."""
+    """The mean of the samples."""
     expected: Floats
     """What the mean tends to, worked out exactly."""
     bias: float
     """The distance from `expected` to the exact gradient; exactly 0 if there is only rounding."""
     variance: float
-    """Of one episode's estimate, summed over all parameters."""
+    """The variance of one episode's estimate, summed over all parameters."""
 
     @property
     def wrong_way(self) -> bool:
@@ -79,12 +79,12 @@ class GradientComparison:
     exact: Floats
     """[observation, parameter]. A state's row is `mdp.observation[state]`."""
     length: float
-    """Of the exact gradient, which therefore lies at (length, 0) among the samples."""
+    """The length of the exact gradient, which therefore lies at (length, 0) among the samples."""
     parameter_names: tuple[str, ...]
     estimators: tuple[Estimator, ...]
     """All from the same episodes."""
     episodes: int
-    """Fewer than were asked for, if those would take more than MOST_STEPS."""
+    """How many were sampled: fewer than were asked for, if those would take more than MOST_STEPS."""
     cut: int
     """How many had not ended after 100,000 steps. If any, the samples' means are off by what was left."""
     flat: bool
@@ -137,7 +137,7 @@ def compare_gradients(
             terms = (steps.discount * critics[lambda_].judge(judgement, steps))[:, None] * steps.score
             kept.add(*np.divmod(visits, len(thetas)), summed(visit, terms, len(visits)))
         lengths = np.bincount(steps.episode)
-        done, cut = done + len(lengths), cut + int((lengths >= LONGEST).sum())
+        done, cut = done + len(lengths), cut + int((lengths >= LONGEST_EPISODE).sum())
         report(share)
     estimators = tuple(
         kept.estimator(label, critics[lambda_].expected, exact, rounding)
@@ -188,8 +188,10 @@ class _SettledCritic:
         seen = mdp.observation[steps.state]
         if judgement == "compatible":
             return np.asarray((self.weights[seen] * steps.score).sum(1))
-        if judgement in ("action-value", "advantage"):
-            return np.asarray(self.q[seen, steps.action] - self.values[seen] * (judgement == "advantage"))
+        if judgement == "action-value":
+            return np.asarray(self.q[seen, steps.action])
+        if judgement == "advantage":
+            return np.asarray(self.q[seen, steps.action] - self.values[seen])
         sums = steps.reward.copy()
         if judgement == "td-error":
             sums += mdp.gamma * self.values[mdp.observation[steps.successor]] - self.values[seen]
@@ -214,7 +216,8 @@ class _SampleSums:
         count, bias = len(samples), float(np.linalg.norm(expected - exact))
         mean, (along, across) = self.total / count, (self.plane * expected).sum((1, 2)).tolist()
         variance = max(self.squares - count * float((mean**2).sum()), 0.0) / (count - 1)
-        return Estimator(label, samples, (along, across), mean, expected, bias * (bias > rounding), variance)
+        bias = bias if bias > rounding else 0.0
+        return Estimator(label, samples, (along, across), mean, expected, bias, variance)
 
 
 def _plane(truth: ExactPolicy, preferred: list[Floats], rounding: float) -> Floats:

@@ -165,12 +165,12 @@ class Learner(Algorithm):
         return lines if decay == 1 else [*lines, f"{symbol} shrinks by {number(decay, 8)} at each step"]
 
     def stepwise(self, opening: str, body: list[str], remarks: list[str]) -> Pseudocode:
-        """For a learner that updates after every step."""
+        """The pseudocode of a learner that updates after every step."""
         lines = (opening, "for each episode:", "  for each step, from s:", *(f"    {line}" for line in body))
         return Pseudocode(lines, len(lines) - 1 if self.agent["steps"] else 0, tuple(remarks))
 
     def episodewise(self, opening: str, body: list[str], remarks: list[str]) -> Pseudocode:
-        """For a learner that updates after every episode."""
+        """The pseudocode of a learner that updates after every episode."""
         lines = (opening, "for each episode:", "  follow π until it ends", *(f"  {line}" for line in body))
         current = 2 if self.agent["outcome"] == UNDER_WAY else len(lines) - 1
         return Pseudocode(lines, current if self.agent["steps"] else 0, tuple(remarks))

@@ -17,6 +17,7 @@ from gridlab.mdp import DIRECTIONS, MDP, MOVES, Floats, States, frozen
 NARROWEST, WIDEST = math.log(0.2), math.log(2.5)
 """The range of log σ. Beyond it the chances hardly change, and a policy would stop learning."""
 FAVOURED = 0.9
+"""The share of the chance that a softened first policy leaves to the actions that it names."""
 SOFTMAX: States = frozen(np.empty(0, np.int64))
 _EIGHTH = math.pi / 4
 
@@ -38,6 +39,7 @@ def nearest_actions(mdp: MDP) -> States:
 
 @inline
 def confine(nearest: States, theta: Floats) -> None:
+    """Clip a Gaussian's log σ to its range."""
     if len(nearest):
         theta[1] = min(max(theta[1], NARROWEST), WIDEST)
 

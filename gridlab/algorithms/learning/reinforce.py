@@ -48,7 +48,7 @@ class Reinforce(PolicyLearner):
     def __init__(self, config: RunConfig) -> None:
         super().__init__(config)
         self.baseline: bool = self.options["baseline"]
-        self.V = self.first_v() * self.baseline
+        self.V = self.first_v() if self.baseline else np.zeros(self.mdp.observations)
         self.beta = StepSize.of(
             self.options["critic_alpha"] if self.baseline else 0.0, (len(self.V), 1), least=0.002
         )
@@ -73,10 +73,8 @@ class Reinforce(PolicyLearner):
             learned = workings.update(
                 "Baseline", remark, "V(s)", "β δ", note, self.V[self.mdp.observation[state]]
             )
-            reasons, value = (
-                [*reasons, Working("Advantage", "", "δ", G - before, terms), learned],
-                learned.value,
-            )
+            reasons += [Working("Advantage", "", "δ", G - before, terms), learned]
+            value = learned.value
         reasons.append(self.explain_score(state, note))
         return self.explain_ascent(
             state, note, reasons, {"γᵗ": "discount", self.signal: "signal", "score": ""}, value

@@ -91,10 +91,7 @@ LEARNERS: tuple[AlgorithmSpec, ...] = (
         "Estimates a policy's values by averaging the returns that follow first visits.",
         "learning.monte_carlo:MonteCarlo",
         POLICY,
-        replace(
-            ALPHA,
-            unset="averages",
-        ),
+        replace(ALPHA, unset="averages"),
         ALPHA_DECAY,
     ),
     _learner(

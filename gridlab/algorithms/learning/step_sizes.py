@@ -15,7 +15,7 @@ _RECENT = record("episode", "energy span drift")
 
 
 class StepSize(NamedTuple):
-    """That of a table of estimates."""
+    """The step size of a table of estimates."""
 
     given: float  # nan for automatic
     decay: float  # a factor for each step of the run
@@ -32,7 +32,7 @@ class StepSize(NamedTuple):
 
 
 class ActorStepSize(NamedTuple):
-    """That of a policy's parameters."""
+    """The step size of a policy's parameters."""
 
     given: float  # nan for automatic
     decay: float

@@ -76,7 +76,7 @@ def automatic_remark(symbol: str, given: float | None, traced: bool = False) -> 
 
 
 def conclusion(note: Record, what: str) -> str:
-    """Of the noted estimate's update."""
+    """An explanation's last line: the noted estimate, before and after its update."""
     return change(note, what, note["before"], note["before"] + note["rate"] * note["error"])
 
 

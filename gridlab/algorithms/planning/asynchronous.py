@@ -18,9 +18,9 @@ from gridlab.mdp import EXIT, MDP, Bools, Floats, Model, States, frozen
 Places = NDArray[np.uint32]
 
 RANDOM, PRIORITIZED, TRAJECTORY = range(3)
-ORDERS = {"random": RANDOM, "prioritized": PRIORITIZED, "trajectory": TRAJECTORY}
+ASYNCHRONOUS = {"random": RANDOM, "prioritized": PRIORITIZED, "trajectory": TRAJECTORY}
 FAIR_AFTER = 100
-"""Sweeps, after which every other goes row by row at γ = 1: values that run away would take all priority."""
+"""The prioritized sweeps after which, at γ = 1, every other goes row by row: see `pick`."""
 
 _TRAIL = 32
 _NOWHERE = -1
@@ -88,7 +88,7 @@ class Picker(NamedTuple):
         return bool(self.walk[0]["agent"] == _NOWHERE)
 
     def latest_states(self) -> States:
-        """Of this trajectory, oldest first."""
+        """The latest states of this trajectory, oldest first."""
         steps = int(self.walk[0]["steps"])
         return self.trail[np.arange(max(0, steps - _TRAIL), steps) % _TRAIL]
 
@@ -104,6 +104,7 @@ def pick(picker: Picker, model: Model, policy: Floats | None, V: Floats, states:
             walk["sweeps"] += 1
             for each in states:
                 _refresh(picker, model, policy, V, each)
+        # Values that run away always have the largest error, and would take every backup.
         in_rows = model.gamma == 1 and walk["sweeps"] > FAIR_AFTER and walk["sweeps"] % 2 == 0
         if picker.priorities[1] > 0 and not in_rows:
             s = _most_urgent(picker.priorities)
@@ -119,7 +120,7 @@ def pick(picker: Picker, model: Model, policy: Floats | None, V: Floats, states:
 
 @inline
 def follow_backup(picker: Picker, model: Model, policy: Floats | None, V: Floats, states: int) -> bool:
-    """After the picked state's backup. Returns False when the last episode that was asked for has ended."""
+    """Update the priorities, or move the agent. Returns False once the last episode asked for has ended."""
     s = picker.picked[0]
     if picker.order == PRIORITIZED:
         _refresh(picker, model, policy, V, s)
@@ -135,13 +136,16 @@ def has_settled(
 ) -> bool:
     """Whether no backup would change a value by much. Trajectories answer only for the policy's routes."""
     if picker.order == TRAJECTORY:
-        _mark_reachable(picker, ahead.model, policy, V)
-    for s in states:
-        if picker.order != TRAJECTORY or picker.reached[s]:
-            change = backed_up(action_values(ahead, V, s), policy, s) - V[s]
-            if not negligible(rule, change, V, s):
-                return False
+        return _routes_have_settled(picker, ahead, policy, V, rule)
+    for s in states:  # noqa: SIM110 (numba has no generators)
+        if not _is_settled(ahead, policy, V, s, rule):
+            return False
     return True
+
+
+@inline
+def _is_settled(ahead: Lookahead, policy: Floats | None, V: Floats, s: int, rule: StopRule) -> bool:
+    return negligible(rule, backed_up(action_values(ahead, V, s), policy, s) - V[s], V, s)
 
 
 # Prioritized sweeping
@@ -219,18 +223,24 @@ def _move_on(picker: Picker, model: Model, policy: Floats | None, V: Floats, s: 
 
 
 @inline
-def _mark_reachable(picker: Picker, model: Model, policy: Floats | None, V: Floats) -> None:
-    reached, waiting, chances, count = picker.reached, picker.waiting, picker.chances, 0
+def _routes_have_settled(
+    picker: Picker, ahead: Lookahead, policy: Floats | None, V: Floats, rule: StopRule
+) -> bool:
+    """Whether every state that the policy can reach has settled, by a depth-first search from the starts."""
+    model, reached, waiting, chances, count = ahead.model, picker.reached, picker.waiting, picker.chances, 0
     reached[:] = False
     for start in picker.starts:
         reached[start], waiting[count], count = True, start, count + 1
     while count:
-        s, count = np.uint32(waiting[count - 1]), count - 1
-        _fill_chances(picker, model, policy, V, s)  # type: ignore[arg-type]
+        s, count = unsigned(waiting[count - 1]), count - 1
+        if not _is_settled(ahead, policy, V, s, rule):
+            return False
+        _fill_chances(picker, model, policy, V, s)
         for outcome, successor in enumerate(model.successor[s]):
-            for action in range(len(chances) if model.role[successor] <= EXIT else 0):
-                if (
-                    not reached[successor]
-                    and chances[action] * model.chance[model.table[s], action, outcome] > 0
-                ):
+            if reached[successor] or model.role[successor] > EXIT:
+                continue
+            for action in range(len(chances)):
+                if chances[action] * model.chance[model.table[s], action, outcome] > 0:
                     reached[successor], waiting[count], count = True, successor, count + 1
+                    break
+    return True

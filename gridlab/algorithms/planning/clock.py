@@ -9,10 +9,10 @@ from gridlab.numerals import number
 
 @dataclass
 class PlannerClock:
-    """A pass goes once over its states: a sweep, an improvement or a linear solve."""
+    """A planner's counts. A pass goes once over its states: a sweep, an improvement or a linear solve."""
 
     kind: int
-    """Of the pass that is under way, or else of the last. So are the next four."""
+    """The kind of the pass that is under way, or else of the last. The next five fields describe it too."""
     size: int
     """Its number of states."""
     only: int | None = None

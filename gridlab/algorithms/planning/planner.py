@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gridlab.algorithms.explanation import Explanation
 from gridlab.algorithms.planning import arithmetic
-from gridlab.algorithms.planning.asynchronous import ORDERS, Picker
+from gridlab.algorithms.planning.asynchronous import ASYNCHRONOUS, Picker
 from gridlab.algorithms.planning.clock import PlannerClock
 from gridlab.algorithms.planning.policy_improvement import policy_improvement
 from gridlab.algorithms.planning.stopping import StopRule
@@ -57,18 +57,19 @@ class Planner(Algorithm):
         """The policy before the last improvement."""
         self.solution: ValueFunction | None = None
         """What a linear solve found, until a backup changes the values."""
+        live, picked = frozen(mdp.live, np.uint32), ASYNCHRONOUS.get(self.order)
         self.sweeps = Sweeps(
-            Lookahead.of(mdp),
-            live := frozen(mdp.live, np.uint32),
-            live,
-            self.order == "synchronous",
-            Picker.of(mdp, ORDERS[self.order], options["seed"]) if self.order in ORDERS else None,
-            None,
-            StopRule.of(options["theta"], mdp.gamma, self.V),
-            self.V.copy(),
-            np.zeros(1, CURSOR),
-            np.empty(0),
-            _NO_SNAPSHOTS,
+            model=Lookahead.of(mdp),
+            states=live,
+            queue=live,
+            synchronous=self.order == "synchronous",
+            picker=None if picked is None else Picker.of(mdp, picked, options["seed"]),
+            policy=None,
+            rule=StopRule.of(options["theta"], mdp.gamma, self.V),
+            before=self.V.copy(),
+            cursor=np.zeros(1, CURSOR),
+            deltas=np.empty(0),
+            snapshots=_NO_SNAPSHOTS,
         )
         self.now = PlannerClock(self.first_kind, len(mdp.live))
         self._next_kind, self._stop_reason = self.first_kind, ""
@@ -143,10 +144,8 @@ class Planner(Algorithm):
         now.solved, self._stop_reason = self.exact and kind == EVALUATION and not step, ""
         if kind == IMPROVEMENT:  # the values hold still, so all is decided at once, and shown cell by cell
             sizes = self.rule.sizes(self.V)
-            self.old_pi, self.pi = (
-                self.pi,
-                frozen(policy_improvement(self._value_function, self.pi, self._states(), sizes)),
-            )
+            improved = policy_improvement(self._value_function, self.pi, self._states(), sizes)
+            self.old_pi, self.pi = self.pi, frozen(improved)
             now.changes = int((self.pi != self.old_pi).any(axis=1).sum())
 
     def _states(self) -> States:
@@ -184,12 +183,9 @@ class Planner(Algorithm):
             sweeps, self.solution = sweeps._replace(model=Lookahead.of(self.mdp, finite=False)), None
         cursor = sweeps.cursor[0]
         cursor["left"], cursor["swept"] = min(backups, passes * now.size - now.place), 0
-        if sweeps.picker:
-            sweeps, every = sweeps._replace(queue=sweeps.picker.picked), self.options["episodes"]
-            assert sweeps.picker
-            sweeps.picker.walk["last_episode"] = (
-                (sweeps.picker.episodes // every + 1) * every if every else -1
-            )
+        if picker := sweeps.picker:
+            sweeps, every = sweeps._replace(queue=picker.picked), self.options["episodes"]
+            picker.walk["last_episode"] = (picker.episodes // every + 1) * every if every else -1
         self.back_up(sweeps)
         now.count_backups(int(cursor["swept"] * now.size + cursor["place"]) - now.place)
         return sweeps.deltas[: cursor["swept"]]
@@ -203,7 +199,7 @@ class Planner(Algorithm):
 
     @property
     def nbytes(self) -> int:
-        """Copies share their policy only until it is improved."""
+        """What a copy costs to keep, with its policies: they are shared only until an improvement."""
         return super().nbytes + (0 if self.evaluates_only else 2 * self.pi.nbytes)
 
     @property
@@ -222,10 +218,11 @@ class Planner(Algorithm):
     @property
     def clock(self) -> dict[str, float]:
         now = self.now
-        phases = now.phases + (
-            0.5 if now.place else (now.in_phase > 0) * (1 if self.hand_step_waits else 0.5)
-        )
-        return {"backup": now.position, "sweep": now.passes + 0.5 * (now.place > 0), "phase": phases}
+        sweep = 0.5 if now.place else 0
+        phase = 0.5 if now.place or now.in_phase else 0
+        if now.in_phase and self.hand_step_waits:  # which ends the phase
+            phase = 1
+        return {"backup": now.position, "sweep": now.passes + sweep, "phase": now.phases + phase}
 
     @property
     def counts(self) -> dict[str, int]:

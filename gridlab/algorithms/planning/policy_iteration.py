@@ -13,8 +13,8 @@ from gridlab.kernels.bellman import expected
 from gridlab.mdp import EXIT
 from gridlab.numerals import counted
 
-LONG = 1000
-"""Sweeps. A poor policy can take millions to evaluate, or never settle, and is worth improving sooner."""
+LONGEST_EVALUATION = 1000
+"""The sweeps after which an evaluation is cut. That of a poor policy can take millions, or never end."""
 
 
 class PolicyIteration(Planner):
@@ -50,7 +50,7 @@ class PolicyIteration(Planner):
             return self.now.in_phase == self.truncated
         if self.values_settled:
             return True
-        return self.now.in_phase % LONG == 0 and (not self.rule.theta or self._runs_away())
+        return self.now.in_phase % LONGEST_EVALUATION == 0 and (not self.rule.theta or self._runs_away())
 
     def _runs_away(self) -> bool:
         """Whether Δ is held above θ by cells where rewards never stop, so the book's loop can't end."""
@@ -65,7 +65,7 @@ class PolicyIteration(Planner):
 
     @property
     def sweeps_to_decision(self) -> float:
-        period = self.truncated or LONG
+        period = self.truncated or LONGEST_EVALUATION
         return period - self.now.in_phase % period
 
     @property
@@ -75,9 +75,9 @@ class PolicyIteration(Planner):
         )
         if not (self.truncated or self.exact):
             if not self.rule.theta:
-                evaluation += (f"  or for {LONG:,} sweeps",)
+                evaluation += (f"  or for {LONGEST_EVALUATION:,} sweeps",)
             elif self.mdp.gamma == 1:
-                evaluation += (f"  or v has run away for {LONG:,} sweeps",)
+                evaluation += (f"  or v has run away for {LONGEST_EVALUATION:,} sweeps",)
         lines = (
             f"{first_line(self)}, π ← the first policy",
             "repeat:",

@@ -27,9 +27,7 @@ def sweep_lines(planner: Planner, backup: str, until: str = "") -> tuple[str, ..
 
 def remarks(planner: Planner) -> tuple[str, ...]:
     if planner.order == "prioritized" and planner.mdp.gamma == 1 and not planner.exact:
-        return (
-            f"After {FAIR_AFTER} sweeps every other goes row by row, or values that run away would take all",
-        )
+        return (f"After {FAIR_AFTER} sweeps, every other goes row by row, in case some values run away",)
     return ()
 
 

@@ -81,7 +81,7 @@ PLANNERS = (
         "Optimum (live)",
         "The exact answer, which follows every edit.",
         (),
-        "",  # it is no algorithm, but the referee's own answer,
+        "",  # runs/live_optimum.py: no algorithm may know the optimum
         UNITS,
         takes_steps=False,
     ),

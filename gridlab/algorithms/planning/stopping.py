@@ -9,7 +9,7 @@ from gridlab.mdp import Floats
 from gridlab.numerals import counted, number
 
 FADED = 1e-6
-"""A value that fades to 0 never settles beside its own size, so it is measured by this share of its peak."""
+"""The share of its peak by which a value is measured as it fades to 0, where its own size never settles."""
 
 
 class StopRule(NamedTuple):
@@ -21,7 +21,7 @@ class StopRule(NamedTuple):
 
     @classmethod
     def of(cls, theta: float | None, gamma: float, first_values: Floats) -> "StopRule":
-        """A change of δ leaves an error of up to δ / (1 − γ), and six digits are wanted."""
+        """The rule for a run. Its share gives six digits: a change of δ leaves an error of δ / (1 − γ)."""
         share = float(np.clip(1e-6 * (1 - gamma), 1e-12, 1e-9))
         return cls(theta or 0.0, share, np.abs(first_values))
 
@@ -31,7 +31,7 @@ class StopRule(NamedTuple):
         return sizes
 
     def reason(self, sweeps: int) -> str:
-        """The sentence for when it holds."""
+        """The sentence that a run ends with when the rule holds."""
         what = f"Δ fell below θ = {number(self.theta)}" if self.theta else "The values settled"
         return f"{what} after {counted(sweeps, 'sweep')}."
 

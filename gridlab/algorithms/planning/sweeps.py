@@ -18,8 +18,8 @@ from gridlab.mdp import Floats
 
 CURSOR = record(
     # `place` counts this sweep's backups. `left` and `swept` count those still to do and the sweeps done, in
-    # this call. `restless` is the last state that was found not to have settled.
-    "place left swept settled restless",
+    # this call. `unsettled` is the last state that was found not to have settled.
+    "place left swept settled unsettled",
     "delta",
 )
 
@@ -96,10 +96,10 @@ def _settled(picker: Picker | None, sweeps: Sweeps, cursor: Record, V: Floats) -
         return False
     if picker is not None:  # its sweep can miss states, so what changed proves nothing
         return has_settled(picker, sweeps.model, sweeps.policy, V, sweeps.states, rule)
-    s = cursor["restless"]
+    s = cursor["unsettled"]
     for _ in range(len(V)):
         if not negligible(rule, V[unsigned(s)] - sweeps.before[unsigned(s)], V, unsigned(s)):
-            cursor["restless"] = s
+            cursor["unsettled"] = s
             return False
         s = s - 1 if s else len(V) - 1
     return True

@@ -91,7 +91,7 @@ def test_random_worlds_can_be_read_at_any_moment(name, options):
 def test_random_worlds_get_last_words(name, options):
     for seed in range(12, 24):
         run = finish(start(random_world(seed), name, steps=500, seed=seed, **options))
-        assert ("which is worth" if run.algorithm.evaluates_only else "the optimum is") in run.reason
+        assert ("the true value is" if run.algorithm.evaluates_only else "the optimum is") in run.reason
         read_everything(run)
 
 
@@ -232,6 +232,45 @@ def test_the_last_words_give_the_optimum_and_a_cause():
     assert "goal was never reached" in reason
     assert "nothing to learn from" in reason
     assert "look alike" in finish(start("short-corridor", "sarsa", episodes=10)).reason
+
+
+def test_a_time_limit_that_hides_the_goal_is_named():
+    reason = finish(start(World.from_map(["S......G"], time_limit=3), "sarsa", episodes=40)).reason
+    assert "The time limit cut 40 of its 40 episodes." in reason
+    assert "keeps exploring" not in reason
+
+
+def test_sarsa_blames_exploring_only_where_its_route_is_the_better_one_to_explore_on():
+    reason = finish(start("cliff-walking", "sarsa", episodes=5000)).reason
+    assert "keeps exploring" in reason
+    assert "visited" not in reason
+
+
+def test_the_goal_is_not_blamed_where_the_best_route_avoids_it():
+    world = World.from_map(["G" + "." * 30 + "S" + "." * 30 + "$"], {"$": {"reward": 5}}, time_limit=20)
+    reason = finish(start(world, "q-learning", episodes=5)).reason
+    assert "never visited" in reason
+    assert "goal" not in reason
+
+
+@pytest.mark.parametrize(("name", "step_reward"), [("td", -1), ("reinforce", 1)])
+def test_more_episodes_are_not_offered_as_a_way_to_infinity(name, step_reward):
+    rows = ["S.."] if name == "td" else ["S.G"]
+    reason = finish(start(World.from_map(rows, gamma=1, step_reward=step_reward), name, steps=500)).reason
+    assert "∞" in reason
+    assert "more episodes" not in reason
+
+
+def test_an_error_that_leaves_out_cells_says_so():
+    run = finish(start(World.from_map(["S.G#."], gamma=1, step_reward=-1), "td", episodes=100))
+    assert run.result().error == np.inf
+    assert "in the cells that the policy can reach" in run.reason
+
+
+def test_a_large_world_is_measured_where_it_stops():
+    """Nothing is learned in ten steps, and the cell beside the goal is worth 1."""
+    run = finish(start(World.from_map(["S" + "." * 300 + "G"]), "q-learning", steps=10, measured=True))
+    assert run.history[["position", "error"]][-1].tolist() == approx((10, 1))
 
 
 def test_a_learner_that_does_well_is_given_no_cause():

@@ -223,3 +223,34 @@ def test_policy_iteration_diverges_only_once_its_own_policy_does():
     assert run.status == "diverged"
     assert run.solver.outcomes(run.algorithm.whole_policy()).unfinished == 1
     assert [each.title for each in run.frame().explain(2).workings if each.used] == ["← left"]
+
+
+def test_policy_iteration_is_not_credited_with_a_policy_that_it_has_not_found():
+    """Every policy is worth −∞, but the first one bumps, which costs twice as much as a step."""
+    world = World.from_map(["S..", "..."], gamma=1, step_reward=-1, bump_reward=-2)
+    run = finished(world, "policy-iteration")
+    assert run.status == "diverged"
+    left, _, _, up = run.algorithm.whole_policy()[0]
+    assert left == up == 0
+
+
+def test_trajectories_in_the_best_paying_loop_are_not_stuck():
+    run = finished(
+        World.from_map(["S..", "..G"], gamma=1, step_reward=1), "value-iteration", order="trajectory"
+    )
+    assert (run.status, run.values[0, 0]) == ("diverged", inf)
+
+
+@pytest.mark.filterwarnings("error")
+def test_infinities_of_both_signs_are_measured_without_a_warning():
+    world = World.from_map(["a#b"], {"a": {"reward": 1}, "b": {"reward": -1}}, gamma=1)
+    run = finished(world, "policy-evaluation", exact=True, measured=True)
+    assert_array_equal(run.values, [[inf, nan, -inf]])
+
+
+def test_values_that_only_creep_towards_infinity_are_not_said_to_swing():
+    """The loop at `a` pays so little that the one at `b`, which is free, looks better for a long time."""
+    world = World.from_map(["b..a"], {"a": {"reward": 1e-7}, "b": {"reward": 0}}, gamma=1, step_reward=-1)
+    run = finished(world, "value-iteration")
+    assert run.status == "stopped"
+    assert "still changing" in run.reason
