@@ -73,7 +73,7 @@ def draw_tile(
 ) -> None:
     """The marks on top of a cell's colour. A valued cell keeps its middle for a number and arrows.
 
-    `room` is the share of the width for each corner. `spell_alias` says that the line above the number is free.
+    `room` is each corner's share of the width. `spell_alias` says that the line above the number is free.
     """
     if tile.kind in SOLID:
         _draw_solid(painter, tile, size, colours, on_dark, valued, px)

@@ -20,6 +20,8 @@ from gridlab.worlds.world import World
 
 _PLAIN = (Tile("."),)
 _LONGEST_TRAIL = 60
+_ROUNDING = 1e-14
+"""An error below this share of the true value is only floating point's rounding."""
 
 
 class VisibleCells:
@@ -101,6 +103,7 @@ class VisibleCells:
         truth = self.in_view(self.frame.truth)
         errors = np.zeros(values.shape)
         np.subtract(values, truth, out=errors, where=values != truth)
+        errors[abs(errors) < _ROUNDING * abs(truth)] = 0
         return errors
 
     @cached_property

@@ -155,6 +155,11 @@ def test_the_error_view_gives_the_gap_and_reddens_arrows_that_are_not_optimal():
     assert arrows(scene, (0, 1)) == {"left": "#e5322d"}
 
 
+def test_exact_values_have_no_error():
+    scene = replace(scene_of("small-gridworld", "value-iteration"), view="error")
+    assert set(texts(scene)) == {"0", "pays −1"}
+
+
 def test_the_q_view_has_a_triangle_for_each_action():
     scene = replace(scene_of(World.from_map(["HSG"], {"H": {"reward": -1}}), "value-iteration"), view="q")
     assert texts(scene).count("0.900") == 2
