@@ -1,9 +1,11 @@
 """Pinned runs, which stay until they are unpinned, and a sample of episodes."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import count
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from gridlab.gui.model.document import Document
@@ -15,12 +17,17 @@ from gridlab.render.grid.scene import RunBeside, action_kind
 from gridlab.render.pins import MOST_PINS, Pin
 from gridlab.render.plots.episodes import SAMPLE_SIZE
 from gridlab.runs.episodes import Sample, sample_episodes
+from gridlab.runs.frame import Frame
 from gridlab.runs.repeat import repeat
+
+_LARGE = 20_000
+"""With more states than this, policies are compared only when the run stands still."""
 
 
 class Comparisons(QObject):
     pins_changed = Signal()
     sampled = Signal()
+    """`sample` was taken, or was dropped because the run no longer has its policy."""
 
     def __init__(self, document: Document, view: ViewState, playback: Playback) -> None:
         super().__init__()
@@ -29,10 +36,12 @@ class Comparisons(QObject):
         self.set_aside: tuple[Pin, ...] = ()
         """The user's pins that have made way for a lesson's step."""
         self.sample: Sample | None = None
+        self._sampled_frame: Frame | None = None
         self.episodes, self.episode_seed, self.seeds = SAMPLE_SIZE.default, 0, 10
         """The counts and the seed that were last asked for."""
         self._jobs: list[Job[Any]] = []
         document.opened.connect(self._follow_opening)
+        playback.frame_changed.connect(self._drop_stale_sample)
 
     def pin(self) -> None:
         if frame := self._playback.frame:
@@ -100,10 +109,13 @@ class Comparisons(QObject):
     def resample(self) -> None:
         """Sample the policy's episodes, with the count and the seed that were last asked for."""
         episodes, seed = self.episodes, self.episode_seed
-        if frame := self._playback.frame:
+        if self._playback.playing:
+            self._playback.pause()
+            self._playback.when_idle(self.resample)
+        elif frame := self._playback.frame:
             self.start(
                 lambda progress: sample_episodes(frame.mdp, frame.learned_policy(), episodes, seed, progress),
-                self._take_sample,
+                partial(self._take_sample, frame),
                 f"Running {counted(episodes, 'episode')}",
             )
 
@@ -111,8 +123,21 @@ class Comparisons(QObject):
         """Start a job that is given up when another world is opened."""
         self._jobs = [*filter(Job.is_alive, self._jobs), self._playback.start_job(work, done, words)]
 
-    def _take_sample(self, sample: Sample) -> None:
-        self.sample = sample
+    def _take_sample(self, frame: Frame, sample: Sample) -> None:
+        self.sample, self._sampled_frame = sample, frame
+        self.sampled.emit()
+        self._drop_stale_sample()
+
+    def _drop_stale_sample(self) -> None:
+        old, new = self._sampled_frame, self._playback.frame
+        if old is None or old is new:
+            return
+        if new and new.mdp is old.mdp:
+            if new.mdp.states > _LARGE and not self._playback.idle:
+                return
+            if np.array_equal(new.learned_policy(), old.learned_policy()):
+                return
+        self.sample = self._sampled_frame = None
         self.sampled.emit()
 
     def add(self, pins: Iterable[Pin]) -> None:
@@ -131,5 +156,5 @@ class Comparisons(QObject):
     def _follow_opening(self) -> None:
         for job in self._jobs:
             job.stop()
-        self._jobs, self.sample = [], None
+        self._jobs = []
         self.unpin(pin for pin in self.pins if pin.of_step)

@@ -22,6 +22,7 @@ from gridlab.runs.frame import Frame
 if TYPE_CHECKING:
     from gridlab.algorithms.learning.gradients import GradientComparison
 
+_WAITING = "Sampling episodes…"
 _MEANING = (
     "Each estimate is drawn by its part along the exact gradient of the start value. Variance is noise, "
     "which more episodes average away. Bias stays: it is the distance of the long-run mean from the exact "
@@ -41,16 +42,24 @@ class GradientView(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.result: GradientComparison | str = "Sampling episodes…"
+        self.result: GradientComparison | str = _WAITING
         self.setAccessibleName("Bias and variance")
         self._job = LatestFrameJob(workspace.playback, _compare, self._show, self)
         workspace.playback.frame_changed.connect(self._follow_frame)
+        workspace.document.opened.connect(self._forget)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._job.request()
 
     def hideEvent(self, event: QHideEvent) -> None:
+        self._forget()
+
+    def _forget(self) -> None:
         self._job.drop()
+        self.result = _WAITING
+        self.captioned.emit(_MEANING)
+        self.update()
+        self.setAccessibleDescription("")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, rect = THEME.colours, QRectF(self.rect())
@@ -85,6 +94,8 @@ class GradientView(QWidget):
 
 
 class GradientDialog(QDialog):
+    """It closes when another world is opened, or the algorithm is one without a gradient."""
+
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(PLOTS["gradients"].title)
@@ -95,3 +106,10 @@ class GradientDialog(QDialog):
         self.figure.captioned.connect(self.caption.setText)
         vbox((self.figure, 1), rule(), self.caption, on=self, spacing=0)
         self.resize(840, 450)
+        self._playback = workspace.playback
+        workspace.document.opened.connect(self.close)
+        workspace.playback.frame_changed.connect(self._follow_frame)
+
+    def _follow_frame(self) -> None:
+        if self.isVisible() and (frame := self._playback.frame) and not frame.spec.has_gradient:
+            self.close()

@@ -1,55 +1,32 @@
-"""The row of plots. Each one's title is a menu of what it can show."""
+"""The plots, in a row or a column. Each one's title is a menu of what it can show."""
 
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter
 
 from gridlab.gui.model.jobs import OnProgress
 from gridlab.gui.model.latest_frame_job import LatestFrameJob
 from gridlab.gui.model.workspace import Workspace
-from gridlab.gui.widgets.basics import button, described
-from gridlab.gui.widgets.chart_view import ChartView
+from gridlab.gui.panels.plot_view import PlotPane
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.menus import Action, Menu, Row, make_menu
 from gridlab.gui.widgets.throttle import Throttle
 from gridlab.mdp import Cell
 from gridlab.render.plots.catalogue import PLOTS, make_chart, plots_of, quick_plots_of
-from gridlab.render.plots.chart import Chart
-from gridlab.render.plots.drawing import MARGIN
+from gridlab.render.plots.cell_value import cell_chart, is_updated, plotted_state
+from gridlab.render.plots.chart import NO_ZOOM, Chart, Zoom
 from gridlab.render.plots.episodes import episodes_chart
 from gridlab.render.plots.objective_curve import CURVE_TITLE, varied_action, work_out_curve
 from gridlab.render.wording import sentence
+from gridlab.runs.cell_history import CellHistory, CellReplay
 from gridlab.runs.frame import Frame
 
-
-class PlotPane(ChartView):
-    def __init__(self, key: str) -> None:
-        super().__init__(titled=False)
-        self.key = key
-        self.title = button("", "Choose what this plot shows", role="quiet")
-        self.title.setParent(self)
-        self.set_type_scale(1.0)
-
-    def set_type_scale(self, scale: float) -> None:
-        super().set_type_scale(scale)
-        self.title.setStyleSheet(f"font-weight: 600; font-size: {round(13 * scale)}px; color: palette(text)")
-        self._place_title()
-
-    def _place_title(self) -> None:
-        self.title.adjustSize()
-        self.title.move(
-            round(MARGIN * self.type_scale) - 2, round(18 * self.type_scale - self.title.height() / 2)
-        )
-
-    def show_chart(self, chart: Chart) -> None:
-        if self.title.text() != (text := f"{chart.title} ▾"):
-            self.title.setText(text)
-            self._place_title()
-            kind = PLOTS[self.key]
-            described(self, chart.title, f"{kind.tip} Click to go there." if kind.make else kind.tip)
-        self.set_chart(chart)
+_ROOM = 280
+"""The pixels along the panel that each pane needs. With fewer, the middle one is left out."""
+_NO_CURVE = Chart(CURVE_TITLE, message="Working it out…")
 
 
 @guarded
@@ -61,33 +38,52 @@ class PlotsPanel(QSplitter):
         super().__init__(Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False)
         self._workspace, self._comparisons, playback = workspace, workspace.comparisons, workspace.playback
         self.panes = [PlotPane(key) for key in keys]
-        self._offered: tuple[list[str], bool] = ([], False)
         self.has_content = False
         """Whether any pane has something to plot. It is kept up while the panel is hidden."""
-        self._curve = Chart(CURVE_TITLE, message="Working it out…")
+        self._usual: list[str] = []
+        """The plots that this family of algorithm opens on."""
+        self._cell: Cell | None = None
+        """The selected cell, for the jobs to read."""
+        self._curve = _NO_CURVE
         self._curve_action: str | None = None
-        self._curve_cell: Cell | None = None
-        self._curve_job = LatestFrameJob(playback, self._work_out_curve, self._take_curve, self)
+        self._replay = CellReplay()
+        self._cell_history: CellHistory | None = None
+        self._jobs: dict[str, LatestFrameJob[Any]] = {
+            "curve": LatestFrameJob(playback, self._work_out_curve, self._take_curve, self),
+            "cell": LatestFrameJob(playback, self._replay_cell, self._take_cell_history, self),
+        }
         for index, pane in enumerate(self.panes):
             self.addWidget(pane)
             self.setStretchFactor(index, 1)
             pane.title.setMenu(make_menu(Menu("", partial(self.rows, pane)), pane))
             pane.sought.connect(playback.seek)
-        self.setSizes([5400, 3300, 4100][: len(keys)])
+        self._share_room()
         self._throttle = Throttle(self._refresh, 30, self)
         playback.frame_changed.connect(self._follow_frame)
+        workspace.document.opened.connect(self._start_afresh)
         workspace.view.changed.connect(self._follow_view)
         self._comparisons.pins_changed.connect(self._follow_frame)
-        self._comparisons.sampled.connect(partial(self.reveal, "episodes"))
+        self._comparisons.sampled.connect(self._follow_sample)
         self._refresh()
 
     def set_orientation(self, orientation: Qt.Orientation) -> None:
-        """Vertical stacks the plots in a column, which has no room for a middle one."""
+        """Vertical stacks the plots in a column."""
         if orientation != self.orientation():
             self.setOrientation(orientation)
-            for pane in self.panes[1:-1]:
-                pane.setVisible(orientation == Qt.Orientation.Horizontal)
-            self.setSizes([5000] * len(self.panes))
+            self._share_room()
+            self._follow_frame()
+
+    def _share_room(self) -> None:
+        in_a_row = self.orientation() == Qt.Orientation.Horizontal
+        self.setSizes([5400, 3300, 4100][: len(self.panes)] if in_a_row else [5000] * len(self.panes))
+
+    def _placed(self) -> list[PlotPane]:
+        """The panes that there is room for."""
+        length = self.width() if self.orientation() == Qt.Orientation.Horizontal else self.height()
+        left_out = self.panes[1:-1] if length < _ROOM * len(self.panes) else []
+        return [pane for pane in self.panes if pane not in left_out]
+
+    # Choosing
 
     def offered(self) -> list[str]:
         """The run's plots that a pane can show now. The gradient estimates have a view of their own."""
@@ -97,7 +93,10 @@ class PlotsPanel(QSplitter):
 
     def slow_charts(self) -> dict[str, Chart]:
         """The charts in sight that took slow work, with settings that only the window knows."""
-        return {pane.key: pane.chart for pane in self.panes if not PLOTS[pane.key].make}
+        return {pane.key: pane.chart for pane in self._placed() if pane.key in ("curve", "episodes")}
+
+    def zooms(self) -> dict[str, Zoom]:
+        return {pane.key: pane.chart.zoom for pane in self._placed() if pane.chart.zoom != NO_ZOOM}
 
     def rows(self, pane: PlotPane) -> list[Row]:
         def choice(key: str) -> Action:
@@ -112,61 +111,108 @@ class PlotsPanel(QSplitter):
         rows: list[Row] = [*map(choice, self.offered())]
         if pane.key == "curve":
             rows += [None, *map(action, self._workspace.document.world.actions)]
-        return rows
+        return [*rows, None, *pane.axis_rows()]
 
     def choose(self, pane: PlotPane, key: str) -> None:
-        if frame := self._workspace.playback.frame:
-            self._fit_panes(frame)
-        pane.key = key
+        self._assign_plots()
+        pane.key = pane.chosen = key
         self._follow_frame()
 
     def reveal(self, key: str) -> None:
-        """Show a chart, in the last pane unless it is in sight already."""
+        """Show a chart, in the last pane unless it is in one of those that always have room."""
         self.show()
-        self.choose(next((pane for pane in self.panes if pane.key == key), self.panes[-1]), key)
+        self.choose(self.panes[0 if self.panes[0].key == key else -1], key)
+
+    def _assign_plots(self) -> None:
+        """Give each pane its chosen plot, or else a usual one. A selected cell's takes the last pane."""
+        if (frame := self._workspace.playback.frame) is None:
+            return
+        fixed = frame.spec.learns and frame.algorithm.evaluates_only  # so its objective is a flat line
+        usual = [key for key in quick_plots_of(frame.spec) if not (fixed and key == "objective")]
+        if usual != self._usual:
+            self._usual = usual
+            for pane in self.panes:
+                pane.chosen = None
+        offered, spare = self.offered(), usual[: len(self.panes)]
+        chosen = [pane.chosen if pane.chosen in offered else None for pane in self.panes]
+        if len(spare) > 1 and self._cell and is_updated(frame, frame.mdp.state(self._cell)):
+            spare[-1] = spare[-1] if "cell" in chosen else "cell"
+        for pane, key, default in zip(self.panes, chosen, spare, strict=True):
+            displaced = chosen[-1] == default and pane is not self.panes[0]
+            pane.key = key or (spare[-1] if displaced else default)
+
+    # Following
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow_frame()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._follow_frame()
+
+    def _start_afresh(self) -> None:
+        for job in self._jobs.values():
+            job.drop()
+        self._curve, self._replay, self._cell_history = _NO_CURVE, CellReplay(), None
+        for pane in self.panes:
+            pane.set_zoom(NO_ZOOM)
+        self._set_has_content(False)
 
     def _follow_view(self, name: str) -> None:
         if name == "selected":
             self._follow_frame()
 
+    def _follow_sample(self) -> None:
+        if self._comparisons.sample:
+            self.reveal("episodes")
+        else:
+            self._follow_frame()
+
     def _follow_frame(self) -> None:
-        frame, slow = self._workspace.playback.frame, any(not PLOTS[pane.key].make for pane in self.panes)
-        has_content = bool(frame and (frame.reached or slow or self._comparisons.pins))
+        self._cell = self._workspace.view.selected
+        self._assign_plots()
+        keys = [pane.key for pane in self._placed()]
+        if frame := self._workspace.playback.frame:  # a world that can't run in mid-edit keeps the layout
+            pinned = any(pin.frame.spec.learns == frame.spec.learns for pin in self._comparisons.pins)
+            self._set_has_content(bool(frame.reached or pinned or {"curve", "episodes"} & {*keys}))
+        if self.isVisible():
+            self._throttle.request()
+            for key, job in self._jobs.items():
+                if frame and key in keys and (frame.reached or key == "curve"):
+                    job.request()
+
+    def _set_has_content(self, has_content: bool) -> None:
         if has_content != self.has_content:
             self.has_content = has_content
             self.content_changed.emit()
-        if self.isVisible():
-            self._throttle.request()
-            self._curve_cell = self._workspace.view.selected
-            if any(pane.key == "curve" for pane in self.panes) and "curve" in self.offered():
-                self._curve_job.request()
 
     def _refresh(self) -> None:
-        frame = self._workspace.playback.frame
-        if frame:
-            self._fit_panes(frame)
-        for pane in self.panes:
+        """Draw the charts. An empty one that nobody asked for takes no room, unless all are empty."""
+        frame, placed = self._workspace.playback.frame, self._placed()
+        for pane in placed:
             pane.show_chart(self._chart(pane.key, frame))
-
-    def _fit_panes(self, frame: Frame) -> None:
-        """Give the panes their usual plots when the family of algorithm changes."""
-        keys, offered = quick_plots_of(frame.spec), self.offered()
-        fixed = frame.spec.learns and frame.algorithm.evaluates_only  # so its objective is a flat line
-        usual = [key for key in keys if not (fixed and key == "objective")]
-        for pane, key in zip(self.panes, usual, strict=False):
-            if (keys, fixed) != self._offered or pane.key not in offered:
-                pane.key = key
-        self._offered = keys, fixed
+        shown = [pane for pane in placed if not pane.chart.message or pane.key == pane.chosen] or placed[:1]
+        for pane in self.panes if frame else ():
+            if pane.isHidden() == (pane in shown):
+                pane.setVisible(pane in shown)
 
     def _chart(self, key: str, frame: Frame | None) -> Chart:
-        if frame is None:
+        if frame is None or key not in self.offered():
             return Chart(PLOTS[key].title)
         if key == "episodes" and self._comparisons.sample:
             return episodes_chart(self._comparisons.sample)
+        if key == "cell":
+            return cell_chart(frame, plotted_state(frame, self._cell), self._cell_history)
         return self._curve if key == "curve" else make_chart(key, frame, self._comparisons.pins)
+
+    # Slow work
+
+    def _replay_cell(self, frame: Frame, progress: OnProgress) -> CellHistory:
+        return self._replay.history(frame, plotted_state(frame, self._cell), progress)
+
+    def _take_cell_history(self, history: CellHistory | str) -> None:
+        self._cell_history = None if isinstance(history, str) else history
+        self._throttle.request()
 
     def _vary(self, action: str) -> None:
         self._curve_action = action
@@ -176,7 +222,7 @@ class PlotsPanel(QSplitter):
         return varied_action(self._workspace.document.world.actions, self._curve_action)
 
     def _work_out_curve(self, frame: Frame, progress: OnProgress) -> Chart:
-        return work_out_curve(frame, self._curve_cell, self._curve_action, progress)
+        return work_out_curve(frame, self._cell, self._curve_action, progress)
 
     def _take_curve(self, curve: Chart | str) -> None:
         self._curve = Chart(CURVE_TITLE, message=sentence(curve)) if isinstance(curve, str) else curve

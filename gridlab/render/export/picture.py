@@ -18,7 +18,7 @@ from gridlab.render.export.world_figure import world_figure
 from gridlab.render.export_options import ANIMATION_SUFFIX, strip_counts
 from gridlab.render.grid.scene import Scene
 from gridlab.render.pins import Pin
-from gridlab.render.plots.chart import Chart
+from gridlab.render.plots.chart import NO_ZOOM, Chart, Zoom
 from gridlab.runs.frame import Frame
 
 if TYPE_CHECKING:
@@ -42,6 +42,8 @@ class Picture:
     pins: Sequence[Pin] = ()
     charts: Mapping[str, Chart] = field(default_factory=dict)
     """Plots that the window has worked out already."""
+    zooms: Mapping[str, Zoom] = field(default_factory=dict)
+    """The ranges and scales of the window's plots."""
     window_room: QRectF | None = None
 
     def figure(self, progress: Callable[[float], None]) -> Figure:
@@ -49,7 +51,8 @@ class Picture:
         if (plot := choices["plot"]) in self.charts:
             return chart_figure(self.charts[plot], scene.colours, choices["title"])
         if plot:
-            return plot_figure(plot, self.frame, self.pins, scene.colours, choices["title"], progress)
+            shown = scene.selected, self.zooms.get(plot, NO_ZOOM)
+            return plot_figure(plot, self.frame, self.pins, scene.colours, choices["title"], progress, *shown)
         if choices["strip"] is None:
             if scene.view == "layout":
                 scene = replace(scene, selected=None, highlighted=frozenset(), marked=frozenset(), agent=None)

@@ -7,16 +7,19 @@ from functools import partial
 from PySide6.QtCore import QRectF
 
 from gridlab.errors import InputError
+from gridlab.mdp import Cell
 from gridlab.render.colours import Colours
 from gridlab.render.export.figure import Figure
 from gridlab.render.pins import Pin
 from gridlab.render.plots.catalogue import PLOTS, make_chart, plots_of
-from gridlab.render.plots.chart import Chart
+from gridlab.render.plots.cell_value import cell_chart, plotted_state
+from gridlab.render.plots.chart import NO_ZOOM, Chart, Zoom
 from gridlab.render.plots.drawing import paint_chart
 from gridlab.render.plots.episodes import SAMPLE_SIZE, episodes_chart
 from gridlab.render.plots.gradients import paint_gradients, work_out_gradients
 from gridlab.render.plots.objective_curve import work_out_curve
 from gridlab.render.wording import one_line
+from gridlab.runs.cell_history import CellReplay
 from gridlab.runs.episodes import sample_episodes
 from gridlab.runs.frame import Frame
 
@@ -30,7 +33,10 @@ def plot_figure(
     colours: Colours,
     title: str | None,
     progress: Callable[[float], None],
+    cell: Cell | None = None,
+    zoom: Zoom = NO_ZOOM,
 ) -> Figure:
+    """`cell` is the selected one, for the plots that are of a cell."""
     if name not in (names := plots_of(frame.spec)):
         raise InputError(f"{frame.spec.name} has no {name} plot; choose from {', '.join(names)}")
     if name == "gradients":
@@ -40,12 +46,15 @@ def plot_figure(
         sample = sample_episodes(frame.mdp, frame.learned_policy(), SAMPLE_SIZE.default, seed, progress)
         chart = episodes_chart(sample)
     elif name == "curve":
-        chart = work_out_curve(frame, None, None, progress)
+        chart = work_out_curve(frame, cell, None, progress)
+    elif name == "cell":
+        state = plotted_state(frame, cell)
+        chart = cell_chart(frame, state, CellReplay().history(frame, state, progress))
     else:
         chart = make_chart(name, frame, pins)
-        if frame.position == frame.reached:
-            chart.dot = None  # it only marks a place that the run was rewound to
-    return chart_figure(chart, colours, title)
+    if chart.seeks and frame.position == frame.reached:
+        chart.dot = None  # it only marks a place that the run was rewound to
+    return chart_figure(replace(chart, zoom=zoom), colours, title)
 
 
 def chart_figure(chart: Chart, colours: Colours, title: str | None) -> Figure:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.render.pins import Pin
+from gridlab.render.plots.cell_value import CELL_TITLE
 from gridlab.render.plots.chart import Chart
 from gridlab.render.plots.episodes import EPISODES_TITLE
 from gridlab.render.plots.gpi_trace import trace_chart
@@ -51,6 +52,7 @@ PLOTS = {
     "error": PlotKind(
         "Distance from the truth", "The largest gap between a value and the exact one.", error_chart
     ),
+    "cell": PlotKind(CELL_TITLE, "One cell's value over the whole run, beside its true value."),
     "curve": PlotKind(
         CURVE_TITLE,
         "The exact objective as one action's chance varies in the selected cell or alias.",

@@ -1,5 +1,6 @@
 """What a plot shows, as data. No Qt: `drawing.py` draws it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from gridlab.mdp import Bools, Floats
 
 Ink = str | int
 """A role of Colours, or an index into its series."""
+OFF_SCALE = -1e300
+"""Stands for −∞, so that a curve leaves the plot there and is not joined across."""
 
 
 class Curve(NamedTuple):
@@ -19,6 +22,8 @@ class Curve(NamedTuple):
     dashed: bool = False
     joined: Bools | None = None
     """[point]: whether a line leads from it to the next. Without this, x never falls, and all are joined."""
+    read: Callable[[int], str] | None = None
+    """The read-out of a point, by its index, where x and y alone don't give it."""
 
 
 class ShadedBand(NamedTuple):
@@ -42,13 +47,32 @@ class Annotation(NamedTuple):
     """An offset in pixels, right and down."""
     subscript: str = ""
     brief: str = ""
-    """Shorter text, for where one unit of x is too narrow."""
+    """Shorter text, for a plot that is too narrow."""
 
 
 class LegendEntry(NamedTuple):
     text: str
     ink: Ink
     dashed: bool = False
+
+
+class Level(NamedTuple):
+    """A dashed line across the plot, such as the true value."""
+
+    y: float
+    text: str
+
+
+class AxisChoice(NamedTuple):
+    """What the user has chosen for an axis. None leaves it to the chart."""
+
+    limits: tuple[float, float] | None = None
+    log: bool | None = None
+
+
+Zoom = tuple[AxisChoice, AxisChoice]
+"""For x and for y."""
+NO_ZOOM: Zoom = AxisChoice(), AxisChoice()
 
 
 @dataclass
@@ -61,8 +85,12 @@ class Chart:
     x_range: float | None = None
     """The right end of the x axis. The left is 0."""
     y_range: tuple[float, float] | None = None
+    zoom: Zoom = NO_ZOOM
+    caption: str = ""
+    """A line below the title."""
     curves: list[Curve] = field(default_factory=list)
     bands: list[ShadedBand] = field(default_factory=list)
+    levels: list[Level] = field(default_factory=list)
     notes: list[Annotation] = field(default_factory=list)
     legend: list[LegendEntry] = field(default_factory=list)
     dot: tuple[float, float] | None = None
@@ -71,6 +99,10 @@ class Chart:
     """Text for the middle, when there is nothing to plot yet."""
     seeks: tuple[Floats, Floats] | None = None
     """Values of x, and the positions that a click on them goes to."""
+
+    @property
+    def is_zoomed(self) -> bool:
+        return any(choice.limits for choice in self.zoom)
 
     def mark_place(self, position: int, positions: Floats, x: Floats, y: Floats) -> None:
         """Put the dot on a curve whose points stand for these positions, and let clicks go to them."""

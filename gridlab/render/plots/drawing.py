@@ -8,17 +8,19 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from gridlab.mdp import Bools, Floats
 from gridlab.render.colours import Colours
-from gridlab.render.plots.axes import axes_of, reduced
-from gridlab.render.plots.chart import Chart, Ink, LegendEntry
+from gridlab.render.plots.axes import axes_of, clipped, reduced
+from gridlab.render.plots.chart import Chart, Curve, Ink, LegendEntry, Level, ShadedBand
 from gridlab.render.shapes import draw_circle, faded, fill_with, moved, pen, point
 from gridlab.render.text import BOLD, font_of, write
 
 MARGIN = 14
 HEADING = 30
+_CAPTION_LINE = HEADING + 7
 _SMALL = 11
 _LINE = 16
 _SWATCH = 16
-_ROOMY_UNIT = 85
+_ROOMY_NOTE = 110
+"""The width of plot that each note with a brief form needs to be written in full."""
 
 
 def colour_of(ink: Ink, colours: Colours) -> str:
@@ -56,19 +58,30 @@ class ChartPainter:
         self.chart, self.colours, self.rect = chart, colours, QRectF(0, 0, width, height)
         self._on_screen = on_screen
         self._legend: list[tuple[complex, LegendEntry]] = []
-        self._across, self._up = axes_of(chart)
+        self.across, self.up = axes_of(chart)
         top = self._place_legend() + (6 if chart.x_label else 14)
         if chart.x_label:
-            self._y_ticks = self._up.ticks((height - top - 34) / (22 + height / 25))
+            self._y_ticks = self.up.ticks((height - top - 34) / (22 + height / 25))
             left = MARGIN + 6 + max([24, *(font_of(_SMALL).width(text) for _, text in self._y_ticks)])
             self.area = QRectF(left, top, width - left - MARGIN - 4, height - top - 36)
         else:
             self.area = QRectF(MARGIN + 4, top, width - 2 * MARGIN - 44, height - top - 22)
 
-    def pixels(self, x: Floats | float, y: Floats | float) -> tuple[Floats, Floats]:
+    def _shares(self, x: Floats | float, y: Floats | float) -> tuple[Floats, Floats]:
+        """How far across and up the plot points lie. An axis that is fitted to the data holds them all."""
+        across, up = self.across.share(x), self.up.share(y)
+        x_choice, y_choice = self.chart.zoom
+        return across if x_choice.limits else across.clip(0, 1), up if y_choice.limits else up.clip(0, 1)
+
+    def _placed(self, across: Floats, up: Floats) -> tuple[Floats, Floats]:
         area = self.area
-        up = self._up.share(y).clip(0, 1)
-        return area.left() + area.width() * self._across.share(x), area.bottom() - area.height() * up
+        return area.left() + area.width() * across, area.bottom() - area.height() * up
+
+    def pixels(self, x: Floats | float, y: Floats | float) -> tuple[Floats, Floats]:
+        return self._placed(*self._shares(x, y))
+
+    def shows(self, at: complex) -> bool:
+        return self.area.adjusted(-1, -1, 1, 1).contains(point(at))
 
     def point(self, x: float, y: float) -> complex:
         return complex(*map(float, self.pixels(x, y)))
@@ -78,10 +91,11 @@ class ChartPainter:
         width, face, legend = self.rect.width(), font_of(_SMALL), self.chart.legend
         sizes = [_SWATCH + face.width(key.text) + 12 for key in legend]
         x, y = width - MARGIN + 12 - sum(sizes), HEADING / 2 + 3
+        heading = _CAPTION_LINE if self.chart.caption else y
         if legend and x < MARGIN + font_of(13, BOLD).width(self.chart.title) + 26:
-            x, y = MARGIN, y + _LINE + 2
+            x, y = MARGIN, heading + _LINE + 2
         for index, (key, size) in enumerate(zip(legend, sizes, strict=True)):
-            last_line = y + _LINE > 0.3 * self.rect.height() - 20
+            last_line = y + _LINE > 0.3 * self.rect.height() - 10
             may_need_count = last_line and index + 1 < len(legend) and y > HEADING
             if x > MARGIN and x + size > width - (31 if may_need_count else 1):
                 if not last_line:
@@ -93,38 +107,56 @@ class ChartPainter:
                     break
             self._legend.append((complex(x, y), key))
             x += size
-        return y + _LINE / 2 + 2
+        return max(y, heading) + _LINE / 2 + 2
 
     def curves(self) -> Iterator[tuple[Floats, Floats, Bools, QPen]]:
         """Each curve in pixels, with whether each point is joined to the next."""
         for curve in self.chart.curves:
-            if len(curve.x) < 2:
-                continue
-            (across, down), joined = self.pixels(curve.x, curve.y), curve.joined
-            if joined is None:
-                across, down = reduced(
-                    across, down, 1 + int(np.ptp(across) * (0.5 if self._on_screen else 2))
-                )
-                below = down >= self.area.bottom()  # what is off the scale is left out
-                joined = ~(below & np.roll(below, -1)) | (self.chart.y_range is None)
-            stroke = pen(colour_of(curve.ink, self.colours), curve.width, dashed=curve.dashed)
-            yield across, down, joined, stroke
+            if len(curve.x) > 1:
+                across, up, joined = self._visible_part(curve)
+                stroke = pen(colour_of(curve.ink, self.colours), curve.width, dashed=curve.dashed)
+                if len(across):
+                    yield *self._placed(across, up), joined, stroke
+
+    def _visible_part(self, curve: Curve) -> tuple[Floats, Floats, Bools]:
+        (across, up), joined = self._shares(curve.x, curve.y), curve.joined
+        if joined is None:
+            seen = slice(max(np.searchsorted(across, 0) - 1, 0), np.searchsorted(across, 1, "right") + 1)
+            width = self.area.width() * np.ptp(across[seen].clip(0, 1))
+            columns = 1 + int(width * (0.5 if self._on_screen else 2))
+            across, up = reduced(across[seen], up[seen], columns)
+            below = up <= 0  # what is off the scale is left out
+            joined = ~(below & np.roll(below, -1)) | (self.chart.y_range is None)
+        return clipped(across, up, joined) if self.chart.is_zoomed else (across, up, joined)
+
+    def _outline(self, band: ShadedBand) -> QPainterPath:
+        (across, low), (_, high) = self._shares(band.x, band.low), self._shares(band.x, band.high)
+        if self.chart.is_zoomed:
+            left, right = across[[0, -1]].clip(0, 1)
+            seen = np.linspace(left, right, 1 + int(abs(self.area.width())))
+            low, high, across = np.interp(seen, across, low), np.interp(seen, across, high), seen
+        up = np.append(low, high[::-1]).clip(0, 1)
+        return _path_through(*self._placed(np.append(across, across[::-1]), up))
 
     def paint_beneath_curves(self, painter: QPainter, *, titled: bool = True) -> None:
-        """The title, the axes, the bands and the legend."""
+        """The title, the caption, the axes, the bands, the levels and the legend."""
         chart, colours = self.chart, self.colours
         if titled:
             write(
                 painter, chart.title, complex(MARGIN, HEADING / 2 + 3), 13, colours.text, align=0, weight=BOLD
             )
+        room = self.rect.width() - MARGIN - 4
+        write(painter, chart.caption, complex(MARGIN, _CAPTION_LINE), 12, colours.muted, align=0, room=room)
         if chart.x_label and chart.curves:
             self._paint_axes(painter)
-        for band in chart.bands:
-            x, low, high = band.x, band.low, band.high
-            outline = _path_through(*self.pixels(np.append(x, x[::-1]), np.append(low, high[::-1])))
+        for band in (band for band in chart.bands if len(band.x)):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, not self._on_screen)
-            painter.fillPath(outline, faded(colour_of(band.ink, colours), band.opacity))
+            painter.fillPath(self._outline(band), faded(colour_of(band.ink, colours), band.opacity))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for level in chart.levels:
+            if self.shows(at := complex(self.area.left(), self.point(1, level.y).imag)):
+                painter.setPen(pen(colours.muted, 1.2, dashed=True))
+                painter.drawLine(point(at), point(at + self.area.width()))
         for at, key in self._legend:
             painter.setPen(pen(colour_of(key.ink, colours), 2, dashed=key.dashed))
             if key.ink != "canvas":
@@ -138,20 +170,29 @@ class ChartPainter:
             y = self.point(0, value).imag
             painter.fillRect(QRectF(area.left(), round(y), area.width(), 1), faded(colours.line, 0.6))
             write(painter, text, complex(area.left() - 7, y), _SMALL, colours.muted, align=1)
-        for value, text in self._across.ticks(area.width() / 62, whole=self.chart.x_range is None):
+        for value, text in self.across.ticks(area.width() / 62, whole=self.chart.x_range is None):
             x = min(self.point(value, 1).real, self.rect.width() - font_of(_SMALL).width(text) / 2 - 3)
             write(painter, text, complex(x, area.bottom() + 12), _SMALL, colours.muted)
         write(
             painter, self.chart.x_label, complex(area.center().x(), area.bottom() + 26), _SMALL, colours.muted
         )
 
+    def _name_level(self, painter: QPainter, level: Level) -> None:
+        """At the right end of its line, above it where there is room."""
+        if self.shows(at := complex(self.area.right(), self.point(1, level.y).imag)):
+            side = 11j if at.imag < self.area.top() + 6 else -9j
+            write(painter, level.text, at + side, 12, self.colours.muted, align=1)
+
     def paint_over_curves(self, painter: QPainter) -> None:
         """The notes, the dot and the message."""
         chart, colours, face = self.chart, self.colours, font_of(12)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         taken: list[QRectF] = []
-        cramped = self.point(1, 1).real - self.area.left() < _ROOMY_UNIT
-        for note in chart.notes:
+        for level in chart.levels:
+            self._name_level(painter, level)
+        notes = [note for note in chart.notes if self.shows(self.point(note.x, note.y))]
+        cramped = self.area.width() < _ROOMY_NOTE * sum(bool(note.brief) for note in notes)
+        for note in notes:
             text = note.brief if cramped and note.brief else note.text
             at, width = self.point(note.x, note.y) + note.shift, face.width(text)
             left = max(2, min(at.real - note.align * width, self.rect.width() - width - 2))
@@ -164,8 +205,7 @@ class ChartPainter:
                     painter.drawRoundedRect(box, 4, 4)
                 write(painter, text, complex(left, at.imag), 12, colour, align=0)
                 write(painter, note.subscript, complex(left + width, at.imag + 3.5), 10, colour, align=0)
-        if chart.dot:
-            at = self.point(*chart.dot)
+        if chart.dot and self.shows(at := self.point(*chart.dot)):
             fill_with(painter, colours.canvas, pen(colours.text, 1.5))
             draw_circle(painter, at, 4.2)
         if chart.message:

@@ -36,7 +36,9 @@ def trace_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
     measured = np.isfinite(trace.wall)
     trace = Trace(trace.rows[measured], trace.time[measured], trace.wall[measured], trace.path[measured])
     if len(trace.rows) < 2:
-        return _outline(chart, "" if frame.reached or ending else "Space plays, → steps")
+        return _outline(
+            chart, "" if frame.reached else "No steps were needed" if ending else "Space plays, → steps"
+        )
     kinds = trace.rows["kind"][1:]
     chart.legend = [
         LegendEntry(name, PHASE_INKS[kind]) for kind, name in _PHASE_NAMES.items() if kind in kinds
@@ -118,5 +120,6 @@ def _outline(chart: Chart, message: str) -> Chart:
     x, wall = np.array([0.0, 1.0]), np.array([1.0, 0.0])
     _add_bounds(chart, x, wall)
     _name_bounds(chart, x, wall)
-    chart.notes += [Annotation(1, 0, "v*, π*", align=0, shift=10), Annotation(0.3, 0, message)]
+    chart.notes += [Annotation(1, 0, "v*, π*", align=0, shift=10)]
+    chart.message = message
     return chart

@@ -8,15 +8,13 @@ from gridlab.algorithms.learning.specs import OBJECTIVES
 from gridlab.mdp import Floats
 from gridlab.numerals import number
 from gridlab.render.pins import Pin
-from gridlab.render.plots.chart import Annotation, Chart, Curve, LegendEntry, ShadedBand
+from gridlab.render.plots.chart import OFF_SCALE, Chart, Curve, LegendEntry, Level, ShadedBand
 from gridlab.runs.frame import Frame
 from gridlab.runs.history import Rows
 from gridlab.runs.repeat import smoothed_returns, time_column
 
 _MANY_EPISODES = 3000
 """More episodes than this go on a log axis, or all of the learning would be at its left edge."""
-_OFF_SCALE = -1e300
-"""Stands for −∞, so that a curve leaves the plot there and is not joined across."""
 
 
 def _points(rows: Rows, column: str, smooth: bool = True) -> tuple[Rows, Floats]:
@@ -27,14 +25,28 @@ def _points(rows: Rows, column: str, smooth: bool = True) -> tuple[Rows, Floats]
 
 
 def _known(rows: Rows, y: Floats) -> tuple[Rows, Floats]:
-    y = np.maximum(y, _OFF_SCALE)
+    y = np.maximum(y, OFF_SCALE)
     known = np.isfinite(y)
     skip = int(not known[0])
     return (rows[skip:], y[skip:]) if known[skip:].all() else (rows[known], y[known])
 
 
+def add_run(chart: Chart, position: int, positions: Floats, x: Floats, y: Floats) -> None:
+    """Add the run's own curve, with a dot at its position. What lies ahead after a rewind is pale."""
+    now = int(np.searchsorted(positions, position, "right"))
+    ahead = slice(max(now - 1, 0), None)
+    chart.curves += [Curve(x[ahead], y[ahead], "evaluation_faded"), Curve(x[:now], y[:now], "evaluation")]
+    chart.mark_place(position, positions, x, y)
+
+
+def has_many_episodes(chart: Chart) -> bool:
+    return chart.x_label == "episodes" and any(
+        each.x.max(initial=0) > _MANY_EPISODES for each in chart.curves
+    )
+
+
 def _column_chart(chart: Chart, frame: Frame, pins: Sequence[Pin], column: str) -> Chart:
-    """A column against the one that `x_label` names. What lies ahead after a rewind is pale."""
+    """A column against the one that `x_label` names."""
     axis = chart.x_label
     for pin in pins:
         if pin.frame.spec.learns != frame.spec.learns:
@@ -50,13 +62,10 @@ def _column_chart(chart: Chart, frame: Frame, pins: Sequence[Pin], column: str) 
         chart.legend.append(LegendEntry(pin.label_beside(frame), pin.ink, pin.repeats is None))
     rows, y = _points(frame.history, column)
     if len(rows) and frame.reached:
-        x, now = rows[axis], int(np.searchsorted(rows["position"], frame.position, "right"))
-        ahead = slice(max(now - 1, 0), None)
-        chart.curves += [Curve(x[ahead], y[ahead], "evaluation_faded"), Curve(x[:now], y[:now], "evaluation")]
+        add_run(chart, frame.position, rows["position"], rows[axis], y)
         if chart.legend:
             chart.legend.insert(0, LegendEntry("this run", "evaluation"))
-        chart.mark_place(frame.position, rows["position"], x, y)
-    chart.log_x = axis == "episodes" and any(each.x.max(initial=0) > _MANY_EPISODES for each in chart.curves)
+    chart.log_x = has_many_episodes(chart)
     if not chart.curves:
         chart.message = (
             "No steps were needed" if frame.ending and not frame.reached else "Nothing measured yet"
@@ -89,11 +98,9 @@ def objective_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
     _column_chart(chart, frame, alike, "objective")
     if chart.curves and objective == "start-value" and frame.optimum:
         best = frame.optimum.values[frame.mdp.starts].mean()
-        end = max(each.x.max(initial=0) for each in chart.curves)
         if np.isfinite(best) and not frame.algorithm.evaluates_only:
             blind = ", seeing every cell" if frame.mdp.alias is not None else ""
-            chart.curves.insert(0, Curve(np.array([0, end]), np.full(2, best), "faint", 1.2, dashed=True))
-            chart.notes.append(Annotation(0, best, f"optimum{blind}: {number(best)}", align=0, shift=4 - 8j))
+            chart.levels.append(Level(best, f"optimum{blind}: {number(best)}"))
     _clip_low_start(chart)
     if chart.curves and frame.spec.epsilon_greedy:
         _add_exploring(chart, frame)
@@ -115,13 +122,15 @@ def _add_exploring(chart: Chart, frame: Frame) -> None:
 
 def _clip_low_start(chart: Chart) -> Chart:
     """Cut off the lowest early values: a first policy can score a million times worse than later ones."""
-    on_scale = (each.y[each.y > _OFF_SCALE] for each in chart.curves)
+    on_scale = (each.y[each.y > OFF_SCALE] for each in chart.curves)
     if heights := [y for y in on_scale if len(y)]:
         low, high = min(float(y.min()) for y in heights), max(float(y.max()) for y in heights)
         late = min(float(np.median(y[len(y) // 2 :])) for y in heights)
+        high = max([high, *(level.y for level in chart.levels)])
         if size := max(abs(high), high - late):
             low = max(low, high - 10 * size)
-        chart.y_range = low, high + 0.14 * (high - low) if chart.notes else high
+        chart.y_range = low, high + 0.14 * (high - low) if chart.levels else high
     elif chart.curves:
-        chart.curves, chart.dot, chart.message = [], None, "So far it is −∞: some episodes never end."
+        chart.curves, chart.levels, chart.dot = [], [], None
+        chart.message = "So far it is −∞: some episodes never end."
     return chart

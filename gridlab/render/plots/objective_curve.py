@@ -14,7 +14,7 @@ from gridlab.runs.frame import Frame
 if TYPE_CHECKING:
     from gridlab.algorithms.learning.curve import ObjectiveCurve
 
-CURVE_TITLE = "Objective by one chance"
+CURVE_TITLE = "Objective against an action's chance"
 _MOST_CURVE_STATES = 20_000
 """Each point of the curve solves the world, so a larger one gets fewer."""
 
@@ -46,7 +46,10 @@ def _curve_chart(curve: "ObjectiveCurve", x_label: str) -> Chart:
     if not finite.any():
         return Chart(CURVE_TITLE, message="The objective is infinite at every chance.")
     chart = Chart(
-        f"{curve.objective} by chance", x_label, x_range=1.0, y_range=(low, high + 0.2 * (high - low))
+        f"{curve.objective} against an action's chance",
+        x_label,
+        x_range=1.0,
+        y_range=(low, high + 0.2 * (high - low)),
     )
     chart.curves = [Curve(curve.chances[finite], curve.values[finite], "evaluation")]
     chance, top = curve.top

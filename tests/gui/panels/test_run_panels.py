@@ -155,7 +155,7 @@ def test_repeating_with_seeds_pins_a_band(start):
 
 def test_the_corridors_hill_and_gradients(start):
     user = start("short-corridor", algorithm="reinforce", policy="right")
-    run_command(user, "Objective by One Chance")
+    run_command(user, "Objective Against an Action's Chance")
     pane = user.window.plots.panes[-1]
     user.until(lambda: "best −11.657 at 0.586" in [note.text for note in pane.chart.notes])
     assert pane.chart.dot[0] == pytest.approx(0.9)

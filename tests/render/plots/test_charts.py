@@ -64,8 +64,8 @@ def test_ticks_are_round():
 
 def test_each_family_of_algorithm_has_its_plots():
     planner, learner = (
-        ["trace", "delta", "error", "episodes"],
-        ["trace", "return", "objective", "error", "curve", "episodes"],
+        ["trace", "delta", "error", "cell", "episodes"],
+        ["trace", "return", "objective", "error", "cell", "curve", "episodes"],
     )
     assert plots_of(CATALOGUE["value-iteration"]) == plots_of(CATALOGUE["optimum"]) == planner
     assert plots_of(CATALOGUE["sarsa"]) == learner

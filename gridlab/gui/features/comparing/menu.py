@@ -59,7 +59,9 @@ class CompareCommands:
             ),
             None,
             self._plot_row("&Gradient Estimates", "gradients", lambda: _bring_up(self.gradients), "Ctrl+G"),
-            self._plot_row("&Objective by One Chance", "curve", partial(self._plots.reveal, "curve")),
+            self._plot_row(
+                "&Objective Against an Action's Chance", "curve", partial(self._plots.reveal, "curve")
+            ),
         ]
 
     def _plot_row(self, text: str, plot: str, show: Callable[[], None], *keys: str) -> Action:

@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QIcon, QPixmap, QShowEvent
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from gridlab.gui.model.workspace import Workspace
+from gridlab.gui.panels.plot_view import PlotView
 from gridlab.gui.widgets.basics import button, described, hbox, rule, tooltip, vbox
-from gridlab.gui.widgets.chart_view import ChartView
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
 from gridlab.gui.widgets.throttle import Throttle
@@ -55,7 +55,7 @@ class RunsDialog(QDialog):
         for column in range(len(_HEADINGS)):
             if item := self.table.horizontalHeaderItem(column):
                 item.setTextAlignment(_alignment(column))
-        self.plot = described(ChartView(), "Curves", "The pinned runs' curves, and this run's.")
+        self.plot = described(PlotView(), "Curves", "The pinned runs' curves, and this run's.")
         self.pin = button("Pin this run", "Keep the run as it is now (P)", comparisons.pin, icon="pin")
         self.race = button(
             "Compare planning methods", "Finish six of them on this world, and pin them", comparisons.race

@@ -36,6 +36,7 @@ class Exporter:
             self.workspace.document.name,
             pins=self.workspace.comparisons.pins,
             charts=self._plots.slow_charts(),
+            zooms=self._plots.zooms(),
             window_room=self._canvas.room,
         )
 
