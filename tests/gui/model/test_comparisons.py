@@ -67,3 +67,17 @@ def test_a_pin_that_goes_into_a_step_shows_once_and_outlasts_undoing_that(start)
     user.document.undo()
     user.wait()
     assert labels(user) == ["Policy iteration"]
+
+
+def test_a_third_grid_says_which_made_room_and_a_button_ends_side_by_side(start):
+    user = start()
+    comparisons, panel = user.window.workspace.comparisons, user.window.canvas_panel
+    for key in ("Right", "P", "Right", "P"):
+        user.press(key)
+    first, second = comparisons.pins
+    assert not panel.alone.isVisible()
+    comparisons.toggle_beside(first)
+    comparisons.toggle_beside(second)
+    assert user.view.beside.frame is second.frame and f"“{first.label}” made room" in user.view.notice
+    user.click(panel.alone)
+    assert len(panel.canvas.panes()) == 1 and len(comparisons.pins) == 2

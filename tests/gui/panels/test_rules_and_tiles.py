@@ -30,6 +30,15 @@ def test_dragging_a_slider_changes_the_rule_as_it_goes_and_is_one_undo_step(wind
     assert not window.isWindowModified()
 
 
+def test_a_click_on_a_slider_changes_nothing_and_starts_typing(window):
+    number = window.canvas_panel.header.rules.sliders["step_reward"]
+    QTest.mouseClick(number.slider, LEFT)
+    assert not window.isWindowModified()
+    QTest.keyClicks(window.focusWidget(), "-25")
+    press(window, "Return")
+    assert world_of(window).rules.step_reward == -25
+
+
 def test_a_number_box_takes_fractions_and_refuses_nonsense(window):
     field = window.canvas_panel.header.rules.sliders["success"].field
     enter(field, "2/3")
