@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, Literal
 
@@ -25,6 +25,14 @@ class Option:
     """The values of a choice or subset; for text, the usual ones."""
     unset: str = "none"
     """What a default of None means, in a word or two."""
+    words: Mapping[Any, str] = field(default_factory=dict, hash=False)
+    """What a form calls those values that are not plain in themselves, such as "none" for a limit of 0."""
+    phrase: str = ""
+    """For an option that a summary always names: its phrase there, with {} for the value."""
+    excludes: str = ""
+    """The option that a form clears when this one is set."""
+    needs: tuple[str, Any] | None = None
+    """Another option and the value that it must have for this one to have any effect."""
 
     def parse(self, given: object) -> Any:
         """The checked value, from a value or from text as it is typed, such as '1/3'."""

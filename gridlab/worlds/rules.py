@@ -26,6 +26,7 @@ TIME_LIMIT = Option(
     "Steps after which an episode is cut off, or 0 for none. It never affects values.",
     0,
     1e9,
+    words={0: "none"},
 )
 RULE_OPTIONS = (
     GAMMA,
@@ -52,6 +53,7 @@ RULE_OPTIONS = (
         "number",
         Rules.bump_reward,
         "Paid instead when a move ends on the cell where it began.",
+        unset="as any step",
     ),
     Option(
         "terminal_reward",
@@ -60,6 +62,7 @@ RULE_OPTIONS = (
         Rules.terminal_reward,
         "Whether a goal or hole pays on entering it, or on one more step that leaves it.",
         choices=("enter", "exit"),
+        words={"enter": "entering", "exit": "leaving"},
     ),
     Option("actions", "Actions", "subset", Rules.actions, "The moves on offer.", choices=DIRECTIONS),
 )

@@ -37,6 +37,7 @@ ALPHA = Option(
     0,
     1e9,
     unset="automatic",
+    phrase="α {}",
 )
 ALPHA_DECAY = Option(
     "alpha_decay", "Decay of α", "number", 1.0, "The step size is multiplied by this after each move.", 0, 1
@@ -49,8 +50,11 @@ LAMBDA = Option(
     "How far back an error reaches: 0 is one step, and 1 the whole episode.",
     0,
     1,
+    phrase="λ {}",
 )
-EPSILON = Option("epsilon", "Exploration ε", "number", 0.1, "The chance of a random action.", 0, 1)
+EPSILON = Option(
+    "epsilon", "Exploration ε", "number", 0.1, "The chance of a random action.", 0, 1, phrase="ε {}"
+)
 POLICY_CLASS = Option(
     "policy_class",
     "Policy class",
@@ -60,9 +64,22 @@ POLICY_CLASS = Option(
     choices=("softmax", "gaussian"),
 )
 BASELINE = Option("baseline", "Baseline", "switch", False, "Subtract a learned value from each return.")
-CRITIC = Option("critic", "Critic", "choice", "td-error", "What judges an action.", choices=tuple(CRITICS))
+CRITIC = Option(
+    "critic",
+    "Critic",
+    "choice",
+    "td-error",
+    "What judges an action.",
+    choices=tuple(CRITICS),
+    words={"td-error": "TD error"},
+    phrase="{} critic",
+)
 CRITIC_ALPHA = replace(
-    ALPHA, name="critic_alpha", label="Critic's step size β", help="The step size of the critic or baseline."
+    ALPHA,
+    name="critic_alpha",
+    label="Critic's step size β",
+    help="The step size of the critic or baseline.",
+    phrase="",
 )
 PERTURBATION = Option(
     "perturbation",

@@ -18,6 +18,7 @@ _SWEEPING = (
         "Which cell is backed up next: all from the old values, row by row, any at random, "
         "the one with the largest Bellman error, or the one that the agent stands on.",
         choices=ORDERS,
+        phrase="{} updates",
     ),
     Option(
         "theta",
@@ -35,9 +36,16 @@ _COUNTS = (
     Option(
         "sweeps", "Stop after sweeps", "integer", None, "Stop after this many sweeps.", 0, unset="no limit"
     ),
-    replace(EPISODES, label="Stop after episodes", unset="no limit"),
+    replace(EPISODES, label="Stop after episodes", unset="no limit", needs=("order", "trajectory")),
 )
-_EXACT = Option("exact", "Linear solve", "switch", False, "Evaluate by solving the linear equations at once.")
+_EXACT = Option(
+    "exact",
+    "Linear solve",
+    "switch",
+    False,
+    "Evaluate by solving the linear equations at once.",
+    excludes="evaluation_sweeps",
+)
 _EVALUATION_SWEEPS = Option(
     "evaluation_sweeps",
     "Sweeps per evaluation",
@@ -46,6 +54,7 @@ _EVALUATION_SWEEPS = Option(
     "Improve after this many sweeps, whether or not the values have settled.",
     low=1,
     unset="until settled",
+    excludes="exact",
 )
 
 PLANNERS = (
@@ -53,7 +62,7 @@ PLANNERS = (
         "policy-evaluation",
         "Policy evaluation",
         "The values of one fixed policy.",
-        (replace(POLICY, label="Policy"), *_SWEEPING, _EXACT, *_COUNTS),
+        (replace(POLICY, label="Policy", phrase="policy {}"), *_SWEEPING, _EXACT, *_COUNTS),
         "planning.policy_evaluation:PolicyEvaluation",
         UNITS,
         takes_hand_steps=True,

@@ -11,16 +11,27 @@ from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.errors import InputError
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.basics import button, described, hbox, label, tooltip, vbox
-from gridlab.gui.widgets.fields import ChoiceField, Dropdown
+from gridlab.gui.widgets.fields import ChoiceField, Dropdown, Field, in_words
 from gridlab.gui.widgets.form import OptionForm
 from gridlab.mdp import DIRECTIONS, action_title
 from gridlab.runs.settings import resolve
 from gridlab.worlds.world import World
 
-_EXCLUDES = {"exact": "evaluation_sweeps", "evaluation_sweeps": "exact"}
-"""Setting one of these options clears the other."""
 CONTINUING_TIP = "An edit keeps the present values and lets the change spread, instead of replaying the run."
+_LONGEST_VALUE = 32
 _FILE, _CHANCES = "\0file", "\0chances"
+
+
+def _phrase(field: Field) -> str:
+    """What the summary says of an option: nothing, for a minor one at its default."""
+    option, value = field.option, in_words(field.option, field.value)
+    if len(value) > _LONGEST_VALUE:
+        value = f"…{value[-_LONGEST_VALUE:]}"
+    if option.phrase:
+        return option.phrase.format(value)
+    if field.value == option.default:
+        return ""
+    return f"{option.label[:1].lower()}{option.label[1:]}: {value}"
 
 
 class AlgorithmPanel(QWidget):
@@ -70,9 +81,6 @@ class AlgorithmPanel(QWidget):
         self.list.setCurrentIndex(self.list.findData(self._spec.name))
         described(self.list, "Algorithm", self._spec.summary)
         self.form.set_values(values)
-        if "episodes" in self.form.fields:
-            idle = values.get("order", "trajectory") != "trajectory" and values["episodes"] is None
-            self.form.set_shown("episodes", not idle)
         self._show_options()
 
     def _follow_playback(self) -> None:
@@ -82,7 +90,7 @@ class AlgorithmPanel(QWidget):
     def _show_options(self) -> None:
         continuing = self._workspace.playback.continuing
         self.continuing.setChecked(continuing)
-        parts = [f"{name} {value}" for name, value in self._own_options().items()]
+        parts = [phrase for field in self.form.fields.values() if (phrase := _phrase(field))]
         if continuing:
             parts.append("continues after an edit")
         self.summary.setText(" · ".join(parts))
@@ -138,7 +146,7 @@ class AlgorithmPanel(QWidget):
                 self._refresh()
                 return
         if value:
-            options.pop(_EXCLUDES.get(name, ""), None)
+            options.pop(self.form.fields[name].option.excludes, None)
         self._document.set_run({"algorithm": self._spec.name, **options})
         if value == "painted" and self._workspace.view.tile not in DIRECTIONS:
             self._workspace.view.notice = "Pick an arrow in the palette, and paint the policy on the map."

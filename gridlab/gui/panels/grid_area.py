@@ -126,7 +126,8 @@ class GridArea(QWidget):
         self._side_frame.setGeometry(side)
         self._side_frame.setVisible(not side.isEmpty())
         if self._slot.is_open:
-            self._plots.set_orientation(Qt.Orientation.Vertical if beside else Qt.Orientation.Horizontal)
+            is_row = plots.width() > 1.5 * plots.height()
+            self._plots.set_orientation(Qt.Orientation.Horizontal if is_row else Qt.Orientation.Vertical)
             self._slot.setGeometry(plots)
         grip = QSize(_GRIP, plots.height()) if beside else QSize(plots.width(), _GRIP)
         self.divider.setGeometry(QRect(plots.topLeft(), grip))

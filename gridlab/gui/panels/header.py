@@ -7,10 +7,10 @@ from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.rules import RuleSliders, other_rules
 from gridlab.gui.widgets.basics import button, described, hbox, tooltip, vbox
 from gridlab.gui.widgets.elided import ElidedLabel
+from gridlab.gui.widgets.fields import in_words
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.segmented import Segment, Segmented
 from gridlab.render.grid.scene import action_kind
-from gridlab.render.wording import typed
 
 VIEWS = {
     "Ctrl+5": Segment("layout", "Layout", "Only the world, with its tiles' settings."),
@@ -63,7 +63,7 @@ class Header(QWidget):
         self.title.setToolTip(tooltip(f"{title[:200]}\nDouble-click to edit the title and the notes."))
         self.views.set_text("q", "Policy" if action_kind(world) == "amounts" else "Q")
         unusual = [
-            f"{option.label}: {typed(value)}"
+            f"{option.label}: {in_words(option, value)}"
             for option in other_rules(world)
             if (value := getattr(world.rules, option.name)) != option.default
         ]

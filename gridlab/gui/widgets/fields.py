@@ -15,6 +15,17 @@ from gridlab.options import Option
 from gridlab.render.wording import typed
 
 
+def in_words(option: Option, value: Any) -> str:
+    """An option's value as a form or a summary calls it."""
+    if value is None:
+        return option.unset
+    if value in option.words:
+        return option.words[value]
+    if option.kind == "switch":
+        return "on" if value else "off"
+    return str(value).replace("-", " ") if value in option.choices else typed(value)
+
+
 class Field(QWidget):
     edited = Signal(object)
     """The user gave a new, checked value. `set_value` sends nothing."""
@@ -62,14 +73,14 @@ class TypedField(Field):
         self.box = _FieldEdit()
         super().__init__(option, self.box)
         self.problem = ""
-        if option.default is None:
-            self.box.setPlaceholderText(option.unset)
+        if self._text(option.default) == "":
+            self.box.setPlaceholderText(in_words(option, option.default))
         self.box.editingFinished.connect(self.read)
         self.box.escaped.connect(self._revert)
 
     def set_value(self, value: Any) -> None:
         if value != self.value or not self.box.isModified():
-            self.box.setText(typed(value))
+            self.box.setText(self._text(value))
             self.box.setCursorPosition(0)
             self._flag("")
         self.value = value
@@ -78,16 +89,22 @@ class TypedField(Field):
         """Take what has been typed."""
         text = self.box.text().strip()
         try:
-            if text == typed(self.value):
+            if text == self._text(self.value):
                 value = self.value
+            elif text in ("", self.box.placeholderText()):
+                value = self.option.default
             else:
-                value = self.option.parse(text) if text else self.option.default
+                value = self.option.parse(text)
         except InputError as error:
             self._flag(str(error))
             QToolTip.showText(self.box.mapToGlobal(QPoint(0, 12)), tooltip(self.problem), self.box)
         else:
             self.box.setModified(False)
             self._offer(value)
+
+    def _text(self, value: Any) -> str:
+        """A value as it is typed. A default that has a word leaves the box empty, with the word in grey."""
+        return "" if value == self.option.default and value in self.option.words else typed(value)
 
     def _revert(self) -> None:
         self.box.setModified(False)
@@ -122,10 +139,9 @@ class ChoiceField(Field):
     def __init__(self, option: Option) -> None:
         self.list = Dropdown()
         super().__init__(option, self.list)
-        if option.default is None:
-            self.list.addItem(option.unset.capitalize(), None)
-        for choice in option.choices:
-            self.list.addItem(choice.replace("-", " ").capitalize().replace("Td ", "TD "), choice)
+        for choice in (None, *option.choices) if option.default is None else option.choices:
+            words = in_words(option, choice)
+            self.list.addItem(words[:1].upper() + words[1:], choice)
         self.list.activated.connect(lambda: self._offer(self.list.currentData()))
 
     def set_value(self, value: Any) -> None:

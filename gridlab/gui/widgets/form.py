@@ -55,6 +55,10 @@ class OptionForm(QWidget):
         """Show these values, and the defaults of the other options."""
         for name, field in self.fields.items():
             field.set_value(values.get(name, field.option.default))
+        for name, field in self.fields.items():
+            if field.option.needs:
+                other, value = field.option.needs
+                self.set_shown(name, self.fields[other].value == value or field.value != field.option.default)
 
     def set_shown(self, name: str, shown: bool) -> None:
         self.fields[name].setVisible(shown)

@@ -51,6 +51,16 @@ def test_a_number_box_takes_fractions_and_refuses_nonsense(window):
     assert field.box.text() == "2/3"
 
 
+@pytest.mark.parametrize("text", ["", "0", "none"])
+def test_no_time_limit_is_called_none(window, text):
+    press(window, "Ctrl+5")
+    field = window.side.world.form.fields["time_limit"]
+    assert field.box.text() == "100"
+    enter(field, text)
+    assert world_of(window).rules.time_limit == 0
+    assert (field.box.text(), field.box.placeholderText()) == ("", "none")
+
+
 def test_the_other_rules_show_when_asked_for_and_the_unusual_are_counted(window):
     fields, more = window.side.world.form.fields, window.canvas_panel.header.more
     assert not fields["actions"].isVisible() and more.text() == "1 more"  # the lake has a time limit
