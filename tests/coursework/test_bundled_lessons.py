@@ -16,11 +16,13 @@ from gridlab.algorithms.learning.curve import objective_curve
 from gridlab.algorithms.learning.gradients import compare_gradients
 from gridlab.coursework.lessons import LESSONS, lesson_titles, load_lesson, moment_of
 from gridlab.coursework.moments import play
+from gridlab.render.prose import tex_in
+from gridlab.render.tex import typeset_tex
 from gridlab.runs.repeat import repeat
 from gridlab.worlds.edits import tile_named
 
 LEFT, DOWN, RIGHT, UP = range(4)
-NAMES = r"Figure \d\.\d|TD\(0\)|press 2 for walls or 5 for holes"
+NAMES = r"Figure \d\.\d|TD\(0\)|Press 2 for walls or 5 for holes"
 NUMBER = r"(about )?(−?\d+(?:,\d{3})*)(?:\.(\d+))?(%?)"
 
 
@@ -127,7 +129,7 @@ def rewards_and_discounting():
 
     def near_or_far(s):
         assert s.moves(s.cell) == {1} and s.start == pytest.approx(10 * 0.9**5)
-        yield from (s.reward("A"), s.reward("G"), s.rules.gamma, s.reward("G"), s.rules.gamma, s.start)
+        yield from (s.reward("A"), s.reward("G"), s.rules.gamma, s.reward("G"), s.rules.gamma, 5, s.start)
 
     def scaling(s):
         np.testing.assert_array_equal(s.policy, s.step(1).policy)
@@ -419,4 +421,5 @@ def test_lessons_are_short_and_titled():
     for name in LESSONS:
         steps = load_lesson(name).steps
         assert len(steps) == len(CLAIMS[name])
-        assert all(step["title"] and len(step["text"]) < 350 for step in steps)
+        assert all(step["title"] and len(re.sub(r"\\\(.*?\\\)", "formula", step["text"])) < 350 for step in steps)
+        assert all(typeset_tex(tex) for step in steps for tex in tex_in(step["text"]))
