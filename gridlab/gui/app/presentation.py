@@ -28,6 +28,8 @@ _ENLARGED = 1.45
 """The size of type against the window's, on a screen of 1280×720. Larger screens get more."""
 _NOTICE_ROOM = 22
 _INSPECTOR_WIDTH = 330
+_INSPECTOR_SHARES = {False: 0.4, True: 0.27}
+"""The most of the width that the inspector takes, without a plot and with one."""
 _HEIGHTS = {"inspector": 360, "pseudocode": 170}
 """The room that each part of the inspector wants, at the window's size of type."""
 _PICTURE_FIELDS = ("view", "beside", "show_arrows")
@@ -163,12 +165,12 @@ class Presentation(QWidget):
         shows_run = self._lessons.steps.plot != "gradients" and self._workspace.view.view != "layout"
         will_plot = self.plots.has_content or bool(visit and (visit.moment.route or visit.moment.pins))
         self._rules_row.setVisible("rules" in panels)
-        taken = self._place_inspector(panels & _HEIGHTS.keys() if shows_run else set())
-        self.plots.setVisible(shows_run and will_plot and "plot" in panels)
+        self.plots.setVisible(with_plot := shows_run and will_plot and "plot" in panels)
+        taken = self._place_inspector(panels & _HEIGHTS.keys() if shows_run else set(), with_plot)
         rules = self._rules_row.sizeHint().height() if "rules" in panels else 0
         self._place_plot(self._middle.size() - QSize(taken, rules))
 
-    def _place_inspector(self, parts: set[str]) -> int:
+    def _place_inspector(self, parts: set[str], with_plot: bool = False) -> int:
         """Show these parts of the inspector, as large as they fit, and return the width that they take."""
         if not parts:
             if self.side:
@@ -180,7 +182,8 @@ class Presentation(QWidget):
             self.side = Magnifier(styled(Inspector(self._workspace), "panel"))
             self._across.addWidget(self.side)
         wanted = sum(_HEIGHTS[part] for part in parts)
-        self.side.set_zoom(max(1.0, min(self._scale(), self._middle.height() / wanted)))
+        widest = _INSPECTOR_SHARES[with_plot] * self._middle.width() / _INSPECTOR_WIDTH
+        self.side.set_zoom(max(1.0, min(self._scale(), self._middle.height() / wanted, widest)))
         self.side.setFixedWidth(round(_INSPECTOR_WIDTH * self.side.zoom))
         return self.side.width()
 
