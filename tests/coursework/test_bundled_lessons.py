@@ -421,5 +421,7 @@ def test_lessons_are_short_and_titled():
     for name in LESSONS:
         steps = load_lesson(name).steps
         assert len(steps) == len(CLAIMS[name])
-        assert all(step["title"] and len(re.sub(r"\\\(.*?\\\)", "formula", step["text"])) < 350 for step in steps)
+        assert all(
+            step["title"] and len(re.sub(r"\\\(.*?\\\)", "formula", step["text"])) < 350 for step in steps
+        )
         assert all(typeset_tex(tex) for step in steps for tex in tex_in(step["text"]))

@@ -133,6 +133,7 @@ class RandomUser:
 
     def present_or_leave(self):
         press(self.window, "F5")
+        self.random.choice(self.window.presentation.rows()[:4]).run()
 
     def add_a_step(self):
         choose(self.window, "Lessons", "Add This Moment")
