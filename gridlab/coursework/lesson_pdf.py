@@ -7,16 +7,13 @@ from gridlab.coursework.lessons import check_steps, moment_of
 from gridlab.coursework.moments import Moment, play, play_pins
 from gridlab.errors import InputError, within
 from gridlab.render.colours import LIGHT, Colours
+from gridlab.render.export.plot_figure import work_out_chart
 from gridlab.render.export.slides import Caption, Illustration, Slide, save_slides
 from gridlab.render.grid.scene import RunBeside, Scene
 from gridlab.render.pins import Pin, run_label
-from gridlab.render.plots.catalogue import make_chart
 from gridlab.render.plots.drawing import paint_chart
-from gridlab.render.plots.episodes import episodes_chart
 from gridlab.render.plots.gradients import paint_gradients, work_out_gradients
-from gridlab.render.plots.objective_curve import work_out_curve
 from gridlab.render.wording import typed
-from gridlab.runs.episodes import sample_episodes
 from gridlab.runs.frame import Frame
 from gridlab.worlds.base import BaseWorld
 
@@ -75,19 +72,11 @@ def _pictures(
 def _plot(
     moment: Moment, frame: Frame, pins: Sequence[Pin], colours: Colours, progress: Progress
 ) -> Illustration:
-    match moment.plot or "trace":
-        case "gradients":
-            estimates = work_out_gradients(frame, progress)
-            return lambda painter, room, scale: paint_gradients(painter, room, estimates, colours, scale)
-        case "episodes":
-            policy = frame.learned_policy()
-            chart = episodes_chart(
-                sample_episodes(frame.mdp, policy, moment.episodes, moment.episode_seed, progress)
-            )
-        case "curve":
-            chart = work_out_curve(frame, moment.cell, None, progress)
-        case name:
-            chart = make_chart(name, frame, pins)
+    if moment.plot == "gradients":
+        estimates = work_out_gradients(frame, progress)
+        return lambda painter, room, scale: paint_gradients(painter, room, estimates, colours, scale)
+    name = moment.plot or "trace"
+    chart = work_out_chart(name, frame, pins, moment.cell, moment.episodes, moment.episode_seed, progress)
     return lambda painter, room, scale: paint_chart(painter, room, chart, colours, scale)
 
 

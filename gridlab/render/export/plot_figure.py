@@ -41,20 +41,31 @@ def plot_figure(
         raise InputError(f"{frame.spec.name} has no {name} plot; choose from {', '.join(names)}")
     if name == "gradients":
         return _gradient_figure(frame, colours, progress).headed(title or "")
-    if name == "episodes":
-        seed = frame.algorithm.config.options.get("seed", 0)
-        sample = sample_episodes(frame.mdp, frame.learned_policy(), SAMPLE_SIZE.default, seed, progress)
-        chart = episodes_chart(sample)
-    elif name == "curve":
-        chart = work_out_curve(frame, cell, None, progress)
-    elif name == "cell":
-        state = plotted_state(frame, cell)
-        chart = cell_chart(frame, state, CellReplay().history(frame, state, progress))
-    else:
-        chart = make_chart(name, frame, pins)
+    seed = frame.algorithm.config.options.get("seed", 0)
+    chart = work_out_chart(name, frame, pins, cell, SAMPLE_SIZE.default, seed, progress)
     if chart.seeks and frame.position == frame.reached:
         chart.dot = None  # it only marks a place that the run was rewound to
     return chart_figure(replace(chart, zoom=zoom), colours, title)
+
+
+def work_out_chart(
+    name: str,
+    frame: Frame,
+    pins: Sequence[Pin],
+    cell: Cell | None,
+    episodes: int,
+    seed: int,
+    progress: Callable[[float], None],
+) -> Chart:
+    """Any plot's chart, quick or slow. `episodes` and `seed` are for the plot of sampled episodes."""
+    if name == "episodes":
+        return episodes_chart(sample_episodes(frame.mdp, frame.learned_policy(), episodes, seed, progress))
+    if name == "curve":
+        return work_out_curve(frame, cell, None, progress)
+    if name == "cell":
+        state = plotted_state(frame, cell)
+        return cell_chart(frame, state, CellReplay().history(frame, state, progress))
+    return make_chart(name, frame, pins)
 
 
 def chart_figure(chart: Chart, colours: Colours, title: str | None) -> Figure:
