@@ -14,6 +14,7 @@ from gridlab.worlds.world import NO_ARROW, World
 
 ARROW_PAINTS = {**{name: index for index, name in enumerate(DIRECTIONS)}, "no arrow": NO_ARROW}
 """A paint is one of these, for the painted policy, or else a tile's symbol."""
+SIDES = ("top", "bottom", "left", "right")
 
 
 def line(shape: Cell, start: Cell, end: Cell) -> Bools:
@@ -79,10 +80,10 @@ def has_tile(world: World, symbol: str) -> bool:
     return any(tile.symbol == symbol for tile in world.tiles)
 
 
-def cells_of(world: World, symbol: str) -> Bools:
-    """The cells that the palette's tile stands for."""
-    region: Bools = np.array([stand_in(world, tile.symbol) == symbol for tile in world.tiles])[world.cells]
-    return region
+def count_of(world: World, symbol: str) -> int:
+    """How many cells a tile of the palette stands for."""
+    codes = [code for code, tile in enumerate(world.tiles) if stand_in(world, tile.symbol) == symbol]
+    return sum(int(np.count_nonzero(world.cells == code)) for code in codes)
 
 
 def painted(world: World, region: Bools, paint: str) -> World:
@@ -90,7 +91,7 @@ def painted(world: World, region: Bools, paint: str) -> World:
     if paint in ARROW_PAINTS:
         before = np.full(world.shape, NO_ARROW, np.int8) if world.arrows is None else world.arrows
         arrows = np.where(region & world.where("floor", "start"), np.int8(ARROW_PAINTS[paint]), before)
-        return world if np.array_equal(arrows, before) else replace(world, arrows=_if_any(arrows))
+        return world if np.array_equal(arrows, before) else replace(world, arrows=if_any(arrows))
     if not has_tile(world, paint):
         return painted(with_tile(world, tile_named(world, paint)), region, paint) if region.any() else world
     if paint == "." and _floor_symbol(world) == "F":
@@ -102,34 +103,54 @@ def painted(world: World, region: Bools, paint: str) -> World:
 
 def erased(world: World, region: Bools) -> World:
     """The world with bare floor, and no arrows, on the cells of `region`."""
-    return painted(painted(world, region, "."), region, "no arrow")
+    floored = painted(world, region, ".")
+    return floored if world.arrows is None else painted(floored, region, "no arrow")
 
 
 def resized(world: World, top: int = 0, bottom: int = 0, left: int = 0, right: int = 0) -> World:
     """Add rows and columns of floor on each side, or cut them off. Targets move with their cells."""
-    rows, columns = world.shape[0] + top + bottom, world.shape[1] + left + right
+    rows, columns = world.shape
+    _check_shape(rows + top + bottom, columns + left + right)
+    return _rearranged(world, np.arange(-top, rows + bottom), np.arange(-left, columns + right))
+
+
+def spliced(world: World, axis: int, at: int, count: int) -> World:
+    """Insert `count` rows (axis 0) or columns (axis 1) of floor before the one `at`, or delete -`count`."""
+    _check_shape(*(size + (count if each == axis else 0) for each, size in enumerate(world.shape)))
+    lines = [np.arange(size) for size in world.shape]
+    before, after = lines[axis][:at], lines[axis][at - min(0, count) :]
+    lines[axis] = np.concatenate([before, np.full(max(0, count), -1), after])
+    return _rearranged(world, *lines)
+
+
+def _check_shape(rows: int, columns: int) -> None:
     if min(rows, columns) < 1:
         raise InputError("a world needs at least one row and one column")
     check_size(rows, columns)
 
+
+def _rearranged(world: World, *lines: NDArray[Any]) -> World:
+    """The world made of these of its rows and of its columns. A number that is off the map gives floor."""
+    rows, columns = kept = [
+        np.where((each >= 0) & (each < size), each, -1) for each, size in zip(lines, world.shape, strict=True)
+    ]
+
     def moved(grid: NDArray[Any], blank: int) -> NDArray[Any]:
-        kept = grid[max(0, -top) :, max(0, -left) :]
-        new = np.full((rows, columns), blank, grid.dtype)
-        room = new[max(0, top) :, max(0, left) :][: kept.shape[0], : kept.shape[1]]
-        room[:] = kept[: room.shape[0], : room.shape[1]]
+        new: NDArray[Any] = grid[np.ix_(rows, columns)]
+        new[rows < 0] = new[:, columns < 0] = blank
         return new
 
     def retargeted(tile: Tile) -> Tile:
         if tile.to is None:
             return tile
-        to = tile.to[0] + top, tile.to[1] + left
-        return replace(tile, to=to if 0 <= to[0] < rows and 0 <= to[1] < columns else None)
+        row, column = (np.flatnonzero(each == at) for each, at in zip(kept, tile.to, strict=True))
+        return replace(tile, to=(int(row[0]), int(column[0])) if len(row) and len(column) else None)
 
     return replace(
         world,
         cells=moved(world.cells, _index(world, _floor_symbol(world))),
         tiles=tuple(map(retargeted, world.tiles)),
-        arrows=None if world.arrows is None else _if_any(moved(world.arrows, NO_ARROW)),
+        arrows=None if world.arrows is None else if_any(moved(world.arrows, NO_ARROW)),
     )
 
 
@@ -191,5 +212,6 @@ def _index(world: World, symbol: str) -> int:
     return [tile.symbol for tile in world.tiles].index(symbol)
 
 
-def _if_any(arrows: NDArray[np.int8]) -> NDArray[np.int8] | None:
+def if_any(arrows: NDArray[np.int8]) -> NDArray[np.int8] | None:
+    """The arrows as a world holds them: None if no cell has one."""
     return arrows if (arrows != NO_ARROW).any() else None

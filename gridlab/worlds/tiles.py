@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from string import ascii_uppercase, digits
+from typing import NamedTuple, Self
 
 from gridlab.errors import InputError, within
-from gridlab.mdp import Cell
+from gridlab.mdp import DIRECTIONS, MOVES, Cell
 from gridlab.options import Option, parse_options
 
 KINDS = ("floor", "start", "wall", "goal", "hole", "cliff", "portal")
@@ -38,6 +39,33 @@ class Tile:
     def changed(self, keys: Mapping[str, object]) -> "Tile":
         """This tile with the given keys checked and replaced."""
         return replace(self, **parse_options(TILE_OPTIONS, keys, "tile key"))
+
+
+class Wind(NamedTuple):
+    """A wind as a direction and a strength. A slanting one also blows `crosswind` cells to its own right."""
+
+    toward: str
+    strength: int
+    crosswind: int = 0
+
+    @classmethod
+    def of(cls, vector: tuple[int, int] | None) -> Self:
+        rows, columns = vector or (0, 0)
+        ways = (
+            cls(name, rows * down + columns * across, rows * across - columns * down)
+            for name, (down, across) in zip(DIRECTIONS, MOVES, strict=True)
+        )
+        return max(ways, key=lambda wind: wind.strength)
+
+    @property
+    def vector(self) -> tuple[int, int] | None:
+        """The rows and columns that it adds to a move, or None for a calm."""
+        down, across = MOVES[DIRECTIONS.index(self.toward)]
+        vector = (
+            self.strength * down + self.crosswind * across,
+            self.strength * across - self.crosswind * down,
+        )
+        return vector if any(vector) else None
 
 
 TILE_OPTIONS = (

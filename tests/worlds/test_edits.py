@@ -3,7 +3,7 @@ import pytest
 
 from gridlab.errors import InputError
 from gridlab.worlds import edits
-from gridlab.worlds.tiles import Tile
+from gridlab.worlds.tiles import Tile, Wind
 from gridlab.worlds.world import World
 
 
@@ -66,3 +66,38 @@ def test_deleting_a_tile_leaves_floor_and_the_other_tiles():
     assert edits.without_tile(world, "a").rows == [".bS"]
     with pytest.raises(InputError, match="taken"):
         edits.with_tile(world, Tile("b"), "a")
+
+
+def test_an_outline_is_hollow_and_open_where_it_leaves_the_map():
+    world = World.from_map(["...."] * 4)
+    drawn = [edits.painted(world, edits.outline((4, 4), (3, 2), end), "#").rows for end in ((0, 0), (1, -3))]
+    assert drawn == [["###.", "#.#.", "#.#.", "###."], ["....", "###.", "..#.", "###."]]
+
+
+def test_inserting_and_deleting_lines_moves_targets_and_arrows():
+    world = World.from_map(["SA.", "#.G"], {"A": {"kind": "portal", "to": [1, 1]}})
+    world = edits.painted(world, edits.line((2, 3), (1, 1), (1, 1)), "up")
+    taller, narrower = edits.spliced(world, 0, 1, 2), edits.spliced(world, 1, 0, -1)
+    assert (taller.rows, edits.tile_named(taller, "A").to) == (["SA.", "...", "...", "#.G"], (3, 1))
+    assert np.argwhere(taller.arrows == 3).tolist() == [[3, 1]]
+    assert (narrower.rows, edits.tile_named(narrower, "A").to) == (["A.", ".G"], (1, 0))
+    lower = edits.spliced(world, 0, 1, -1)
+    assert (lower.rows, edits.tile_named(lower, "A").to, lower.arrows) == (["SA."], None, None)
+    with pytest.raises(InputError, match="at least one"):
+        edits.spliced(world, 0, 0, -2)
+
+
+def test_a_stock_tile_joins_the_world_when_it_is_painted_under_a_free_symbol():
+    world = World.from_map(["SW.G"], {"W": {"kind": "wall"}})
+    wind, portal, coin = edits.palette_tiles(world)[-3:]
+    assert (wind.wind, portal.kind, coin.reward) == ((-1, 0), "portal", 0.1)
+    windy = edits.painted(world, edits.line((1, 4), (0, 2), (0, 2)), wind.symbol)
+    assert (windy.rows, windy.tiles) == (["SWAG"], (*world.tiles, wind))
+    assert edits.palette_tiles(windy) == edits.palette_tiles(world)
+
+
+@pytest.mark.parametrize(
+    ("vector", "wind"), [((-1, 0), ("up", 1, 0)), ((0, 3), ("right", 3, 0)), ((-2, 1), ("up", 2, 1))]
+)
+def test_a_wind_is_a_direction_and_a_strength(vector, wind):
+    assert (Wind.of(vector), Wind(*wind).vector) == (wind, vector)

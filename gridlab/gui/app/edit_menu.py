@@ -15,8 +15,8 @@ from gridlab.gui.dialogs.world import DescribeDialog, ResizeDialog
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.paint import PaintPanel
 from gridlab.gui.panels.palette import KEYED
-from gridlab.gui.widgets.menus import Action, Row
-from gridlab.mdp import DIRECTIONS
+from gridlab.gui.widgets.menus import Action, Menu, Row
+from gridlab.mdp import DIRECTIONS, MOVES
 from gridlab.worlds import edits
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.gymnasium_code import gymnasium_code
@@ -28,10 +28,14 @@ def canvas_keys(paint: PaintPanel, canvas: EditableCanvas) -> list[Row]:
     rows: list[Row] = [Action("", partial(paint.brush_with_row, row), str(row + 1)) for row in range(KEYED)]
     for index, name in enumerate(DIRECTIONS):
         rows.append(Action("", partial(canvas.move_selection, index), f"Alt+{name.capitalize()}"))
+        rows.append(Action("", partial(canvas.selection.nudge, *MOVES[index]), f"Shift+{name.capitalize()}"))
     return rows
 
 
-def edit_rows(window: QWidget, workspace: Workspace, files: FileCommands, paint: PaintPanel) -> list[Row]:
+def edit_rows(
+    window: QWidget, workspace: Workspace, files: FileCommands, paint: PaintPanel, canvas: EditableCanvas
+) -> list[Row]:
+    selection = canvas.selection
     document, view, stack = workspace.document, workspace.view, workspace.document.stack
 
     def is_painted() -> bool:
@@ -40,7 +44,26 @@ def edit_rows(window: QWidget, workspace: Workspace, files: FileCommands, paint:
     def copy(describe: Callable[[BaseWorld], str], what: str) -> None:
         with showing_refusal(window, "This world can't be copied in that form."):
             QApplication.clipboard().setText(describe(document.world))
+            selection.forget_copied()
             view.mention(f"Copied {what}.")
+
+    def copy_cells() -> None:
+        if view.region:
+            selection.copy()
+        else:
+            copy(str, "the map")
+
+    def paste() -> None:
+        if selection.can_paste():
+            selection.paste(canvas.pointer)
+        else:
+            files.paste()
+
+    def copy_label() -> str:
+        return "&Copy" if view.region else "&Copy Map"
+
+    def paste_label() -> str:
+        return "&Paste" if selection.can_paste() else "&Paste Map"
 
     undo_label, redo_label = lambda: f"&Undo {stack.undoText()}", lambda: f"&Redo {stack.redoText()}"
     tools = [
@@ -51,12 +74,18 @@ def edit_rows(window: QWidget, workspace: Workspace, files: FileCommands, paint:
         Action("&Undo", document.undo, "Ctrl+Z", enabled=lambda: document.can_undo, label=undo_label),
         Action("&Redo", document.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), enabled=stack.canRedo, label=redo_label),
         None,
-        Action("&Copy Map", partial(copy, str, "the map"), "Ctrl+C", enabled=is_painted),
+        Action("Cu&t", selection.cut, "Ctrl+X", enabled=selection.exists),
+        Action("&Copy Map", copy_cells, "Ctrl+C", enabled=is_painted, label=copy_label),
         Action("Copy as &Gymnasium Code", partial(copy, gymnasium_code, "the Gymnasium code")),
-        Action("&Paste Map", files.paste, "Ctrl+V", "Rows of tiles, as typed or as Python prints them."),
+        Action("&Paste Map", paste, "Ctrl+V", "Copied cells, or a whole map as text.", label=paste_label),
+        Action("Clear", selection.clear, "Delete", "Leave bare floor.", enabled=selection.exists),
+        Action("Select &All", selection.select_all, "Ctrl+A", enabled=is_painted),
         None,
-        *tools,
+        *selection.orientation_rows(),
+        Menu("R&ows and Columns", selection.line_rows()),
+        Action("Re&size…", lambda: ResizeDialog(window, document).open(), "Ctrl+R", enabled=is_painted),
         None,
+        Menu("Too&ls", tools),
         Action("&New Tile…", paint.new_tile, "Ctrl+T", enabled=is_painted),
         Action(
             "&Edit Tile…",
@@ -64,6 +93,5 @@ def edit_rows(window: QWidget, workspace: Workspace, files: FileCommands, paint:
             "Ctrl+Shift+T",
             enabled=lambda: is_painted() and view.tile not in edits.ARROW_PAINTS,
         ),
-        Action("Re&size…", lambda: ResizeDialog(window, document).open(), "Ctrl+R", enabled=is_painted),
-        Action("&Title and Notes…", lambda: DescribeDialog(window, document).open(), "F2"),
+        Action("T&itle and Notes…", lambda: DescribeDialog(window, document).open(), "F2"),
     ]

@@ -122,7 +122,7 @@ class Window(QMainWindow):
         exports = [*export_rows(self, workspace, canvas, self.plots), self.lessons.export_row]
         menus = [
             Menu("&File", file_rows(self, workspace, files, exports)),
-            Menu("&Edit", edit_rows(self, workspace, files, self.paint)),
+            Menu("&Edit", edit_rows(self, workspace, files, self.paint, canvas)),
             Menu("&View", view_rows(workspace.view, canvas, self.panels, self.reset_panels)),
             Menu("&Run", run_rows),
             Menu("&Lessons", self.lessons.rows(lambda: self.presentation.toggle())),

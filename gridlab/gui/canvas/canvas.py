@@ -19,6 +19,10 @@ from gridlab.render.grid.scene import Camera, PaintPreview, Scene
 from gridlab.worlds.edits import ARROW_PAINTS
 
 LARGEST_ZOOM = 400
+_FINEST_NOTCH = 15
+"""A mouse's wheel turns by 120, or if it is a fine one by an eighth of that."""
+_SWIPE_PAUSE = 200
+"""The milliseconds within which scrolling belongs to the same swipe."""
 _FROM_VIEW_STATE = ViewState.__annotations__.keys() & Scene.__annotations__.keys()
 
 
@@ -31,6 +35,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.pointer: Cell | None = None
         self.preview: PaintPreview | None = None
         self.type_scale = 1.0
+        self._last_swipe = -_SWIPE_PAUSE
         self._shape = workspace.document.world.shape
         self._redrawing = Throttle(self.viewport().update, 12, self)
         self._picture = PaintedItem(lambda painter: draw_scene(painter, self.room, self.current_scene()))
@@ -107,7 +112,23 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.pan(QPointF(across, max(0, area.top() - box.top()) + min(0, area.bottom() - box.bottom())))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom(1.25 ** (event.angleDelta().y() / 120), event.position())
+        """Two fingers on a trackpad pan. A wheel zooms, as does a pinch that arrives as Ctrl and a wheel."""
+        turn = event.angleDelta()
+        if self._is_from_fingers(event) and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.pan(QPointF(turn) / 2 if event.pixelDelta().isNull() else QPointF(event.pixelDelta()))
+        elif turn.y():
+            self.zoom(1.25 ** (turn.y() / 120), event.position())
+
+    def _is_from_fingers(self, event: QWheelEvent) -> bool:
+        """Only macOS and Wayland say so. Elsewhere fingers go sideways, or by less than a wheel's steps."""
+        turn = event.angleDelta()
+        plain = (
+            event.phase() != Qt.ScrollPhase.NoScrollPhase or turn.x() != 0 or turn.y() % _FINEST_NOTCH != 0
+        )
+        fingers = plain or 0 < event.timestamp() - self._last_swipe < _SWIPE_PAUSE
+        if fingers:
+            self._last_swipe = event.timestamp()
+        return fingers
 
     def viewportEvent(self, event: QEvent) -> bool:
         if (

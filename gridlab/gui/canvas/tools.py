@@ -45,7 +45,15 @@ def _flood(world: World, start: Cell, end: Cell) -> Bools:
 TOOLS = {
     tool.name: tool
     for tool in (
-        Tool("inspect", "Inspect", "V", "Click a cell to see the arithmetic behind it."),
+        Tool(
+            "inspect",
+            "Inspect",
+            "V",
+            "Click a cell to see the arithmetic behind it. Drag a start or goal to move it.",
+        ),
+        Tool(
+            "select", "Select", "S", "Drag to select a region, and drag that to move it.", None, "stretches"
+        ),
         Tool("brush", "Brush", "B", "Drag to paint. Shift-click draws a line.", _line, "trails"),
         Tool("line", "Line", "L", "Drag to paint a straight line.", _line, "stretches"),
         Tool("rectangle", "Rectangle", "R", "Drag to paint a rectangle.", _rectangle, "stretches"),
@@ -91,6 +99,11 @@ class Stroke:
 
     def finish(self) -> None:
         self._document.commit(self._tool.name.capitalize())
+        world = self._document.world
+        if isinstance(world, World) and self._paint and edits.has_tile(world, self._paint):
+            tile = edits.tile_named(world, self._paint)
+            if tile.kind == "portal" and tile.to is None:
+                self._view.targeting = tile.symbol
 
     def _follow_painted_policy(self) -> None:
         run = self._document.world.run

@@ -28,10 +28,11 @@ _ON_THE_CANVAS = (
     ("Take up a tile", "1 to 9"),
     ("Move the selected cell", "Alt+arrows"),
     ("Paint the selected cell", "Enter"),
+    ("Move the selected region", "Shift+arrows"),
     ("Paint a line from the last cell", "Shift+click, Shift+Enter"),
     ("Pick the tile under the pointer", "Right-click"),
-    ("Zoom", "Wheel"),
-    ("Pan", "Middle-drag"),
+    ("Zoom", "Wheel, pinch"),
+    ("Pan", "Middle-drag, two fingers"),
     ("Cancel, or select nothing", "Esc"),
 )
 

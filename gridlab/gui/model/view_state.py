@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from gridlab.mdp import Cell
 from gridlab.render.grid.scene import AgentMark, RunBeside, View
+from gridlab.worlds.regions import Region
 
 
 class Offer(NamedTuple):
@@ -23,6 +24,8 @@ class ViewState(QObject):
     changed = Signal(str)
 
     selected: Cell | None = None
+    region: Region | None = None
+    """The cells that the Select tool has marked."""
     view: View = "values"
     greedy_arrows: bool = True
     """While a fixed policy is evaluated: the greedy arrows of the values, or else the policy's own."""
@@ -68,5 +71,5 @@ class ViewState(QObject):
 
     def forget_places(self) -> None:
         """Drop all that points at cells, which mean something else in another world."""
-        self.selected = self.agent = self.beside = self.targeting = None
+        self.selected = self.region = self.agent = self.beside = self.targeting = None
         self.highlighted = self.marked = frozenset()

@@ -15,6 +15,7 @@ from gridlab.coursework.lessons import LESSONS
 from gridlab.formats.loading import BUNDLED
 from gridlab.formats.world_file import world_table
 from gridlab.gui.features.checking import CheckDialog
+from gridlab.gui.panels.tile_settings import TileSettingsPanel
 from gridlab.worlds.world import World
 from tests.gui.driving import (
     LEFT,
@@ -36,6 +37,9 @@ KEYS = [
     *"VBLRF12345678NAGEIUP",
     *("Space", "Left", "Right", "Home", "End", "Return", "Esc", "Shift+E", "Shift+P", "W"),
     *("Alt+Down", "Alt+Right", "Ctrl+Z", "Ctrl+Y", "Ctrl+=", "Ctrl+-", "Ctrl+0"),
+    *"SSXO9",
+    *("Delete", "Ctrl+A", "Ctrl+C", "Ctrl+X", "Ctrl+V", "Shift+H", "Shift+V", "Shift+R"),
+    *("Shift+Left", "Shift+Down", "Ctrl+5"),
     *("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4"),
     *(
         "PgDown",
@@ -107,6 +111,28 @@ class RandomUser:
             answer(self.window, self.random.choice(["Resize", "Resize", "Cancel"]))
             if QApplication.activeModalWidget():
                 answer(self.window, "Cancel")
+
+    def drag_an_edge(self):
+        press(self.window, "Ctrl+5")
+        canvas = surface(self.window)
+        corner = self.window.canvas.panes()[0].grid.shown.bottomRight().toPoint() + QPoint(4, 4)
+        QTest.mousePress(canvas, LEFT, PLAIN, corner)
+        QTest.mouseMove(canvas, corner + QPoint(*(self.random.randint(-90, 70) for _ in "xy")))
+        if self.random.random() < 0.2:
+            self.key()
+        QTest.mouseRelease(canvas, LEFT, PLAIN, corner)
+
+    def change_rows(self):
+        row = self.random.choice(self.window.canvas.selection.line_rows())
+        if row.enabled():
+            row.run()
+
+    def change_a_tile(self):
+        press(self.window, "Ctrl+5")
+        panel = self.window.findChild(TileSettingsPanel)
+        buttons = [panel.more, panel.duplicate, panel.delete, *panel.form.heading.buttons.values()]
+        if shown := [each for each in (*buttons, panel.form.aim) if each.isVisible()]:
+            self.random.choice(shown).click()
 
     def add_a_tile(self):
         if isinstance(world_of(self.window), World):
@@ -208,6 +234,9 @@ def test_a_random_walk_raises_nothing_and_undoes_to_the_first_world(window, seed
         walker.take_an_arrow: 3,
         walker.switch_algorithm: 3,
         walker.resize: 2,
+        walker.drag_an_edge: 2,
+        walker.change_rows: 3,
+        walker.change_a_tile: 3,
         walker.add_a_tile: 1,
         walker.close_and_think_again: 1,
         walker.open_another: 2,

@@ -93,7 +93,7 @@ def test_a_new_portal_is_aimed_by_a_click_and_then_painted(window):
     [
         ("symbol", "G", "taken"),
         ("symbol", "ab", "one visible"),
-        ("wind", "1", "two whole"),
+        ("crosswind", "1.5", "whole number"),
         ("colour", "blurple", "no colour"),
     ],
 )
