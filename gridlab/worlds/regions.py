@@ -159,7 +159,7 @@ class Piece:
 
     def _carried(self, tile: Tile) -> Tile:
         """A tile of the piece, as it is once the piece is put down."""
-        if tile.to and not (self.origin.holds(tile.to) or Region((0, 0), self.ground.shape).holds(tile.to)):
+        if tile.to and not (self.origin.holds(tile.to) or self.ground.holds(tile.to)):
             tile = replace(tile, to=None)
         return replace(self._retargeted(tile), wind=tile.wind and self.orientation.vector(tile.wind))
 

@@ -75,7 +75,7 @@ class Aiming:
 
 
 def can_lead_to(world: World, cell: Cell) -> bool:
-    return Region((0, 0), world.shape).holds(cell) and world.tile_at(cell).kind not in ("wall", "cliff")
+    return world.holds(cell) and world.tile_at(cell).kind not in ("wall", "cliff")
 
 
 def aimed_at(world: World, cell: Cell) -> str | None:

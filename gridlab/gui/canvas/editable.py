@@ -150,6 +150,8 @@ class EditableCanvas(Canvas):
         world, region = self._document.world, self._view.region
         if not isinstance(world, World) or self._view.tool not in ("inspect", "select"):
             return None
+        if not world.holds(cell):  # another world has just opened under the pointer
+            return None
         if region and region.holds(cell):
             return region
         return Region(cell, (1, 1)) if world.tile_at(cell).kind in MOVABLE else aimed_at(world, cell)
@@ -236,7 +238,7 @@ class EditableCanvas(Canvas):
 
     def _drop_preview(self) -> None:
         self.preview = self._view.targeting = None
-        if self.pointer and not Region((0, 0), self._document.world.shape).holds(self.pointer):
+        if self.pointer and not self._document.world.holds(self.pointer):
             self.pointer = None
 
     def _forget_pointer(self) -> None:

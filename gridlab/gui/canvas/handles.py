@@ -70,7 +70,7 @@ def draw_grips(painter: QPainter, grid: GridGeometry, held: tuple[str, ...], col
 def draw_region(painter: QPainter, grid: GridGeometry, region: Region, colours: Colours) -> None:
     box = region_box(grid, region).intersected(grid.shown)
     if not box.isEmpty():
-        fill_with(painter, faded(colours.accent, 0.12), pen(colours.canvas, 2.5))
+        fill_with(painter, faded(colours.accent, 0.06), pen(colours.canvas, 2.5))
         painter.drawRect(box)
         stroke_with(painter, pen(colours.accent, 2.5, dashed=True))
         painter.drawRect(box)

@@ -17,7 +17,7 @@ from gridlab.worlds.tiles import TILE_OPTIONS, Tile
 
 KEYED = 9
 """How many tiles have a key, from 1."""
-_LOWEST_NAMED, _HIGHEST_NAMED, _UNNAMED = 37, 50, 29
+_LOWEST_NAMED, _HIGHEST_NAMED, _UNNAMED = 34, 50, 29
 """The heights of a row, in pixels."""
 _NAME = 15
 _Index = QModelIndex | QPersistentModelIndex

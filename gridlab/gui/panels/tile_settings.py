@@ -15,7 +15,7 @@ from gridlab.worlds import edits
 from gridlab.worlds.tiles import Tile
 from gridlab.worlds.world import World
 
-_FIELD_WIDTH = 160
+_FIELD_WIDTH = 128
 _ABOUT_ARROWS = "Paint an action in each cell. One without an arrow takes any action, evenly."
 _LONGEST_NAME = 24
 
@@ -59,7 +59,7 @@ class TileSettingsPanel(Section):
         """The tile to show, or None while an arrow is in hand."""
         view = self._view
         cell = view.region.corner if view.region else view.selected
-        symbol = world.tile_at(cell).symbol if cell and not view.paint else view.tile
+        symbol = world.tile_at(cell).symbol if cell and world.holds(cell) and not view.paint else view.tile
         shown = symbol in edits.paints(world) and symbol not in edits.ARROW_PAINTS
         return edits.tile_named(world, edits.stand_in(world, symbol)) if shown else None
 

@@ -73,9 +73,11 @@ class TileForm(QWidget):
         for name, hint in _PLACEHOLDERS.items():
             if isinstance(field := self.fields[name], TypedField):
                 field.box.setPlaceholderText(hint)
-        self.aim = button("Click…", "Click the target on the map.")
-        self.fields["to"].row.addWidget(self.aim)
-        self.fields["colour"].row.addWidget(button("Pick…", "Choose from a colour wheel.", self._pick_colour))
+        self.aim = button("", "Click the target on the map.", icon="target")
+        pick = button("", "Choose from a colour wheel.", self._pick_colour, icon="fill")
+        for name, beside in (("to", self.aim), ("colour", pick)):
+            beside.setStyleSheet("padding: 0 5px")
+            self.fields[name].row.addWidget(beside)
         top = hbox(self.preview, (self.summary, 1), (self.wind, 1), spacing=14)
         vbox(top, self.keys, on=self, spacing=10)
         self.heading.chosen.connect(self._blow)
