@@ -50,9 +50,10 @@ class Selection:
     def piece(self, region: Region) -> Piece:
         """The region, lifted. If it has only just been put down, it still floats over what it covered."""
         world = self._world
-        if self._floating and self._floating[0].region == region and _same_map(self._floating[1], world):
-            piece = self._floating[0]
-            return replace(piece, ground=_with_map_of(world, piece.ground))
+        if self._floating and region.shape != world.shape:
+            piece, placed = self._floating
+            if piece.region == region and _same_map(placed, world):
+                return replace(piece, ground=_with_map_of(world, piece.ground))
         return Piece.lifted(world, region)
 
     def show(self, piece: Piece) -> None:

@@ -38,7 +38,7 @@ KEYS = [
     *("Space", "Left", "Right", "Home", "End", "Return", "Esc", "Shift+E", "Shift+P", "W"),
     *("Alt+Down", "Alt+Right", "Ctrl+Z", "Ctrl+Y", "Ctrl+=", "Ctrl+-", "Ctrl+0"),
     *"SSXO9",
-    *("Delete", "Ctrl+A", "Ctrl+C", "Ctrl+X", "Ctrl+V", "Shift+H", "Shift+V", "Shift+R"),
+    *("Delete", "Ctrl+A", "Ctrl+C", "Ctrl+X", "Shift+H", "Shift+V", "Shift+R"),
     *("Shift+Left", "Shift+Down", "Ctrl+5"),
     *("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4"),
     *(
@@ -121,6 +121,10 @@ class RandomUser:
         if self.random.random() < 0.2:
             self.key()
         QTest.mouseRelease(canvas, LEFT, PLAIN, corner)
+
+    def paste(self):
+        if isinstance(world_of(self.window), World):  # any other world would be closed for the map
+            press(self.window, "Ctrl+V")
 
     def change_rows(self):
         row = self.random.choice(self.window.canvas.selection.line_rows())
@@ -236,6 +240,7 @@ def test_a_random_walk_raises_nothing_and_undoes_to_the_first_world(window, seed
         walker.resize: 2,
         walker.drag_an_edge: 2,
         walker.change_rows: 3,
+        walker.paste: 3,
         walker.change_a_tile: 3,
         walker.add_a_tile: 1,
         walker.close_and_think_again: 1,

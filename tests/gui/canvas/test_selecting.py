@@ -81,6 +81,10 @@ def test_the_regions_buttons_and_keys(window, text, key, middle, to):
 def test_with_no_region_the_whole_world_turns(window):
     press(window, "Shift+R")
     assert world_of(window).rows == ["...S", ".##.", "..H.", "....", "GA.."]
+    document = window.workspace.document
+    document.edit(document.world.with_rules(actions="left down"), "Rules")
+    press(window, "Shift+R")
+    assert world_of(window).rules.actions == ("left", "up")
 
 
 @pytest.mark.parametrize(
