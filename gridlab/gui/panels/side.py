@@ -6,9 +6,14 @@ from PySide6.QtWidgets import QWidget
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.tile_settings import TileSettingsPanel
 from gridlab.gui.panels.world import WorldPanel
-from gridlab.gui.widgets.basics import rule, scrolling, styled, vbox
+from gridlab.gui.widgets.basics import label, rule, scrolling, styled, vbox
 from gridlab.gui.widgets.slot import PanelSlot
 from gridlab.worlds.world import World
+
+_HINT = (
+    "With Select or Inspect, drag a start, a goal, a portal or its target to move it. "
+    "Drag an edge of the map to resize it. Delete clears the selection."
+)
 
 
 class SidePanel(QWidget):
@@ -22,7 +27,9 @@ class SidePanel(QWidget):
         self.tile, self.world = TileSettingsPanel(workspace), WorldPanel(workspace)
         self._tile_part, settings = QWidget(), styled(QWidget(), "panel")
         vbox(self.tile, rule(), on=self._tile_part, spacing=0)
-        vbox(self._tile_part, self.world, None, on=settings, spacing=0)
+        self._hint = label(_HINT, "muted", wrap=True)
+        self._hint.setContentsMargins(14, 6, 14, 10)
+        vbox(self._tile_part, self.world, self._hint, None, on=settings, spacing=0)
         self._settings, self._run = scrolling(settings), PanelSlot(run_panel)
         vbox(self._settings, self._run, on=self, spacing=0)
         self._run.changed.connect(self.changed)
@@ -42,6 +49,7 @@ class SidePanel(QWidget):
     def _refresh(self) -> None:
         shows_settings = self._view.view == "layout" or self._view.show_settings
         self._tile_part.setVisible(isinstance(self._document.world, World))
+        self._hint.setVisible(isinstance(self._document.world, World) and self._view.view == "layout")
         self._settings.setVisible(shows_settings)
         self._run.set_useful(not shows_settings)
         self.changed.emit()
