@@ -100,6 +100,8 @@ class MDP:
     time_limit: int = 0
     alias: NDArray[np.int16] | None = None
     """For each state, the number of the look that it shares with others, or -1."""
+    falls: Bools | None = None
+    """[table, outcome]: whether the agent lands on a hole or a cliff."""
 
     @property
     def gamma(self) -> float:

@@ -126,6 +126,22 @@ class Algorithm(ABC):
         return None
 
     @property
+    def updated(self) -> int | None:
+        """The state of the latest update, also when a sweep or an episode has ended with it."""
+        return None
+
+    def after_next_update(self) -> Self:
+        """A copy that has gone on to its next update of a state, if there is one."""
+        return self
+
+    def earlier_values(self, states: States, finished: bool = False) -> Floats | None:
+        """[state]: what a synchronous sweep that is under way reads where it has written; nan elsewhere.
+
+        With `finished`, a sweep that has just ended counts too.
+        """
+        return None
+
+    @property
     def trail(self) -> States:
         """The agent's latest states in this episode, oldest first."""
         return np.empty(0, np.int64)

@@ -207,4 +207,4 @@ def _arithmetic(marks: Marks, state: int) -> Explanation | None:
         return explain_backup(mdp, state, read, policy, float(key.values[state]), "A backup changes nothing")
     by_actions = marks.kind == "policy" or marks.by_earnings
     workings = explain_backup(mdp, state, read, None, 0, "").workings
-    return Explanation(GREEDY if by_actions else "q(s, a) = Σ p(s′|s,a) [ r + γ v(s′) ]", workings, "")
+    return Explanation(GREEDY if by_actions else "q(s, a) = Σ p(s′|s,a) [r + γ v(s′)]", workings, "")

@@ -11,6 +11,7 @@ from gridlab.mdp import GOAL, HOLE, MDP, Floats, States
 _STEPPING = 1e8  # states × steps to follow one by one, before looking for a short cut
 _DENSE = 1000  # states
 _PATTERNS = 60
+_MOST_GOALS = 12  # different rewards to tell apart, each at the cost of a solve
 _PROJECTING = 3000  # steps that cost as much as following the patterns
 
 
@@ -34,10 +35,7 @@ def start_value(mdp: MDP, values: Floats) -> float:
 
 def outcomes(chain: Chain) -> Outcomes:
     """For a chain with no discount."""
-    mdp = chain.mdp
-    role = mdp.model.role[mdp.model.successor]
-    ends = [np.einsum("so,so->s", chain.chance, role == end) for end in (GOAL, HOLE)]
-    paid = np.array([*ends, chain.live, chain.reward])
+    mdp, paid = chain.mdp, _paid(chain)
     if mdp.time_limit:
         goal, hole, steps, reward = _within(chain, paid, mdp.time_limit)
     else:
@@ -49,8 +47,34 @@ def outcomes(chain: Chain) -> Outcomes:
     return Outcomes(*map(float, (goal, hole, unfinished * (unfinished > 1e-14), steps, reward)))
 
 
+def goal_chances(chain: Chain) -> dict[float, float]:
+    """For a chain with no discount: the chance of ending at a goal, by what the goal pays, most first.
+
+    It is empty unless goals pay differently.
+    """
+    model = chain.mdp.model
+    role, pays = model.role[model.successor], model.outcome_reward[model.table]
+    arrives = (role == GOAL) & chain.live[:, None]
+    rewards = np.unique(pays[arrives])[::-1]
+    if not 1 < len(rewards) <= _MOST_GOALS:
+        return {}
+    paid = np.array([np.einsum("so,so->s", chain.chance, arrives & (pays == each)) for each in rewards])
+    if limit := chain.mdp.time_limit:
+        totals = _within(chain, np.concatenate([_paid(chain), paid]), limit)[-len(paid) :]
+    else:
+        totals = np.array([chain.start @ chain.total(each) for each in paid])
+    return dict(zip(rewards.tolist(), totals.clip(0, 1).tolist(), strict=True))
+
+
+def _paid(chain: Chain) -> Floats:
+    """[(goal, hole, steps, reward), state]: what one step adds to each, on average."""
+    role = chain.mdp.model.role[chain.mdp.model.successor]
+    ends = [np.einsum("so,so->s", chain.chance, role == end) for end in (GOAL, HOLE)]
+    return np.array([*ends, chain.live, chain.reward])
+
+
 def _within(chain: Chain, paid: Floats, limit: int) -> Floats:
-    """The expected total of each row of `paid` in the first `limit` steps."""
+    """The expected total of each row of `paid` in the first `limit` steps. `_paid`'s rows come first."""
     if linear.is_small(chain.mdp):
         moves = linear.dense(chain.mdp, chain.chance)[np.ix_(chain.live, chain.live)]
         return _by_doubling(chain, np.flatnonzero(chain.live), moves, paid, limit)
@@ -108,8 +132,10 @@ def _projected(chain: Chain, paid: Floats, limit: int) -> Floats | None:
             new -= shares @ basis[:size]
         small[size, size - 1] = np.linalg.norm(new)
         estimates.append(length * _visits_in_basis(small[:size, :size], gamma, limit) @ seen)
-        steps, reward = np.abs(estimates[-1][2:])
-        scale = np.array([1, 1, steps, reward + 1e-3 * steps * np.abs(paid[3]).max()])
+        steps, reward = np.abs(estimates[-1][2:4])
+        scale = np.array(
+            [1, 1, steps, reward + 1e-3 * steps * np.abs(paid[3]).max(), *np.ones(len(paid) - 4)]
+        )
         if size > 4 and (np.ptp(estimates[-4:], axis=0) <= 1e-8 * scale).all():
             return estimates[-1]
         if small[size, size - 1] < 1e-14 * small[0, 0]:

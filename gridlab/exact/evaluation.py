@@ -1,7 +1,7 @@
 """The exact consequences of following a policy. Nothing here knows the optimum."""
 
 from gridlab.exact.chain import Chain
-from gridlab.exact.episodes import Outcomes, outcomes, start_value
+from gridlab.exact.episodes import Outcomes, goal_chances, outcomes, start_value
 from gridlab.exact.graph import FAR, Progress
 from gridlab.exact.relaxation import relax_policy
 from gridlab.exact.values import ValueFunction
@@ -53,6 +53,10 @@ class PolicyEvaluator:
     def outcomes(self, policy: Floats) -> Outcomes:
         """From the start, within the time limit."""
         return outcomes(self.chain(policy))
+
+    def goal_chances(self, policy: Floats) -> dict[float, float]:
+        """The chance of a goal in `outcomes`, split by what goals pay; empty if they all pay the same."""
+        return goal_chances(self.chain(policy))
 
     def reachable(self, policy: Floats) -> Bools:
         """[state]: whether an episode can come there, given time."""

@@ -85,14 +85,15 @@ class Episode:
         return None if tile.kind == "portal" else turned % 4
 
     def describe(self) -> str:
-        total = f"reward {number(self.reward)}"
+        total = f"total reward {number(self.reward)}"
         if self.outcome:
             how = {"goal": "Reached the goal", "hole": "Fell in a hole"}.get(self.outcome, "Ran out of time")
             return f"{how} after {counted(self.steps, 'step')} · {total}"
         if self.last is None:
             return f"Starts at {self.mdp.cell(self.state)}"
         slip = "" if self.last.went is None else f", but slipped {DIRECTIONS[self.last.went]}"
-        return f"Step {self.steps:,}: {action_title(self.mdp.actions[self.last.action])}{slip} · {total}"
+        action = action_title(self.mdp.actions[self.last.action])
+        return f"Step {self.steps:,}: {action}{slip} · reward {number(self.last.reward)} · {total}"
 
 
 class Sample(NamedTuple):

@@ -41,8 +41,12 @@ class _Earnings:
         return {"goal": chances.goal, "hole": chances.hole, "unfinished": chances.unfinished}
 
     def __str__(self) -> str:
-        chances = " · ".join(f"{name} {chance:.2%}" for name, chance in self.outcomes.items())
-        return f"{number(self.value, 6)}: {chances}"
+        parts = [f"{name} {chance:.2%}" for name, chance in self.outcomes.items()]
+        if goals := self.solver.goal_chances(self.policy):
+            parts[0] += (
+                f" ({', '.join(f'{chance:.2%} paying {number(pay)}' for pay, chance in goals.items())})"
+            )
+        return f"{number(self.value, 6)}: {' · '.join(parts)}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -28,6 +28,7 @@ from gridlab.runs.report import Ending, Report
 from gridlab.runs.result import Result
 from gridlab.runs.settings import first_policy, inherited_policy, inherited_values, resolve
 from gridlab.runs.starting import start
+from gridlab.runs.until import Search, event_named
 from gridlab.runs.value_range import ValueRange
 from gridlab.worlds.base import BaseWorld
 
@@ -213,6 +214,32 @@ class Run:
     def finish(self) -> None:
         """Go on to the next ending. From a count that was reached, stay."""
         self.go_to(END)
+
+    def until(self, event: str, cell: Cell | None = None) -> bool:
+        """Go on to the first update at which an event happens. Returns False if the run ends first.
+
+        The events are a unit's end, such as 'sweep'; a change of a 'cell' or of the 'policy'; and a 'fall'.
+        """
+        search = self.search(event, cell)
+        while not self.pursue(search, _PROGRESS_SECONDS):
+            self.solver.report(self.share_done(END))
+        return search.found
+
+    def search(self, event: str, cell: Cell | None = None) -> Search:
+        self.allow_ending()
+        return Search(event_named(event, self.algorithm, cell), self.algorithm, self._referee)
+
+    def pursue(self, search: Search, seconds: float) -> bool:
+        """Work on a search for about this long, and follow it. Returns whether it is over."""
+        if self.position == search.position:
+            search.advance(seconds / 2)
+        if self.position == search.start < search.position:  # past any count that it has stopped at
+            self.seek(search.start + 1)
+        if not self.approach(Place(self._finest, search.position), seconds / 2, halting=True):
+            return False
+        ended_sooner = self.position < search.position
+        search.found &= not ended_sooner
+        return ended_sooner or search.ended
 
     def go_to(self, place: Place) -> None:
         while not self.approach(place, _PROGRESS_SECONDS):

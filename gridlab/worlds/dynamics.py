@@ -175,7 +175,11 @@ def build_mdp(cells: NDArray[np.uint8], tiles: tuple[Tile, ...], rules: Rules, s
     rewards = _rewards(tiles, rules)[tile[:, None], np.column_stack(landings)]
     rewards[physics.role[tile] > EXIT] = 0
     model = make_model(successor, table, chance, np.zeros(chance.shape[:2]), rewards, role, rules.gamma)
-    mdp = MDP(model, cells.shape, rules.actions, starts, rules.time_limit, _aliases(cells, tiles, len(role)))
+    aliases, falls = (
+        _aliases(cells, tiles, len(role)),
+        _falls(cells, tiles)[tile[:, None], np.column_stack(landings)],
+    )
+    mdp = MDP(model, cells.shape, rules.actions, starts, rules.time_limit, aliases, falls)
     if large:
         _ORIGINS[mdp] = cells, physics, moves
     return mdp
@@ -219,6 +223,16 @@ def _rewards(tiles: tuple[Tile, ...], rules: Rules) -> Floats:
     rewards[:, _BUMP] = landing if rules.bump_reward is None else rules.bump_reward
     rewards[:, _JUMP] = own
     return rewards
+
+
+def _falls(cells: NDArray[np.uint8], tiles: tuple[Tile, ...]) -> Bools:
+    """[tile left, tile landed on or _BUMP or _JUMP]: whether the move ends on a hole or a cliff."""
+    falls = np.zeros((len(tiles), 256), np.bool_)
+    falls[:, : len(tiles)] = [tile.kind in ("hole", "cliff") for tile in tiles]
+    for index, tile in enumerate(tiles):
+        if tile.kind == "portal" and tile.to and all(np.less(tile.to, cells.shape)):
+            falls[index, _JUMP] = falls[index, cells[tile.to[0], tile.to[1]]]
+    return falls
 
 
 def _aliases(cells: NDArray[np.uint8], tiles: tuple[Tile, ...], states: int) -> NDArray[np.int16] | None:

@@ -36,9 +36,9 @@ def test_a_slip_is_a_move_that_went_sideways():
         episode.take(RIGHT)
         seen.add((episode.state, episode.last.meant, episode.describe()))
     assert seen == {
-        (5, None, "Step 1: → right · reward 0"),
-        (1, RIGHT, "Step 1: → right, but slipped up · reward 0"),
-        (7, RIGHT, "Step 1: → right, but slipped down · reward 0"),
+        (5, None, "Step 1: → right · reward 0 · total reward 0"),
+        (1, RIGHT, "Step 1: → right, but slipped up · reward 0 · total reward 0"),
+        (7, RIGHT, "Step 1: → right, but slipped down · reward 0 · total reward 0"),
     }
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.algorithms.explanation import Explanation, Term, Working
+from gridlab.algorithms.explanation import Explanation, LastLine, Term, Working
 from gridlab.algorithms.learning import policies, workings
 from gridlab.algorithms.learning.environment import POLICY_DIVERGED, Env, page
 from gridlab.algorithms.learning.learner import Learner
@@ -15,7 +15,7 @@ from gridlab.algorithms.learning.workings import factor, product
 from gridlab.algorithms.protocol import Record, RunConfig
 from gridlab.kernels.jit import inline
 from gridlab.mdp import EXIT, Floats, States
-from gridlab.numerals import number
+from gridlab.numerals import number, told_apart
 
 LARGEST_LEAP = 700.0
 """The change in a parameter that counts as diverging: it takes a chance to 0, where no gradient is left."""
@@ -180,7 +180,12 @@ class PolicyLearner(Learner):
         )
         effect = Working("Probabilities", "before, and after", name, float(new[action]), chances)
         conclusion = workings.change(note, name, old[action], new[action])
-        now = self.policy(np.array([state]))[0]
+        now, since = self.policy(np.array([state]))[0], ""
         if not np.allclose(now, new, rtol=1e-9, atol=0):
-            conclusion += f". Its trace has since made that {number(now[action])}"
-        return Explanation(self.equation, (*reasons, steps, effect), conclusion, value)
+            since = f"Its trace has since made that {number(now[action])}"
+            conclusion += f". {since}"
+        was, became = told_apart(old[action], new[action], 7)
+        when = f"Step {note['step']:,} · was {was}"
+        line = LastLine(chances[action].arithmetic, when, name, became, float(new[action]), since)
+        choice = workings.sampling(self.mdp, action, old) if self.learns_from_moves else ""
+        return Explanation(self.equation, (*reasons, steps, effect), conclusion, value, line, choice)

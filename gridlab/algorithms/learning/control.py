@@ -6,25 +6,28 @@ import numpy as np
 
 from gridlab.algorithms.explanation import Explanation, Working
 from gridlab.algorithms.learning import workings
+from gridlab.algorithms.learning.environment import Env
 from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.learning.step_sizes import StepSize
 from gridlab.algorithms.protocol import Pseudocode, Record, RunConfig
 from gridlab.kernels.bellman import expected, largest
 from gridlab.kernels.jit import inline
-from gridlab.kernels.sampling import Random, uniform
+from gridlab.kernels.sampling import uniform
 from gridlab.mdp import Floats, States
+from gridlab.numerals import number
 
 _ANY = -np.finfo(np.float64).max  # a barred action's -inf is still below it
 
 
 @inline
-def epsilon_greedy(q: Floats, epsilon: float, random: Random) -> int:
+def epsilon_greedy(env: Env, q: Floats, epsilon: float) -> int:
     """Any action with chance ε, and otherwise any of the best. Counting is faster than branching here."""
-    least = _ANY if uniform(random) < epsilon else largest(q)
+    exploring = env.agent[0]["exploring"] = uniform(env.random) < epsilon
+    least = _ANY if exploring else largest(q)
     candidates = 0
     for action in range(len(q)):
         candidates += q[action] >= least
-    left, chosen = int(uniform(random) * candidates), 0
+    left, chosen = int(uniform(env.random) * candidates), 0
     for action in range(len(q)):
         left -= q[action] >= least
         chosen += left >= 0
@@ -69,7 +72,13 @@ class Control(Learner):
         how = "max Q(s, ·)" if self.estimates_optimum else "Σ π(a | s) Q(s, a)"
         value = Working("Value", how, "V(s)", float(self._values(here)[0]))
         conclusion = workings.conclusion(note, f"Q for {action}")
-        return Explanation(self.equation, (error, updated, value), conclusion, value.value)
+        line = workings.last_line(note, f"Q(s, {mdp.actions[note['action']]})")
+        choice = (
+            f"Explored: it took {action} at random (ε = {number(self.epsilon)})."
+            if note["explored"]
+            else f"Did not explore: {action} had the largest Q."
+        )
+        return Explanation(self.equation, (error, updated, value), conclusion, value.value, line, choice)
 
     def control_loop(self, *choosing: str) -> Pseudocode:
         ahead = self.ahead("a′")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gridlab.algorithms.protocol import Record, record
 from gridlab.kernels.jit import inline
 from gridlab.kernels.sampling import Random, draw, seeded, uniform
-from gridlab.mdp import EXIT, GOAL, HOLE, MDP, Floats, Model, States, frozen
+from gridlab.mdp import EXIT, GOAL, HOLE, MDP, Bools, Floats, Model, States, frozen
 
 BETWEEN, UNDER_WAY, ENDED, CUT, WALKING_ON = range(5)
 """The agent's `outcome`: before its first episode, in one, or after one."""
@@ -30,15 +30,17 @@ _NOTES = 4096
 _AGENT = record(
     # The last step took `action` from `left` to `state`. `length` counts this episode's steps, and `walked`
     # those since the agent was last put on a start. `next_action` and `heading` are chosen ahead.
+    # `explored` is whether `action` was a random one, and `exploring` the same of the latest to be chosen.
     "steps episodes length walked outcome left action state next_action"
-    " goals last_goal cuts rewards diverged",
+    " explored exploring goals last_goal cuts rewards falls diverged",
     # `discount` is γᵗ, and `returns` the sum of all episodes' returns.
     "reward heading discount episode_return returns",
 )
 _NOTE = record(
-    "step state action successor next_action outcome wait parameter",
+    "step state action successor next_action outcome wait parameter explored",
     # An estimate moved from `before` by `rate` × `error`, where the error looked `ahead` to another estimate.
-    "reward before ahead error rate"
+    # `travel` adds up the sizes of all such moves on this page.
+    "reward before ahead error rate travel"
     # A policy's parameters moved by `alpha` × `discount` × `signal`, and a second critic's by `fit_…`.
     " heading alpha discount signal fit_rate fit_trace",
 )
@@ -48,6 +50,7 @@ class Env(NamedTuple):
     model: Model
     observation: States
     starts: States
+    falls: Bools  # [table, outcome]
     gamma: float
     limit: int  # the steps of the longest episode
     unbroken: bool  # whether the agent then walks on from where it stands
@@ -88,6 +91,7 @@ def make_env(mdp: MDP, seed: int, needs_episodes: bool) -> Env:
         mdp.model,
         frozen(mdp.observation),
         frozen(mdp.starts, np.int64),
+        frozen(np.zeros(mdp.model.outcome_reward.shape, np.bool_) if mdp.falls is None else mdp.falls),
         mdp.gamma,
         limit,
         unbroken,
@@ -138,6 +142,8 @@ def step(env: Env, action: int) -> tuple[float, int]:
     agent["length"] += 1
     agent["walked"] += 1
     agent["rewards"] += reward != 0
+    agent["falls"] += env.falls[table, outcome]
+    agent["explored"] = agent["exploring"]
     agent["episode_return"] += agent["discount"] * reward
     agent["discount"] = agent["discount"] * env.gamma if agent["discount"] > 1e-300 else 0.0
     env.trail[agent["length"] & (_TRAIL - 1)] = successor
@@ -194,6 +200,8 @@ def note_update(env: Env, s: int, before: float, ahead: float, error: float, rat
     note["state"], note["action"] = agent["left"], agent["action"]
     note["successor"], note["next_action"] = agent["state"], agent["next_action"]
     note["before"], note["ahead"], note["error"], note["rate"] = before, ahead, error, rate
+    note["explored"] = agent["explored"]
+    note["travel"] += abs(before + rate * error - before)  # as it is stored, which may round to no move
     if abs(error) > env.error_limit:
         agent["diverged"] = VALUES_DIVERGED
     return note

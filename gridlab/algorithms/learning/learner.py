@@ -1,13 +1,14 @@
 """What all learners share: their environment, their counts, and the frame of their pseudocode."""
 
 from abc import abstractmethod
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.algorithms.explanation import Explanation
-from gridlab.algorithms.learning.environment import CUT, UNDER_WAY, WALKING_ON, Env, has_end, make_env
+from gridlab.algorithms.learning.environment import CUT, NEVER, UNDER_WAY, WALKING_ON, Env, has_end, make_env
+from gridlab.algorithms.learning.workings import without_rounding
 from gridlab.algorithms.protocol import Algorithm, Pseudocode, Record, RunConfig
 from gridlab.kernels.bellman import q_table
 from gridlab.mdp import EXIT, GOAL, Floats, States
@@ -108,6 +109,23 @@ class Learner(Algorithm):
         return int(trail[-1]) if len(trail := self.trail) else None
 
     @property
+    def updated(self) -> int | None:
+        """The cell that the agent has just left, or at an episode's end one that it learned about."""
+        agent, notes = self.agent, self.env.notes
+        if agent["steps"] == 0:
+            return None
+        if agent["outcome"] == UNDER_WAY or notes[self.page(agent["left"])]["step"] == agent["steps"]:
+            return int(agent["left"])
+        return int(notes[notes["step"].argmax()]["state"])
+
+    def after_next_update(self) -> Self:
+        twin, (steps, episodes) = self.copy(), (int(self.agent[count]) for count in ("steps", "episodes"))
+        twin.advance(steps + 1, NEVER)
+        if twin.env.notes["step"].max() <= steps:  # it learns only when the episode ends
+            twin.advance(NEVER, episodes + 1)
+        return twin
+
+    @property
     def trail(self) -> States:
         if self.agent["steps"] == 0:
             return self.env.starts if len(self.env.starts) == 1 else super().trail
@@ -123,7 +141,8 @@ class Learner(Algorithm):
         if agent["steps"] == 0:
             return "Before the first episode"
         if agent["outcome"] == UNDER_WAY:
-            return f"Episode {agent['episodes'] + 1:,}, step {agent['length']:,}"
+            explored = " · explored" if agent["explored"] else ""
+            return f"Episode {agent['episodes'] + 1:,}, step {agent['length']:,}{explored}"
         ended = "reached the goal" if self.mdp.model.role[agent["state"]] == GOAL else "ended in a hole"
         how = {CUT: "was cut", WALKING_ON: "walks on"}.get(int(agent["outcome"]), ended)
         steps, earned = counted(agent["length"], "step"), number(agent["episode_return"])
@@ -140,7 +159,7 @@ class Learner(Algorithm):
         if note["step"] == 0 or self.mdp.observation[note["state"]] != self.mdp.observation[state]:
             when = "lately" if note["step"] and self.env.visits[state] else "yet"
             return Explanation(self.equation, (), f"Not updated {when}.")
-        return self.explain_note(state, note)
+        return self.explain_note(state, without_rounding(note))
 
     # Pseudocode
 

@@ -46,7 +46,13 @@ class MonteCarlo(Prediction):
         remark = f"the mean of {counted(returns, 'return')}" if self.options["alpha"] is None else ""
         value = workings.update("Value", remark, "V(s)", "α (G − V)", note, self.value(state))
         reasons = workings.whole_return(self.mdp, note, "first"), value
-        return Explanation(self.equation, reasons, workings.conclusion(note, "V"), value.value)
+        return Explanation(
+            self.equation,
+            reasons,
+            workings.conclusion(note, "V"),
+            value.value,
+            workings.last_line(note, "V(s)"),
+        )
 
     @property
     def pseudocode(self) -> Pseudocode:

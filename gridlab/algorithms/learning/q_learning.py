@@ -13,7 +13,7 @@ from gridlab.mdp import Floats
 def q_learning(env: Env, Q: Floats, alpha: StepSize, epsilon: float) -> None:
     while running(env):
         s = observe(env)
-        a = epsilon_greedy(Q[s], epsilon, env.random)
+        a = epsilon_greedy(env, Q[s], epsilon)
         r, s_next = step(env, a)
         ahead = largest(Q[s_next])
         delta = r + env.gamma * ahead - Q[s, a]

@@ -73,7 +73,7 @@ class Reinforce(PolicyLearner):
             learned = workings.update(
                 "Baseline", remark, "V(s)", "β δ", note, self.V[self.mdp.observation[state]]
             )
-            reasons += [Working("Advantage", "", "δ", G - before, terms), learned]
+            reasons += [Working("Advantage", "", "δ", float(note["error"]), terms), learned]
             value = learned.value
         reasons.append(self.explain_score(state, note))
         return self.explain_ascent(

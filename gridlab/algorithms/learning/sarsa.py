@@ -23,9 +23,9 @@ def sarsa(env: Env, Q: Floats, alpha: StepSize, epsilon: float) -> None:
         s = observe(env)
         a, _ = committed(env)
         if a == NO_ACTION:  # the episode begins
-            a = epsilon_greedy(Q[s], epsilon, env.random)
+            a = epsilon_greedy(env, Q[s], epsilon)
         r, s_next = step(env, a)
-        a_next = epsilon_greedy(Q[s_next], epsilon, env.random)
+        a_next = epsilon_greedy(env, Q[s_next], epsilon)
         commit(env, a_next, 0.0)
         delta = r + env.gamma * Q[s_next, a_next] - Q[s, a]
         rate = step_size(env, alpha, s, a)

@@ -61,7 +61,14 @@ class TemporalDifference(Prediction):
             "Value", remark, "V(s)", "(α z) δ" if self.traces else "α δ", note, self.value(state)
         )
         reasons = workings.td_error(self.mdp, note, "V(s′)", "V(s)"), value
-        return Explanation(self.equation, reasons, workings.conclusion(note, "V"), value.value)
+        return Explanation(
+            self.equation,
+            reasons,
+            workings.conclusion(note, "V"),
+            value.value,
+            workings.last_line(note, "V(s)"),
+            workings.sampling(self.mdp, note["action"], self.pi[note["state"]]),
+        )
 
     @property
     def pseudocode(self) -> Pseudocode:

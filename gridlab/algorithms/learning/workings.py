@@ -2,14 +2,29 @@
 
 import math
 
-from gridlab.algorithms.explanation import Term, Working
+from gridlab.algorithms.explanation import LastLine, Term, Working
 from gridlab.algorithms.learning.environment import CUT, ENDED
 from gridlab.algorithms.protocol import Record
-from gridlab.mdp import MDP, action_title
-from gridlab.numerals import number
+from gridlab.mdp import MDP, Floats, action_title
+from gridlab.numerals import chance, number, told_apart
 
 SHRINKING = "from ½, it shrinks with each update of that value"
 """The automatic step size of an estimate, in a few words."""
+_ROUNDING = 1e-12
+"""An error below this share of its terms is only what floating point leaves of 0."""
+
+
+def _size_of_terms(note: Record) -> float:
+    return float(abs(note["reward"]) + abs(note["ahead"]) + abs(note["before"]))
+
+
+def without_rounding(note: Record) -> Record:
+    """A copy of a note, in which an error that is only rounding is 0."""
+    note = note.copy()
+    if abs(note["error"]) < _ROUNDING * _size_of_terms(note):
+        note["signal"] = 0 if note["signal"] == note["error"] else note["signal"]
+        note["error"] = 0
+    return note
 
 
 def factor(value: float) -> str:
@@ -64,9 +79,9 @@ def update(title: str, remark: str, symbol: str, step: str, note: Record, now: f
     """An estimate, its noted `step`, and what its trace has brought it since."""
     before, change = float(note["before"]), float(note["rate"] * note["error"])
     terms = [Term("before", symbol, before), Term(step, product(note["rate"], note["error"]), change)]
-    if not math.isclose(now, before + change, rel_tol=0, abs_tol=1e-14 * (abs(before) + abs(change))):
+    if not math.isclose(now, before + change, rel_tol=0, abs_tol=_ROUNDING * _size_of_terms(note)):
         terms.append(Term("since then", "later errors × its trace", now - before - change))
-    return Working(title, remark, symbol, sum(term.value for term in terms), tuple(terms))
+    return Working(title, remark, symbol, float(now), tuple(terms))
 
 
 def automatic_remark(symbol: str, given: float | None, traced: bool = False) -> str:
@@ -75,8 +90,24 @@ def automatic_remark(symbol: str, given: float | None, traced: bool = False) -> 
     return f"{symbol} is automatic, and {symbol} z stays below 1" if traced else f"{symbol} is automatic"
 
 
+def last_line(note: Record, symbol: str) -> LastLine:
+    """The noted estimate's update, as a sum."""
+    before, rate, error = (float(note[field]) for field in ("before", "rate", "error"))
+    was, now = told_apart(before, before + rate * error, 7)
+    total, when = f"{was} + {product(rate, error)}", f"Step {note['step']:,} · was {was}"
+    return LastLine(total, when, symbol, now, before + rate * error, f"step size {number(rate)}")
+
+
+def sampling(mdp: MDP, action: int, chances: Floats) -> str:
+    """Whether an action that was drawn from these chances explored."""
+    drawn = f"π drew {action_name(mdp, action)}, with chance {chance(chances[action])}"
+    if chances[action] < chances.max() - 1e-12:
+        return f"Explored: {drawn}."
+    return f"{drawn}: no action is likelier."
+
+
 def conclusion(note: Record, what: str) -> str:
-    """An explanation's last line: the noted estimate, before and after its update."""
+    """The noted estimate, before and after its update."""
     return change(note, what, note["before"], note["before"] + note["rate"] * note["error"])
 
 

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Mapping
 
-from gridlab.algorithms.explanation import Explanation, Term, Working
+from gridlab.algorithms.explanation import Explanation, LastLine, Term, Working
 from gridlab.mdp import EXIT, GOAL, HOLE, MDP, VOID, Bools, Floats, action_title
 from gridlab.numerals import chance, number, told_apart
 
-EXPECTATION = "v(s) ← Σ π(a|s) Σ p(s′|s,a) [ r + γ v(s′) ]"
-OPTIMALITY = "v(s) ← maxₐ Σ p(s′|s,a) [ r + γ v(s′) ]"
-GREEDY = "π(s) ← argmaxₐ Σ p(s′|s,a) [ r + γ v(s′) ]"
+EXPECTATION = "v(s) ← Σ π(a|s) Σ p(s′|s,a) [r + γ v(s′)]"
+OPTIMALITY = "v(s) ← maxₐ Σ p(s′|s,a) [r + γ v(s′)]"
+GREEDY = "π(s) ← argmaxₐ Σ p(s′|s,a) [r + γ v(s′)]"
 _MOST_TERMS = 8
 
 Read = Floats
@@ -27,25 +27,42 @@ def explain_idle(mdp: MDP, state: int) -> Explanation:
 
 
 def explain_backup(
-    mdp: MDP, state: int, read: Read, policy: Floats | None, old: float, when: str, best: Bools | None = None
+    mdp: MDP,
+    state: int,
+    read: Read,
+    policy: Floats | None,
+    old: float,
+    when: str,
+    best: Bools | None = None,
+    *,
+    made: bool = False,
 ) -> Explanation:
-    """A backup by the policy, or with none by the best action. `best` tells infinite q apart."""
+    """A backup by the policy, or with none by the best action. `best` tells infinite q apart.
+
+    One that was not `made` is only what a backup would give.
+    """
     sums = _action_sums(mdp, state, read)
     if policy is None:
         new = max(each.value for each in sums.values())
         used = {action: math.isclose(each.value, new, rel_tol=1e-9) for action, each in sums.items()}
         used = used if best is None else {action: bool(best[action]) for action in sums}
         remarks = {action: "best" if wins else "" for action, wins in used.items()}
+        total = f"max({_listed(sums)})"
     else:
         used = {action: bool(policy[action] > 0) for action in sums}
         new = sum(float(policy[action]) * each.value for action, each in sums.items() if used[action])
         remarks = {action: f"π = {chance(policy[action])}" for action in sums}
+        sums = {action: each._replace(chance=chance(policy[action])) for action, each in sums.items()}
+        total = " + ".join(f"{each.chance}({number(each.value)})" for a, each in sums.items() if used[a])
     equation = EXPECTATION if policy is not None else OPTIMALITY
     workings = _marked(mdp, state, sums, remarks, used)
     if math.isinf(new):
         conclusion = f"The episode can go on for ever from here, and its rewards add up to {number(new)}."
         return Explanation(equation, workings, conclusion, new)
-    return Explanation(equation, workings, "{}: {} → {}".format(when, *told_apart(old, new, 7)), new)
+    before, after = told_apart(old, new, 7)
+    total = total if len(workings) > 1 else number(new)
+    line = LastLine(total, f"{when} · was {before}" if made else when, "v(s)", after, new, _discount(mdp))
+    return Explanation(equation, workings, f"{when}: {before} → {after}", new, line)
 
 
 def explain_improvement(
@@ -70,7 +87,17 @@ def explain_improvement(
         why = "tie for the largest q, and share evenly" if best.sum() > 1 else "has the largest q"
         conclusion = f"Changed from {_names(mdp, old > 0)} to {winners}, which {why}."
     used = {action: bool(best[action]) for action in sums}
-    return Explanation(GREEDY, _marked(mdp, state, sums, remarks, used), conclusion)
+    before, remark = f"was {_names(mdp, old > 0)}", conclusion if math.isinf(top) else _discount(mdp)
+    line = LastLine(f"argmax({_listed(sums)})", before, "π(s)", winners, remark=remark)
+    return Explanation(GREEDY, _marked(mdp, state, sums, remarks, used), conclusion, last_line=line)
+
+
+def _listed(sums: Mapping[int, Working]) -> str:
+    return ", ".join(number(each.value) for each in sums.values())
+
+
+def _discount(mdp: MDP) -> str:
+    return f"γ = {number(mdp.gamma, 6)}"
 
 
 def _names(mdp: MDP, chosen: Bools) -> str:
@@ -83,7 +110,7 @@ def _marked(
     mdp: MDP, state: int, sums: Mapping[int, Working], remarks: Mapping[int, str], used: Mapping[int, bool]
 ) -> tuple[Working, ...]:
     if mdp.model.role[state] == EXIT:
-        return (sums[0]._replace(title="exit"),)
+        return (sums[0]._replace(title="exit", chance=""),)
     return tuple(each._replace(remark=remarks[action], used=used[action]) for action, each in sums.items())
 
 
@@ -110,12 +137,22 @@ def _action_sum(mdp: MDP, state: int, action: int, read: Mapping[int, float]) ->
             f"to {mdp.place_name(way.successor)}",
             f"{chance(way.chance)} × ({number(way.reward)} + {gamma} × {number(read[way.successor])})",
             value,
+            (
+                mdp.place_name(way.successor),
+                chance(way.chance),
+                number(way.reward),
+                number(read[way.successor]),
+            ),
         )
         for value, way in shown
     ]
     if rest:
-        together = f"chance {chance(sum(way.chance for _, way in rest))} in all"
-        terms.append(Term(f"{len(rest)} more", together, sum(value for value, _ in rest)))
+        more, together = f"{len(rest)} more", chance(sum(way.chance for _, way in rest))
+        terms.append(
+            Term(
+                more, f"chance {together} in all", sum(value for value, _ in rest), (more, together, "…", "…")
+            )
+        )
     q = sum(term.value for term in terms)
     return Working(
         action_title(mdp.actions[action]),

@@ -263,9 +263,30 @@ class Planner(Algorithm):
 
     @property
     def focus(self) -> int | None:
-        if self.now.place == 0 and (self.now.passes == 0 or self.now.size > 1):
+        return self.updated if self.now.place or self.now.size == 1 else None
+
+    @property
+    def updated(self) -> int | None:
+        if self.now.position == 0 or self.now.solved:
             return None
         return int(self._picker.picked[0] if self._picker else self._states()[self.now.place - 1])
+
+    def after_next_update(self) -> Self:
+        twin = self.copy()
+        twin.advance(1, 1)
+        return twin
+
+    def earlier_values(self, states: States, finished: bool = False) -> Floats | None:
+        now = self.now
+        if (
+            not self.sweeps.synchronous
+            or now.kind == IMPROVEMENT
+            or now.solved
+            or not (now.place or finished)
+        ):
+            return None
+        written = self._passed(states) & (self.mdp.model.role[states] <= EXIT)
+        return np.where(written, self.sweeps.before[states], np.nan)
 
     @property
     def trail(self) -> States:
@@ -296,6 +317,7 @@ class Planner(Algorithm):
         if now.kind == IMPROVEMENT and passed and self.old_pi is not None:
             best = as_table(mdp, self._value_function.best_sets(one))[0]
             return arithmetic.explain_improvement(mdp, state, read, best, self.old_pi[state], self.pi[state])
+        made = bool(now.solved or passed or (picker and picker.fresh[state]))
         if now.solved:
             old, when = before[state], "Solved exactly"
         elif picker and picker.fresh[state]:
@@ -307,4 +329,4 @@ class Planner(Algorithm):
             old, when, read = self.V[state], "This sweep would give", before[successors]
         else:
             old, when = self.V[state], "A backup now would give"
-        return arithmetic.explain_backup(mdp, state, read, policy, float(old), when)
+        return arithmetic.explain_backup(mdp, state, read, policy, float(old), when, made=made)

@@ -1,7 +1,7 @@
 """Iterative policy evaluation (Sutton & Barto, 4.1)."""
 
 from gridlab.algorithms.planning.planner import Planner
-from gridlab.algorithms.planning.pseudocode import evaluation_lines, first_line, line_in_loop, remarks
+from gridlab.algorithms.planning.pseudocode import evaluation_lines, first_line, line_in_loop, marked
 from gridlab.algorithms.planning.sweeps import Sweeps, begin_batch, end_batch, running
 from gridlab.algorithms.protocol import EVALUATION, Pseudocode
 from gridlab.kernels.bellman import action_values, expectation
@@ -39,4 +39,4 @@ class PolicyEvaluation(Planner):
 
     @property
     def pseudocode(self) -> Pseudocode:
-        return Pseudocode((first_line(self), *evaluation_lines(self)), line_in_loop(self, 1), remarks(self))
+        return marked(self, (first_line(self), *evaluation_lines(self)), line_in_loop(self, 1))

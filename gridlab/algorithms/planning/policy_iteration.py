@@ -4,7 +4,13 @@ import numpy as np
 
 from gridlab.algorithms.planning.planner import Planner
 from gridlab.algorithms.planning.policy_evaluation import policy_evaluation
-from gridlab.algorithms.planning.pseudocode import evaluation_lines, first_line, line_in_loop, remarks
+from gridlab.algorithms.planning.pseudocode import (
+    IMPROVING,
+    evaluation_lines,
+    first_line,
+    line_in_loop,
+    marked,
+)
 from gridlab.algorithms.planning.sweeps import Sweeps
 from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT, Pseudocode, RunConfig
 from gridlab.errors import InputError
@@ -83,10 +89,8 @@ class PolicyIteration(Planner):
             "repeat:",
             *(f"  {line}" for line in evaluation),
             "  for each cell s where π can do better:",
-            "    π(s) ← the actions with the largest q",
+            f"    {IMPROVING}",
             "until π stays the same" if self.exact else "until π stays the same and v has settled",
         )
         improving = len(lines) - (1 if self.stopped else 2)
-        return Pseudocode(
-            lines, improving if self.now.kind == IMPROVEMENT else line_in_loop(self, 2), remarks(self)
-        )
+        return marked(self, lines, improving if self.now.kind == IMPROVEMENT else line_in_loop(self, 2))

@@ -2,7 +2,10 @@
 
 from gridlab.algorithms.planning.asynchronous import FAIR_AFTER
 from gridlab.algorithms.planning.planner import Planner
+from gridlab.algorithms.protocol import IMPROVEMENT, Pseudocode
 
+EVALUATING = "v(s) ← the average of q(s, a) under π"
+IMPROVING = "π(s) ← the actions with the largest q"
 _VISITING = {
     "synchronous": "for each cell s, from the old values:",
     "in-place": "for each cell s, row by row, in place:",
@@ -34,13 +37,23 @@ def remarks(planner: Planner) -> tuple[str, ...]:
 def evaluation_lines(planner: Planner, until: str = "") -> tuple[str, ...]:
     if planner.exact:
         return ("solve v = r + γ P v for π, all at once",)
-    return sweep_lines(planner, "v(s) ← the average of q(s, a) under π", until)
+    return sweep_lines(planner, EVALUATING, until)
 
 
 def line_in_loop(planner: Planner, first: int) -> int:
-    """The current one of the lines of a loop that begins at `first`."""
+    """The line that just acted, in a loop that begins at `first`: its backup, or the test that ends it."""
     if planner.now.position == 0:
         return 0
     if planner.exact:
         return first
-    return first + (2 if planner.now.place or planner.now.by_hand else 3)
+    now = planner.now
+    ended = planner.stopped or (planner.alternates and now.in_phase == 0)
+    return first + (3 if ended and now.place == 0 else 2)
+
+
+def marked(planner: Planner, lines: tuple[str, ...], current: int) -> Pseudocode:
+    """The pseudocode with its current line marked. A hand step is no part of the loop, and gets its own."""
+    if planner.now.by_hand:
+        lines += (f"by hand: {IMPROVING if planner.now.kind == IMPROVEMENT else EVALUATING}",)
+        current = len(lines) - 1
+    return Pseudocode(lines, current, remarks(planner))

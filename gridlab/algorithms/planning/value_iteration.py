@@ -2,7 +2,7 @@
 
 from gridlab.algorithms.planning.planner import Planner
 from gridlab.algorithms.planning.policy_evaluation import policy_evaluation
-from gridlab.algorithms.planning.pseudocode import first_line, line_in_loop, remarks, sweep_lines
+from gridlab.algorithms.planning.pseudocode import IMPROVING, first_line, line_in_loop, marked, sweep_lines
 from gridlab.algorithms.planning.sweeps import Sweeps, begin_batch, end_batch, running
 from gridlab.algorithms.protocol import BOTH, Pseudocode
 from gridlab.kernels.bellman import action_values, largest
@@ -38,5 +38,5 @@ class ValueIteration(Planner):
     @property
     def pseudocode(self) -> Pseudocode:
         loop = sweep_lines(self, "v(s) ← the largest q(s, a)")
-        lines = (first_line(self), *loop, "π(s) ← the actions with the largest q")
-        return Pseudocode(lines, len(lines) - 1 if self.stopped else line_in_loop(self, 1), remarks(self))
+        lines = (first_line(self), *loop, IMPROVING)
+        return marked(self, lines, len(lines) - 1 if self.stopped else line_in_loop(self, 1))

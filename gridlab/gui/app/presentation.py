@@ -181,6 +181,8 @@ class Presentation(QWidget):
         if not self.side:
             self.side = Magnifier(styled(Inspector(self._workspace), "panel"))
             self._across.addWidget(self.side)
+        assert isinstance(self.side.content, Inspector)
+        self.side.content.show_parts(arithmetic="inspector" in parts, pseudocode="pseudocode" in parts)
         wanted = sum(_HEIGHTS[part] for part in parts)
         widest = _INSPECTOR_SHARES[with_plot] * self._middle.width() / _INSPECTOR_WIDTH
         self.side.set_zoom(max(1.0, min(self._scale(), self._middle.height() / wanted, widest)))

@@ -13,12 +13,14 @@ from gridlab.gui.model.playback import Playback
 from gridlab.gui.model.view_state import ViewState
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.algorithm import CONTINUING_TIP
-from gridlab.gui.panels.transport import SPEEDS
-from gridlab.gui.widgets.menus import Action, Row
+from gridlab.gui.panels.transport import SPEEDS, until_rows
+from gridlab.gui.widgets.menus import Action, Menu, Row
 from gridlab.render.plots.episodes import SAMPLE_SIZE
 
 
-def moving_rows(playback: Playback) -> list[Row]:
+def moving_rows(workspace: Workspace) -> list[Row]:
+    playback = workspace.playback
+
     def units() -> tuple[str, ...]:
         return playback.frame.spec.units if playback.frame else ()
 
@@ -37,6 +39,7 @@ def moving_rows(playback: Playback) -> list[Row]:
         Action("Step &Back", partial(playback.step, -1), "Left"),
         Action("&Reset", playback.reset, "Home"),
         Action("&Finish", playback.finish, "End"),
+        Menu("Run &Until", until_rows(workspace, "Shift+Space")),
         Action(
             "Cance&l", playback.cancel, "Ctrl+.", "Give up long work.", enabled=lambda: bool(playback.wait)
         ),

@@ -109,7 +109,7 @@ class Window(QMainWindow):
     def _make_menus(self) -> list[Menu]:
         workspace, files, canvas = self.workspace, self.files, self.canvas
         run_rows = [
-            *moving_rows(workspace.playback),
+            *moving_rows(workspace),
             None,
             *hand_step_rows(workspace.playback, workspace.view),
             None,

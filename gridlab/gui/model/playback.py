@@ -54,6 +54,8 @@ class Playback(QObject):
         """Units a second: infinite for flat out, and None for a pace that suits the run."""
         self.continuing = False
         """Whether an edit starts from the present values, instead of returning to the same step."""
+        self.last_event = ""
+        """What the user last ran until."""
         self._unit = ""
         self._travelling = False
         """Whether the frames are on their way to a place."""
@@ -130,6 +132,12 @@ class Playback(QObject):
     def finish(self) -> None:
         self.go_to(END)
         self.stepped.emit()
+
+    def run_until(self, event: str, cell: Cell | None = None) -> None:
+        """Go on to an event of `Run.until`. If it never comes, `problem` says so."""
+        self.last_event = event
+        if not (self.wait and self._thread.backlog > _MOST_QUEUED):
+            self._send(lambda driver: driver.until(event, cell))
 
     def by_hand(self, kind: int, cell: Cell | None = None) -> None:
         """Make one EVALUATION or IMPROVEMENT, of a cell or of all."""

@@ -7,12 +7,13 @@ from time import perf_counter
 import numpy as np
 
 from gridlab.algorithms.protocol import EVALUATION
-from gridlab.errors import unknown
+from gridlab.errors import InputError, unknown
 from gridlab.gui.model.jobs import progress
 from gridlab.mdp import Cell
 from gridlab.runs.frame import END, Frame, Place
 from gridlab.runs.run import Run
 from gridlab.runs.settings import resolve
+from gridlab.runs.until import Search
 from gridlab.worlds.base import BaseWorld
 
 _SLICE_SECONDS = 0.004
@@ -35,6 +36,7 @@ class RunDriver:
         self._anchor: Place | None = None
         """Where the user last put the run. Edits return there, even after one that ended sooner."""
         self._target: Place | None = None
+        self._search: Search | None = None
         self._anchor_is_new = False
         """Whether the anchor was set after the last edit, and so holds for another algorithm too."""
         self.halted = False
@@ -48,13 +50,13 @@ class RunDriver:
 
     def load(self, world: BaseWorld, *, afresh: bool = False, continuing: bool = False) -> None:
         self._wanted, self._continuing, self.halted = world, continuing and not afresh, False
-        self._anchor_is_new = False
+        self._anchor_is_new, self._search = False, None
         if afresh:
             self.run = self._anchor = self._target = None
             self.playing = False
 
     def go_to(self, place: Place) -> None:
-        self._anchor = self._target = place
+        self._anchor, self._target, self._search = place, place, None
         self.playing, self.halted, self._anchor_is_new = False, False, True
 
     def reset(self) -> None:
@@ -75,6 +77,10 @@ class RunDriver:
         run = self._caught_up()
         self.go_to(run.plan_by_hand(kind, None if cell is None else run.world.mdp.state(cell)))
 
+    def until(self, event: str, cell: Cell | None) -> None:
+        run = self._caught_up()
+        self._search, self._target, self.playing = run.search(event, cell), None, False
+
     def play(self) -> None:
         """Play on, or from the start if the run is at its very end."""
         run = self._caught_up()
@@ -93,7 +99,7 @@ class RunDriver:
 
     def pause(self) -> None:
         """Pause, at the end of the sweep or episode if that comes soon."""
-        was_playing, self.playing = self.playing, False
+        was_playing, self.playing, self._search = self.playing, False, None
         if was_playing and self.run and not self._wanted and self.run.ending is None:
             unit = self._unit_of(self.run)
             self.run.approach(Place(unit, math.ceil(self.run.algorithm.clock[unit])), _PAUSING_SECONDS)
@@ -115,14 +121,16 @@ class RunDriver:
     @property
     def rest(self) -> float:
         """The seconds until there is work to do."""
-        if self.halted or not (self._wanted or self._target or self.playing):
+        if self.halted or not (self._wanted or self._target or self._search or self.playing):
             return math.inf
-        if self._wanted or self._target:
+        if self._wanted or self._target or self._search:
             return 0.0
         return max(0.0, (1 - self._credit) / self._rate() - (perf_counter() - self._credited_at))
 
     def work(self) -> None:
         run = self._built()
+        if self._search:
+            self._pursue(run, self._search)
         if self._target and self._target.unit not in (*run.spec.units, END.unit):
             raise unknown("unit", self._target.unit, run.spec.units)
         if self.playing and not self._target:
@@ -142,6 +150,18 @@ class RunDriver:
             self._anchor = run.place
             if run.ending:
                 self.playing, self._target = False, None
+
+    def _pursue(self, run: Run, search: Search) -> None:
+        self._announce("Running")
+        over = run.pursue(search, 2 * _SLICE_SECONDS)
+        self._anchor = run.place
+        if not over:
+            progress(run.share_done(END))
+            return
+        self._search = None
+        if not search.found:
+            moved = run.position > search.start
+            raise InputError(f"{search.event.never} before the run ended" if moved else "the run has ended")
 
     def frame(self) -> Frame | None:
         """The run's frame, with what is worked out on first use ready for the GUI thread."""
@@ -178,8 +198,11 @@ class RunDriver:
         return run.place_after(self._unit_of(run), int(count)) if count else None
 
     def _caught_up(self) -> Run:
-        """The run where the last command leads. Only finishing, which may be long, is cut short."""
-        run = self._built()
+        """The run where the last command leads. Only finishing and searching are cut short."""
+        run, search, self._search = self._built(), self._search, None
+        deadline = perf_counter() + _UNSEEN_SECONDS
+        while search and not run.pursue(search, _SLICE_SECONDS) and perf_counter() < deadline:
+            pass
         if self._target and not self.playing:
             self._announce("Going there")
             if self._target == END:

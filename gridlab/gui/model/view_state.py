@@ -44,6 +44,8 @@ class ViewState(QObject):
     """States to flag as wrong."""
     agent: AgentMark | None = None
     beside: RunBeside | None = None
+    predicting: bool = False
+    """Set to ask for a prediction. The inspector that is in sight clears it, and poses the question."""
     notice: str = ""
     """A line to show over the canvas until it is dismissed or replaced."""
     offer: Offer | None = None

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from PySide6.QtGui import QGuiApplication, QResizeEvent
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QGuiApplication
 
 from gridlab.algorithms.explanation import Explanation
 from gridlab.gui.model.workspace import Workspace
+from gridlab.gui.panels.prediction import PredictionBar
 from gridlab.gui.widgets.basics import Section, button, scrolling
 from gridlab.gui.widgets.explanation_view import NO_PSEUDOCODE, ExplanationView
 from gridlab.gui.widgets.guard import guarded
@@ -30,39 +32,72 @@ def transitions_text(mdp: MDP, state: int) -> str:
 @guarded
 class Inspector(Section):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Inspector", margins=(0, 5, 0, 0), spacing=1)
+        super().__init__("Inspector", margins=(0, 6, 0, 0), spacing=2)
         self._view, self._playback = workspace.view, workspace.playback
         self.state: int | None = None
         """The state that is explained: the selected cell's, or else the one that was just updated."""
         self._frame: Frame | None = None
+        self._shows_arithmetic = self._shows_pseudocode = True
         sums = "The inspector's sums, as text."
         tuples = "The cell's transitions, as Gymnasium's tuples in env.P."
-        self.rows: list[Row] = [
+        copying: list[Row] = [
             Action("Copy &Arithmetic", self._copy_arithmetic, tip=sums, enabled=self._has_state),
             Action("Copy &Transitions", self._copy_transitions, tip=tuples, enabled=self._has_state),
         ]
+        self.prediction = PredictionBar(workspace)
+        guess, steps = (
+            "Guess the next update's result, and then see its arithmetic",
+            self._playback.condition(lambda spec: spec.takes_steps),
+        )
+        self.rows: list[Row] = [
+            Action("&Predict the Next Update", self._ask_to_predict, "Q", f"{guess}.", steps),
+            *copying,
+        ]
+        self.predict = button("Predict", f"{guess} (Q)", self.prediction.ask, role="link")
         self.copy = button("Copy ▾", "Copy the arithmetic or the transitions", role="quiet")
-        self.copy.setMenu(make_menu(Menu("", self.rows), self))
+        self.copy.setMenu(make_menu(Menu("", copying), self))
+        self.header.addWidget(self.predict)
         self.header.addWidget(self.copy)
+        self.header.setSpacing(8)
         self.heading.setMinimumSize(100, 22)
         self.header.setContentsMargins(14, 0, 14, 0)
         self.arithmetic = ExplanationView()
         self.scroller = scrolling(self.arithmetic)
         self.scroller.setMinimumHeight(60)
+        self.scroller.installEventFilter(self)
+        self.body.addWidget(self.prediction)
         self.body.addWidget(self.scroller, 1)
         self._throttle = Throttle(self._refresh, 50, self)
         self._playback.frame_changed.connect(self._throttle.request)
+        self.prediction.changed.connect(self._refresh)
         self._view.changed.connect(self._follow_view)
         self.arithmetic.opened_changed.connect(self._highlight_successors)
         self._refresh()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.arithmetic.room = self.scroller.size()
-        self.arithmetic.lay_out()
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.arithmetic.room = self.scroller.size()
+            self.arithmetic.lay_out()
+        return False
+
+    def show_parts(self, *, arithmetic: bool, pseudocode: bool) -> None:
+        self._shows_arithmetic, self._shows_pseudocode = arithmetic, pseudocode
+        self._refresh()
+
+    def _ask_to_predict(self) -> None:
+        if self._view.view == "layout":
+            self._view.view = "values"
+        self._view.predicting = True
+        if self._view.predicting:
+            self._view.predicting = False
+            self._view.mention("Show the inspector to predict an update.")
 
     def _follow_view(self, name: str) -> None:
+        if name == "predicting" and self._view.predicting and self.predict.isVisible():
+            self._view.predicting = False
+            self.prediction.ask()
         if name in ("selected", "tool"):
-            self.arithmetic.chosen = None
+            self.arithmetic.chosen, self.arithmetic.unfolded = None, False
             self._refresh()
 
     def _refresh(self) -> None:
@@ -70,10 +105,8 @@ class Inspector(Section):
         state = None
         if frame and cell:
             state = frame.mdp.state(cell) if cell < frame.mdp.shape and cell[1] < frame.mdp.shape[1] else None
-        elif frame and (state := frame.algorithm.focus) is not None:
-            trail = frame.algorithm.trail
-            if frame.spec.learns:  # what was updated is the cell that the agent has just left
-                state = int(trail[-2]) if len(trail) > 1 else None
+        elif frame and (frame.algorithm.focus is not None or self._playback.unit == frame.spec.units[0]):
+            state = frame.algorithm.updated
         self._frame, self.state = frame, state
         how = "Click" if self._view.tool == "inspect" else "Press V and click"
         arithmetic.explanation = Explanation("", (), f"{how} a cell to see its arithmetic.")
@@ -83,13 +116,26 @@ class Inspector(Section):
         if frame and state is not None:
             self.heading.setText(f"Cell {frame.mdp.cell(state)} · state {state}")
             arithmetic.explanation, arithmetic.remark = frame.explain(state), _exact_values_text(frame, state)
-        self.copy.setVisible(state is not None)
-        arithmetic.setAccessibleDescription(str(arithmetic.explanation))
+        if question := self.prediction.open_question:
+            arithmetic.explanation, arithmetic.pseudocode = question.explanation, question.pseudocode
+            arithmetic.remark = ""
+        if not self._shows_arithmetic:
+            arithmetic.explanation, arithmetic.remark = Explanation("", (), ""), ""
+        if not self._shows_pseudocode:
+            arithmetic.pseudocode = NO_PSEUDOCODE
+        arithmetic.masked = question is not None
+        self.copy.setVisible(self._has_state())
+        self.predict.setVisible(frame is not None and frame.spec.takes_steps and self._shows_arithmetic)
+        arithmetic.setAccessibleDescription("" if question else str(arithmetic.explanation))
         arithmetic.lay_out()
         self._highlight_successors()
 
     def _highlight_successors(self) -> None:
         explanation = self.arithmetic.explanation
+        if self.arithmetic.masked:  # which actions won is part of the answer
+            explanation = replace(
+                explanation, workings=tuple(each._replace(used=True) for each in explanation.workings)
+            )
         if chosen := tuple(
             each._replace(used=True) for each in explanation.workings if each.title == self.arithmetic.chosen
         ):
@@ -97,7 +143,7 @@ class Inspector(Section):
         self._view.highlighted = frozenset(explanation.successors if self._view.selected else ())
 
     def _has_state(self) -> bool:
-        return self.state is not None
+        return self.state is not None and not self.arithmetic.masked
 
     def _copy_arithmetic(self) -> None:
         lines = self.heading.text(), str(self.arithmetic.explanation), self.arithmetic.remark

@@ -30,6 +30,8 @@ class PolicyStats(NamedTuple):
     mdp: MDP
     policy: Floats
     outcomes: "Outcomes"
+    goals: dict[float, float]
+    """Where goals pay differently, the chance of each reward."""
     value: float
     best: float
     exploring: str = ""
@@ -44,12 +46,13 @@ class PolicyStats(NamedTuple):
     @property
     def shares(self) -> list[tuple[float, str]]:
         """The chance of each way to end, and its role of colour."""
-        return [(self.outcomes.goal, "goal"), (self.outcomes.hole, "wall")]
+        goals = self.goals.values() or [self.outcomes.goal]
+        return [*((share, "goal") for share in goals), (self.outcomes.hole, "wall")]
 
     @property
     def chances(self) -> str:
         goal, hole, unfinished, steps, _ = self.outcomes
-        goals = {"goal": goal}
+        goals = {f"goal paying {number(pay)}:": share for pay, share in self.goals.items()} or {"goal": goal}
         others = {"hole": hole, "out of time" if self.mdp.time_limit else "never ends": unfinished}
         parts = [f"{name} {percent(share)}" for name, share in goals.items() if share > 0]
         parts += [f"{name} {percent(share)}" for name, share in others.items() if share > 5e-5]
@@ -171,7 +174,8 @@ class PolicyStatsPanel(QWidget):
             epsilon, learned = number(frame.algorithm.options["epsilon"]), frame.learned_policy()
             exploring = f"While exploring, ε = {epsilon}: earns {number(value)} · goal {percent(goal)}"
         value, best = map(solver.start_value, (solver.values_of(learned), solver.optimum.values))
-        return PolicyStats(frame.mdp, policy, solver.outcomes(learned), value, best, exploring)
+        outcomes, goals = solver.outcomes(learned), solver.goal_chances(learned)
+        return PolicyStats(frame.mdp, policy, outcomes, goals, value, best, exploring)
 
     def _show(self, result: PolicyStats | str) -> None:
         if isinstance(result, str):

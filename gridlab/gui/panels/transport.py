@@ -1,6 +1,7 @@
 """The bar that moves the run, and says in words where it is."""
 
 import math
+from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
@@ -11,6 +12,7 @@ from gridlab.gui.panels.timeline import Timeline
 from gridlab.gui.widgets.basics import button, described, hbox, styled, tooltip
 from gridlab.gui.widgets.fields import Dropdown
 from gridlab.gui.widgets.guard import guarded
+from gridlab.gui.widgets.menus import Action, Menu, Row, make_menu
 from gridlab.gui.widgets.segmented import Segment, Segmented
 from gridlab.gui.widgets.theme import THEME, set_icon
 from gridlab.render.text import font
@@ -21,7 +23,7 @@ SPEEDS: dict[float | None, str] = {
     **{each: f"{each:,} / s" for each in (1, 2, 5, 10, 30, 100, 300, 1000, 10_000)},
     math.inf: "Flat out",
 }
-_ONE_ROW = 880
+_ONE_ROW = 900
 """The width that the bar needs for a single row."""
 _UNIT_TIPS = {
     "backup": "one cell's update",
@@ -30,6 +32,59 @@ _UNIT_TIPS = {
     "step": "one move of the agent",
     "episode": "one whole episode",
 }
+
+
+def until_rows(workspace: Workspace, again_key: str | tuple[str, ...] = ()) -> list[Row]:
+    """The events that the run can go on to, and a row that repeats the last of them."""
+    playback, view = workspace.playback, workspace.view
+    steps = playback.condition(lambda spec: spec.takes_steps)
+
+    def usual_unit() -> str:
+        return playback.frame.spec.units[1] if playback.frame else "sweep"
+
+    def running_until(event: str) -> Callable[[], None]:
+        return lambda: playback.run_until(event, view.selected)
+
+    def end_unit() -> None:
+        playback.run_until(usual_unit())
+
+    others = {
+        "cell": Action(
+            "This &Cell Changes",
+            running_until("cell"),
+            tip="The selected cell's value, or one of its action values.",
+            enabled=lambda: steps() and view.selected is not None,
+        ),
+        "policy": Action("The &Policy Changes", running_until("policy"), tip="In any cell.", enabled=steps),
+        "fall": Action(
+            "The Agent &Falls",
+            running_until("fall"),
+            tip="Into a hole or off a cliff. Only a learner has an agent.",
+            enabled=playback.condition(lambda spec: spec.learns),
+        ),
+    }
+
+    def again() -> None:
+        last = others.get(playback.last_event)
+        (last.run if last and last.enabled() else end_unit)()
+
+    return [
+        Action(
+            "The Sweep or Episode &Ends",
+            end_unit,
+            enabled=steps,
+            label=lambda: f"The {usual_unit().title()} &Ends",
+        ),
+        *others.values(),
+        None,
+        Action(
+            "Run Until the Same &Again",
+            again,
+            again_key,
+            "At first, the end of a sweep or an episode.",
+            steps,
+        ),
+    ]
 
 
 @guarded
@@ -101,6 +156,9 @@ class TransportBar(QWidget):
         self.speed.addItems(list(SPEEDS.values()))
         self.speed.setFixedWidth(98)
         self.speed.activated.connect(lambda index: playback.set_speed(list(SPEEDS)[index]))
+        self.until = button("Run until ▾", "Run until something happens. Shift+Space repeats it")
+        self.until.setMenu(make_menu(Menu("", until_rows(workspace)), self))
+        self.until.setStyleSheet(f"padding: 0 {round(8 * type_scale)}px; {self._sized(13, 25)}")
         self.timeline = Timeline(playback, type_scale)
         self.status = StatusLine(workspace, type_scale)
         self.cancel = button("Cancel", "Give up this work (Ctrl+.)", playback.cancel, role="link")
@@ -116,7 +174,7 @@ class TransportBar(QWidget):
         self.units.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         moving = hbox(*buttons, 4, self.units, self.speed, spacing=4)
         moving.setAlignment(Qt.AlignmentFlag.AlignLeft)
-        progress = hbox((self.timeline, 2), (self.status, 3), self.cancel, spacing=6)
+        progress = hbox(self.until, (self.timeline, 2), (self.status, 3), self.cancel, spacing=6)
         self._rows = hbox(moving, (progress, 1), on=self, margins=(10, 5, 12, 5), spacing=4)
         self._rows.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
         self._arrange(round(_ONE_ROW * type_scale))
@@ -131,7 +189,7 @@ class TransportBar(QWidget):
     def _arrange(self, width: int) -> None:
         """One row where there is room, and otherwise the timeline below the buttons."""
         wide, directions = (
-            width >= (_ONE_ROW if self._scale == 1 else 760 * self._scale),
+            width >= (_ONE_ROW if self._scale == 1 else 800 * self._scale),
             QBoxLayout.Direction,
         )
         self._rows.setDirection(directions.LeftToRight if wide else directions.TopToBottom)

@@ -40,6 +40,7 @@ KEYS = [
     *"SSXO9",
     *("Delete", "Ctrl+A", "Ctrl+C", "Ctrl+X", "Shift+H", "Shift+V", "Shift+R"),
     *("Shift+Left", "Shift+Down", "Ctrl+5"),
+    *("Q", "Shift+Space"),
     *("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4"),
     *(
         "PgDown",
@@ -193,6 +194,9 @@ class RandomUser:
     def study(self):
         press(self.window, self.random.choice(["T", "Ctrl+G", "Ctrl+M"]))
 
+    def run_until(self):
+        self.random.choice(self.window.transport.until.menu().actions()).trigger()
+
     def run_episodes(self):
         self.window.policy_stats.sample.click()
 
@@ -251,6 +255,7 @@ def test_a_random_walk_raises_nothing_and_undoes_to_the_first_world(window, seed
         walker.check_an_answer: 1,
         walker.study: 1,
         walker.run_episodes: 1,
+        walker.run_until: 2,
         walker.put_a_pin_beside: 2,
         walker.choose_a_plot: 2,
         walker.close_a_dialog: 4,

@@ -36,7 +36,7 @@ def test_the_inspector_shows_the_sum_and_lights_the_successors(start):
     assert arithmetic.explanation.result == pytest.approx(1 / 3 + 0.99 / 9)
     assert arithmetic.remark == "optimum 0.8628"
     user.click(arithmetic, arithmetic.cards[0].rect.center().toPoint())
-    assert [card.is_open for card in arithmetic.cards] == [True, False, False, False]
+    assert all(card.is_open for card in arithmetic.cards)
     assert user.view.highlighted == {10, 13, 14}
     run_command(user, "Copy Arithmetic")
     assert "⅓ × (1 + 0.99 × 0)" in QApplication.clipboard().text()
@@ -67,7 +67,10 @@ def test_of_many_actions_the_one_in_use_comes_first(start):
     user = start("jacks-car-rental")
     user.view.selected = (10, 10)
     cards = user.window.inspector.arithmetic.cards
-    assert len(cards) == 11 and cards[0].working.remark == "π = 1" and cards[0].is_open
+    assert cards[0].working.remark == "π = 1" and cards[0].is_open
+    arithmetic = user.window.inspector.arithmetic
+    user.click(arithmetic, arithmetic.placed.more.center().toPoint())
+    assert len(arithmetic.cards) == 11
 
 
 def test_the_best_policy_on_the_lake_and_its_episodes(start):

@@ -1,0 +1,190 @@
+"""Finding the first update at which something happens, without making the updates one by one.
+
+A copy of the algorithm leaps ahead. A leap is kept if the event can't have happened in it, even for a moment,
+and is otherwise made again at half the length.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from time import perf_counter
+
+import numpy as np
+
+from gridlab.algorithms.learning.control import Control
+from gridlab.algorithms.learning.learner import Learner
+from gridlab.algorithms.planning.planner import Planner
+from gridlab.algorithms.protocol import BOTH, Algorithm
+from gridlab.errors import InputError, unknown
+from gridlab.kernels.bellman import TIE, Sizes, best_actions
+from gridlab.kernels.jit import kernel
+from gridlab.mdp import ACTING, EXIT, Cell, Floats, Model, States
+from gridlab.runs.arguments import state_at
+from gridlab.runs.referee import AnyReferee
+
+_LEAP_SECONDS = 0.005
+"""Leaps grow until they take this long."""
+
+
+class Event(ABC):
+    """Its methods compare an algorithm before and after a leap, which for a planner is within one pass."""
+
+    never: str
+    """What to say if the run ends first."""
+
+    @abstractmethod
+    def happened(self, before: Algorithm, after: Algorithm) -> bool: ...
+
+    def may_be_undone(self, before: Algorithm, after: Algorithm) -> bool:
+        """Whether it may have happened on the way, and left no difference."""
+        return False
+
+
+class UnitEnds(Event):
+    def __init__(self, unit: str) -> None:
+        self._unit, self.never = unit, f"no {unit} was completed"
+
+    def happened(self, before: Algorithm, after: Algorithm) -> bool:
+        return math.floor(after.clock[self._unit]) > before.clock[self._unit]
+
+
+class AgentFalls(Event):
+    never = "the agent did not fall"
+
+    def __init__(self, algorithm: Algorithm) -> None:
+        if not isinstance(algorithm, Learner):
+            raise InputError("a planner has no agent that could fall")
+        if not algorithm.env.falls.any():
+            raise InputError("the agent never falls here: no move leads to a hole or a cliff")
+
+    def happened(self, before: Algorithm, after: Algorithm) -> bool:
+        assert isinstance(before, Learner) and isinstance(after, Learner)
+        return bool(after.agent["falls"] > before.agent["falls"])
+
+
+class CellChanges(Event):
+    """A change in any number that the algorithm keeps for a cell: V, Q or, with neither, the policy."""
+
+    def __init__(self, algorithm: Algorithm, cell: Cell | None) -> None:
+        mdp = algorithm.mdp
+        self._state = state_at(mdp, cell)
+        self.never = f"the cell {mdp.cell(self._state)} did not change"
+        if mdp.model.role[self._state] > EXIT:
+            raise InputError(f"the cell {mdp.cell(self._state)} takes no action, so it never changes")
+
+    def _numbers(self, algorithm: Algorithm) -> list[float]:
+        here = np.array([self._state])
+        q, values = algorithm.q(here), algorithm.values
+        own = algorithm.policy(here)[0] if values is None else values[here]
+        return [*own, *(() if q is None else q[0])]
+
+    def happened(self, before: Algorithm, after: Algorithm) -> bool:
+        return self._numbers(before) != self._numbers(after)
+
+    def may_be_undone(self, before: Algorithm, after: Algorithm) -> bool:
+        state = self._state
+        if isinstance(after, Learner):
+            travel, trace = after.env.notes["travel"], before.eligibility(np.array([state]))
+            traced = trace is not None and (trace[0] > 0 or _visits_between(before, after, state) > 0)
+            return bool(travel.any() if traced else travel[after.page(state)])
+        picks = isinstance(after, Planner) and after.sweeps.picker is not None
+        return picks and _visits_between(before, after, state) > 1
+
+
+def _visits_between(before: Algorithm, after: Algorithm, state: int) -> int:
+    earlier, later = before.visits, after.visits
+    assert earlier is not None and later is not None
+    return int(later[state] - earlier[state])
+
+
+class PolicyChanges(Event):
+    never = "the policy did not change"
+
+    def __init__(self, algorithm: Algorithm) -> None:
+        if algorithm.evaluates_only:
+            raise InputError("this algorithm only evaluates its policy, which never changes")
+        self._acting = np.flatnonzero(algorithm.mdp.model.role == ACTING)
+
+    def happened(self, before: Algorithm, after: Algorithm) -> bool:
+        return not np.array_equal(before.policy(self._acting), after.policy(self._acting))
+
+    def may_be_undone(self, before: Algorithm, after: Algorithm) -> bool:
+        if isinstance(before, Control) and isinstance(after, Control):
+            # Two actions can't change places unless they travel as far as the gap between them.
+            travel = after.env.notes["travel"]
+            travel = travel[after.mdp.observation[self._acting] % len(travel)]
+            q = np.sort(before.q(self._acting[travel > 0]), axis=1)[:, -2:]
+            return bool((travel[travel > 0] >= 0.999 * (q[:, -1] - q[:, 0])).any())
+        if isinstance(before, Planner) and isinstance(after, Planner) and after.now.kind == BOTH:
+            mdp, in_any_order = after.mdp, after.sweeps.picker is not None
+            return in_any_order or _greedy_wavers(
+                mdp.model, mdp.sizes, before.V, after.V, np.empty_like(after.V), self._acting
+            )
+        return False
+
+
+@kernel
+def _greedy_wavers(model: Model, sizes: Sizes, old: Floats, new: Floats, V: Floats, states: States) -> bool:
+    """Whether any state's best actions change as `new` is written over `old`, row by row. V is scratch."""
+    for s in states:
+        best, successors = best_actions(model, sizes, old, s, TIE), model.successor[s]
+        for last in successors:
+            if new[last] != old[last]:
+                for each in successors:
+                    V[each] = new[each] if each <= last else old[each]
+                if best_actions(model, sizes, V, s, TIE) != best:
+                    return True
+    return False
+
+
+def event_named(name: str, algorithm: Algorithm, cell: Cell | None) -> Event:
+    if name in algorithm.clock:
+        return UnitEnds(name)
+    if name == "cell":
+        return CellChanges(algorithm, cell)
+    if name == "policy":
+        return PolicyChanges(algorithm)
+    if name == "fall":
+        return AgentFalls(algorithm)
+    raise unknown("event", name, (*algorithm.clock, "cell", "policy", "fall"))
+
+
+class Search:
+    """A search from where an algorithm stands, as far as its next halt."""
+
+    def __init__(self, event: Event, algorithm: Algorithm, referee: AnyReferee) -> None:
+        self.event, self._referee, self._scout = event, referee, algorithm.copy()
+        self._finest = referee.spec.units[0]
+        self._leap = 1
+        self.start = self.position
+        self.found = False
+
+    @property
+    def position(self) -> int:
+        """How far it has looked. If the event is `found`, it happened there."""
+        return int(self._scout.clock[self._finest])
+
+    @property
+    def ended(self) -> bool:
+        halt = self._referee.halt(self._scout)
+        return self.found or halt == "over" or (halt == "paused" and self.position > self.start)
+
+    def advance(self, seconds: float) -> None:
+        deadline = perf_counter() + seconds
+        while not self.ended and perf_counter() < deadline:
+            before, after, began = self._scout, self._scout.copy(), perf_counter()
+            if isinstance(after, Learner):
+                after.env.notes["travel"] = 0
+                self._referee.advance(after, "step", math.inf, self._leap, None)
+            else:
+                self._referee.advance(after, "sweep", math.floor(after.clock["sweep"]) + 1, self._leap, None)
+            quick, length = (
+                perf_counter() - began < _LEAP_SECONDS,
+                int(after.clock[self._finest]) - self.position,
+            )
+            happened = self.event.happened(before, after)
+            if length > 1 and (happened or self.event.may_be_undone(before, after)):
+                self._leap = length // 2
+            else:
+                self._scout, self.found = after, happened
+                if length == self._leap and (quick or length < len(after.mdp.live)):
+                    self._leap *= 2
