@@ -99,7 +99,9 @@ def last_line(note: Record, symbol: str) -> LastLine:
 
 
 def sampling(mdp: MDP, action: int, chances: Floats) -> str:
-    """Whether an action that was drawn from these chances explored."""
+    """Whether an action that was drawn from these chances explored. Empty if there was no choice."""
+    if chances[action] == 1:
+        return ""
     drawn = f"π drew {action_name(mdp, action)}, with chance {chance(chances[action])}"
     if chances[action] < chances.max() - 1e-12:
         return f"Explored: {drawn}."

@@ -146,6 +146,7 @@ def test_an_explanation_in_words():
         "Value  V(s) = 1.625",
         "    before: V(s) = 1",
         "    α δ: 0.5 × 1.25 = 0.625",
+        "V(s) = 1 + 0.5 × 1.25 = 1.625",
         "Step 3: V 1 → 1.625",
     ]
     assert (learner.describe(), learner.focus, learner.trail.tolist()) == ("Episode 2, step 1", 1, [0, 1])
