@@ -10,7 +10,7 @@ POLICY = Option(
     "uniform",
     "uniform, random (deterministic, seeded), painted, an action's name, chances such as 0.2,0.8, or a file.",
     choices=("uniform", "random", "painted"),
-    phrase="first policy {}",
+    phrase="first policy: {}",
 )
 EPISODES = Option(
     "episodes", "Episodes", "integer", None, "Stop after this many episodes.", 0, unset="automatic"

@@ -37,7 +37,7 @@ ALPHA = Option(
     0,
     1e9,
     unset="automatic",
-    phrase="α {}",
+    phrase="α = {}",
 )
 ALPHA_DECAY = Option(
     "alpha_decay", "Decay of α", "number", 1.0, "The step size is multiplied by this after each move.", 0, 1
@@ -50,10 +50,10 @@ LAMBDA = Option(
     "How far back an error reaches: 0 is one step, and 1 the whole episode.",
     0,
     1,
-    phrase="λ {}",
+    phrase="λ = {}",
 )
 EPSILON = Option(
-    "epsilon", "Exploration ε", "number", 0.1, "The chance of a random action.", 0, 1, phrase="ε {}"
+    "epsilon", "Exploration ε", "number", 0.1, "The chance of a random action.", 0, 1, phrase="ε = {}"
 )
 POLICY_CLASS = Option(
     "policy_class",

@@ -62,7 +62,7 @@ PLANNERS = (
         "policy-evaluation",
         "Policy evaluation",
         "The values of one fixed policy.",
-        (replace(POLICY, label="Policy", phrase="policy {}"), *_SWEEPING, _EXACT, *_COUNTS),
+        (replace(POLICY, label="Policy", phrase="policy: {}"), *_SWEEPING, _EXACT, *_COUNTS),
         "planning.policy_evaluation:PolicyEvaluation",
         UNITS,
         takes_hand_steps=True,

@@ -1,6 +1,6 @@
 """The middle of the window: the header, the grid with its plots, and the notes or news."""
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QEvent, QObject, QSize
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -20,7 +20,7 @@ _ARROWS = (
     Segment("greedy", "Greedy", "Show the arrows that are best under the current values."),
     Segment("followed", "Followed", "Show the policy that is being evaluated."),
 )
-_FOOTER = 26
+_FOOTER, _MARGIN = 26, 14
 _MOST_NOTE_LINES = 4
 
 
@@ -36,6 +36,7 @@ class CanvasPanel(QWidget):
         self.area = GridArea(workspace, self.canvas, plots)
         self.notes = WrappedLabel("muted", _MOST_NOTE_LINES)
         self.arrows = Segmented("Arrows", _ARROWS, padding=7)
+        self.arrows.setStyleSheet("QPushButton { min-height: 17px }")
         self.alone = button(
             "End side by side", "Show only this run", workspace.comparisons.end_side_by_side, icon="close"
         )
@@ -43,11 +44,11 @@ class CanvasPanel(QWidget):
         self.alone.setStyleSheet("padding: 0 8px; min-height: 22px; font-size: 12px")
         self._footer = QWidget()
         row = hbox(
-            (self.notes, 1), self.alone, self.arrows, on=self._footer, margins=(14, 0, 12, 1), spacing=8
+            (self.notes, 1), self.alone, self.arrows, on=self._footer, margins=(_MARGIN, 0, 12, 1), spacing=8
         )
         row.addStrut(_FOOTER - 1)
         vbox(self.header, (self.area, 1), self._footer, on=self, spacing=0)
-        self.banner = _Banner(self)
+        self.banner = _Banner(self, self.notes)
 
         self.arrows.chosen.connect(lambda name: setattr(view, "greedy_arrows", name == "greedy"))
         self.banner.dismiss.clicked.connect(self._dismiss)
@@ -93,12 +94,14 @@ class CanvasPanel(QWidget):
         self._workspace.view.targeting, self._workspace.view.notice = None, ""
 
 
+@guarded
 class _Banner(QFrame):
     """A notice over the notes. It never moves the canvas, which may be in the middle of a stroke."""
 
-    def __init__(self, panel: QWidget) -> None:
+    def __init__(self, panel: QWidget, notes: QWidget) -> None:
         super().__init__(panel)
-        self._panel = panel
+        self._panel, self._notes = panel, notes
+        notes.installEventFilter(self)
         self.words = label(wrap=True)
         self.words.setFont(font(12))
         self.link = button("", "Accept this offer", role="link")
@@ -119,11 +122,15 @@ class _Banner(QFrame):
             self.dismiss.setVisible(role != "problem")
             self.place()
 
+    def eventFilter(self, notes: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.place()
+        return False
+
     def place(self) -> None:
         trim = 28 if self.dismiss.isHidden() else 46
         trim += 0 if self.link.isHidden() else self.link.sizeHint().width() + 4
-        width = min(
-            self._panel.width() - 16, self.words.fontMetrics().horizontalAdvance(self.words.text()) + trim
-        )
+        room = self._notes.width() + 2 * _MARGIN if self._notes.isVisible() else self._panel.width()
+        width = min(room - 16, self.words.fontMetrics().horizontalAdvance(self.words.text()) + trim)
         height = max(_FOOTER - 2, self.words.heightForWidth(width - trim + 6) + 8)
-        self.setGeometry((self._panel.width() - width) // 2, self._panel.height() - height - 3, width, height)
+        self.setGeometry((room - width) // 2, self._panel.height() - height - 3, width, height)

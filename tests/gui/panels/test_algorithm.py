@@ -4,13 +4,13 @@ from tests.gui.driving import enter
 def test_options_fold_into_a_line_that_names_the_main_and_the_changed_ones(start):
     user = start(algorithm="q-learning", seed=3)
     panel = user.window.algorithm
-    assert panel.summary.text() == "α automatic · ε 0.1 · seed: 3"
+    assert panel.summary.text() == "α = automatic · ε = 0.1 · seed: 3"
     assert panel.summary.isVisible() and not panel.form.isVisible()
     user.click(panel.more)
     assert all(field.isVisible() for field in panel.form.fields.values())
     enter(panel.form.fields["alpha"], "1/3")
     user.click(panel.more)
-    assert panel.summary.text() == "α 1/3 · ε 0.1 · seed: 3" and not panel.form.isVisible()
+    assert panel.summary.text() == "α = 1/3 · ε = 0.1 · seed: 3" and not panel.form.isVisible()
 
 
 def test_an_option_clears_the_one_that_it_excludes(start):
