@@ -23,7 +23,7 @@ VIEWS = {
 }
 """The views, by their keys."""
 SETTINGS_TIP = "The world's other settings and the tile's, in the inspector's place."
-_ONE_ROW = 860
+_ONE_ROW = 870
 """In less width than this, the rules take a row of their own."""
 
 

@@ -14,7 +14,7 @@ from gridlab.render.text import font
 _STEP = 0.01
 _STEPS_ACROSS = 100
 """A drag across the box moves this many steps, so that each can be reached however long the range."""
-_PADDING, _NUMBER_WIDTH, _HEIGHT = 8, 42, 27
+_PADDING, _NUMBER_WIDTH, _HEIGHT = 8, 50, 27
 
 
 @guarded

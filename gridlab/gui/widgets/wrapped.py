@@ -1,17 +1,17 @@
 """Text that wraps, and scrolls if it is long."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QScrollArea, QSizePolicy
 
-from gridlab.gui.widgets.basics import label, scrolling, styled, vbox
+from gridlab.gui.widgets.basics import label
 from gridlab.gui.widgets.guard import guarded
 
 _MOST_TEXT = 20_000
 
 
 @guarded
-class WrappedLabel(QWidget):
+class WrappedLabel(QScrollArea):
     """Plain text that is as high as its lines need, up to `most_lines`."""
 
     double_clicked = Signal()
@@ -20,9 +20,12 @@ class WrappedLabel(QWidget):
         super().__init__()
         self._most_lines, self._text = most_lines, ""
         self.words = label(role=role, wrap=True)
-        self.words.setMinimumWidth(1)
-        vbox(self.words, on=(page := styled(QWidget(), "canvas")))
-        vbox(scrolling(page), on=self)
+        self.setWidget(self.words)
+        for part in (self.words, self.viewport()):
+            part.setAutoFillBackground(False)
+        self.setStyleSheet("QScrollArea { background: transparent }")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._fit()
 
@@ -36,6 +39,7 @@ class WrappedLabel(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
+        super().resizeEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.double_clicked.emit()
@@ -43,4 +47,6 @@ class WrappedLabel(QWidget):
     def _fit(self) -> None:
         self.words.ensurePolished()
         line = self.words.fontMetrics().lineSpacing() + 1
-        self.setFixedHeight(min(max(self.words.heightForWidth(self.width()), line), self._most_lines * line))
+        width = self.width() - self.verticalScrollBar().sizeHint().width()
+        self.words.resize(width, max(self.words.heightForWidth(width), line))
+        self.setFixedHeight(min(self.words.height(), self._most_lines * line))

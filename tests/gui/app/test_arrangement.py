@@ -225,7 +225,7 @@ def test_notes_are_shown_whole_and_very_long_ones_scroll(sized, size):
     notes = user.window.canvas_panel.notes
     for name in BUNDLED:
         user.document.open(world := load(name))
-        assert not scrolls(notes) and notes.words.text() == world.notes
-        assert notes.words.heightForWidth(notes.width()) <= notes.height()
+        assert place(notes).contains(place(notes.words)) and notes.words.text() == world.notes
+        assert notes.words.heightForWidth(notes.words.width()) <= notes.words.height()
     user.document.open(replace(world, notes="<b>many</b> words " * 500))
-    assert scrolls(notes) and notes.height() < 80
+    assert place(notes.words).height() > 200 and notes.verticalScrollBar().isVisible() and notes.height() < 80
