@@ -74,11 +74,11 @@ class Comparisons(QObject):
 
     def toggle_beside(self, pin: Pin) -> None:
         """Show a pin's grid beside this run's, or take it away. A grid that has to make room is named."""
-        view, before = self._view, self._view.beside
+        view, before = self._view, next(filter(self.is_beside, self.pins), None)
         if self.is_beside(pin) or not self.fits_beside(pin):
             self.end_side_by_side()
             return
-        view.beside = RunBeside(pin.frame, pin.label)
+        view.beside = RunBeside(pin.frame, pin.label if pin.of_step else f"Pinned: {pin.label}")
         if before:
             view.mention(f"Two grids fit side by side, so “{before.label}” made room. It is still pinned.")
         elif action_kind(pin.frame.world) == "amounts" and view.view == "values":

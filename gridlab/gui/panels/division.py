@@ -11,7 +11,7 @@ CellSize = Callable[[QSize], float]
 """The size of a cell on a canvas of a size."""
 
 _LEAST_PLOTS: dict[Edge, int] = {"right": 300, "bottom": 190}
-_LEAST_SIDE: dict[Edge, int] = {"right": 304, "bottom": 290}
+_SIDE_WIDTH = 304
 _MOST_SHARE = 0.5
 """Room that the grid can't use goes to its neighbours, until they have this share of the area."""
 
@@ -25,16 +25,19 @@ class Division(NamedTuple):
 
 
 def divide(
-    area: QRect, cell: CellSize, shares: Mapping[Edge, float], *, plots: bool, side: bool = False
+    area: QRect, cell: CellSize, shares: Mapping[Edge, float], *, plots: bool, side_height: int = 0
 ) -> Division:
-    """Place the grid, any plots and any side panel. `shares` are what the user has given the plots."""
-    if side:
-        rest, column = _cut(area, "right", _LEAST_SIDE["right"])
+    """Place the grid, any plots and any side panel.
+
+    `shares` are what the user has given the plots. `side_height` is the least that the side panel needs, or 0.
+    """
+    if side_height:
+        rest, column = _cut(area, "right", _SIDE_WIDTH)
         beside = divide(rest, cell, shares, plots=plots)._replace(side=column)
-        grid, row = _cut(area, "bottom", _thickest(area, "bottom", _LEAST_SIDE["bottom"], cell))
+        grid, row = _cut(area, "bottom", _thickest(area, "bottom", side_height, cell))
         below = Division(grid, QRect(), "bottom", row)
         if plots:
-            left, right = _cut(row, "right", _LEAST_SIDE["right"])
+            left, right = _cut(row, "right", _SIDE_WIDTH)
             below = Division(grid, left, "bottom", right)
         return max(beside, below, key=lambda each: cell(each.grid.size()))
     if not plots:

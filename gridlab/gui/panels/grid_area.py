@@ -19,6 +19,8 @@ from gridlab.render.grid.scene import Scene
 SHARES = (0.15, 0.8)
 """The least and the most of the area that the user can drag the plots to."""
 _GRIP = 5
+_SETTINGS_HEIGHT, _INSPECTOR_HEIGHT = 150, 290
+"""The least room for the side panel where it stands below the grid."""
 _PICTURE_FIELDS = ("view", "beside", "show_arrows")
 """The fields of the view state that decide how many grids there are."""
 
@@ -107,12 +109,14 @@ class GridArea(QWidget):
         if world is self._document.world:  # the grid holds still under a stroke
             self._slot.set_useful(self._has_plots and view.view != "layout" and not self._only_grid)
         picture = {name: getattr(view, name) for name in _PICTURE_FIELDS}
-        plots, side = self._slot.is_open, self._has_side and not self._only_grid
-        needs = self.size(), type(world), world.shape, picture, plots, side, dict(self.shares)
+        plots, side_height = self._slot.is_open, 0
+        if self._has_side and not self._only_grid:
+            side_height = _SETTINGS_HEIGHT if view.view == "layout" else _INSPECTOR_HEIGHT
+        needs = self.size(), type(world), world.shape, picture, plots, side_height, dict(self.shares)
         if needs != self._divided_for:
             self._divided_for = needs
             cell = partial(self._cell_size, Scene(world, **picture))
-            self._place(divide(self.rect(), cell, self.shares, plots=plots, side=side))
+            self._place(divide(self.rect(), cell, self.shares, plots=plots, side_height=side_height))
 
     def _cell_size(self, scene: Scene, canvas: QSize) -> float:
         padding = self._canvas.size().toSizeF() - self._canvas.room.size()

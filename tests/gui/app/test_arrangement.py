@@ -69,12 +69,12 @@ def test_plots_take_the_edge_that_leaves_the_cells_larger_and_the_room_that_the_
 
 @pytest.mark.parametrize("shape", [(1, 1), (4, 4), (1, 30), (30, 1)])
 @pytest.mark.parametrize("size", [(560, 200), (617, 540), (900, 1200)])
-@pytest.mark.parametrize("side", [False, True])
+@pytest.mark.parametrize("side", [0, 150])
 def test_the_parts_of_a_division_fill_the_area_and_never_overlap(shape, size, side):
     area = QRect(0, 0, *size)
-    division = divide(area, bare_cells(*shape), {}, plots=True, side=side)
+    division = divide(area, bare_cells(*shape), {}, plots=True, side_height=side)
     parts = [part for part in (division.grid, division.plots, division.side) if not part.isEmpty()]
-    assert len(parts) == 2 + side and all(map(area.contains, parts))
+    assert len(parts) == 2 + bool(side) and all(map(area.contains, parts))
     assert sum(part.width() * part.height() for part in parts) == size[0] * size[1]
 
 

@@ -128,7 +128,7 @@ def test_pins_overlay_and_stand_beside(start):
     )
     user.click(dialog.table.viewport(), dialog.table.visualItemRect(dialog.table.item(0, 0)).center())
     user.click(dialog.beside)
-    assert user.view.beside.label == "Policy iteration"
+    assert user.view.beside.label == "Pinned: Policy iteration"
     user.click(dialog.unpin)
     assert user.view.beside is None
     user.click(dialog.pin)
