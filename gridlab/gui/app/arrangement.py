@@ -14,6 +14,8 @@ from gridlab.gui.widgets.guard import guarded
 _NARROW = 960
 """In less width, the side panel joins the grid's area, so that the header and the transport span both."""
 _LEAST_SIDE, _LEAST_MIDDLE = 300, 560
+_ROOMY_MIDDLE = 900
+"""The side panel narrows to leave this width, in which the header and the transport take a row each."""
 _EDGES: tuple[Edge, ...] = ("right", "bottom")
 
 
@@ -63,5 +65,6 @@ class Arrangement(QWidget):
             self.splitter.addWidget(side)
         side.setVisible(side.is_open)
         if not joins_area:
-            width = self._side_width or (330 if self.width() < 1600 else 400)
+            spare = max(_LEAST_SIDE, self.splitter.width() - 1 - _ROOMY_MIDDLE)
+            width = self._side_width or min(spare, 330 if self.width() < 1600 else 400)
             self.splitter.setSizes([self.splitter.width() - width - 1, width])

@@ -29,7 +29,7 @@ def divide(
 ) -> Division:
     """Place the grid, any plots and any side panel.
 
-    `shares` are what the user has given the plots. `side_height` is the least that the side panel needs, or 0.
+    `shares` are what the user has given the plots. `side_height` is the side panel's least, or 0 for none.
     """
     if side_height:
         rest, column = _cut(area, "right", _SIDE_WIDTH)
