@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from gridlab.algorithms.explanation import Explanation
 from gridlab.coursework.lessons import check_steps, moment_of
 from gridlab.coursework.moments import Moment, play, play_pins
 from gridlab.errors import InputError, within
 from gridlab.render.colours import LIGHT, Colours
+from gridlab.render.explanation_layout import NO_PSEUDOCODE
 from gridlab.render.export.plot_figure import work_out_chart
-from gridlab.render.export.slides import Caption, Illustration, Slide, save_slides
+from gridlab.render.export.slides import Caption, Illustration, Slide, inspection, save_slides
 from gridlab.render.grid.scene import RunBeside, Scene
 from gridlab.render.pins import Pin, run_label
 from gridlab.render.plots.drawing import paint_chart
@@ -52,6 +54,9 @@ def _pictures(
     illustrations = []
     if "plot" in moment.shown_panels and (frame.position or pins or moment.plot in ("curve", "episodes")):
         illustrations.append(_plot(moment, frame, pins, colours, progress))
+    if {"inspector", "pseudocode"} & {*moment.shown_panels}:
+        illustrations.append(_inspector(moment, frame, colours))
+    read = frame.explain(frame.mdp.state(moment.cell)).successors if moment.cell else ()
     beside = (
         RunBeside(pin.frame, pin.label) for pin, held in zip(pins, moment.pins, strict=True) if held.beside
     )
@@ -64,6 +69,7 @@ def _pictures(
         show_numbers=moment.show_numbers,
         show_arrows=moment.show_arrows,
         selected=moment.cell,
+        highlighted=frozenset(read),
         beside=next(beside, None),
     )
     return frame, scene, illustrations
@@ -78,6 +84,14 @@ def _plot(
     name = moment.plot or "trace"
     chart = work_out_chart(name, frame, pins, moment.cell, moment.episodes, moment.episode_seed, progress)
     return lambda painter, room, scale: paint_chart(painter, room, chart, colours, scale)
+
+
+def _inspector(moment: Moment, frame: Frame, colours: Colours) -> Illustration:
+    state = frame.mdp.state(moment.cell) if moment.cell else frame.algorithm.updated
+    pseudocode = frame.algorithm.pseudocode if "pseudocode" in moment.shown_panels else NO_PSEUDOCODE
+    if state is None or "inspector" not in moment.shown_panels:
+        return inspection("", Explanation("", (), ""), pseudocode, colours)
+    return inspection(f"Cell {frame.mdp.cell(state)}", frame.explain(state), pseudocode, colours)
 
 
 def _setting(moment: Moment, frame: Frame) -> str:

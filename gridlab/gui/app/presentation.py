@@ -52,8 +52,9 @@ class Presentation(QWidget):
         self._removed: set[str] = set()
         """Those turned off, until the next step."""
         self.plots = PlotsPanel(workspace, ("trace",))
+        self.inspector: Inspector | None = None
         self.side: Magnifier | None = None
-        """The inspector, which exists only while it is shown."""
+        """The inspector and its enlargement exist only while they are shown."""
         self._made_for = self._scale()
         self.rules, self.transport = self._scaled_controls()
         self.menu = button("Show ▾", "Choose what stands with the grid", role="quiet")
@@ -68,7 +69,7 @@ class Presentation(QWidget):
         self._column = vbox((self._middle, 1), self._footer, on=self, spacing=0)
         self._middle.installEventFilter(self)
         self.addActions(self._window.menuBar().actions())  # or their keys would go with the menu bar
-        QShortcut(QKeySequence("Esc"), self, self.leave)
+        QShortcut(QKeySequence("Esc"), self, self._escape)
         lessons.steps.plot_changed.connect(self._follow_plot)
         workspace.document.opened.connect(self._removed.clear)
         for signal in (workspace.document.opened, lessons.model.changed, self.plots.content_changed):
@@ -138,6 +139,12 @@ class Presentation(QWidget):
             self._arrange()
         return False
 
+    def _escape(self) -> None:
+        if self.inspector and self.inspector.prediction.open_question:
+            self.inspector.prediction.dismiss()
+        else:
+            self.leave()
+
     def _toggle_panel(self, key: str) -> None:
         if key in self.panels:
             self._added.discard(key)
@@ -176,13 +183,14 @@ class Presentation(QWidget):
             if self.side:
                 self.side.hide()
                 self.side.deleteLater()
-                self.side = None
+                self.side = self.inspector = None
             return 0
         if not self.side:
-            self.side = Magnifier(styled(Inspector(self._workspace), "panel"))
+            self.inspector = styled(Inspector(self._workspace), "panel")
+            self.side = Magnifier(self.inspector)
             self._across.addWidget(self.side)
-        assert isinstance(self.side.content, Inspector)
-        self.side.content.show_parts(arithmetic="inspector" in parts, pseudocode="pseudocode" in parts)
+        assert self.inspector
+        self.inspector.show_parts(arithmetic="inspector" in parts, pseudocode="pseudocode" in parts)
         wanted = sum(_HEIGHTS[part] for part in parts)
         widest = _INSPECTOR_SHARES[with_plot] * self._middle.width() / _INSPECTOR_WIDTH
         self.side.set_zoom(max(1.0, min(self._scale(), self._middle.height() / wanted, widest)))

@@ -9,12 +9,13 @@ from gridlab.algorithms.explanation import Explanation
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.prediction import PredictionBar
 from gridlab.gui.widgets.basics import Section, button, scrolling
-from gridlab.gui.widgets.explanation_view import NO_PSEUDOCODE, ExplanationView
+from gridlab.gui.widgets.explanation_view import ExplanationView
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.menus import Action, Menu, Row, make_menu
 from gridlab.gui.widgets.throttle import Throttle
 from gridlab.mdp import MDP, VOID
 from gridlab.numerals import number
+from gridlab.render.explanation_layout import NO_PSEUDOCODE
 from gridlab.runs.frame import Frame
 
 

@@ -3,19 +3,14 @@
 import math
 
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from gridlab.algorithms.explanation import Explanation
-from gridlab.algorithms.protocol import Pseudocode
 from gridlab.gui.widgets.basics import tooltip
-from gridlab.gui.widgets.explanation_layout import SIDE, Card, ExplanationLayout
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
-from gridlab.render.shapes import fill_with, pen
-from gridlab.render.text import write
-
-NO_PSEUDOCODE = Pseudocode((), 0)
+from gridlab.render.explanation_layout import NO_PSEUDOCODE, Card, ExplanationLayout
 
 
 @guarded
@@ -59,28 +54,8 @@ class ExplanationView(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, placed = THEME.colours, self.placed
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(placed.equation_font)
-            painter.setPen(QColor(colours.text))
-            for index, line in enumerate(placed.equation):
-                painter.drawText(QPointF(SIDE, 14 + 19 * index), line)
-            picks = not self.masked and not all(each.used for each in self.explanation.workings)
-            for rect, working, _ in placed.cards:
-                lit = picks and working.used
-                edge = colours.accent_wash if lit else colours.line
-                edge = colours.accent if working.title == self.chosen else edge
-                fill_with(painter, colours.accent_wash if lit else colours.field, pen(edge, 1))
-                painter.drawRoundedRect(rect.adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
-            fill_with(painter, colours.accent_wash)
-            for rect in placed.washes:
-                painter.drawRoundedRect(rect, 5, 5)
-            for text, at, size, role, align, weight, room in placed.labels:
-                if text:
-                    write(
-                        painter, text, at, size, getattr(colours, role), align=align, weight=weight, room=room
-                    )
+            self.placed.paint(painter, THEME.colours)
 
     def _choose(self, title: str | None) -> None:
         self.chosen = title

@@ -13,7 +13,7 @@ class Magnifier(QGraphicsView):
 
     def __init__(self, content: QWidget) -> None:
         super().__init__()
-        self.content, self.zoom = content, 1.0
+        self.zoom = 1.0
         self.setScene(QGraphicsScene(self))
         self._proxy = self.scene().addWidget(content)
         self.setFrameShape(QFrame.Shape.NoFrame)

@@ -8,14 +8,18 @@ from typing import NamedTuple
 from PySide6.QtCore import QBuffer, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QPainter
 
+from gridlab.algorithms.explanation import Explanation
+from gridlab.algorithms.protocol import Pseudocode
 from gridlab.formats.disk import replacing
 from gridlab.render.colours import Colours
+from gridlab.render.explanation_layout import SIDE, ExplanationLayout
 from gridlab.render.export.formats import pdf_writer
 from gridlab.render.export.world_figure import for_vectors
 from gridlab.render.grid.drawing import draw_scene
 from gridlab.render.grid.layout import lay_out
 from gridlab.render.grid.scene import Scene
 from gridlab.render.prose import Prose
+from gridlab.render.shapes import moved
 from gridlab.render.text import BOLD, write
 from gridlab.render.wording import one_line
 
@@ -24,6 +28,7 @@ _MARGIN, _GAP, _TEXT_TOP, _FOOTER = 44, 20, 76, 44
 _TYPE_SIZES = range(20, 5, -1)
 _MOST_TEXT_HEIGHT = 250
 _TYPE_SCALE = 1.2
+_INSPECTOR_WIDTH = 330
 _ROW_SHARE = 0.58
 _COLUMN_SHARES = {1: 0.42, 2: 0.62}
 """How much of the width one or two pictures take beside the world."""
@@ -44,6 +49,23 @@ class Slide:
     scene: Scene | None
     illustrations: Sequence[Illustration]
     footer: Caption
+
+
+def inspection(
+    heading: str, explanation: Explanation, pseudocode: Pseudocode, colours: Colours
+) -> Illustration:
+    """What the inspector shows, as large as it fits."""
+
+    def paint(painter: QPainter, room: QRectF, type_scale: float) -> None:
+        scale, top = min(room.width() / _INSPECTOR_WIDTH, 1.25 * type_scale), 26 if heading else 0
+        width, height = room.width() / scale, room.height() / min(scale, type_scale) - top
+        layout = ExplanationLayout(explanation, "", pseudocode, width, height)
+        with moved(painter, room.topLeft(), min(scale, room.height() / (layout.height + top))):
+            write(painter, heading, complex(SIDE, 13), 13, colours.text, align=0, weight=BOLD)
+            painter.translate(0, top)
+            layout.paint(painter, colours)
+
+    return paint
 
 
 def save_slides(slides: Iterable[Slide], title: str, colours: Colours, path: Path) -> None:

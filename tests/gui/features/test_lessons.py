@@ -272,14 +272,19 @@ def test_presenting_shows_the_arithmetic_of_a_steps_cell_and_what_the_presenter_
     show(lesson, "Rules")
     press(lesson, "PgDown")
     arrived(lesson)
-    assert shown.side.isVisible() and shown.side.content.state == 1 and shown.rules.isVisible()
+    assert shown.side.isVisible() and shown.inspector.state == 1 and shown.rules.isVisible()
     slider = shown.rules.sliders["gamma"].slider
     middle = slider.rect().center()
     QTest.mousePress(slider, LEFT, Qt.KeyboardModifier.NoModifier, middle)
     QTest.mouseMove(slider, middle + QPoint(30, 0))
     QTest.mouseRelease(slider, LEFT, Qt.KeyboardModifier.NoModifier, middle + QPoint(30, 0))
     assert world_of(lesson).rules.gamma > 0.5 and lesson.lessons.bar.link.isVisible()
+    arithmetic = shown.inspector.arithmetic
+    assert arithmetic.cards and not arithmetic.pseudocode.lines
+    show(lesson, "Pseudocode")
     show(lesson, "Inspector")
+    assert arithmetic.pseudocode.lines and not arithmetic.cards
+    show(lesson, "Pseudocode")
     assert not shown.side
     press(lesson, "Backspace")
     assert shown.side and world_of(lesson).rules.gamma == 0.5

@@ -5,7 +5,7 @@ import pytest
 import gridlab
 from gridlab.algorithms.explanation import LastLine
 from gridlab.gui.panels.prediction import is_right
-from gridlab.gui.widgets.explanation_layout import wrapped
+from gridlab.render.explanation_layout import wrapped
 
 
 def texts(user):

@@ -53,7 +53,9 @@ def test_the_pages_hold_the_steps_words_and_numbers(path, tmp_path):
     export(path, tmp_path / "out.pdf", "--lesson")
     text = subprocess.check_output(["pdftotext", tmp_path / "out.pdf", "-"], text=True)
     first, second, _ = (" ".join(page.split()) for page in text.split("\f"))
-    assert all(part in first for part in ("<b>First</b>", "1 of 2", r"wrong \(\gama\)", "0.900"))
+    assert all(
+        part in first for part in ("<b>First</b>", "1 of 2", r"wrong \(\gama\)", "0.900", "Cell (0, 0)")
+    )
     assert "gamma" not in first and "Step 2" in second and "γ 0.5" in second
 
 

@@ -3,14 +3,17 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QFont, QFontMetricsF
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from gridlab.algorithms.explanation import Explanation, LastLine, Working
 from gridlab.algorithms.protocol import Pseudocode
 from gridlab.numerals import number
-from gridlab.render.text import BOLD, REGULAR, font_of
+from gridlab.render.colours import Colours
+from gridlab.render.shapes import fill_with, pen
+from gridlab.render.text import BOLD, REGULAR, font_of, write
 
+NO_PSEUDOCODE = Pseudocode((), 0)
 SIDE = 14
 _PAD = 8
 _ROW = 16
@@ -192,7 +195,8 @@ class ExplanationLayout:
         self.equation_font = _equation_font(explanation.equation, self.width)
         advance = QFontMetricsF(self.equation_font).horizontalAdvance
         self.equation = wrapped(explanation.equation, advance, self.width)
-        self._masked = masked
+        self._masked, self._chosen = masked, chosen
+        self._picks = not masked and not all(each.used for each in explanation.workings)
 
         self._y = 0.0
         self._add_ending(explanation, remark, pseudocode)  # only to measure it
@@ -205,6 +209,25 @@ class ExplanationLayout:
         for each in pseudocode.remarks:
             self._add_paragraph(f"{each}.", 11, "muted")
         self.height = self._y
+
+    def paint(self, painter: QPainter, colours: Colours) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(self.equation_font)
+        painter.setPen(QColor(colours.text))
+        for index, line in enumerate(self.equation):
+            painter.drawText(QPointF(SIDE, 14 + 19 * index), line)
+        for rect, working, _ in self.cards:
+            lit = self._picks and working.used
+            edge = colours.accent_wash if lit else colours.line
+            edge = colours.accent if working.title == self._chosen else edge
+            fill_with(painter, colours.accent_wash if lit else colours.field, pen(edge, 1))
+            painter.drawRoundedRect(rect.adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
+        fill_with(painter, colours.accent_wash)
+        for rect in self.washes:
+            painter.drawRoundedRect(rect, 5, 5)
+        for text, at, size, role, align, weight, room in self.labels:
+            if text:
+                write(painter, text, at, size, getattr(colours, role), align=align, weight=weight, room=room)
 
     def _add_paragraph(self, text: str, size: int, role: str, indent: float = 0) -> None:
         for line in wrapped(text, font_of(size).width, self.width - 2 * indent):
