@@ -2,11 +2,14 @@
 
 import numpy as np
 
-from gridlab.kernels.bellman import Lookahead, action_values, backed_up, largest
+from gridlab.kernels.bellman import TIE, ActionSets, Lookahead, action_values, backed_up, largest
 from gridlab.kernels.jit import inline, kernel, unsigned
+from gridlab.kernels.simd import Four
 from gridlab.mdp import MDP, Floats, States
 
 GAPS = ("evaluation_gap", "greedy_gap", "error")
+SWEPT_GAPS = ("swept_evaluation_gap", "swept_greedy_gap")
+"""The gaps after a sweep of value iteration, from the policy that was greedy before it."""
 
 
 def gaps_of(mdp: MDP, states: States, snapshots: Floats, policy: Floats | None, truth: Floats) -> Floats:
@@ -18,6 +21,57 @@ def gaps_of(mdp: MDP, states: States, snapshots: Floats, policy: Floats | None, 
     model = Lookahead.of(mdp, finite=bool(np.isfinite(snapshots[-1]).all()))
     _fill_gaps(model, states, snapshots, policy, truth, gaps)
     return gaps
+
+
+def sweep_gaps_of(mdp: MDP, greedy: ActionSets, snapshots: Floats, truth: Floats) -> Floats:
+    """[snapshot, GAPS and SWEPT_GAPS] for successive sweeps of value iteration.
+
+    `greedy` holds each live state's best actions before the first sweep, and then those after the last.
+    """
+    gaps = np.empty((len(snapshots), len(GAPS + SWEPT_GAPS)))
+    model = Lookahead.of(mdp, finite=bool(np.isfinite(snapshots[-1]).all()))
+    _fill_sweep_gaps(model, mdp.live, greedy, snapshots, truth, gaps)
+    return gaps
+
+
+@kernel
+def _fill_sweep_gaps(
+    model: Lookahead, states: States, greedy: ActionSets, snapshots: Floats, truth: Floats, gaps: Floats
+) -> None:
+    for row in range(len(snapshots)):
+        V, residual, error, evaluation_gap, greedy_gap = snapshots[row], 0.0, 0.0, 0.0, 0.0
+        for index in range(len(states)):
+            s = unsigned(states[index])
+            q = action_values(model, V, s)
+            followed = best = largest(q)
+            tied = _tied(q, best)
+            if greedy[index] & ~tied:  # an action that was best no longer is
+                followed = _mean(q, greedy[index])
+                greedy_gap = _larger(greedy_gap, best - followed)
+            greedy[index] = tied
+            evaluation_gap = _larger(evaluation_gap, abs(followed - V[s]))
+            residual = _larger(residual, abs(best - V[s]))
+            error = abs(V[s] - truth[s]) if abs(V[s] - truth[s]) > error else error
+        gaps[row, 0], gaps[row, 1], gaps[row, 2] = residual, 0.0, error
+        gaps[row, 3], gaps[row, 4] = evaluation_gap, greedy_gap
+
+
+@inline
+def _tied(q: Floats | Four, best: float) -> int:
+    """The actions that tie for best, as the bits of a number."""
+    least, tied = best - TIE * abs(best), 0
+    for action in range(len(q)):
+        tied |= (q[action] >= least) << action
+    return tied
+
+
+@inline
+def _mean(q: Floats | Four, actions: int) -> float:
+    total, count = 0.0, 0
+    for action in range(len(q)):
+        if actions >> action & 1:
+            total, count = total + q[action], count + 1
+    return total / count
 
 
 @kernel

@@ -16,6 +16,8 @@ Every run has `position`, in its finest unit. Plots follow the other columns tha
 These are the referee's, and nan unless the run is measured:
 
 - `evaluation_gap` (e) and `greedy_gap` (g): the GPI trace's heights
+- `swept_evaluation_gap`, `swept_greedy_gap`: the same after a sweep of value iteration, but from the policy
+  that was greedy before it
 - `error`: the largest distance of the values from the truth
 - `objective` and, for an ε-greedy learner, `greedy_objective`: the exact scores of a learner's policies
 """

@@ -13,12 +13,12 @@ from gridlab.exact.values import ValueFunction
 from gridlab.mdp import Floats
 from gridlab.numerals import counted
 from gridlab.runs.diagnosis import Diagnosis
-from gridlab.runs.gaps import GAPS, gaps_of
+from gridlab.runs.gaps import GAPS, SWEPT_GAPS, gaps_of, sweep_gaps_of
 from gridlab.runs.history import Rows, blank_rows
 from gridlab.runs.referee import Halt, Referee
 from gridlab.runs.report import Ending, Report
 
-COLUMNS = f"position phase kind in_phase changed sweeps backups delta {' '.join(GAPS)}"
+COLUMNS = f"position phase kind in_phase changed sweeps backups delta {' '.join(GAPS + SWEPT_GAPS)}"
 FIRST_LOOK = 100
 """The passes for which values are left to run away, at the least."""
 STALL = 1000
@@ -26,6 +26,7 @@ STALL = 1000
 _MOST_PASSES = 4096  # in one call
 _MOST_SNAPSHOT_VALUES = 100_000
 _MOST_ROUNDS = 50_000
+_NO_GREEDY = math.nan, np.empty(0, np.int32)
 
 
 class _Progress(NamedTuple):
@@ -44,6 +45,8 @@ class PlannerReferee(Referee[Planner]):
         self._endings: dict[int, Ending] = {}
         """The endings that the referee has imposed, by position."""
         self._labelled: tuple[int, Report] | None = None
+        self._greedy = _NO_GREEDY
+        """A position of value iteration, and each live state's best actions there."""
 
     def truth(self, algorithm: Planner) -> ValueFunction:
         optimises = algorithm.first_kind == BOTH or algorithm.alternates
@@ -70,15 +73,16 @@ class PlannerReferee(Referee[Planner]):
             passes = min(passes, _next_due(age := _age_in_phase(now)) - age)
         passes = max(1, int(min(passes, look - now.passes)))
         snapshots = np.empty((passes if snapping else 0, self.mdp.states))
+        before = (algorithm.sweeps.before if now.place else algorithm.V).copy() if snapping else None
 
         done = algorithm.advance(work, passes, snapshots)
         if not (recording and len(done.deltas)):
             return blank_rows(0, COLUMNS)
         rows, age = _rows(algorithm, done), _age_in_phase(now)
         if snapping and now.kind != IMPROVEMENT and not now.solved:
-            self._measure(rows, algorithm, snapshots[: len(rows)])
+            self._measure(rows, algorithm, snapshots[: len(rows)], before)
         elif now.place == 0 and (age == 0 or _next_due(age - 1) == age or self.halt(algorithm)):
-            self._measure(rows[-1:], algorithm, algorithm.V[None])
+            self._measure(rows[-1:], algorithm, algorithm.V[None], algorithm.sweeps.before)
         if now.by_hand:
             self._progress = None
         elif now.passes == look and not algorithm.stopped:
@@ -91,14 +95,29 @@ class PlannerReferee(Referee[Planner]):
         row["kind"] = algorithm.first_kind
         return self._measure(row, algorithm, algorithm.V[None])
 
-    def _measure(self, rows: Rows, planner: Planner, snapshots: Floats) -> Rows:
-        if self.measured:
-            truth = self.truth(planner) if planner.evaluates_only else self.solver.optimum
-            policy = None if planner.now.kind == BOTH else planner.pi
-            gaps = gaps_of(self.mdp, self.mdp.live, snapshots, policy, truth.values)
-            for name, column in zip(GAPS, gaps.T, strict=True):
-                rows[name] = column
+    def _measure(self, rows: Rows, planner: Planner, snapshots: Floats, before: Floats | None = None) -> Rows:
+        """`before` is the values as the pass that led to the first snapshot found them."""
+        if not self.measured:
+            return rows
+        truth = (self.truth(planner) if planner.evaluates_only else self.solver.optimum).values
+        if planner.now.kind != BOTH:
+            gaps = gaps_of(self.mdp, self.mdp.live, snapshots, planner.pi, truth)
+        elif before is None:
+            gaps = gaps_of(self.mdp, self.mdp.live, snapshots, None, truth)
+        else:
+            gaps = self._sweep_gaps(rows["position"], before, snapshots, truth)
+        for name, column in zip(GAPS + SWEPT_GAPS, gaps.T, strict=False):
+            rows[name] = column
         return rows
+
+    def _sweep_gaps(self, positions: Floats, before: Floats, snapshots: Floats, truth: Floats) -> Floats:
+        """The greedy actions carry over from the sweep before, if that was measured."""
+        live, (position, greedy) = len(self.mdp.live), self._greedy
+        if position != positions[0] - live:
+            greedy = np.zeros(live, np.int32)
+            sweep_gaps_of(self.mdp, greedy, before[None], truth)
+        self._greedy = positions[-1], greedy
+        return sweep_gaps_of(self.mdp, greedy, snapshots, truth)
 
     # Watching for a run that can't end
 
@@ -136,6 +155,7 @@ class PlannerReferee(Referee[Planner]):
     def forget_after(self, position: int) -> None:
         self._endings = {at: ending for at, ending in self._endings.items() if at <= position}
         self._progress = self._labelled = None
+        self._greedy = _NO_GREEDY
 
     # Endings
 

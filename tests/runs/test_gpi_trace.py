@@ -5,7 +5,7 @@ import pytest
 
 import gridlab
 from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT
-from gridlab.runs.gpi_trace import gpi_trace, phase_time
+from gridlab.runs.gpi_trace import gpi_trace, phase_time, smoothed, unfolded
 
 COLUMNS = ("phase", "kind", "in_phase", "evaluation_gap", "greedy_gap", "changed")
 
@@ -45,7 +45,7 @@ def test_policy_iteration_zigzags_from_wall_to_wall():
     assert trace.wall[-1] < 0.1 * trace.wall[0]
 
 
-def test_truncated_evaluation_falls_short_and_value_iteration_hugs_the_lower_wall():
+def test_truncated_evaluation_falls_short_and_value_iteration_ends_each_sweep_greedy():
     truncated, greedy = lake_trace("policy-iteration", evaluation_sweeps=1), lake_trace("value-iteration")
     evaluated = truncated.rows["kind"] == EVALUATION
     assert (truncated.path[evaluated] < 0.9 * truncated.wall[evaluated]).all()
@@ -58,3 +58,61 @@ def test_a_reduced_trace_keeps_its_ends_and_its_changes():
     assert len(few.rows) <= 92 < len(whole.rows)
     assert few.time[[0, -1]] == pytest.approx(whole.time[[0, -1]])
     assert few.rows["changed"].sum() == whole.rows["changed"].sum()
+
+
+def test_value_iterations_zigzag_by_hand():
+    """On S.G every move costs 1, so from v = 0 all four tie. One sweep gives v = (−1, −1).
+
+    Under the even policy the second cell would become −1.75 and the first −2; the best move keeps it at −1.
+    """
+    run = gridlab.Run(
+        gridlab.World.from_map(["S.G"], {"G": {"kind": "goal", "reward": -1}}, gamma=1, step_reward=-1),
+        "value-iteration",
+        measured=True,
+    )
+    run.step()
+    trace = unfolded(gpi_trace(run.history, 0.25), 0.25)
+    assert trace.rows["kind"][1:].tolist() == [EVALUATION, IMPROVEMENT]
+    assert trace.rows[["evaluation_gap", "greedy_gap"]].tolist() == [(1, 0), (1, 0.75), (1, 0)]
+    assert trace.path == pytest.approx([-math.log10(5), -math.log10(8) / 7, -math.log10(5)])
+
+
+@pytest.mark.parametrize("order", ["synchronous", "in-place", "random"])
+@pytest.mark.parametrize("large", [False, True])
+def test_each_sweep_is_measured_against_the_policy_that_was_greedy_before_it(order, large, monkeypatch):
+    if large:  # so that only some sweeps are measured
+        monkeypatch.setattr("gridlab.runs.planner_referee._MOST_SNAPSHOT_VALUES", 4)
+    stepped, whole = (
+        gridlab.Run("frozenlake-8x8", "value-iteration", order=order, measured=True) for _ in "ab"
+    )
+    whole.step("sweep", 70)
+    for row in whole.history[1:]:
+        before = stepped.q
+        greedy = before >= before.max(axis=2, keepdims=True) * (1 - 1e-9)
+        stepped.step("backup", 5)
+        stepped.step("sweep")
+        if not np.isnan(row["error"]):
+            with np.errstate(invalid="ignore"):
+                followed = (greedy * stepped.q).sum(axis=2) / greedy.sum(axis=2)
+            gaps = np.nanmax(abs(followed - stepped.values)), np.nanmax(stepped.q.max(axis=2) - followed)
+            assert (row["swept_evaluation_gap"], row["swept_greedy_gap"]) == pytest.approx(gaps, abs=1e-9)
+    assert stepped.history.tobytes() == whole.history.tobytes()
+    assert np.isnan(whole.history["error"]).any() == large
+
+
+def test_a_learners_gaps_are_smoothed_without_looking_ahead():
+    noisy = rows(
+        *(
+            (
+                index,
+                2,
+                1,
+                9 + 90 * (index % 2),
+                0,
+            )
+            for index in range(200)
+        )
+    )
+    whole, early = (smoothed(gpi_trace(each, 1), 1) for each in (noisy, noisy[:50]))
+    assert whole.wall[100:] == pytest.approx(1.5, abs=0.01)
+    assert early.wall.tolist() == whole.wall[:50].tolist()

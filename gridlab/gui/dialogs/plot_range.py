@@ -39,7 +39,7 @@ class RangeDialog(FormDialog):
         self._view, self._axes = view, (view.drawing.across, view.drawing.up)
         self.boxes: list[tuple[_LimitBox, _LimitBox]] = []
         self.body.addLayout(form := QFormLayout())
-        for name, axis in zip(("Across", "Up"), self._axes, strict=True):
+        for name, axis in zip(("x axis", "y axis"), self._axes, strict=True):
             low, high = _LimitBox(axis.limits[0], f"{name}, from"), _LimitBox(axis.limits[1], f"{name}, to")
             form.addRow(label(name), hbox((low, 1), label("to", "muted"), (high, 1), spacing=8))
             self.boxes.append((low, high))

@@ -28,13 +28,13 @@ class PlotView(ChartView):
             Action("Fit", self.fit, tip=_GESTURES, enabled=lambda: self.chart.is_zoomed),
             Action("Range…", lambda: RangeDialog(self).open(), tip=_GESTURES, enabled=has_axes),
             Action(
-                "Logarithmic Across",
+                "Logarithmic x Axis",
                 partial(self._switch_scale, 0),
                 enabled=has_axes,
                 checked=lambda: self.drawing.across.log,
             ),
             Action(
-                "Logarithmic Up",
+                "Logarithmic y Axis",
                 partial(self._switch_scale, 1),
                 tip="Only for a plot without negative values.",
                 enabled=lambda: has_axes() and allows_log_y(self.chart),

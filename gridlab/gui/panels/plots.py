@@ -75,7 +75,7 @@ class PlotsPanel(QSplitter):
 
     def _share_room(self) -> None:
         in_a_row = self.orientation() == Qt.Orientation.Horizontal
-        self.setSizes([5400, 3300, 4100][: len(self.panes)] if in_a_row else [5000] * len(self.panes))
+        self.setSizes([4400, 3700, 3900][: len(self.panes)] if in_a_row else [5000] * len(self.panes))
 
     def _placed(self) -> list[PlotPane]:
         """The panes that there is room for."""

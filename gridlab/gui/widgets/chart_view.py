@@ -134,20 +134,22 @@ class ChartView(pg.GraphicsView):  # type: ignore[misc]
         across, up = self.drawing.across, self.drawing.up
         (x_low, x_high, x_finest), (y_low, y_high, y_finest) = _bounds(across), _bounds(up)
         self._box.setGeometry(self._area)
-        self._box.setMouseEnabled(bool(self.chart.curves), bool(self.chart.curves))
+        has_data = bool(self.chart.curves) and not self.chart.message
+        self._box.setMouseEnabled(x=has_data, y=has_data and bool(self.chart.x_label))
         self._box.setLimits(xMin=x_low if across.log else 0, xMax=x_high, minXRange=x_finest)
         self._box.setLimits(yMin=y_low, yMax=y_high, minYRange=y_finest)
         self._box.setRange(xRange=across[:2], yRange=up[:2], padding=0)
         self._box.updateMatrix()
 
-    def _take_range(self) -> None:
+    def _take_range(self, moved: list[bool]) -> None:
         axes = self.drawing.across, self.drawing.up
         x, y = (
             AxisChoice(Axis(low, high, axis.log).limits, axis.log)
             for axis, (low, high) in zip(axes, self._box.viewRange(), strict=True)
         )
         self._box.updateMatrix()
-        self.set_zoom((x, y))
+        if any(moved):
+            self.set_zoom((x, y if moved[1] else self.chart.zoom[1]))
 
     def _click(self, click: Any) -> None:
         at = complex(*click.scenePos()) / self.type_scale

@@ -59,7 +59,7 @@ class ChartPainter:
         self._on_screen = on_screen
         self._legend: list[tuple[complex, LegendEntry]] = []
         self.across, self.up = axes_of(chart)
-        top = self._place_legend() + (6 if chart.x_label else 14)
+        top = self._place_legend() + (6 if chart.x_label else 19)
         if chart.x_label:
             self._y_ticks = self.up.ticks((height - top - 34) / (22 + height / 25))
             left = MARGIN + 6 + max([24, *(font_of(_SMALL).width(text) for _, text in self._y_ticks)])
@@ -181,7 +181,7 @@ class ChartPainter:
         """At the right end of its line, above it where there is room."""
         if self.shows(at := complex(self.area.right(), self.point(1, level.y).imag)):
             side = 11j if at.imag < self.area.top() + 6 else -9j
-            write(painter, level.text, at + side, 12, self.colours.muted, align=1)
+            write(painter, level.text, at + side - 10, 12, self.colours.muted, align=1)
 
     def paint_over_curves(self, painter: QPainter) -> None:
         """The notes, the dot and the message."""

@@ -1,7 +1,8 @@
 """The GPI trace as a chart."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -9,20 +10,19 @@ from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT
 from gridlab.mdp import Floats
 from gridlab.render.pins import Pin
 from gridlab.render.plots.chart import Annotation, Chart, Curve, LegendEntry, ShadedBand
+from gridlab.render.plots.trace_words import read_trace, trace_caption
 from gridlab.runs.frame import Frame
-from gridlab.runs.gpi_trace import Trace, gpi_trace
+from gridlab.runs.gpi_trace import Trace, compressed, gpi_trace, smoothed, unfolded
 
 PHASE_INKS = {IMPROVEMENT: "improvement", EVALUATION: "evaluation", BOTH: "evaluation"}
-_PHASE_NAMES = {
-    EVALUATION: "evaluation",
-    IMPROVEMENT: "improvement (cells changed)",
-    BOTH: "evaluation and improvement",
-}
 _MOST_ROWS = 900
+_MOST_PINNED_ROWS = 300
 _MOST_NOTES = 60
-_CROWDED = 25
-"""With more rounds than this, the first ones are also shown enlarged, at the left."""
-_ENLARGED = 6
+_FEW_ROUNDS = 6
+_CROWDED = 50
+"""With more turns than this, the path is drawn thin."""
+_pinned: WeakKeyDictionary[Frame, tuple[float, Trace]] = WeakKeyDictionary()
+"""Each pinned frame's trace, with the θ that it was scaled by."""
 
 
 @lru_cache(maxsize=1)
@@ -31,65 +31,83 @@ def trace_of(frame: Frame) -> Trace:
     return gpi_trace(frame.history, frame.algorithm.tolerance, _MOST_ROWS)
 
 
+def _as_drawn(frame: Frame, trace: Trace, tolerance: float) -> Trace:
+    """A learner's rows thin out as it goes, so all are drawn, and only a planner's time is compressed."""
+    if frame.spec.learns:
+        return smoothed(gpi_trace(frame.history, tolerance), tolerance)
+    trace = unfolded(trace, tolerance)
+    return trace._replace(time=compressed(trace.time))
+
+
 def trace_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
-    chart, ending, trace = Chart(), frame.ending, trace_of(frame)
-    measured = np.isfinite(trace.wall)
-    trace = Trace(trace.rows[measured], trace.time[measured], trace.wall[measured], trace.path[measured])
-    if len(trace.rows) < 2:
-        return _outline(
-            chart, "" if frame.reached else "No steps were needed" if ending else "Space plays, → steps"
-        )
-    kinds = trace.rows["kind"][1:]
-    chart.legend = [
-        LegendEntry(name, PHASE_INKS[kind]) for kind, name in _PHASE_NAMES.items() if kind in kinds
-    ]
-    parts = [trace]
-    if (kinds == IMPROVEMENT).sum() > _CROWDED:
-        parts = _with_enlargement(chart, frame, trace)
-    last = parts[-1]
-    _name_bounds(chart, last.time, last.wall)
-    if ending and ending.status == "converged" and not frame.algorithm.evaluates_only and last.wall[-1] < 2:
-        chart.notes.append(Annotation(last.time[-1], 0, "v*, π*", align=0, shift=10))
-    for part in parts:
-        _add_bounds(chart, part.time, part.wall)
-        _add_path(chart, part, frame.position)
-        _count_changes(chart, part, frame.position, 0 if part is parts[0] else 2 * _ENLARGED)
-    here = parts[0] if frame.position <= parts[0].rows["position"][-1] else last
-    chart.mark_place(frame.position, here.rows["position"], here.time, here.path)
-    chart.seeks = (
-        np.concatenate([part.time for part in parts]),
-        np.concatenate([part.rows["position"] for part in parts]),
-    )
+    chart, ending = Chart(), frame.ending
+    trace = _as_drawn(frame, trace_of(frame), frame.algorithm.tolerance)
+    _add_pins(chart, frame, pins)
+    if len(trace.rows) > 1:
+        _add_run(chart, frame, trace)
+    elif not chart.curves:
+        _add_outline(chart)
+        if not frame.reached:
+            chart.message = "No steps were needed" if ending else "Space plays, → steps"
+    if frame.reached:
+        chart.caption = trace_caption(frame, trace)
     return chart
 
 
-def _with_enlargement(chart: Chart, frame: Frame, whole: Trace) -> list[Trace]:
-    """The first rounds, and to their right the whole trace."""
-    rows = frame.history[: np.searchsorted(frame.history["phase"], 2 * _ENLARGED)]
-    first = gpi_trace(rows, frame.algorithm.tolerance, _MOST_ROWS)
-    width = first.time[-1]
-    whole = whole._replace(time=width * (1.06 + whole.time / whole.time[-1]))
-    chart.notes.append(Annotation(0, -first.wall.max(), "the first rounds, enlarged", "faint", 0, 11j))
-    return [first, whole]
+def _add_pins(chart: Chart, frame: Frame, pins: Sequence[Pin]) -> None:
+    """The paths of pinned runs, on this run's scale. Of several seeds, the first one's is shown."""
+    tolerance = frame.algorithm.tolerance
+    for pin in (pin for pin in pins if pin.frame.spec.learns == frame.spec.learns):
+        if pin.frame not in _pinned or _pinned[pin.frame][0] != tolerance:
+            whole = gpi_trace(pin.frame.history, tolerance, _MOST_PINNED_ROWS)
+            _pinned[pin.frame] = tolerance, _as_drawn(pin.frame, whole, tolerance)
+        _, trace = _pinned[pin.frame]
+        if len(trace.rows) > 1:
+            label = pin.label_beside(frame) + (", the first" if pin.repeats else "")
+            read = partial(read_trace, trace, frame.spec.learns, f"{label}\n")
+            chart.curves.append(Curve(trace.time, trace.path, pin.ink, 1.2, read=read))
+            chart.legend.append(LegendEntry(label, pin.ink))
 
 
-def _add_path(chart: Chart, trace: Trace, position: int) -> None:
+def _add_run(chart: Chart, frame: Frame, trace: Trace) -> None:
     rows, x, wall, path = trace
-    kinds, past = rows["kind"][1:], rows["position"][1:] <= position
-    turns = np.count_nonzero(np.diff(kinds))
-    busy = turns > 2 * _CROWDED or np.abs(np.diff(path)).sum() > 4 * wall.max() * (1 + turns)
+    pinned, learns, ending = chart.curves, frame.spec.learns, frame.ending
+    chart.curves = []
+    _add_bounds(chart, x, wall)
+    chart.curves += pinned
+    _name_bounds(chart, x, wall)
+    if ending and ending.status == "converged" and not frame.algorithm.evaluates_only and wall[-1] < 2:
+        chart.notes.append(Annotation(x[-1], 0, "v*, π*", align=0, shift=10))
+    _add_path(chart, trace, frame)
+    chart.mark_place(frame.position, rows["position"], x, path)
+    if learns:
+        chart.legend.insert(0, LegendEntry("this run, smoothed" if pinned else "smoothed", "evaluation"))
+        return
+    counts_changes = frame.history["kind"][0] != BOTH and rows["changed"].any()
+    if counts_changes:
+        _count_changes(chart, trace, frame.position)
+    improvement = "improvement (cells changed)" if counts_changes and not pinned else "improvement"
+    names = {EVALUATION: "evaluation", IMPROVEMENT: improvement}
+    chart.legend[:0] = [
+        LegendEntry(names[kind], PHASE_INKS[kind]) for kind in names if kind in rows["kind"][1:]
+    ]
+
+
+def _add_path(chart: Chart, trace: Trace, frame: Frame) -> None:
+    rows, x, _, path = trace
+    kinds, past = rows["kind"][1:], rows["position"][1:] <= frame.position
+    width = 1.3 if np.count_nonzero(np.diff(kinds)) > _CROWDED else 2
+    read = partial(read_trace, trace, frame.spec.learns, "")
     for kind, ink in PHASE_INKS.items():
         for shade, when in ((f"{ink}_faded", ~past), (ink, past)):
             if (joined := (kinds == kind) & when).any():
-                chart.curves.append(
-                    Curve(x, path, shade, 1.2 if busy else 2, joined=np.append(joined, False))
-                )
+                chart.curves.append(Curve(x, path, shade, width, joined=np.append(joined, False), read=read))
 
 
-def _count_changes(chart: Chart, trace: Trace, position: int, first_phase: int) -> None:
+def _count_changes(chart: Chart, trace: Trace, position: int) -> None:
     rows, x, wall, path = trace
-    improved = np.flatnonzero((rows["kind"] == IMPROVEMENT) & (rows["phase"] >= first_phase))
-    if len(improved) > _ENLARGED:
+    improved = np.flatnonzero(rows["kind"] == IMPROVEMENT)
+    if len(improved) > _FEW_ROUNDS:
         improved = improved[rows["changed"][improved] > 0]
     for row in improved[:_MOST_NOTES]:
         across, up = (x[row - 1] + x[row]) / 2, (path[row - 1] + path[row]) / 2
@@ -115,11 +133,9 @@ def _name_bounds(chart: Chart, x: Floats, wall: Floats) -> None:
     chart.notes.append(Annotation(at, -height, "π = greedy(v)", align=0, shift=11j))
 
 
-def _outline(chart: Chart, message: str) -> Chart:
+def _add_outline(chart: Chart) -> None:
     """The two lines as the book draws them, until there are measurements."""
     x, wall = np.array([0.0, 1.0]), np.array([1.0, 0.0])
     _add_bounds(chart, x, wall)
     _name_bounds(chart, x, wall)
-    chart.notes += [Annotation(1, 0, "v*, π*", align=0, shift=10)]
-    chart.message = message
-    return chart
+    chart.notes.append(Annotation(1, 0, "v*, π*", align=0, shift=10))

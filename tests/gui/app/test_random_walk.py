@@ -29,6 +29,7 @@ from tests.gui.driving import (
     pick_file,
     press,
     surface,
+    turn_wheel,
     type_into,
     world_of,
 )
@@ -209,6 +210,22 @@ class RandomUser:
         if offered := plots.offered():
             plots.choose(self.random.choice(plots.panes), self.random.choice(offered))
 
+    def zoom_a_plot(self):
+        """With the wheel, a drag or a row of its menu, and then read it out."""
+        if panes := [pane for pane in self.window.plots.panes if pane.isVisible()]:
+            pane, random = self.random.choice(panes), self.random
+            start, end = (
+                QPoint(random.randrange(pane.width()), random.randrange(pane.height())) for _ in "ab"
+            )
+            turn_wheel(pane.viewport(), start, random.randint(-9, 30))
+            button = random.choice([LEFT, MIDDLE])
+            QTest.mousePress(pane.viewport(), button, pos=start)
+            QTest.mouseMove(pane.viewport(), end)
+            QTest.mouseRelease(pane.viewport(), button, pos=end)
+            if (row := random.choice(pane.axis_rows())).enabled():
+                row.run()
+            QTest.mouseMove(pane.viewport(), start)
+
     def close_a_dialog(self):
         if shown := [each for each in self.window.findChildren(QDialog) if each.isVisible()]:
             self.random.choice(shown).reject()
@@ -258,6 +275,7 @@ def test_a_random_walk_raises_nothing_and_undoes_to_the_first_world(window, seed
         walker.run_until: 2,
         walker.put_a_pin_beside: 2,
         walker.choose_a_plot: 2,
+        walker.zoom_a_plot: 2,
         walker.close_a_dialog: 4,
         walker.linger: 8,
         walker.undo_everything: 1,

@@ -2,14 +2,13 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QPoint, Qt
 
 import gridlab
 from gridlab.gui.dialogs.plot_range import RangeDialog
 from gridlab.gui.features.export.exporter import Exporter
 from gridlab.gui.panels.plots import PlotsPanel
+from tests.gui.driving import turn_wheel
 
 CHAIN = gridlab.World.from_map(["S"], gamma=0.5, step_reward=1)
 """Value iteration gives its one cell 2 − 2¹⁻ᵏ after k sweeps."""
@@ -18,12 +17,6 @@ CHAIN = gridlab.World.from_map(["S"], gamma=0.5, step_reward=1)
 def pixel(pane, x, y):
     at = pane.drawing.point(x, y)
     return QPoint(round(at.real), round(at.imag))
-
-
-def turn_wheel(pane, at, notches):
-    view, none = pane.viewport(), (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
-    places = QPointF(at), QPointF(view.mapToGlobal(at)), QPoint(), QPoint(0, 120 * notches)
-    QApplication.sendEvent(view, QWheelEvent(*places, *none, Qt.ScrollPhase.NoScrollPhase, False))
 
 
 def pick(pane, text):
@@ -76,7 +69,7 @@ def test_the_pointer_reads_out_the_nearest_point(cell_plot):
 def test_the_wheel_zooms_about_the_pointer_a_drag_pans_and_fit_returns(cell_plot):
     user, pane = cell_plot
     at = pixel(pane, 4, 1.5)
-    turn_wheel(pane, at, 3)
+    turn_wheel(pane.viewport(), at, 3)
     low, high = pane.drawing.across.limits
     assert 0 < low < 4 < high < 10 and (pixel(pane, 4, 1.5) - at).manhattanLength() <= 2
     user.qtbot.mousePress(pane.viewport(), Qt.MouseButton.LeftButton, pos=at)
@@ -121,7 +114,7 @@ def test_a_logarithmic_axis_turns_linear_and_takes_plain_numbers(start):
     user.until(lambda: pane.chart.dot and pane.chart.dot[0] == 10)
     type_range(user, pane, "0", "10", "0.01", "1")
     assert pane.drawing.up.share(0.1) == pytest.approx(0.5)
-    pick(pane, "Logarithmic Up")
+    pick(pane, "Logarithmic y Axis")
     assert np.diff(pane.drawing.up.share(np.array([0, 1, 2])), 2) == pytest.approx(0)
 
 

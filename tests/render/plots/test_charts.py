@@ -10,9 +10,10 @@ import gridlab
 from gridlab.algorithms.catalogue import CATALOGUE
 from gridlab.render.colours import DARK, LIGHT
 from gridlab.render.pins import MOST_PINS, Pin
-from gridlab.render.plots.axes import Axis, reduced
+from gridlab.render.plots.axes import Axis, clipped, reduced
 from gridlab.render.plots.catalogue import make_chart, plots_of, quick_plots_of
-from gridlab.render.plots.drawing import colour_of, paint_chart
+from gridlab.render.plots.chart import AxisChoice
+from gridlab.render.plots.drawing import ChartPainter, colour_of, paint_chart
 
 
 def finished(algorithm, world="frozenlake-4x4", **options):
@@ -45,9 +46,65 @@ def test_an_svg_has_text_and_vectors(qapp):
     assert "<image" not in text
 
 
-def test_many_rounds_are_also_shown_enlarged():
-    chart = make_chart("trace", finished("policy-iteration", evaluation_sweeps=1), ())
-    assert len(chart.bands) == 2 and chart.bands[0].x[-1] < chart.bands[1].x[0]
+def test_the_first_of_many_rounds_stay_wide():
+    frame = finished("policy-iteration", evaluation_sweeps=1)
+    x, _ = make_chart("trace", frame, ()).seeks
+    assert frame.algorithm.counts["sweeps"] > 400 and x[2] > 0.05 * x[-1]
+
+
+def test_the_traces_caption_follows_the_run():
+    def captions(algorithm, *units):
+        run = gridlab.Run("frozenlake-4x4", algorithm, measured=True)
+        for unit in units:
+            run.step(unit) if unit else run.finish()
+            yield make_chart("trace", run.frame()).caption
+
+    assert list(captions("policy-iteration", "phase", "backup", "phase", "backup", None)) == [
+        "Evaluating: v moves toward the values of π.",
+        "Improving: π turns greedy, cell by cell.",
+        "Improved: π changed in 11 cells.",
+        "Evaluating: v moves toward the values of π.",
+        "v and π agree: the run has converged.",
+    ]
+    assert list(captions("value-iteration", "backup", "sweep")) == [
+        "Sweep 1 evaluates the greedy π, once.",
+        "Sweep 1 moved v, then π turned greedy.",
+    ]
+
+
+def test_a_pinned_runs_trace_is_overlaid_as_it_was_drawn():
+    kept, learner = finished("policy-iteration"), finished("sarsa", episodes=5)
+    chart = make_chart("trace", finished("value-iteration"), [Pin("kept", kept, 3), Pin("other", learner, 4)])
+    assert [entry.text for entry in chart.legend] == ["evaluation", "improvement", "kept"]
+    (overlaid,), own = [each for each in chart.curves if each.ink == 3], make_chart("trace", kept).curves[-1]
+    shared, ours, theirs = np.intersect1d(overlaid.x, own.x, return_indices=True)
+    assert len(shared) > 50 and overlaid.y[ours] == pytest.approx(own.y[theirs])
+
+
+def test_a_line_is_cut_where_it_leaves_and_enters_the_plot():
+    x, y = np.array([-0.5, 0.25, 0.5, 0.75, 2]), np.array([0.5, 0.5, 1.5, 0.5, 0.5])
+    x, y, joined = clipped(x, y, np.ones(5, bool))
+    assert x == pytest.approx([0, 0.25, 0.375, 0.625, 0.75, 1])
+    assert y == pytest.approx([0.5, 0.5, 1, 1, 0.5, 0.5])
+    assert joined.tolist() == [True, True, False, True, True, False]
+
+
+@pytest.mark.parametrize("key", ["trace", "delta", "error"])
+def test_any_range_keeps_the_curves_inside_the_axes_and_the_ticks_apart(qapp, key):
+    chart, random = make_chart(key, finished("value-iteration")), np.random.default_rng(0)
+    image = QImage(330, 300, QImage.Format.Format_RGB32)
+    for _ in range(40):
+        lows, spans = 10 ** random.uniform(-6, 4, 2), 10 ** random.uniform(-9, 4, 2)
+        chart.zoom = tuple(
+            AxisChoice((low, low * (1 + span)), random.random() < 0.5)
+            for low, span in zip(lows, spans, strict=True)
+        )
+        drawing = ChartPainter(chart, 330, 300, LIGHT)
+        assert all(drawing.shows(at) for x, y, *_ in drawing.curves() for at in x + 1j * y)
+        labels = [text for _, text in drawing.up.ticks(5)]
+        assert len(set(labels)) == len(labels) >= 2
+        with QPainter(image) as painter:
+            paint_chart(painter, QRectF(image.rect()), chart, LIGHT)
 
 
 def test_a_reduced_curve_keeps_its_spikes():
