@@ -11,6 +11,7 @@ from PySide6.QtCore import QPoint, Qt
 import gridlab
 from gridlab.errors import InputError
 from gridlab.runs.frame import Place
+from gridlab.runs.gpi_trace import compressed
 
 SLOW = gridlab.World.from_map(["S" + "." * 39] + ["." * 40] * 39, gamma=0.999999, step_reward=1)
 
@@ -62,7 +63,8 @@ def test_the_timeline_and_the_trace_seek(start):
     assert 0 < user.frame.position < end and user.frame.place.unit == "sweep"
     trace = user.window.plots.panes[0]
     user.until(lambda: any(curve.ink == "evaluation_faded" for curve in trace.chart.curves))
-    user.click(trace.viewport(), QPoint(round(trace.drawing.point(1.5, 0).real), 80))
+    improved = trace.drawing.point(compressed(1.5), 0)
+    user.click(trace.viewport(), QPoint(round(improved.real), 80))
     assert user.status.startswith("Round 1 · improved")
     user.click(timeline, QPoint(timeline.width() - 1, 10))
     user.edit(gamma=0.995)
