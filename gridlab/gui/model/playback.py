@@ -138,6 +138,7 @@ class Playback(QObject):
         self.last_event = event
         if not (self.wait and self._thread.backlog > _MOST_QUEUED):
             self._send(lambda driver: driver.until(event, cell))
+        self.stepped.emit()
 
     def by_hand(self, kind: int, cell: Cell | None = None) -> None:
         """Make one EVALUATION or IMPROVEMENT, of a cell or of all."""

@@ -12,6 +12,9 @@ from gridlab.worlds import edits
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
 
+_OF_THE_RUN = ("beside", "agent", "predicting")
+"""Fields of the view state that mean nothing without the run in sight."""
+
 
 class Workspace:
     def __init__(self, world: BaseWorld, path: Path | None = None) -> None:
@@ -50,7 +53,7 @@ class Workspace:
     def _follow_view(self, name: str) -> None:
         if name == "view" and self.view.view == "layout" and self.playback.playing:
             self.playback.pause()  # it would go on unseen
-        elif name == "beside" and self.view.beside:
+        elif name in _OF_THE_RUN and getattr(self.view, name):
             self.show_run()
 
     def _start_afresh(self) -> None:

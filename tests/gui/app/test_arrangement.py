@@ -173,7 +173,7 @@ def test_the_side_panel_returns_to_its_column_when_the_window_widens(sized):
     assert place(window.side) == before
 
 
-@pytest.mark.parametrize("key", ["Right", "Space", "End", "E"])
+@pytest.mark.parametrize("key", ["Right", "Space", "End", "E", "Shift+Space", "Q", "D"])
 def test_a_new_world_opens_in_layout_and_stepping_turns_to_values(sized, key):
     user = sized(LAPTOP)
     window = user.window

@@ -32,7 +32,6 @@ class StepController(QObject):
             self._put_pins_aside(moment)
         else:
             self._comparisons.bring_back()
-        view.view, view.greedy_arrows = moment.view, moment.arrows == "greedy"
         view.show_numbers, view.show_arrows = moment.show_numbers, moment.show_arrows
         view.selected, self.panels = moment.cell, moment.panels
         playback.set_unit(moment.step_by or "")
@@ -41,6 +40,7 @@ class StepController(QObject):
                 playback.go_to(leg)
             else:
                 playback.by_hand(*leg)
+        view.view, view.greedy_arrows = moment.view, moment.arrows == "greedy"  # a hand step leaves Layout
         if (moment.plot == "gradients") != (self.plot == "gradients"):
             self.set_plot("gradients" if moment.plot == "gradients" else None)
         self._coming, self._coming_pins = moment, moment.pins
