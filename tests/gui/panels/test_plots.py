@@ -132,7 +132,8 @@ def test_a_column_has_two_plots_and_empty_ones_take_no_room(start):
     assert not plots.has_content
     user.playback.step()
     user.until(lambda: [pane.key for pane in plots.panes if pane.isVisible()] == ["trace", "error"])
-    assert plots.has_content and plots.panes[-1].y() > 200
+    user.until(lambda: plots.panes[-1].y() > 200)
+    assert plots.has_content
 
 
 def test_sampled_episodes_last_as_long_as_their_policy(start):
