@@ -109,7 +109,7 @@ class RegionBar(QFrame):
         self.buttons = {text: button(text, tip, run) for text, (tip, run) in commands.items()}
         self.buttons["Rows"] = lines = button("Rows ▾", "Insert or delete rows and columns here.")
         lines.setMenu(make_menu(Menu("", selection.line_rows()), lines))
-        hbox(*self.buttons.values(), on=self, margins=(6, 3, 6, 3), spacing=6)
+        hbox(*self.buttons.values(), on=self, margins=(5, 3, 5, 3), spacing=4)
         self.hide()
 
     def stand_by(self, box: QRectF) -> None:
