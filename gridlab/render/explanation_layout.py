@@ -42,12 +42,17 @@ class Card(NamedTuple):
 
 
 def wrapped(text: str, measure: Callable[[str], float], room: float) -> list[str]:
-    """Lines that break at spaces, and inside brackets only if those are too wide for a line."""
+    """Lines that break after a comma or else at spaces, and inside brackets only if those are too wide."""
     groups: list[str] = []
     depth = 0
     for word in text.split():
         groups.append(f"{groups.pop()} {word}" if depth > 0 else word)
         depth += sum(map(word.count, "([")) - sum(map(word.count, ")]"))
+    after_commas = [index + 1 for index, group in enumerate(groups[:-1]) if group.endswith(",")]
+    if after_commas and measure(text.strip()) > room:
+        clauses = [" ".join(groups[: after_commas[-1]]), " ".join(groups[after_commas[-1] :])]
+        if max(map(measure, clauses)) <= room:
+            return clauses
     lines: list[str] = []
     for piece in (each for group in groups for each in (group.split() if measure(group) > room else [group])):
         fits = lines and measure(f"{lines[-1]} {piece}") <= room
@@ -201,7 +206,7 @@ class ExplanationLayout:
         self._y = 0.0
         self._add_ending(explanation, remark, pseudocode)  # only to measure it
         ending, self.labels, self.washes = self._y, [], []
-        self._y = 19.0 * len(self.equation) + 2
+        self._y = 19.0 * len(self.equation) + 4
         self._add_paragraph(explanation.choice, 12, "text")
         if workings := explanation.workings:
             self._add_table(workings, height - ending, chosen)

@@ -13,11 +13,11 @@ import numpy as np
 from gridlab.algorithms.learning.control import Control
 from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.planning.planner import Planner
-from gridlab.algorithms.protocol import BOTH, Algorithm
+from gridlab.algorithms.protocol import BOTH, EVALUATION, Algorithm
 from gridlab.errors import InputError, unknown
-from gridlab.kernels.bellman import TIE, Sizes, best_actions
+from gridlab.kernels.bellman import TIE, Sizes, best_actions, q_table
 from gridlab.kernels.jit import kernel
-from gridlab.mdp import ACTING, EXIT, Cell, Floats, Model, States
+from gridlab.mdp import ACTING, EXIT, MDP, Cell, Floats, Model, States
 from gridlab.runs.arguments import state_at
 from gridlab.runs.referee import AnyReferee
 
@@ -105,6 +105,13 @@ class PolicyChanges(Event):
         self._acting = np.flatnonzero(algorithm.mdp.model.role == ACTING)
 
     def happened(self, before: Algorithm, after: Algorithm) -> bool:
+        if (
+            isinstance(before, Planner)
+            and isinstance(after, Planner)
+            and after.now.kind == EVALUATION
+            and after.pi is before.pi
+        ):
+            return False
         return not np.array_equal(before.policy(self._acting), after.policy(self._acting))
 
     def may_be_undone(self, before: Algorithm, after: Algorithm) -> bool:
@@ -112,14 +119,24 @@ class PolicyChanges(Event):
             # Two actions can't change places unless they travel as far as the gap between them.
             travel = after.env.notes["travel"]
             travel = travel[after.mdp.observation[self._acting] % len(travel)]
-            q = np.sort(before.q(self._acting[travel > 0]), axis=1)[:, -2:]
-            return bool((travel[travel > 0] >= 0.999 * (q[:, -1] - q[:, 0])).any())
+            moved = travel > 0
+            return bool((travel[moved] >= 0.999 * _gaps(before.q(self._acting[moved]))).any())
         if isinstance(before, Planner) and isinstance(after, Planner) and after.now.kind == BOTH:
-            mdp, in_any_order = after.mdp, after.sweeps.picker is not None
-            return in_any_order or _greedy_wavers(
-                mdp.model, mdp.sizes, before.V, after.V, np.empty_like(after.V), self._acting
-            )
+            return after.sweeps.picker is not None or self._wavers_in_sweep(after.mdp, before.V, after.V)
         return False
+
+    def _wavers_in_sweep(self, mdp: MDP, old: Floats, new: Floats) -> bool:
+        """Only close calls are looked into: a gap can't close by more than the changes are spread."""
+        spread = np.ptp(np.append(new - old, 0))
+        tied = 4 * TIE * (mdp.reward_scale + np.abs(old).max() + spread)
+        close = self._acting[_gaps(q_table(mdp, old, self._acting)) <= spread + tied]
+        return _greedy_wavers(mdp.model, mdp.sizes, old, new, np.empty_like(new), close)
+
+
+def _gaps(q: Floats) -> Floats:
+    """[state]: the lead of the largest q over the next."""
+    ranked = np.sort(q, axis=1)[:, -2:]
+    return ranked[:, -1] - ranked[:, 0]
 
 
 @kernel

@@ -96,8 +96,7 @@ class PolicyStatsPanel(QWidget):
         self.setAccessibleName("Following this policy")
         self._playback, self._comparisons, self._player = workspace.playback, workspace.comparisons, player
         self.stats: PolicyStats | None = None
-        self.heading = button("Details", "Show how its episodes end, and play some", self._fold, role="quiet")
-        self.heading.setStyleSheet("font-weight: 600")
+        self.heading = button("Details", "Show how its episodes end, and play some", self._fold, role="fold")
         self.worth, self.bar = label(role="muted"), _OutcomeBar()
         self.chances, self.exploring = label(role="muted", wrap=True), label(role="muted", wrap=True)
         self.worth.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

@@ -59,6 +59,7 @@ def test_the_pseudocode_stays_in_view_on_a_laptop(start, world, algorithm):
 
 def test_an_equation_breaks_outside_its_brackets():
     assert wrapped("Q ← Q + α [r + max Q(s′, ·)]", len, 20) == ["Q ← Q + α", "[r + max Q(s′, ·)]"]
+    assert wrapped("θ ← θ + α z, where z ← γ z", len, 20) == ["θ ← θ + α z,", "where z ← γ z"]
 
 
 @pytest.mark.parametrize(("guess", "verdict"), [("-2.9", "Right: "), ("-2", "Not -2: "), ("", "")])
@@ -149,3 +150,20 @@ def test_goals_that_pay_differently_are_told_apart(start):
     user = start(world, algorithm="policy-evaluation")
     expected = "goal paying 10: 33.33% · goal paying 1: 66.67%"  # a gambler's ruin
     user.until(lambda: user.window.policy_stats.chances.text().startswith(expected))
+
+
+def test_predicting_while_presenting(start):
+    user = at_third_sweep(start, 4)
+    user.view.selected = (1, 1)
+    user.press("F5")
+    presentation = user.window.presentation
+    if not presentation.side:
+        next(row for row in presentation.rows() if "nspector" in row.text or "rithmetic" in row.text).run()
+    prediction = presentation.side.content.prediction
+    user.until(user.window.isActiveWindow)
+    user.press("Q")
+    user.until(prediction.box.hasFocus)
+    user.press("-", "3", "Return")
+    assert prediction.words.text().startswith("Right") and user.window.inspector.prediction.question is None
+    user.press("Right")
+    assert user.status == "Sweep 3 · backup 6 of 14"
