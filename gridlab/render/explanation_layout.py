@@ -88,11 +88,7 @@ class _OutcomeTable:
 
     def _rows(self, working: Working, is_open: bool) -> list[list[str]]:
         terms = working.terms
-        cells = (
-            [term.cells for term in terms]
-            if is_open or len(terms) == 1
-            else [(f"{len(terms)} ▸", "", "", "")]
-        )
+        cells = [term.cells for term in terms] if is_open or len(terms) == 1 else [("▸", "", "", "")]
         q = "?" if self._masked else number(working.value)
         return [[working.title, working.chance, *cells[0], q], *(["", "", *each, ""] for each in cells[1:])]
 

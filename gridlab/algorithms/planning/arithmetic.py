@@ -103,7 +103,8 @@ def _discount(mdp: MDP) -> str:
 def _names(mdp: MDP, chosen: Bools) -> str:
     if chosen.all() and len(chosen) > 1:
         return "all actions"
-    return " and ".join(name for name, taken in zip(mdp.actions, chosen, strict=True) if taken)
+    names = [name.replace("-", "−") for name, taken in zip(mdp.actions, chosen, strict=True) if taken]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def _marked(

@@ -48,13 +48,15 @@ def next_question(frame: Frame) -> Question:
     return Question(frame, position, after.updated, asked, explanation.last_line, after.pseudocode)
 
 
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"-?\w+", text.lower().replace("−", "-"))) - {"and", "move"}
+
+
 def is_right(guess: str, answer: LastLine, mdp: MDP) -> bool:
     """A number must be the answer rounded, to within 5% of it. Of tied actions, any will do."""
     if answer.value is None:
-        named = set(re.findall(r"-?\w+", guess.lower().replace("−", "-"))) - {"and", "move"}
-        best = {
-            name for name in mdp.actions if answer.result == "all actions" or name in answer.result.split()
-        }
+        named = _words(guess)
+        best = set(mdp.actions) if answer.result == "all actions" else _words(answer.result)
         if not named or not named <= set(mdp.actions):
             raise InputError(f"name an action, such as {mdp.actions[0]}")
         return named <= best

@@ -159,7 +159,7 @@ def test_predicting_while_presenting(start):
     presentation = user.window.presentation
     if not presentation.side:
         next(row for row in presentation.rows() if "nspector" in row.text or "rithmetic" in row.text).run()
-    prediction = presentation.side.content.prediction
+    prediction = presentation.inspector.prediction
     user.until(user.window.isActiveWindow)
     user.press("Q")
     user.until(prediction.box.hasFocus)
