@@ -110,7 +110,7 @@ def _write_on_agent(
 def _write_earlier(
     painter: QPainter, visible: VisibleCells, text: Callable[[float], str], slot: _TextSlot
 ) -> None:
-    """What a synchronous sweep has overwritten, on a tag where the latest backup read it."""
+    """What a synchronous sweep has overwritten, on a tag where the backup in question read it."""
     if (earlier := visible.earlier) is None:
         return
     read, roomy = visible.earlier_read, visible.grid.size >= ANNOTATED

@@ -207,15 +207,30 @@ class VisibleCells:
 
     @cached_property
     def earlier(self) -> Floats | None:
-        """The values from before a synchronous sweep, where it has changed them, and nan elsewhere."""
-        return None
+        """The values from before a synchronous sweep, where it has changed them, and nan elsewhere.
+
+        Between sweeps only those remain that the inspector quotes for the selected cell.
+        """
+        if not (self.frame and self.numbered) or self.view != "values":
+            return None
+        algorithm, states = self.frame.algorithm, self.grid.states.ravel()
+        shown = (self.acting | self.exits) & ~self.occupied
+        earlier, ending = algorithm.earlier_values(states), self.frame.ending
+        if earlier is None and self.is_own and self.selected is not None and not (ending and ending.final):
+            earlier = algorithm.earlier_values(states, finished=True)
+            shown &= self.flags(self.scene.highlighted | {self.selected})
+        if earlier is None:
+            return None
+        earlier = earlier.reshape(self.cells.shape)
+        return np.where(shown & (earlier != self.numbers), earlier, np.nan)
 
     @cached_property
     def earlier_read(self) -> Bools:
-        """Where the latest backup read an earlier value, and not the one that the cell now has."""
+        """Where the selected cell's backup, or else the latest, read an earlier value."""
         if self.earlier is None:
             return np.zeros_like(self.solid)
-        read: Bools = self.flags(self.read) & ~np.isnan(self.earlier) & ~self.flags(self.slip)
+        states = self.scene.highlighted if self.is_own and self.scene.highlighted else self.read
+        read: Bools = self.flags(states) & ~np.isnan(self.earlier) & ~self.flags(self.slip)
         return read
 
     @cached_property

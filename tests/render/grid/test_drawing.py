@@ -114,6 +114,30 @@ def test_only_a_final_answer_draws_a_tie_of_all_moves():
     assert set(arrows(final, (0, 1))) == set(EDGES)  # as in Figure 3.5
 
 
+def test_a_synchronous_sweep_shows_what_it_overwrote_and_says_what_its_outlines_mean():
+    scene = scene_of("small-gridworld", "policy-evaluation", 2 * 14 + 5, "backup")
+    assert [text for text in texts(scene) if "was" in text] == ["was −1.75"] * 2 + ["was −2.00"] * 3
+    assert legend(scene) == ["No arrow: all moves tie", "just backed up", "what it read", "greedy"]
+    assert colour_at(scene, (0, 1), 0.23, 0.7) == LIGHT.agent != colour_at(scene, (0, 2), 0.23, 0.7)
+    in_place = scene_of("small-gridworld", "policy-evaluation", 2 * 14 + 5, "backup", order="in-place")
+    assert not [text for text in texts(in_place) if "was" in text]
+
+
+def test_between_sweeps_a_selected_cell_shows_what_its_backup_read():
+    scene = scene_of("small-gridworld", "policy-evaluation", 3)
+    selected = replace(scene, selected=(1, 1), highlighted=frozenset({1, 4, 6, 9}))
+    assert not [text for text in texts(scene) if "was" in text]
+    assert [text for text in texts(selected) if "was" in text] == ["was −1.75"] * 2 + ["was −2.00"] * 3
+
+
+def test_small_cells_show_only_the_earlier_values_that_were_read():
+    world = World.from_map(["S" + "." * 15, "." * 15 + "G"], step_reward=-1, gamma=1)
+    scene = scene_of(world, "policy-evaluation", 5, "backup")
+    assert [text for text in texts(scene) if "was" in text] == [
+        "was 0"
+    ] * 2  # the cell to its left, and itself
+
+
 def test_an_exit_shows_its_own_value_and_no_terminal_shows_visits():
     assert {"1.000", "−1.000", "pays +1", "pays −1"} <= set(texts(scene_of("russell-norvig-4x3", "optimum")))
     assert "0" not in texts(replace(scene_of("small-gridworld", "policy-evaluation", 2), view="visits"))
