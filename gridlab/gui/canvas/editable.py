@@ -58,6 +58,8 @@ class EditableCanvas(Canvas):
 
     def move_selection(self, direction: int) -> None:
         (rows, columns), (down, across) = self._document.world.shape, MOVES[direction]
+        if self._document.world.rows_rise:
+            down = -down
         if start := self._view.selected or (self._view.region and self._view.region.corner):
             cell = min(max(start[0] + down, 0), rows - 1), min(max(start[1] + across, 0), columns - 1)
         else:
