@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -55,11 +55,7 @@ def draw_numbers(painter: QPainter, visible: VisibleCells) -> None:
     height, digits = number_height(size, px), 4 if size >= 144 * px else 3
     whole = bool((numbers == numbers.round()).all())
 
-    def text(value: float) -> str:
-        if whole and abs(value) < 1e5 and value.is_integer():
-            return number(value, 6)
-        return cell_text(value, digits)
-
+    text = partial(_number_text, digits, whole)
     free = ~visible.occupied
     note = _TextSlot(max(9, 0.66 * height), 0.84, 0.195j, 0.72)
     if action_kind(visible.world) == "names":
@@ -80,6 +76,12 @@ def draw_numbers(painter: QPainter, visible: VisibleCells) -> None:
     _write_on_agent(painter, visible, text, height)
     _write_earlier(painter, visible, text, note)
     _write_truth(painter, visible, note._replace(opacity=1.0))
+
+
+@lru_cache(maxsize=4096)
+def _number_text(digits: int, whole: bool, value: float) -> str:
+    """A cell's number, with no decimals if all are whole. Most recur from one frame to the next."""
+    return number(value, 6) if whole and abs(value) < 1e5 and value.is_integer() else cell_text(value, digits)
 
 
 def _room_for_number(visible: VisibleCells) -> float:

@@ -118,7 +118,8 @@ def test_a_synchronous_sweep_shows_what_it_overwrote_and_says_what_its_outlines_
     scene = scene_of("small-gridworld", "policy-evaluation", 2 * 14 + 5, "backup")
     assert [text for text in texts(scene) if "was" in text] == ["was −1.75"] * 2 + ["was −2.00"] * 3
     assert legend(scene) == ["No arrow: all moves tie", "just backed up", "what it read", "greedy"]
-    assert colour_at(scene, (0, 1), 0.5, 0.625) == LIGHT.agent != colour_at(scene, (0, 2), 0.5, 0.625)
+    read, unread = (QColor(colour_at(scene, cell, 0.5, 0.625)) for cell in [(0, 1), (0, 2)])
+    assert read.green() < 100 < unread.green()  # a pink tag
     in_place = scene_of("small-gridworld", "policy-evaluation", 2 * 14 + 5, "backup", order="in-place")
     assert not [text for text in texts(in_place) if "was" in text]
 
