@@ -95,7 +95,8 @@ def _y_limits(chart: Chart) -> tuple[float, float]:
 
 
 def allows_log_y(chart: Chart) -> bool:
-    return _y_limits(chart)[0] >= 0
+    """Whether nothing negative is in the fitted range."""
+    return bool(_y_limits(chart)[0] >= 0)
 
 
 def _y_axis(chart: Chart) -> Axis:

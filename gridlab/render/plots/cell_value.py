@@ -46,10 +46,21 @@ def cell_chart(frame: Frame, state: int, history: CellHistory | None) -> Chart:
     if frame.truth is not None:
         name = "true value" if frame.algorithm.evaluates_only else "optimal value"
         if np.isfinite(truth := frame.truth[state]):
-            chart.levels.append(Level(truth, f"{name} {number(truth)}"))
+            blind = frame.spec.learns and frame.mdp.alias is not None and not frame.algorithm.evaluates_only
+            text = f"{name}, seeing every cell:" if blind else name
+            _add_truth(chart, truth, f"{text} {number(truth)}", values[finite])
         else:
             chart.caption = f"Now {number(frame.values[state])}. Its {name} is {number(truth)}."
     return chart
+
+
+def _add_truth(chart: Chart, truth: float, text: str, values: Floats) -> None:
+    """Its text goes on the side that the values don't come from, and the range makes room for it."""
+    above = not len(values) or bool(values[0] <= truth)
+    chart.levels.append(Level(truth, text, above))
+    low, high = values.min(initial=truth), values.max(initial=truth)
+    room = 0.1 * (high - low)
+    chart.y_range = (low, max(high, truth + room)) if above else (min(low, truth - room), high)
 
 
 def _times(frame: Frame, unit: str, positions: Floats) -> Floats:

@@ -61,6 +61,7 @@ class Level(NamedTuple):
 
     y: float
     text: str
+    text_above: bool = True
 
 
 class AxisChoice(NamedTuple):

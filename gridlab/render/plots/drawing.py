@@ -178,10 +178,12 @@ class ChartPainter:
         )
 
     def _name_level(self, painter: QPainter, level: Level) -> None:
-        """At the right end of its line, above it where there is room."""
-        if self.shows(at := complex(self.area.right(), self.point(1, level.y).imag)):
-            side = 11j if at.imag < self.area.top() + 6 else -9j
-            write(painter, level.text, at + side - 10, 12, self.colours.muted, align=1)
+        """At the left end of its line, where a run has yet to reach it."""
+        if self.shows(at := complex(self.area.left(), self.point(1, level.y).imag)):
+            at += 4 + (-10j if level.text_above else 10j)
+            box = QRectF(at.real - 3, at.imag - 7, font_of(12).width(level.text) + 6, 14)
+            painter.fillRect(box, faded(self.colours.canvas, 0.85))
+            write(painter, level.text, at, 12, self.colours.muted, align=0)
 
     def paint_over_curves(self, painter: QPainter) -> None:
         """The notes, the dot and the message."""
