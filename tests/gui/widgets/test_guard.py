@@ -25,7 +25,10 @@ def fail(*_, **__):
 
 def break_it():
     window = windows[0]
-    if not window.workspace.playback.frame:
+    playback = window.workspace.playback
+    if playback.idle and not window.plots.isVisible():
+        playback.step()
+    if not playback.idle:
         return QTimer.singleShot(20, break_it)
     for name, module in list(sys.modules.items()):
         for broken in sys.argv[1:] if name.startswith(("gridlab.gui", "gridlab.render")) else ():
@@ -51,7 +54,7 @@ gridlab.show()
     [
         ("QPainter", "timeline transport gradients explanation_view elided"),
         ("write", "canvas chart_view palette"),
-        ("QSize", "world"),
+        ("QSize", "grid_area"),
     ],
 )
 def test_errors_in_painting_and_sizing_reach_the_error_dialog(tmp_path, broken, places):
