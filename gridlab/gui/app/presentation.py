@@ -61,7 +61,7 @@ class Presentation(QWidget):
         self.menu.setMenu(make_menu(Menu("", self.rows()), self))
         self._rules_row, self._footer = QWidget(), styled(QWidget(), "panel")
         self._rules_box = hbox(None, (self.rules, 4), None, on=self._rules_row, margins=(0, 8, 0, 0))
-        self._footer_box = hbox((self.transport, 1), self.menu, 12, on=self._footer, spacing=0)
+        self._footer_box = hbox((self.transport, 1), 16, self.menu, 12, on=self._footer, spacing=0)
         self._pictures, self._middle = hbox(self.plots, spacing=0), QWidget()
         self._across = hbox(
             (vbox(self._rules_row, (self._pictures, 1), spacing=0), 1), on=self._middle, spacing=0

@@ -83,6 +83,7 @@ class Inspector(Section):
 
     def show_parts(self, *, arithmetic: bool, pseudocode: bool) -> None:
         self._shows_arithmetic, self._shows_pseudocode = arithmetic, pseudocode
+        self.heading.setVisible(arithmetic)
         self._refresh()
 
     def _ask_to_predict(self) -> None:
