@@ -60,19 +60,15 @@ def test_it_stops_at_every_change_of_a_cell(world, name, options):
     assert stops(first, "cell", (2, 1)) == changes(second, numbers)
 
 
-@pytest.mark.parametrize(
-    ("rows", "tiles", "rules"),
-    [
-        (["...", "SXG"], {"X": {"kind": "cliff", "reward": -7}}, {}),
-        (["...", "SXG"], {"X": {"kind": "hole", "reward": -7}}, {}),
-    ],
-)
-def test_it_stops_at_every_fall(rows, tiles, rules):
-    world = gridlab.World.from_map(rows, tiles, **rules)
-    first, second, falls = gridlab.Run(world, "sarsa", steps=400), gridlab.Run(world, "sarsa"), []
+@pytest.mark.parametrize("terminal_reward", ["enter", "exit"])
+@pytest.mark.parametrize("kind", ["cliff", "hole"])
+def test_it_stops_at_every_fall(kind, terminal_reward):
+    world = gridlab.World.from_map(["...", "SXG"], {"X": {"kind": kind}}, terminal_reward=terminal_reward)
+    first, second, falls = gridlab.Run(world, "td", steps=400), gridlab.Run(world, "td"), []
     for position in range(1, 401):
         second.step("step")
-        if second.algorithm.agent["reward"] == -7:
+        agent = second.algorithm.agent
+        if (agent["left"], world.actions[agent["action"]]) in [(1, "down"), (3, "right")]:
             falls.append(position)
     assert falls and stops(first, "fall") == falls
 
