@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from gridlab.algorithms.catalogue import CATALOGUE, OPTIONS
-from gridlab.coursework.check_options import CHECK_OPTIONS
+from gridlab.coursework.checking.options import CHECK_OPTIONS
 from gridlab.errors import InputError, unknown
 from gridlab.formats.loading import load
 from gridlab.options import Option, parse_options

@@ -8,14 +8,14 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from gridlab.coursework.check_options import CHECK_OPTIONS, AnswerKind
-from gridlab.coursework.learned import LearnerCheck
-from gridlab.coursework.marking import is_untouched
-from gridlab.coursework.planned import PlannerCheck
-from gridlab.coursework.verdict import Verdict, verdict_on
+from gridlab.coursework.checking.answer_key import is_untouched
+from gridlab.coursework.checking.learners import LearnerCheck
+from gridlab.coursework.checking.options import CHECK_OPTIONS, AnswerKind
+from gridlab.coursework.checking.planners import PlannerCheck
+from gridlab.coursework.checking.verdict import Verdict, verdict_on
 from gridlab.errors import InputError, within
 from gridlab.formats.loading import load
-from gridlab.formats.number_tables import CellTable, parse_table, read_table, table_from_object
+from gridlab.formats.number_tables.reading import CellTable, parse_table, read_table, table_from_object
 from gridlab.mdp import MDP
 from gridlab.numerals import counted
 from gridlab.options import parse_options

@@ -51,7 +51,7 @@ def first_policy(world: BaseWorld, options: Mapping[str, Any]) -> Floats | None:
     """[state, action] for the `policy` option, or None for uniform. Where it says nothing, it is uniform."""
     name, mdp = options.get("policy", "uniform"), world.mdp
     if not isinstance(name, str):
-        from gridlab.formats.policy_file import policy_from_object
+        from gridlab.formats.number_tables.policies import policy_from_object
 
         return policy_from_object(name, mdp)
     word = name.strip().lower()
@@ -74,7 +74,7 @@ def first_policy(world: BaseWorld, options: Mapping[str, Any]) -> Floats | None:
     elif re.fullmatch(r"[\d./ ]+(,[\d./ ]+)+", word):
         weights = np.broadcast_to(chances_from(word, mdp.actions), allowed.shape).copy()
     elif Path(name).suffix or Path(name).exists():
-        from gridlab.formats.policy_file import read_policy
+        from gridlab.formats.number_tables.policies import read_policy
 
         weights = read_policy(name, mdp)
     else:

@@ -63,7 +63,7 @@ def test_worlds_print_as_grids():
 
 def test_opening_a_world_loads_nothing_slow():
     code = (
-        "import sys, gridlab, gridlab.formats.policy_file, gridlab.worlds.gymnasium_code;"
+        "import sys, gridlab, gridlab.formats.number_tables.policies, gridlab.worlds.gymnasium_code;"
         "gridlab.load('jacks-car-rental'); gridlab.load('dyna-maze');"
         "print(*{'numba', 'scipy', 'gymnasium', 'tomlkit'} & set(sys.modules))"
     )

@@ -8,12 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab.coursework.backups import Backup, last_outcome_only, reward_unweighted, with_gamma
-from gridlab.coursework.marking import AnswerKey, TableSearch, exact_key, largest, residual, state_values
-from gridlab.coursework.stopping import most_sweeps, ordinary_theta
-from gridlab.coursework.verdict import Slip
-from gridlab.formats.policy_file import policy_by_state
-from gridlab.formats.precision import precision_of
+from gridlab.coursework.checking.answer_key import (
+    AnswerKey,
+    TableSearch,
+    exact_key,
+    largest,
+    residual,
+    state_values,
+)
+from gridlab.coursework.checking.backups import Backup, last_outcome_only, reward_unweighted, with_gamma
+from gridlab.coursework.checking.stopping import most_sweeps, ordinary_theta
+from gridlab.coursework.checking.verdict import Slip
+from gridlab.formats.number_tables.policies import policy_by_state
+from gridlab.formats.number_tables.precision import precision_of
 from gridlab.kernels.bellman import q_table
 from gridlab.mdp import EXIT, MDP, States, make_model
 from gridlab.numerals import counted, number

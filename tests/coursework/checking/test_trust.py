@@ -7,7 +7,7 @@ import pytest
 
 from gridlab import check
 from tests import reference
-from tests.coursework.students import lopsided_lake
+from tests.coursework.checking.students import lopsided_lake
 
 pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.parametrize("seed", range(20))]
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.coursework.marking import AnswerKey, TableSearch, largest, residual
-from gridlab.coursework.verdict import Slip
+from gridlab.coursework.checking.answer_key import AnswerKey, TableSearch, largest, residual
+from gridlab.coursework.checking.verdict import Slip
 from gridlab.numerals import counted, number
 from gridlab.runs.run import Run
 

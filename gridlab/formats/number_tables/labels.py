@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from gridlab.errors import InputError
-from gridlab.formats.action_words import BLANK, ActionWords
-from gridlab.formats.table_shapes import states_listed
-from gridlab.formats.table_text import Entries, TextRow, checked_entries, fills_grid
+from gridlab.formats.number_tables.action_words import BLANK, ActionWords
+from gridlab.formats.number_tables.shapes import states_listed
+from gridlab.formats.number_tables.text import Entries, TextRow, checked_entries, fills_grid
 from gridlab.mdp import MDP
 
 Label = tuple[str, ...]

@@ -5,7 +5,7 @@ import pytest
 
 from gridlab import World, check, load
 from tests import reference
-from tests.coursework.students import grid, model, q_grid, sweep
+from tests.coursework.checking.students import grid, model, q_grid, sweep
 
 LAKE = load("frozenlake-4x4")
 WORLDS = pytest.mark.parametrize(

@@ -8,11 +8,11 @@ import numpy as np
 
 from gridlab.algorithms.explanation import Explanation
 from gridlab.algorithms.planning.arithmetic import GREEDY, explain_backup
-from gridlab.coursework.backups import row_max
-from gridlab.coursework.check_options import AnswerKind
-from gridlab.coursework.marking import AnswerKey, greedy_policy
+from gridlab.coursework.checking.answer_key import AnswerKey, greedy_policy
+from gridlab.coursework.checking.backups import row_max
+from gridlab.coursework.checking.options import AnswerKind
 from gridlab.exact.solver import ExactSolver
-from gridlab.formats.number_tables import CellTable
+from gridlab.formats.number_tables.reading import CellTable
 from gridlab.mdp import Bools, Cell, Floats
 from gridlab.numerals import counted, number
 from gridlab.runs.frame import Frame

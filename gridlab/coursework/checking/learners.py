@@ -6,14 +6,21 @@ from functools import cached_property
 
 import numpy as np
 
-from gridlab.coursework.backups import Backup
-from gridlab.coursework.check_options import AnswerKind
-from gridlab.coursework.layout_slips import layout_slip
-from gridlab.coursework.marking import AnswerKey, exact_key, greedy_policy, is_untouched, largest, readings
-from gridlab.coursework.verdict import Marks, Slip
+from gridlab.coursework.checking.answer_key import (
+    AnswerKey,
+    exact_key,
+    greedy_policy,
+    is_untouched,
+    largest,
+    readings,
+)
+from gridlab.coursework.checking.backups import Backup
+from gridlab.coursework.checking.layout_slips import layout_slip
+from gridlab.coursework.checking.options import AnswerKind
+from gridlab.coursework.checking.verdict import Marks, Slip
 from gridlab.exact.solver import ExactSolver
-from gridlab.formats.number_tables import CellTable
-from gridlab.formats.policy_file import policy_by_state
+from gridlab.formats.number_tables.policies import policy_by_state
+from gridlab.formats.number_tables.reading import CellTable
 from gridlab.kernels.bellman import best_table, q_table
 from gridlab.mdp import MDP, Floats, make_model
 from gridlab.numerals import number

@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from gridlab.coursework.backups import Backup, row_max
-from gridlab.coursework.check_options import AnswerKind
+from gridlab.coursework.checking.backups import Backup, row_max
+from gridlab.coursework.checking.options import AnswerKind
 from gridlab.exact.optimum import Optimum
 from gridlab.exact.solver import ExactSolver
-from gridlab.formats.number_tables import CellTable
-from gridlab.formats.policy_file import policy_by_state
-from gridlab.formats.precision import UNROUNDED, precision_of
+from gridlab.formats.number_tables.policies import policy_by_state
+from gridlab.formats.number_tables.precision import UNROUNDED, precision_of
+from gridlab.formats.number_tables.reading import CellTable
 from gridlab.kernels.bellman import best_table, q_table
 from gridlab.mdp import ACTING, EXIT, MDP, VOID, Bools, Floats, States, make_model
 from gridlab.runs.frame import Frame

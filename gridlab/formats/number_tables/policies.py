@@ -4,7 +4,7 @@ import numpy as np
 
 from gridlab.errors import InputError, within
 from gridlab.formats.disk import PathName
-from gridlab.formats.number_tables import CellTable, read_table, table_from_object
+from gridlab.formats.number_tables.reading import CellTable, read_table, table_from_object
 from gridlab.mdp import ACTING, MDP, Bools, Floats
 
 

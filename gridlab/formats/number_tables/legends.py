@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gridlab.formats.action_words import ActionWords
+from gridlab.formats.number_tables.action_words import ActionWords
 from gridlab.mdp import ACTING, DIRECTIONS, MDP
 
 Legend = dict[str, int]

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from gridlab.collector import uncollected
 from gridlab.errors import InputError
-from gridlab.formats.action_words import BLANK, ActionWords
 from gridlab.formats.disk import PathName, decode, read_bytes
-from gridlab.formats.labelled_text import dictionary_entries, headed_entries, labelled_entries
-from gridlab.formats.legends import Legend, split_legend
-from gridlab.formats.precision import UNROUNDED, Precision, written_precision
-from gridlab.formats.table_shapes import on_cells, spread, states_listed, wrong_shape
-from gridlab.formats.table_text import (
+from gridlab.formats.number_tables.action_words import BLANK, ActionWords
+from gridlab.formats.number_tables.labelled_text import dictionary_entries, headed_entries, labelled_entries
+from gridlab.formats.number_tables.legends import Legend, split_legend
+from gridlab.formats.number_tables.precision import UNROUNDED, Precision, written_precision
+from gridlab.formats.number_tables.shapes import on_cells, spread, states_listed, wrong_shape
+from gridlab.formats.number_tables.text import (
     Entries,
     has_lists,
     headings_and_rows,

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gridlab.errors import InputError
-from gridlab.formats.action_words import BLANK, ActionWords
-from gridlab.formats.table_labels import Label, counts_up, in_cell_order, read_label
-from gridlab.formats.table_shapes import states_listed
-from gridlab.formats.table_text import (
+from gridlab.formats.number_tables.action_words import BLANK, ActionWords
+from gridlab.formats.number_tables.labels import Label, counts_up, in_cell_order, read_label
+from gridlab.formats.number_tables.shapes import states_listed
+from gridlab.formats.number_tables.text import (
     INDEX_HEADINGS,
     Entries,
     TextRow,

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from gridlab import InputError, World, load
-from gridlab.formats.number_tables import parse_table, read_table
-from gridlab.formats.policy_file import read_policy
+from gridlab.formats.number_tables.policies import read_policy
+from gridlab.formats.number_tables.reading import parse_table, read_table
 
 VALUES = np.array([[0.5, -1.25, 1234.5], [0.0, 10.0, -0.07]])
 Q = np.arange(24).reshape(6, 4) / 4

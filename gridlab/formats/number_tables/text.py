@@ -7,8 +7,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from gridlab.errors import InputError
-from gridlab.formats.action_words import BLANK, ActionWords
 from gridlab.formats.disk import with_plain_newlines
+from gridlab.formats.number_tables.action_words import BLANK, ActionWords
 from gridlab.mdp import MDP
 
 _NUMBER = re.compile(

@@ -6,9 +6,9 @@ from itertools import chain, permutations
 
 import numpy as np
 
-from gridlab.coursework.check_options import AnswerKind
-from gridlab.coursework.verdict import Slip
-from gridlab.formats.number_tables import CellTable
+from gridlab.coursework.checking.options import AnswerKind
+from gridlab.coursework.checking.verdict import Slip
+from gridlab.formats.number_tables.reading import CellTable
 from gridlab.mdp import MDP
 
 _USUAL_ORDERS = [

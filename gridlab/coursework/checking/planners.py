@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from gridlab.coursework.check_options import AnswerKind
-from gridlab.coursework.layout_slips import layout_slip
-from gridlab.coursework.marking import AnswerKey, exact_key, is_untouched, readings
-from gridlab.coursework.slips import CONVENTIONS, SlipSearch
-from gridlab.coursework.stopping import SweepSearch, ordinary_theta
-from gridlab.coursework.verdict import Marks, Slip
-from gridlab.formats.number_tables import CellTable
-from gridlab.formats.precision import UNROUNDED
+from gridlab.coursework.checking.answer_key import AnswerKey, exact_key, is_untouched, readings
+from gridlab.coursework.checking.layout_slips import layout_slip
+from gridlab.coursework.checking.options import AnswerKind
+from gridlab.coursework.checking.planner_slips import CONVENTIONS, SlipSearch
+from gridlab.coursework.checking.stopping import SweepSearch, ordinary_theta
+from gridlab.coursework.checking.verdict import Marks, Slip
+from gridlab.formats.number_tables.precision import UNROUNDED
+from gridlab.formats.number_tables.reading import CellTable
 from gridlab.numerals import number
 from gridlab.runs.frame import Frame
 from gridlab.worlds.world import World

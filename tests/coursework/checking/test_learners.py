@@ -6,7 +6,7 @@ import pytest
 from gridlab import Run, World, check, load
 from gridlab.coursework.answers import check_frame
 from tests import reference
-from tests.coursework.students import grid, q_grid, sweep
+from tests.coursework.checking.students import grid, q_grid, sweep
 
 LAKE, CLIFF = load("frozenlake-4x4"), load("cliff-walking")
 FIGURE_4_1 = np.array([[0, -14, -20, -22], [-14, -18, -20, -20], [-20, -20, -18, -14], [-22, -20, -14, 0]])
