@@ -8,17 +8,17 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from gridlab.coursework.checking.answer_key import is_untouched
 from gridlab.coursework.checking.learners import LearnerCheck
-from gridlab.coursework.checking.options import CHECK_OPTIONS, AnswerKind
+from gridlab.coursework.checking.options import CHECK_OPTIONS, AnswerKind, check_options
 from gridlab.coursework.checking.planners import PlannerCheck
+from gridlab.coursework.checking.rounding import is_untouched
 from gridlab.coursework.checking.verdict import Verdict, verdict_on
 from gridlab.errors import InputError, within
 from gridlab.formats.loading import load
 from gridlab.formats.number_tables.reading import CellTable, parse_table, read_table, table_from_object
 from gridlab.mdp import MDP
 from gridlab.numerals import counted
-from gridlab.options import parse_options
+from gridlab.options import Option
 from gridlab.runs.frame import END, Frame, Place
 from gridlab.runs.run import Run
 from gridlab.worlds.base import BaseWorld
@@ -37,7 +37,7 @@ def check(
     world: BaseWorld | str | PathLike[str], answer: Answer, algorithm: str | None = None, **options: Any
 ) -> Verdict:
     """The verdict of `gridlab check`. The world and the answer may be files' names; keywords are flags."""
-    rules = {rule.name: options.pop(rule.name) for rule in RULE_OPTIONS if rule.name in options}
+    rules = _taken(options, RULE_OPTIONS)
     if not isinstance(world, BaseWorld):
         world = load(world, **rules)
     elif rules:
@@ -53,16 +53,14 @@ def check_answer(
     algorithm: str | None = None,
     *,
     place: Place = END,
-    tolerance: float | str | None = None,
-    kind: str | None = None,
     progress: Callable[[float], None] | None = None,
     **options: Any,
 ) -> Verdict:
     """Compare with an algorithm at a place of its run. With no algorithm and no options, with the optimum.
 
-    `tolerance` and `kind` are as in CHECK_OPTIONS. `progress` hears the share done, and may raise to cancel.
+    `options` are CHECK_OPTIONS or the algorithm's. `progress` hears the share done, and may raise.
     """
-    choices = parse_options(CHECK_OPTIONS, {"tolerance": tolerance, "kind": kind}, "option")
+    choices = check_options(world, _taken(options, CHECK_OPTIONS))
     table = _read(answer, world.mdp)
     run = Run(world, algorithm or (None if options else "optimum"), progress=progress, **options)
     if not run.spec.learns:
@@ -71,16 +69,15 @@ def check_answer(
 
 
 def check_frame(
-    frame: Frame,
-    answer: Answer,
-    progress: Callable[[float], None] | None = None,
-    *,
-    tolerance: float | str | None = None,
-    kind: str | None = None,
+    frame: Frame, answer: Answer, progress: Callable[[float], None] | None = None, **options: Any
 ) -> Verdict:
-    """Compare with a moment of a run, such as the one that the window shows."""
-    choices = parse_options(CHECK_OPTIONS, {"tolerance": tolerance, "kind": kind}, "option")
-    return _verdict(frame, _read(answer, frame.mdp), progress, **choices)
+    """Compare with a moment of a run, such as the one that the window shows. `options` are CHECK_OPTIONS."""
+    return _verdict(frame, _read(answer, frame.mdp), progress, **check_options(frame.world, options))
+
+
+def _taken(keywords: dict[str, Any], options: Sequence[Option]) -> dict[str, Any]:
+    """Remove these options' keywords, and return them."""
+    return {option.name: keywords.pop(option.name) for option in options if option.name in keywords}
 
 
 def _read(answer: Answer, mdp: MDP) -> CellTable:
@@ -101,7 +98,7 @@ def _verdict(
 ) -> Verdict:
     kinds = _kinds(table, frame.mdp, kind)
     marker = (LearnerCheck if frame.spec.learns else PlannerCheck)(frame, _never_falling(progress))
-    return verdict_on(marker.marks(table, kinds, tolerance), _standard(frame))
+    return verdict_on(marker.marks(table, kinds, tolerance), _standard(frame), marker.optimum)
 
 
 def _kinds(table: CellTable, mdp: MDP, chosen: AnswerKind | None) -> list[AnswerKind]:

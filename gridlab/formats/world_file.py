@@ -30,7 +30,7 @@ MAX_STEPS = 500
 
 _UNPAINTED: dict[str, type[BaseWorld]] = {"car_rental": CarRental, "rock_paper_scissors": RockPaperScissors}
 _PAINTED_KEYS = ("map", "policy", "tiles")
-_KEYS = ("format", "title", "notes", *_PAINTED_KEYS, *_UNPAINTED, "rules", "run", "steps")
+_KEYS = ("format", "title", "notes", *_PAINTED_KEYS, *_UNPAINTED, "rules", "run", "check", "steps")
 _ARROW_SETS = (ARROW_SYMBOLS, "←↓→↑", "LDRU", "ldru")
 _ARROW_CODES = {
     **{ord(sign): index for signs in _ARROW_SETS for index, sign in enumerate(signs)},
@@ -61,7 +61,8 @@ def world_from_table(table: Mapping[str, Any]) -> BaseWorld:
     if len(steps) > MAX_STEPS:
         raise InputError(f"a lesson can have at most {MAX_STEPS} steps, not {len(steps):,}")
     title, notes = (Option(key, "", "text", "", "").parse(table.get(key, "")) for key in ("title", "notes"))
-    return replace(world, title=title, notes=notes, run=table_in(table, "run"), steps=tuple(steps))
+    run, check = table_in(table, "run"), table_in(table, "check")
+    return replace(world, title=title, notes=notes, run=run, check_options=check, steps=tuple(steps))
 
 
 def _check_keys(table: Mapping[str, Any]) -> None:
@@ -154,7 +155,7 @@ def world_table(world: BaseWorld, typed: Mapping[str, Any] | None = None) -> Tab
     else:
         key = next(key for key, kind in _UNPAINTED.items() if isinstance(world, kind))
         table |= {key: world.parameters, "rules": rules}
-    table |= {"run": world.run, "steps": world.steps}
+    table |= {"run": world.run, "check": world.check_options, "steps": world.steps}
     return {key: _plain(value) for key, value in table.items() if value or key in _UNPAINTED}
 
 

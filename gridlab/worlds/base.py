@@ -33,6 +33,8 @@ class BaseWorld(ABC):
     rules: Rules = field(default_factory=Rules)
     run: Mapping[str, Any] = field(default_factory=dict)
     """The algorithm and options to open on."""
+    check_options: Mapping[str, Any] = field(default_factory=dict)
+    """How answers are judged, unless the user says otherwise."""
     steps: tuple[Mapping[str, Any], ...] = ()
     """A lesson's steps, as the file's tables."""
     source: str = ""
@@ -62,7 +64,8 @@ class BaseWorld(ABC):
 
     def behaves_like(self, other: "BaseWorld") -> bool:
         """Whether the two make the same MDP, whatever their titles, painted policies and settings."""
-        names = {each.name for each in fields(self)} - {"title", "notes", "steps", "source", "run", "arrows"}
+        settings = {"title", "notes", "steps", "source", "run", "check_options", "arrows"}
+        names = {each.name for each in fields(self)} - settings
         pairs = ((getattr(self, name), getattr(other, name)) for name in names)
         return type(self) is type(other) and all(
             mine is theirs

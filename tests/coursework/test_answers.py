@@ -221,6 +221,7 @@ def test_a_tolerance_is_what_a_policy_may_lose_in_all():
     world = World.from_map(["S.G", "..."], gamma=1, step_reward=-1)
     detour = "v > G\n> ^ ^"
     assert [check_answer(world, detour, tolerance=each).right for each in (None, 1.9, 2)] == [0, 0, 1]
+    assert "right, to within 2" in check_answer(world, detour, tolerance=2).summary
     assert not check_answer(world, "< > G\n> ^ ^", tolerance=2).right
 
 
@@ -230,6 +231,31 @@ def test_the_kind_can_be_chosen():
     assert named(check_answer(world, "1 1 0", kind="values")) == "no-discount"
     with pytest.raises(InputError, match="can be read as values, but not as a policy"):
         check_answer(world, "0.9 1 0", kind="policy")
+
+
+def test_a_world_s_file_can_say_how_to_judge(tmp_path):
+    (path := tmp_path / "road.gridlab").write_text('map = "S..G"\n\n[check]\ntolerance = 0.2  # generous\n')
+    (answer := tmp_path / "mine.txt").write_text("0.7 0.9 1 0")
+    assert "right, to within 0.2" in check(path, answer).summary
+    assert not check(path, answer, tolerance=0.1).right and not check(path, answer, tolerance=None).right
+    assert [main(["check", str(path), str(answer), *more]) for more in ([], ["--tolerance", "none"])] == [
+        0,
+        1,
+    ]
+    load(path, gamma=0.8).save(path)
+    assert "[check]\ntolerance = 0.2  # generous" in path.read_text()
+    path.write_text('map = "S..G"\n[check]\ntolerence = 1')
+    with pytest.raises(InputError, match=r"\[check\].*'tolerance'"):
+        check(path, answer)
+
+
+def test_a_very_wrong_policy_is_still_read_as_a_policy():
+    verdict = check("frozenlake-4x4", [0] * 14 + [2, 0])
+    assert (verdict.kind, verdict.right) == ("policy", False)
+
+
+def test_a_missing_number_is_no_small_error():
+    assert check(World.from_map("S..G"), [np.nan, 0.9, 1, 0]).largest_error == np.inf
 
 
 def test_check_takes_names_rules_and_python_s_own_tables(tmp_path):

@@ -1,4 +1,4 @@
-"""Which cells of an answer differ from the right ones."""
+"""The right answer, and which cells of a table differ from it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,10 +11,9 @@ from gridlab.coursework.checking.options import AnswerKind
 from gridlab.exact.optimum import Optimum
 from gridlab.exact.solver import ExactSolver
 from gridlab.formats.number_tables.policies import policy_by_state
-from gridlab.formats.number_tables.precision import UNROUNDED, precision_of
 from gridlab.formats.number_tables.reading import CellTable
 from gridlab.kernels.bellman import best_table, q_table
-from gridlab.mdp import ACTING, EXIT, MDP, VOID, Bools, Floats, States, make_model
+from gridlab.mdp import ACTING, EXIT, MDP, VOID, Bools, Floats, make_model
 from gridlab.runs.frame import Frame
 
 _OWN_SHARE = 1e-5  # of the terms behind a number, which covers sums in single precision
@@ -96,7 +95,7 @@ class AnswerKey:
         return table.precision.slack(right) + _OWN_SHARE * sizes + _NOISE * largest(right)
 
     def wrong(self, table: CellTable, kind: AnswerKind) -> Bools:
-        """[cell]"""
+        """[cell]: whether a number is beyond its margin, or an action is not good enough."""
         if kind == "policy":
             return self._wrong_actions(table)
         return np.asarray((self.errors(table, kind) > self.margins(table, kind)).any(axis=1))
@@ -119,11 +118,16 @@ class AnswerKey:
         with np.errstate(invalid="ignore"):
             return np.where(self.acting & (earned < right), right - earned, 0)
 
+    def takes_worse_actions(self, chances: Floats) -> Bools:
+        """[cell]: whether a policy's chances are blank there, or give any to an action that is not best."""
+        worse = ((chances != 0) & ~self.best) | np.isnan(chances)
+        return np.asarray(worse.any(axis=1) & self.acting)
+
     def _wrong_actions(self, table: CellTable) -> Bools:
         """A policy takes only best actions, and earns the optimum. Before that, it may be the run's own."""
         if (chances := table.as_policy(self.mdp)) is None:
             return self.acting
-        not_best = np.asarray((((chances != 0) & ~self.best) | np.isnan(chances)).any(axis=1) & self.acting)
+        not_best = self.takes_worse_actions(chances)
         if self.optimal:
             if not_best.any() or (self.mdp.gamma <= _PATIENT and not self.tolerance):
                 return not_best
@@ -157,23 +161,6 @@ class AnswerKey:
         return np.asarray(np.maximum(taken, values[cells, None]))
 
 
-class TableSearch:
-    """A search for the cause of a table that differs from a planner's answer at `frame`."""
-
-    def __init__(
-        self,
-        frame: Frame,
-        truth: AnswerKey | None,
-        table: CellTable,
-        kind: AnswerKind,
-        progress: Callable[[float], None],
-    ) -> None:
-        """`truth` is where the sweeps lead, if the table is to be compared with that."""
-        self._frame, self._truth, self._table, self._kind = frame, truth, table, kind
-        self._options, self._progress = frame.algorithm.config.options, progress
-        self._key = truth or AnswerKey.of(frame)
-
-
 def exact_key(backup: Backup, progress: Callable[[float], None]) -> AnswerKey:
     """The key to the values that a right backup settles at: a policy's own, or the optimum."""
     solver = ExactSolver(backup.mdp, progress=lambda _: progress(0))
@@ -202,15 +189,6 @@ def state_values(table: CellTable, backup: Backup) -> Floats:
     return values
 
 
-def residual(table: CellTable, kind: AnswerKind, backup: Backup, cells: States | None = None) -> float:
-    """The most that one backup would change a number of these acting cells, or of any."""
-    mdp, values = backup.mdp, state_values(table, backup)
-    acting = np.flatnonzero(mdp.model.role == ACTING) if cells is None else cells
-    new = backup(values, acting)[:, None] if kind == "values" else q_table(mdp, values, acting)
-    with np.errstate(invalid="ignore"):
-        return largest(new - table.numbers[acting])
-
-
 def greedy_policy(table: CellTable, kind: AnswerKind, mdp: MDP) -> Floats:
     """[state, action]: the policy that the table is, or that is greedy for it with ties split evenly."""
     if kind == "values":
@@ -221,29 +199,3 @@ def greedy_policy(table: CellTable, kind: AnswerKind, mdp: MDP) -> Floats:
         q = np.where(mdp.allowed()[: mdp.cells], table.numbers, np.nan)
         chosen = q == row_max(q)[:, None]
     return policy_by_state(chosen.astype(np.float64), mdp)
-
-
-def is_untouched(table: CellTable, mdp: MDP) -> bool:
-    """Whether every acting cell still holds 0."""
-    return not np.nan_to_num(table.numbers[mdp.model.role[: mdp.cells] == ACTING]).any()
-
-
-def readings(table: CellTable, mdp: MDP) -> list[CellTable]:
-    """The table at each precision that it may have, the finer first. Zeros are never rounded numbers.
-
-    A rounding that keeps fewer than two digits, or that is coarser than the numbers are written, is in
-    doubt: a slip that gives the very numbers is likelier. So a finer reading comes before it.
-    """
-    if table.named:
-        return [table]
-    exact, acting = replace(table, precision=UNROUNDED), mdp.model.role[: mdp.cells] == ACTING
-    if not state_values(table, Backup(mdp))[: mdp.cells][acting].any():
-        return [exact]
-    numbers = table.numbers[mdp.model.role[: mdp.cells] != VOID]
-    top, written, own = largest(table.numbers[acting]), table.precision, precision_of(numbers)
-    first = table if top > 9.5 * written.unit else exact
-    if written.decimals > max(own.decimals, 1) and len(np.unique(abs(numbers))) < 5:
-        return [first]  # 0.5000 and 1.0000 are too few to show that their zeros are padding
-    while largest(numbers) < (1.5 if own.decimals >= 0 else 9.5) * own.unit:
-        own = own._replace(decimals=own.decimals + 1)
-    return [first] if own == first.precision else [first, replace(table, precision=own)]

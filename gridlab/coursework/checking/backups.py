@@ -75,6 +75,14 @@ def reward_unweighted(mdp: MDP) -> Iterator[MDP]:
         yield _by_state(mdp, chance, paid=(chance > 0).astype(np.float64))
 
 
+def reward_discounted(mdp: MDP) -> MDP:
+    """What `q += p * γ * (r + v)` makes of the model."""
+    model = mdp.model
+    rewards = model.gamma * model.action_reward, model.gamma * model.outcome_reward
+    parts = (model.successor, model.table, model.chance, *rewards, model.role)
+    return replace(mdp, model=make_model(*parts, model.gamma, np.isfinite(model.reward)))
+
+
 def _listings(mdp: MDP) -> Iterator[tuple[Floats, States]]:
     """[state, action, outcome]: each entry's chance in `P[state][action]`, and its place in that list."""
     model = mdp.model

@@ -6,8 +6,8 @@ from itertools import chain, permutations
 
 import numpy as np
 
+from gridlab.coursework.checking.marks import Slip
 from gridlab.coursework.checking.options import AnswerKind
-from gridlab.coursework.checking.verdict import Slip
 from gridlab.formats.number_tables.reading import CellTable
 from gridlab.mdp import MDP
 

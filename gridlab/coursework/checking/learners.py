@@ -6,23 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from gridlab.coursework.checking.answer_key import (
-    AnswerKey,
-    exact_key,
-    greedy_policy,
-    is_untouched,
-    largest,
-    readings,
-)
+from gridlab.coursework.checking.answer_key import AnswerKey, exact_key, greedy_policy, largest
 from gridlab.coursework.checking.backups import Backup
 from gridlab.coursework.checking.layout_slips import layout_slip
+from gridlab.coursework.checking.learner_limits import best_with_aliases, exploring
+from gridlab.coursework.checking.marks import Marks, Slip
 from gridlab.coursework.checking.options import AnswerKind
-from gridlab.coursework.checking.verdict import Marks, Slip
+from gridlab.coursework.checking.rounding import is_untouched, readings
 from gridlab.exact.solver import ExactSolver
 from gridlab.formats.number_tables.policies import policy_by_state
 from gridlab.formats.number_tables.reading import CellTable
-from gridlab.kernels.bellman import best_table, q_table
-from gridlab.mdp import MDP, Floats, make_model
+from gridlab.kernels.bellman import best_table
+from gridlab.mdp import Floats
 from gridlab.numerals import number
 from gridlab.runs.frame import Frame
 
@@ -43,13 +38,10 @@ class LearnerCheck:
         policy = frame.whole_policy() if frame.algorithm.evaluates_only else None
         self._truth = exact_key(Backup(frame.mdp, policy), progress)
         self._epsilon = float(frame.algorithm.config.options.get("epsilon") or 0)
+        self.optimum = self._truth.values if self._truth.optimal else None
 
     def marks(self, table: CellTable, kinds: list[AnswerKind], tolerance: float | None) -> Marks:
         """`kinds` are what the table could be, the likelier first."""
-        marks = self._with_slip(table, kinds, tolerance)
-        return marks._replace(optimum=self._truth.values) if self._truth.optimal else marks
-
-    def _with_slip(self, table: CellTable, kinds: list[AnswerKind], tolerance: float | None) -> Marks:
         if kinds == ["q", "policy"] and self._truth.optimal:  # chances are their own greedy policy's Q-values
             kinds = ["policy"]
         marked = [self._marked(table, kind, tolerance) for kind in kinds]
@@ -90,12 +82,11 @@ class LearnerCheck:
     def _by_values(self, table: CellTable, kind: AnswerKind, tolerance: float | None) -> Marks:
         truths = [self._truth]
         if self._frame.spec.on_policy and self._truth.optimal:
-            truths.append(replace(self._truth, values=self._exploring_values(self._epsilon), source=None))
+            truths.append(self._best_exploring(self._epsilon))
         keys = [self._with_margin(truth, tolerance) for truth in truths]
         wrongs = [key.wrong(table, kind) for key in keys]
-        rule = "Learned values may be off by"
         share = f", which is {VALUE_SHARE:.0%} of the true values' range" if tolerance is None else ""
-        remark = f"{rule} {number(keys[0].tolerance or 0, 3)}{share}."
+        remark = f"Learned values may be off by {number(keys[0].tolerance or 0, 3)}{share}."
         if wrongs[0].any() and not wrongs[-1].any():
             remark = f"They are those of the best ε-greedy policy, with ε = {number(self._epsilon)}."
             return Marks(table, kind, keys[0], wrongs[-1], remark=remark)
@@ -116,47 +107,49 @@ class LearnerCheck:
 
     def _by_earnings(self, table: CellTable, kind: AnswerKind, tolerance: float | None) -> Marks:
         mdp, truth = self._mdp, self._truth
-        policies = [greedy_policy(table, kind, mdp)]
-        if kind == "policy" and not np.isin(policies[0], (0, 1))[: mdp.cells][truth.acting].all():
-            policies.append(greedy_policy(replace(table, numbers=policies[0][: mdp.cells]), "q", mdp))
-        earnings = [self._solver.values_of(policy) for policy in policies]
-        chosen = int(np.argmax([*map(self._solver.start_value, earnings)]))
-        policy, earned = policies[chosen], earnings[chosen]
-        if chosen:
-            table = replace(table, numbers=policy[: mdp.cells], named=True)
+        policy = greedy_policy(table, kind, mdp)
+        earned = self._solver.values_of(policy)
+        if kind == "policy" and not np.isin(policy, (0, 1))[: mdp.cells][truth.acting].all():
+            # Chances may include exploring, so their likeliest actions count if those earn more.
+            likeliest = greedy_policy(replace(table, numbers=policy[: mdp.cells]), "q", mdp)
+            likeliest_earned = self._solver.values_of(likeliest)
+            if self._solver.start_value(likeliest_earned) > self._solver.start_value(earned):
+                policy, earned = likeliest, likeliest_earned
+                table = replace(table, numbers=policy[: mdp.cells], named=True)
         marks = Marks(table, kind, truth, np.zeros(mdp.cells, np.bool_), by_earnings=True)
+        within = f"{EARNINGS_SHARE:.0%}" if tolerance is None else number(tolerance)
         for name, goal in self._goals.items():
-            share = EARNINGS_SHARE * (
-                (abs(goal) if np.isfinite(goal) else 0) or largest(truth.values[mdp.live])
-            )
-            margin = share if tolerance is None else tolerance + 1e-9 * share
-            within = f"{EARNINGS_SHARE:.0%}" if tolerance is None else number(tolerance)
+            size = abs(goal) if 0 < abs(goal) < np.inf else largest(truth.values[mdp.live])
+            margin = EARNINGS_SHARE * size if tolerance is None else tolerance + 1e-11 * size
+            rule = f"From the start, a learned policy must come within {within} of {name}, {number(goal, 6)}"
             if self._solver.start_value(earned) >= goal - margin:
-                return marks._replace(remark=f"From the start, that comes within {within} of {name}.")
+                return marks._replace(remark=f"{rule}, and yours does.")
         short = self._solver.reachable(policy)[: mdp.cells] & (truth.losses(earned) > 0)
         to_blame = short & ((policy[: mdp.cells] > 0) & ~truth.best).any(axis=1)
-        remark = f"From the start, a learned policy must come within {within} of {name}, {number(goal, 6)}."
-        return marks._replace(wrong=to_blame if to_blame.any() else short, remark=remark)
+        return marks._replace(wrong=to_blame if to_blame.any() else short, remark=f"{rule}.")
 
     @cached_property
     def _goals(self) -> dict[str, float]:
         """What a learned policy may be measured against, and its value from the start."""
         mdp, solver = self._mdp, self._solver
-        goals = {"the optimum": solver.start_value(self._truth.values)}
+        best = solver.start_value(self._truth.values)
+        goals = {"the optimum": best}
         if self._frame.spec.on_policy and self._epsilon:
             # A learner's noise makes it about as wary as twice its ε does. On the cliff with ε = 0.1, the
             # best ε-greedy policy takes the middle row, and SARSA mostly the top one, as in the book.
             epsilons = (self._epsilon, min(2 * self._epsilon, 1))
-            routes = (solver.values_of(self._greedy(self._exploring_values(each))) for each in epsilons)
-            if finite := [value for value in map(solver.start_value, routes) if np.isfinite(value)]:
-                goals["the safe route of an ε-greedy learner"] = min(finite)
+            routes = (solver.values_of(self._greedy(self._best_exploring(each).values)) for each in epsilons)
+            safe = min(filter(np.isfinite, map(solver.start_value, routes)), default=best)
+            if not np.isclose(safe, best, rtol=1e-9, atol=0):
+                goals["the safe route of an ε-greedy learner"] = safe
         if mdp.observation.max() + 1 < mdp.states <= _MOST_CLIMBED:
-            goals["the best for a learner to whom cells look alike"] = _best_with_aliases(solver)
+            goals["the best for a learner to whom cells look alike"] = best_with_aliases(solver)
         return goals
 
-    def _exploring_values(self, epsilon: float) -> Floats:
-        """[state]: the values of the best ε-greedy policy."""
-        return exact_key(Backup(_exploring(self._mdp, epsilon)), self._progress).values
+    def _best_exploring(self, epsilon: float) -> AnswerKey:
+        """The key to the best ε-greedy policy's values, in the world as it is."""
+        values = exact_key(Backup(exploring(self._mdp, epsilon)), self._progress).values
+        return AnswerKey(self._truth.backup, values)
 
     def _greedy(self, values: Floats) -> Floats:
         chosen = best_table(self._mdp, values, np.arange(self._mdp.cells))
@@ -166,9 +159,8 @@ class LearnerCheck:
         """If Q-values handed in for Q-learning are, along its route, those of the best ε-greedy policy."""
         if marks.kind != "q" or self._frame.spec.name != "q-learning" or not self._epsilon:
             return None
-        values = self._exploring_values(self._epsilon)
-        key = self._with_margin(replace(self._truth, values=values, source=None), None)
-        route = self._greedy(values)
+        key = self._with_margin(self._best_exploring(self._epsilon), None)
+        route = self._greedy(key.values)
         taken = (route > 0)[: self._mdp.cells] & self._solver.reachable(route)[: self._mdp.cells, None]
         errors = [each.errors(marks.table, "q")[taken].max(initial=0) for each in (key, self._truth)]
         if not errors[0] <= (key.tolerance or 0) < errors[1] / 2:
@@ -177,39 +169,3 @@ class LearnerCheck:
             "These are SARSA's Q-values, which count the cost of exploring. Q-learning's target takes a max."
         )
         return Slip("sarsa-for-q-learning", message)
-
-
-def _exploring(mdp: MDP, epsilon: float) -> MDP:
-    """The world as an ε-greedy agent meets it: with chance ε, a random action stands in for its own."""
-    model, allowed = mdp.model, np.isfinite(mdp.model.reward)
-    shares = allowed / np.maximum(allowed.sum(axis=1, keepdims=True), 1)
-    chance = (1 - epsilon) * model.chance + epsilon * np.einsum("ta,tao->to", shares, model.chance)[:, None]
-    reward = (1 - epsilon) * model.action_reward + epsilon * (shares * model.action_reward).sum(
-        1, keepdims=True
-    )
-    parts = (model.successor, model.table, chance, reward, model.outcome_reward, model.role)
-    return replace(mdp, model=make_model(*parts, model.gamma, allowed))
-
-
-def _best_with_aliases(solver: ExactSolver) -> float:
-    """The best start value found for a softmax policy of what the learner sees, by its exact gradient."""
-    from scipy.optimize import minimize
-    from scipy.special import softmax
-
-    mdp, seen = solver.mdp, solver.mdp.observation
-    shape = int(seen.max()) + 1, len(mdp.actions)
-
-    def loss(preferences: Floats) -> tuple[float, Floats]:
-        policy = softmax(preferences.reshape(shape), axis=1)[seen]
-        values, gradient = solver.values_of(policy), np.zeros(shape)
-        with np.errstate(all="ignore"):
-            advantages = q_table(mdp, values, np.arange(mdp.states)) - values[:, None]
-            rises = solver.occupancy(policy, mdp.gamma)[:, None] * policy * advantages
-        np.add.at(gradient, seen, np.where(np.isfinite(rises), rises, 0))
-        return -solver.start_value(values), -gradient.ravel()
-
-    starts = np.random.default_rng(0).normal(0, 0.5, (3, shape[0] * shape[1]))
-    bounds = [(-10, 10)] * starts.shape[1]
-    with np.errstate(all="ignore"):
-        best = max(-float(minimize(loss, start, jac=True, bounds=bounds).fun) for start in starts)
-    return best if np.isfinite(best) else solver.start_value(solver.optimum.values)

@@ -1,8 +1,11 @@
 """What can be chosen about a check. Importing this loads no numba."""
 
-from typing import Literal, get_args
+from collections.abc import Mapping
+from typing import Any, Literal, get_args
 
-from gridlab.options import Option
+from gridlab.errors import within
+from gridlab.options import Option, defaults, parse_options
+from gridlab.worlds.base import BaseWorld
 
 AnswerKind = Literal["values", "q", "policy"]
 
@@ -27,3 +30,10 @@ CHECK_OPTIONS = (
         unset="automatic",
     ),
 )
+
+
+def check_options(world: BaseWorld, given: Mapping[str, object]) -> dict[str, Any]:
+    """Each of CHECK_OPTIONS: as given, or else as the world's file has it."""
+    with within("[check]"):
+        saved = parse_options(CHECK_OPTIONS, world.check_options, "option")
+    return defaults(CHECK_OPTIONS) | saved | parse_options(CHECK_OPTIONS, given, "option")

@@ -8,37 +8,39 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab.coursework.checking.answer_key import (
-    AnswerKey,
-    TableSearch,
-    exact_key,
-    largest,
-    residual,
-    state_values,
+from gridlab.coursework.checking.answer_key import AnswerKey, exact_key, largest, state_values
+from gridlab.coursework.checking.backups import (
+    Backup,
+    last_outcome_only,
+    reward_discounted,
+    reward_unweighted,
+    with_gamma,
 )
-from gridlab.coursework.checking.backups import Backup, last_outcome_only, reward_unweighted, with_gamma
-from gridlab.coursework.checking.stopping import most_sweeps, ordinary_theta
-from gridlab.coursework.checking.verdict import Slip
+from gridlab.coursework.checking.marks import Marks, Slip
+from gridlab.coursework.checking.search import TableSearch, most_sweeps, ordinary_theta, residual
 from gridlab.formats.number_tables.policies import policy_by_state
 from gridlab.formats.number_tables.precision import precision_of
 from gridlab.kernels.bellman import q_table
-from gridlab.mdp import EXIT, MDP, States, make_model
+from gridlab.mdp import EXIT, MDP, Floats, States, make_model
 from gridlab.numerals import counted, number
 from gridlab.runs.run import Run
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
 
-CONVENTIONS = {
+_CONVENTIONS = {
     "enter": "pay on landing, and are worth 0",
     "exit": "pay on one more step, and are worth their reward",
 }
-LAST_OUTCOME_ONLY = Slip(
+_LAST_OUTCOME_ONLY = Slip(
     "last-outcome-only", "Only the last outcome of each action counts, as when a sum has = for +=."
 )
-REWARD_UNWEIGHTED = Slip(
+_REWARD_UNWEIGHTED = Slip(
     "reward-unweighted", "The reward is outside the chance: you have r + p γ v(s′) for p [ r + γ v(s′) ]."
 )
-MAX_FOR_SUM = Slip("max-for-sum", "You took the largest of the terms π(a|s) q(s, a), in place of their sum.")
+_REWARD_DISCOUNTED = Slip(
+    "reward-discounted", "The reward is discounted too: you have γ [ r + v(s′) ] for r + γ v(s′)."
+)
+_MAX_FOR_SUM = Slip("max-for-sum", "You took the largest of the terms π(a|s) q(s, a), in place of their sum.")
 
 _USUAL_GAMMAS = (0.9, 0.99, 0.95, 0.8, 0.5)
 _MOST_SAMPLED = 2000
@@ -157,8 +159,8 @@ class SlipSearch(TableSearch):
         if not isinstance(world, World) or not self._key.terminal.any():
             return
         own = world.rules.terminal_reward
-        (other,) = CONVENTIONS.keys() - {own}
-        ways = f"your terminal cells {CONVENTIONS[other]}. Here they {CONVENTIONS[own]}"
+        (other,) = _CONVENTIONS.keys() - {own}
+        ways = f"your terminal cells {_CONVENTIONS[other]}. Here they {_CONVENTIONS[own]}"
         slip = Slip("terminal-convention", f"You used the other terminal convention: {ways}.")
         yield self._of_world(slip, world.with_rules(terminal_reward=other))
         if self._key.wrong(self._table, self._kind)[self._key.acting].any():
@@ -174,8 +176,9 @@ class SlipSearch(TableSearch):
             yield self._of_world(slip, replace(world, tiles=tiles).with_rules(success=1))
 
     def _other_gammas(self, gammas: list[float]) -> Iterator[Variant]:
+        """Never 0, whose values are simply those of the first sweep."""
         world, own = self._frame.world, self._frame.mdp.gamma
-        for gamma in dict.fromkeys(gamma for gamma in gammas if gamma != own and 0 <= gamma <= 1):
+        for gamma in dict.fromkeys(gamma for gamma in gammas if gamma != own and 0 < gamma <= 1):
             found = f"this is the answer with γ = {number(gamma, 6)}, not {number(own, 6)}."
             if gamma == 1:
                 slip = Slip("no-discount", f"γ is left out: {found}")
@@ -212,10 +215,12 @@ class SlipSearch(TableSearch):
     def _other_backups(self) -> Iterator[Variant]:
         right, variants = self._key.backup, []
         if not np.isin(right.mdp.model.chance, (0, 1)).all():
-            variants += [(LAST_OUTCOME_ONLY, right.on(mdp)) for mdp in last_outcome_only(right.mdp)]
-            variants += [(REWARD_UNWEIGHTED, right.on(mdp)) for mdp in reward_unweighted(right.mdp)]
+            variants += [(_LAST_OUTCOME_ONLY, right.on(mdp)) for mdp in last_outcome_only(right.mdp)]
+            variants += [(_REWARD_UNWEIGHTED, right.on(mdp)) for mdp in reward_unweighted(right.mdp)]
+        if 0 < right.mdp.gamma < 1 and self._kind != "policy":
+            variants.append((_REWARD_DISCOUNTED, right.on(reward_discounted(right.mdp))))
         if right.policy is not None:
-            variants.append((MAX_FOR_SUM, replace(right, max_for_sum=True)))
+            variants.append((_MAX_FOR_SUM, replace(right, max_for_sum=True)))
         for slip, backup in variants:
             yield Variant(slip, backup, partial(self._swept, backup))
 
@@ -252,13 +257,30 @@ class SlipSearch(TableSearch):
             yield Variant(slip, backup, partial(exact_key, backup, self._progress))
 
 
+def terminal_slip(marks: Marks, world: BaseWorld) -> Slip | None:
+    """If only terminal cells differ, and they hold what the other convention gives them."""
+    if marks.wrong[marks.key.acting].any() or not isinstance(world, World):
+        return None
+    own, given = world.rules.terminal_reward, marks.table.numbers[marks.wrong]
+    other = _pays(world)[world.cells.ravel()[marks.wrong], None] if own == "enter" else np.zeros(1)
+    if (abs(given - other) > marks.table.precision.slack(other) + 1e-6 * abs(other)).any():
+        return None
+    message = f"Only terminal cells differ. By this world's terminal convention they {_CONVENTIONS[own]}."
+    return Slip("terminal-convention", message)
+
+
+def _pays(world: World) -> Floats:
+    """[tile]: its reward."""
+    return np.array([world.rules.step_reward if tile.reward is None else tile.reward for tile in world.tiles])
+
+
 def _paying_twice(world: World) -> Iterator[World]:
     """A terminal cell's value may be filled in by the first sweep, or be there from the start."""
     yield _PaysTwice(**{field.name: getattr(world, field.name) for field in fields(world)})
-    tiles = []
-    for tile in world.tiles:
-        twice = (1 + world.rules.gamma) * (world.rules.step_reward if tile.reward is None else tile.reward)
-        tiles.append(replace(tile, reward=twice) if tile.kind in ("goal", "hole") else tile)
+    tiles = (
+        replace(tile, reward=(1 + world.rules.gamma) * float(pay)) if tile.kind in ("goal", "hole") else tile
+        for tile, pay in zip(world.tiles, _pays(world), strict=True)
+    )
     yield replace(world, tiles=tuple(tiles)).with_rules(terminal_reward="enter")
 
 

@@ -5,17 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from gridlab.coursework.checking.answer_key import AnswerKey, exact_key, is_untouched, readings
+from gridlab.coursework.checking.answer_key import AnswerKey, exact_key
 from gridlab.coursework.checking.layout_slips import layout_slip
+from gridlab.coursework.checking.marks import Marks
 from gridlab.coursework.checking.options import AnswerKind
-from gridlab.coursework.checking.planner_slips import CONVENTIONS, SlipSearch
-from gridlab.coursework.checking.stopping import SweepSearch, ordinary_theta
-from gridlab.coursework.checking.verdict import Marks, Slip
+from gridlab.coursework.checking.planner_slips import SlipSearch, terminal_slip
+from gridlab.coursework.checking.rounding import is_untouched, readings
+from gridlab.coursework.checking.search import ordinary_theta
+from gridlab.coursework.checking.stopping import SweepSearch
 from gridlab.formats.number_tables.precision import UNROUNDED
 from gridlab.formats.number_tables.reading import CellTable
 from gridlab.numerals import number
 from gridlab.runs.frame import Frame
-from gridlab.worlds.world import World
+
+_POLICY_DOUBT = "That is a guess, since other slips can give the same policy: check your values to be sure."
+_ROUNDING_DOUBT = "The right numbers, coarsely rounded, look the same: if yours are, give more digits."
 
 
 class PlannerCheck:
@@ -31,18 +35,14 @@ class PlannerCheck:
         self._theta = frame.algorithm.config.options.get("theta") or 0
         self._truth = self._exact if self._exact and self._theta <= ordinary_theta(self._exact) else None
         """The same, unless a large θ asks for one sweep in particular."""
+        self.optimum = self._exact.values if self._exact and self._exact.optimal else None
 
     def marks(self, table: CellTable, kinds: list[AnswerKind], tolerance: float | None) -> Marks:
         """`kinds` are what the table could be, the likelier first."""
         if len(kinds) > 1 and self._is_mostly_right(table, kinds[0]):
             kinds = kinds[:1]
         if tolerance is None:
-            marks = self._by_usual_allowances(table, kinds)
-        else:
-            marks = self._by_tolerance(table, kinds, tolerance)
-        return marks._replace(optimum=self._exact.values) if self._exact and self._exact.optimal else marks
-
-    def _by_tolerance(self, table: CellTable, kinds: list[AnswerKind], tolerance: float) -> Marks:
+            return self._by_usual_allowances(table, kinds)
         for kind in kinds:
             if (marks := self._marked(table, kind, tolerance)).right:
                 return marks
@@ -67,17 +67,11 @@ class PlannerCheck:
         marked = [self._marked(table if kind == "policy" else as_written, kind) for kind in kinds]
         if right := next((marks for marks in marked if marks.right), None):
             return right
-        unexplained = []
-        for marks in marked:
-            if marks.kind == "policy":
-                marks = marks._replace(slip=self._slip(marks))
-            else:
-                marks = self._explained(table, marks)
+        for reading in marked:
+            marks = self._with_slip(reading) if reading.kind == "policy" else self._explained(table, reading)
             if marks.right or marks.slip:
                 return marks
-            unexplained.append(marks)
-        nearest = min(unexplained, key=lambda marks: (marks.wrong.sum(), marks.kind == "q"))
-        return nearest._replace(remark=_remark(nearest))
+        return marks._replace(remark=_remark(marks))  # as a policy, if it can be one
 
     def _explained(self, table: CellTable, first: Marks) -> Marks:
         """Why values or Q-values differ as they are written: by rounding, by stopping, or by a slip."""
@@ -91,8 +85,8 @@ class PlannerCheck:
                 return marks
             if found := sweeps.stopped_at_theta():
                 return self._excused(marks, *found)
-            if slip := self._slip(marks) or sweeps.slip():
-                return marks._replace(slip=slip)
+            if slip := self._with_slip(marks).slip or sweeps.slip():
+                return marks._replace(slip=slip, remark=_ROUNDING_DOUBT if marked[-1].right else "")
         if found := searches[0].nearly_settled():
             return self._excused(first, *found)
         slip = SlipSearch(frame, truth, first.table, kind, self._progress).other_problem_stopped_early()
@@ -119,40 +113,23 @@ class PlannerCheck:
         key = self._truth or marks.key
         return marks._replace(key=key, wrong=np.zeros_like(marks.wrong), remark=remark, theta=theta)
 
-    def _slip(self, marks: Marks) -> Slip | None:
-        """Any but a count of sweeps."""
+    def _with_slip(self, marks: Marks) -> Marks:
+        """With any slip that gives the table, other than a count of sweeps."""
         table, kind, key, wrong = marks[:4]
         if kind == "policy" and key.is_guessable(key.acting):
-            return None  # some slip would fit by luck
+            return marks  # some slip would fit by luck
         if kind != "policy" and is_untouched(table, key.mdp) and wrong[key.acting].any():
-            return None
+            return marks
 
         def is_right(mended: CellTable) -> bool:
             self._progress(0)
             return key.fits(mended, kind)
 
+        if slip := terminal_slip(marks, self._frame.world) or layout_slip(table, kind, key.mdp, is_right):
+            return marks._replace(slip=slip)
         search = SlipSearch(self._frame, self._truth, table, kind, self._progress)
-        return (
-            self._terminal_slip(marks)
-            or layout_slip(table, kind, key.mdp, is_right)
-            or search.other_sweeps()
-            or search.other_problem()
-        )
-
-    def _terminal_slip(self, marks: Marks) -> Slip | None:
-        """If only terminal cells differ, and they hold what the other convention gives them."""
-        world, wrong = self._frame.world, marks.wrong
-        if wrong[marks.key.acting].any() or not isinstance(world, World):
-            return None
-        own, given = world.rules.terminal_reward, marks.table.numbers[wrong]
-        pays = np.array(
-            [world.rules.step_reward if tile.reward is None else tile.reward for tile in world.tiles]
-        )
-        other = pays[world.cells.ravel()[wrong], None] if own == "enter" else np.zeros(1)
-        if (abs(given - other) > marks.table.precision.slack(other) + 1e-6 * abs(other)).any():
-            return None
-        message = f"Only terminal cells differ. By this world's terminal convention they {CONVENTIONS[own]}."
-        return Slip("terminal-convention", message)
+        slip = search.other_sweeps() or search.other_problem()
+        return marks._replace(slip=slip, remark=_POLICY_DOUBT if slip and kind == "policy" else "")
 
 
 def _remark(marks: Marks) -> str:
@@ -161,6 +138,6 @@ def _remark(marks: Marks) -> str:
     if not wrong[key.acting].any():
         return "Only terminal cells differ."
     chances = table.as_policy(key.mdp) if kind == "policy" else None
-    if chances is not None and not ((chances != 0) & ~key.best)[key.acting].any():
+    if chances is not None and not key.takes_worse_actions(chances).any():
         return "Each of your actions ties for best, but together they earn less than the optimum."
     return ""

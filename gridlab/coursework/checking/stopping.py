@@ -1,34 +1,22 @@
 """Answers that differ only by where their sweeps stopped: at an ordinary θ, or at another count."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from math import floor, inf, log10
 from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.coursework.checking.answer_key import AnswerKey, TableSearch, largest, residual
-from gridlab.coursework.checking.verdict import Slip
+from gridlab.coursework.checking.answer_key import AnswerKey, largest
+from gridlab.coursework.checking.marks import Slip
+from gridlab.coursework.checking.search import TableSearch, most_sweeps, ordinary_theta, residual
+from gridlab.mdp import Floats
 from gridlab.numerals import counted, number
+from gridlab.runs.frame import Place
 from gridlab.runs.run import Run
 
-_ORDINARY_THETA = 1e-3
-_MOST_SWEEPS = 3000
-_MOST_BACKUPS = 20_000_000
+_LEEWAY = 3  # times value iteration's error, for another method's
 _PATIENCE = 30  # times as many, for a table that has all but settled
-
-
-def ordinary_theta(truth: AnswerKey) -> float:
-    """10⁻³, scaled down where no reward reaches 1, or no value 0.1, as beside a pit that is easy to avoid."""
-    model = truth.mdp.model
-    reward = largest(model.action_reward) + largest(model.outcome_reward)
-    return _ORDINARY_THETA * min(1, reward, 10 * largest(truth.values[: truth.mdp.cells][truth.acting]))
-
-
-def most_sweeps(key: AnswerKey) -> int:
-    """How many sweeps a search may try."""
-    return min(_MOST_SWEEPS, _MOST_BACKUPS // key.mdp.model.successor.size)
 
 
 class Stop(NamedTuple):
@@ -52,9 +40,6 @@ class Stop(NamedTuple):
 class SweepSearch(TableSearch):
     """Looks for a table of values or Q-values among a planner's sweeps, in either order."""
 
-    _as_far_off_at_theta = False
-    """Whether the sweeps that were tried came to an ordinary θ before they were well beyond the table."""
-
     @cached_property
     def _sweeper(self) -> str:
         """The algorithm whose sweeps lead straight to the truth."""
@@ -73,31 +58,41 @@ class SweepSearch(TableSearch):
         theta = min(stop.round_theta or _just_above(stop.delta), self._theta)
         return theta, (
             f"They are what {stop.algorithm.replace('-', ' ')} gives when it stops at θ = {number(theta)}, "
-            f"after {counted(stop.sweeps, 'sweep')} in {stop.order} order."
+            f"after {counted(stop.sweeps, 'sweep')} ({stop.order} order)."
         )
 
     def nearly_settled(self) -> tuple[float, str] | None:
         """As `stopped_at_theta`, for sweeps of any other method, order or start.
 
-        A backup must move the numbers by less than θ, and by much less than any reward. They must be about
-        as near the truth as value iteration's are then. And the error of stopping is never one cell's alone.
+        A backup must move the numbers by less than θ, and by much less than any reward. They must be about as
+        near the truth as value iteration's are then. And stopping leaves most cells off, never a stray few.
+        Where rounding hides either sign, the errors must follow value iteration's from cell to cell.
         """
         key, table, kind, model = self._key, self._table, self._kind, self._key.mdp.model
         rewards = abs(np.append(model.action_reward, model.outcome_reward))
         theta = min(self._theta, rewards.min(initial=inf, where=rewards > 0) / 20)
-        change, slack = residual(table, kind, key.backup), table.precision.slack(key.numbers(kind))
-        rounding = min(2 * slack.max(), theta)
-        if self._stops or not self._as_far_off_at_theta or not 0 < change < theta + rounding:
+        right, margins, wrong = key.numbers(kind), key.margins(table, kind), key.wrong(table, kind)
+        change, unit = residual(table, kind, key.backup), 2 * table.precision.slack(right).max()
+        if not theta or self._stops or not 0 < change < theta + unit or wrong[key.terminal].any():
             return None
-        excess = (key.errors(table, kind) - slack).clip(min=0)
-        second_worst = np.sort(np.append(excess.max(axis=1), 0))[-2]
-        if (excess > 10 * second_worst + slack / 2).any() or key.wrong(table, kind)[key.terminal].any():
+        usual = self._errors_at_theta()
+        if (key.errors(table, kind) - margins).max() > _LEEWAY * largest(usual):
             return None
-        theta = _just_above(change)
-        return (
-            theta,
-            f"They have all but settled: one more backup changes none by more than θ = {number(theta)}.",
+        is_plain = change < 2 * theta and wrong[key.acting].mean() > 0.5
+        if not is_plain and not (wrong.sum() > 1 and _in_proportion(table.numbers, right, margins, usual)):
+            return None
+        theta = min(_just_above(change), theta)
+        return theta, (
+            f"They have all but settled: rounding apart, one more backup changes none by θ = {number(theta)}."
         )
+
+    def _errors_at_theta(self) -> Floats:
+        """[cell, 1 or action]: the errors of synchronous sweeps that stop at θ, or 0 if they are too slow."""
+        key, run = self._key, self._sweeping(self._sweeper, "synchronous", self._theta)
+        run.go_to(Place("sweep", _PATIENCE * most_sweeps(key)))
+        stopped = AnswerKey(key.backup, run.frame().values) if run.ending else key
+        with np.errstate(invalid="ignore"):
+            return np.asarray(abs(stopped.numbers(self._kind) - key.numbers(self._kind)))
 
     def slip(self) -> Slip | None:
         """Too few or too many sweeps, or the other order, if that gives these numbers."""
@@ -105,7 +100,7 @@ class SweepSearch(TableSearch):
         for stop in self._stops:
             found = f"this is the answer after {counted(stop.sweeps, 'sweep')}"
             if stop.sweeps and stop.order != own_order:
-                found += f" in {stop.order} order"
+                found += f" ({stop.order} order)"
             if self._truth:
                 return Slip("too-few-sweeps", f"Too few sweeps: {found}, before the values have settled.")
             if stop.sweeps != wanted:
@@ -129,15 +124,19 @@ class SweepSearch(TableSearch):
                 stops += found if self._truth else sorted(found, key=lambda stop: abs(stop.sweeps - wanted))
         return stops
 
+    def _sweeping(self, algorithm: str, order: str, theta: float | None) -> Run:
+        """A new run that has no count to stop at. With a θ it sweeps, even if the frame's run solves."""
+        options = dict(self._options) if algorithm == self._frame.spec.name else {}
+        options |= {"order": order, "sweeps": None, "theta": theta, "episodes": None}
+        if "exact" in options and theta:
+            options["exact"] = False
+        return Run(self._frame.world, algorithm, progress=lambda _: self._progress(0), **options)
+
     def _stops_of(self, algorithm: str, order: str) -> Iterator[Stop]:
         key, table, kind = self._key, self._table, self._kind
         # Sweeps only come nearer the truth, so they can't pass the answer once they are well beyond it.
         approaches = self._truth is not None and algorithm == self._sweeper
-        options = dict(self._options) if algorithm == self._frame.spec.name else {}
-        options |= {"order": order, "sweeps": None, "theta": 1e-300 if approaches else None, "episodes": None}
-        if "exact" in options and approaches:
-            options["exact"] = False
-        run, most = Run(self._frame.world, algorithm, **options), most_sweeps(key)
+        run, most = self._sweeping(algorithm, order, 1e-300 if approaches else None), most_sweeps(key)
         slack = table.precision.slack(np.array(largest(table.numbers)))
         gap = (key.errors(table, kind) - table.precision.slack(key.numbers(kind))).max() if approaches else 0
         if approaches and residual(table, kind, key.backup) < self._theta + 2 * slack:
@@ -145,17 +144,25 @@ class SweepSearch(TableSearch):
         values, delta, earlier_delta = run.frame().values, inf, inf
         for sweep in range(most + 1):
             self._progress(sweep / (most + 1))
-            if replace(key, values=values, source=None).fits(table, kind):
+            if AnswerKey(key.backup, values).fits(table, kind):
                 yield Stop(algorithm, order, run.counts["sweeps"], delta, earlier_delta)
             with np.errstate(invalid="ignore"):
                 if approaches and largest(values - key.values) < gap / 3:
                     return
-                self._as_far_off_at_theta |= approaches and delta < self._theta
                 if run.ending:
                     return
                 run.step("sweep")
                 earlier, values = values, run.frame().values
                 delta, earlier_delta = largest(values - earlier), delta
+
+
+def _in_proportion(given: Floats, right: Floats, margins: Floats, usual: Floats) -> bool:
+    """Whether the errors could all be to one side, and roughly the same share of the usual ones."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return any(
+            np.nanmax((errors - margins) / usual) <= _LEEWAY * min(np.nanmin((errors + margins) / usual), 1)
+            for errors in (given - right, right - given)
+        )
 
 
 def _just_above(change: float) -> float:

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from gridlab.algorithms.explanation import Explanation
 from gridlab.algorithms.planning.arithmetic import GREEDY, explain_backup
-from gridlab.coursework.checking.answer_key import AnswerKey, greedy_policy
+from gridlab.coursework.checking.answer_key import greedy_policy
 from gridlab.coursework.checking.backups import row_max
+from gridlab.coursework.checking.marks import Marks, Slip
 from gridlab.coursework.checking.options import AnswerKind
 from gridlab.exact.solver import ExactSolver
-from gridlab.formats.number_tables.reading import CellTable
 from gridlab.mdp import Bools, Cell, Floats
 from gridlab.numerals import counted, number
 from gridlab.runs.frame import Frame
@@ -23,11 +23,6 @@ _SUBJECTS: Mapping[AnswerKind, str] = {
     "policy": "Your policy is",
 }
 _NO_SLIP = "None of the usual slips gives this answer."
-
-
-class Slip(NamedTuple):
-    name: str
-    message: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,38 +76,17 @@ class Verdict:
     __repr__ = __str__
 
 
-class Marks(NamedTuple):
-    """What a check found, before it is put into words."""
-
-    table: CellTable
-    kind: AnswerKind
-    key: AnswerKey
-    wrong: Bools
-    """[cell]"""
-    slip: Slip | None = None
-    remark: str = ""
-    theta: float | None = None
-    by_earnings: bool = False
-    """Whether the table was judged by what its greedy policy earns, and not by its numbers."""
-    optimum: Floats | None = None
-    """[state]: the optimal values, if the greedy policy is to be set beside them."""
-
-    @property
-    def right(self) -> bool:
-        return not self.wrong.any()
-
-
-def verdict_on(marks: Marks, standard: str) -> Verdict:
-    """`standard` names what the answer was compared with, such as 'the optimum'."""
+def verdict_on(marks: Marks, standard: str, optimum: Floats | None) -> Verdict:
+    """`standard` names what the answer was compared with. Its greedy policy is set beside any `optimum`."""
     table, kind, key, wrong = marks[:4]
     solver = ExactSolver(key.mdp)
     earned = solver.values_of(greedy_policy(table, kind, key.mdp))
     error, greedy_value = _largest_error(marks, earned), solver.start_value(earned)
-    measures = _measures(marks, error, greedy_value, solver)
+    best = None if optimum is None else solver.start_value(optimum)
     if wrong.any():
         cells = key.acting if kind == "policy" or marks.by_earnings else key.acting | key.terminal
         finding = f"wrong in {int(wrong.sum()):,} of {counted(int(cells.sum()), 'cell')}"
-        diagnosis = marks.slip.message if marks.slip else marks.remark or _NO_SLIP
+        diagnosis = f"{marks.slip.message} {marks.remark}".strip() if marks.slip else marks.remark or _NO_SLIP
         state = int(wrong.argmax())
         difference = f"The first wrong cell is {key.mdp.cell(state)}: {_difference(marks, state, earned)}."
         arithmetic = _arithmetic(marks, state)
@@ -124,7 +98,7 @@ def verdict_on(marks: Marks, standard: str) -> Verdict:
         f"{_SUBJECTS[kind]} {finding}, compared with {standard}.",
         error,
         greedy_value,
-        measures,
+        _measures(kind, error, greedy_value, best),
         marks.slip,
         diagnosis,
         marks.theta,
@@ -136,7 +110,8 @@ def verdict_on(marks: Marks, standard: str) -> Verdict:
 def _largest_error(marks: Marks, earned: Floats) -> float:
     table, kind, key, wrong = marks[:4]
     if kind != "policy":
-        return float(key.errors(table, kind).max(initial=0, where=~np.isnan(table.numbers)))
+        counts = ~np.isnan(table.numbers) | wrong[:, None]  # a learner may leave cells blank
+        return float(key.errors(table, kind).max(initial=0, where=counts))
     if key.optimal:
         losses = key.losses(earned)
         return float(losses.max()) if wrong.any() or not np.allclose(earned, key.values, 1e-6, 0) else 0.0
@@ -146,26 +121,28 @@ def _largest_error(marks: Marks, earned: Floats) -> float:
     return float(np.fmax.reduce(shortfalls[taken & wrong[:, None]], initial=0))
 
 
-def _measures(marks: Marks, error: float, greedy_value: float, solver: ExactSolver) -> str:
+def _measures(kind: AnswerKind, error: float, greedy_value: float, best: float | None) -> str:
     earns = f"earns {number(greedy_value, 6)} from the start"
-    if marks.optimum is not None:
-        best = solver.start_value(marks.optimum)
-        is_best = greedy_value >= best or np.isclose(greedy_value, best, rtol=1e-6, atol=0)
-        earns += (
-            ", which is the optimum"
-            if is_best
-            else f", {number(best - greedy_value, 3)} less than the optimum"
-        )
-    if marks.kind == "policy":
-        return f"It {earns}." + (f" The most that it loses in a cell is {number(error, 3)}." if error else "")
+    if best is not None:
+        if greedy_value >= best or np.isclose(greedy_value, best, rtol=1e-6, atol=0):
+            earns += ", which is the optimum"
+        elif np.isfinite(best - greedy_value):
+            earns += f", {number(best - greedy_value, 3)} less than the optimum"
+        else:
+            earns += f", where the optimum is {number(best, 6)}"
+    if kind == "policy":
+        worst = f" From its worst cell, it loses {number(error, 3)}." if error else ""
+        return f"Your policy {earns}.{worst}"
     return f"The largest error is {number(error, 3)}, and the greedy policy {earns}."
 
 
 def _allowance(marks: Marks) -> str:
-    if marks.kind == "policy" or marks.remark:
+    if marks.remark:
         return ""
     if marks.key.tolerance is not None:
         return f", to within {number(marks.key.tolerance, 3)}"
+    if marks.kind == "policy":
+        return ""
     decimals, digits = marks.table.precision
     if decimals >= 5:
         return f", to {digits} digits" if digits < 5 else ""

@@ -79,6 +79,10 @@ def test_the_safe_paths_are_right_for_sarsa_alone(row, earned):
     assert check(CLIFF, along_row(row), "sarsa", epsilon=0).right == (row == 2)
 
 
+def test_a_route_that_is_the_optimal_one_is_not_called_safe():
+    assert "2% of the optimum, −15." in check("windy-gridworld", [1] * 70, "sarsa").diagnosis
+
+
 def test_a_needless_detour_is_wrong_for_sarsa_too():
     policy = along_row(0)
     policy[0, 4], policy[1, 4] = 1, 2

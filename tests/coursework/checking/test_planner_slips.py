@@ -43,6 +43,29 @@ def test_slips_over_outcomes(world, merged, slip, habit):
     assert slip_of(world, grid(world, evaluated), "policy-evaluation") == slip
 
 
+@pytest.mark.parametrize(("name", "decimals"), [("frozenlake-4x4", 6), ("frozenlake-8x8", 2)])
+def test_a_discounted_reward(name, decimals):
+    def discounted(ways, values, gamma):
+        return sum(p * gamma * (r + values.get(ahead, 0)) for p, ahead, r in ways)
+
+    world = load(name)
+    values = sweep(world, 1e-9, in_place=True, over_outcomes=discounted)
+    assert slip_of(world, grid(world, values).round(decimals)) == "reward-discounted"
+
+
+def test_one_sweep_is_not_called_a_discount_of_0():
+    world = load("small-gridworld")
+    assert "after 1 sweep," in check(world, grid(world, sweep(world, sweeps=1))).diagnosis
+
+
+def test_a_slip_that_other_causes_would_give_too_is_named_with_that_doubt():
+    never_up = np.nan_to_num(reference.optimal_q(LAKE)).argmax(axis=2)
+    never_up[0, 2] = 0
+    assert "other slips can give the same policy" in check(LAKE, never_up).diagnosis
+    assert "give more digits" in check(World.from_map("S..G", gamma=0.99), [1, 1, 1, 0]).diagnosis
+    assert "give more digits" not in check(World.from_map("S..G", gamma=0.5), [1, 1, 1, 0]).diagnosis
+
+
 def test_the_merged_listing_is_our_environment_s():
     ours, theirs = LAKE.to_gymnasium().P, model(LAKE, merged=True)
     for action in range(4):

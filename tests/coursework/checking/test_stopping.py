@@ -76,6 +76,21 @@ def test_other_methods_orders_and_starts_may_stop_there_too(theta):
         assert check(LAKE, grid(LAKE, values)).right and check(LAKE, q_grid(LAKE, values).round(4)).right
 
 
+def test_other_methods_are_right_at_two_decimals_too():
+    lake = load("frozenlake-8x8")
+    assert check(lake, grid(lake, sweep(lake, 1e-3, in_place=True, backward=True)).round(2)).right
+    assert check(LAKE, grid(LAKE, policy_iteration(LAKE, 1e-3)).round(2)).right
+
+
+@pytest.mark.parametrize("strays", [[(0, 1)], [(0, 1), (2, 2)], [(0, 0), (1, 2), (3, 1)]])
+@pytest.mark.parametrize("error", [-0.001, 0.001, 0.002])
+def test_a_few_cells_that_are_off_in_the_last_digit_did_not_stop_at_theta(strays, error):
+    values = reference.optimal_values(LAKE).round(3)
+    for cell in strays:
+        values[cell] += error
+    assert np.argwhere(check(LAKE, values.round(3)).wrong).tolist() == [list(cell) for cell in strays]
+
+
 def test_what_only_looks_settled_is_wrong():
     stray = reference.optimal_values(LAKE)
     stray[0, 1] += 2e-4
