@@ -11,12 +11,15 @@ from PySide6.QtGui import QFontDatabase, QHideEvent, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 
 from gridlab.algorithms.explanation import Explanation
+from gridlab.coursework.checking.options import CHECK_OPTIONS, check_options
+from gridlab.errors import InputError
 from gridlab.gui.dialogs.base import Dialog, Role
 from gridlab.gui.dialogs.files import ask_to_open, offered_file
 from gridlab.gui.model.jobs import Job, OnProgress
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.basics import described, label, scrolling, styled
 from gridlab.gui.widgets.explanation_view import ExplanationView
+from gridlab.gui.widgets.form import OptionForm
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.menus import Action, Row
 from gridlab.gui.widgets.theme import THEME
@@ -34,8 +37,9 @@ _INVITATION = (
     "Paste values, Q-values or a policy: as numpy prints them, as a list, or as CSV. Or drop a file here."
 )
 _HOW = (
-    "Your answer is compared with the moment that the window shows, and again whenever you step. "
-    "A run that has not begun is finished first."
+    "With a planner, your answer is compared with the moment that the window shows, and again whenever you "
+    "step. A run that has not begun is finished first.\n\n"
+    "With a learner, it is compared with what the learner should come to, so there is no need to run it."
 )
 
 
@@ -57,7 +61,7 @@ class _AnswerBox(QPlainTextEdit):
         self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.setTabChangesFocus(True)
-        self.setFixedHeight(140)
+        self.setFixedHeight(112)
         self._filled = filled
         self._held: str | Path = ""
         self.textChanged.connect(self.let_go)
@@ -105,12 +109,14 @@ class CheckDialog(Dialog):
         self._answer: str | Path = ""
         self._selects = False
         self.box = _AnswerBox(self.check)
+        self.form = OptionForm(CHECK_OPTIONS, 130)
         self.summary = label(role="heading", wrap=True)
         self.diagnosis, self.difference = label(wrap=True), label(wrap=True)
+        self.measures = label(role="muted", wrap=True)
         self.arithmetic = ExplanationView()
         self._scroller = scrolling(self.arithmetic)
         self._scroller.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        for part in (self.box, self.summary, self.diagnosis, self.difference):
+        for part in (self.box, self.form, self.summary, self.diagnosis, self.measures, self.difference):
             self.body.addWidget(part)
         self.body.addWidget(self._scroller, 1)
         described(self.add_button("Check", Role.AcceptRole), "Check", "Compare the answer (Ctrl+Enter)")
@@ -119,9 +125,10 @@ class CheckDialog(Dialog):
         QShortcut("Ctrl+Return", self, self.check)
         self._playback.state_changed.connect(self._follow_run)
         self._playback.frame_changed.connect(self._follow_run)
-        self._document.opened.connect(self._forget)
-        self._forget()
-        self.resize(390, 580)
+        self._document.opened.connect(self._start_afresh)
+        self.form.edited.connect(self.check)
+        self._start_afresh()
+        self.resize(390, 610)
         self.move(parent.mapToGlobal(QPoint(max(0, parent.width() - self.width() - 8), 60)))
 
     def come_forward(self) -> None:
@@ -135,6 +142,11 @@ class CheckDialog(Dialog):
 
     def check(self) -> None:
         self._forget()
+        try:
+            self.form.read()
+        except InputError as error:
+            self._say("This answer can't be checked.", sentence(error), role="wrong")
+            return
         self._answer, self._selects = self.box.answer, True
         if self._answer:
             self._say("Checking…")
@@ -153,6 +165,14 @@ class CheckDialog(Dialog):
         kind = "Tables (*.csv *.tsv *.txt *.npy *.json)"
         ask_to_open(self.parentWidget() or self, self._document.path, "Open an Answer", kind, self.box.hold)
 
+    def _start_afresh(self) -> None:
+        """Forget the verdict, and take the options from the world's file."""
+        self._forget()
+        try:
+            self.form.set_values(check_options(self._document.world, {}))
+        except InputError as error:
+            self._say("This world's answers can't be checked.", sentence(error), role="wrong")
+
     def _forget(self) -> None:
         if self._job:
             self._job.stop()
@@ -163,13 +183,13 @@ class CheckDialog(Dialog):
         if (frame := self._playback.frame) is None:
             why = sentence(self._playback.problem or "start one")
             self._say("There is no run to compare with.", why, role="wrong")
-        elif self._answer and frame.position == 0 and not frame.ending:
+        elif self._answer and frame.position == 0 and not (frame.ending or frame.spec.learns):
             self._playback.finish()
         else:
             self._follow_run()
 
     def _follow_run(self) -> None:
-        frame, answer = self._playback.frame, self._answer
+        frame, answer, options = self._playback.frame, self._answer, self.form.values
         if not self._playback.idle and self._checked:
             self._checked, self._view.marked = None, frozenset()
         if not (answer and frame and self._playback.idle) or frame is self._checked:
@@ -181,7 +201,7 @@ class CheckDialog(Dialog):
         def work(progress: OnProgress) -> "Verdict":
             from gridlab.coursework.answers import check_frame
 
-            return check_frame(frame, answer, progress)
+            return check_frame(frame, answer, progress, **options)
 
         self._job = self._playback.start_job(work, self._show, "Checking your answer", self._show)
 
@@ -192,7 +212,9 @@ class CheckDialog(Dialog):
             self._say("This answer can't be read.", verdict[:600], role="wrong")
             return
         role = "right" if verdict.right else "wrong"
-        self._say(verdict.summary, verdict.diagnosis, verdict.difference, verdict.arithmetic, role)
+        self._say(
+            verdict.summary, verdict.diagnosis, verdict.measures, verdict.difference, verdict.arithmetic, role
+        )
         self._view.marked = frozenset(np.flatnonzero(verdict.wrong)[:_MOST_MARKED].tolist())
         if verdict.first and self._selects:
             self._view.selected = verdict.first
@@ -203,11 +225,17 @@ class CheckDialog(Dialog):
         self,
         summary: str,
         diagnosis: str = "",
+        measures: str = "",
         difference: str = "",
         arithmetic: Explanation | None = None,
         role: str = "",
     ) -> None:
-        lines = {self.summary: summary, self.diagnosis: diagnosis, self.difference: difference}
+        lines = {
+            self.summary: summary,
+            self.diagnosis: diagnosis,
+            self.measures: measures,
+            self.difference: difference,
+        }
         for line, text in lines.items():
             line.setText(text)
             line.setVisible(bool(text))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication
@@ -50,6 +52,26 @@ def test_a_run_that_has_not_begun_is_finished_and_the_verdict_follows_the_run(wi
     assert len(window.workspace.view.marked) == 14
     window.workspace.document.open(gridlab.load("frozenlake-4x4"))
     assert not window.workspace.view.marked and not dialog(window).summary.text()
+
+
+def test_the_options_start_as_the_world_has_them_and_an_edit_checks_again(window, says):
+    document, check = window.workspace.document, dialog(window)
+    document.open(replace(gridlab.load("small-gridworld"), check_options={"tolerance": 0.5}))
+    paste(window, str(FINAL).replace("-18", "-18.4"))
+    says("right, to within 0.5")
+    assert "largest error is 0.4," in check.measures.text()
+    for typed, verdict in (("0.1", "wrong in 2 of"), ("lots", "can't be checked"), ("", "wrong in")):
+        check.form.fields["tolerance"].box.setText(typed)
+        answer(window, "Check")
+        says(verdict)
+
+
+def test_a_learner_is_not_run_first(window, says):
+    window.workspace.document.open(replace(gridlab.load("small-gridworld"), run={"algorithm": "td"}))
+    paste(window, str(FINAL).replace("-18", "-18.4"))
+    says("are right")
+    assert "5% of the true values' range" in dialog(window).diagnosis.text()
+    assert window.workspace.playback.frame.position == 0
 
 
 def test_a_file(window, says, tmp_path):
