@@ -41,7 +41,8 @@ def draw_trail(painter: QPainter, visible: VisibleCells) -> None:
             path.moveTo(grid.box_of(start).center())
             path.lineTo(grid.box_of(end).center())
         stroke_with(painter, pen(faded(visible.scene.colours.agent, opacity), max(1.6, 0.2 * grid.size)))
-        painter.drawPath(path)
+        if not path.isEmpty():  # which Qt would write as a faulty PDF
+            painter.drawPath(path)
 
 
 def draw_agent(painter: QPainter, visible: VisibleCells) -> None:
