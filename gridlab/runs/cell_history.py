@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.exact.solver import ExactSolver
 from gridlab.mdp import Floats
 from gridlab.runs.frame import Frame
 
@@ -79,6 +78,8 @@ class CellReplay:
 
         timeline, config = _timeline(frame), frame.algorithm.config
         config = replace(config, script=replace(config.script), progress=progress)
+        from gridlab.exact.solver import ExactSolver  # loads numba
+
         solver = ExactSolver(config.mdp, frame.solver, progress)
         self._algorithm, self._referee = start(frame.spec, config, solver, measured=False)
         return CellHistory(timeline, block, np.zeros(1), self._values(block)[None])

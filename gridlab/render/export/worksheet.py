@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from gridlab.numerals import chance, number
 from gridlab.render.export.figure import Figure
-from gridlab.render.grid.legend import KEY, LegendEntry, draw_legend
+from gridlab.render.grid.legend import KEY, MarkLabel, draw_legend
 from gridlab.render.grid.scene import Scene
 from gridlab.render.grid.tiles import draw_swatch, is_plain, tile_name
 from gridlab.render.shapes import moved, point
@@ -31,8 +31,8 @@ def worksheet(layout: Figure, scene: Scene) -> Figure:
         with moved(painter, point(complex(KEY - _SWATCH, (KEY - _SWATCH) / 2)), _SWATCH / 24):
             draw_swatch(painter, tile, 24, colours)
 
-    tiles = [LegendEntry(_tile_words(tile), partial(draw_key, tile)) for tile in _tiles_in_use(world)]
-    rules = [LegendEntry(words) for words in _rule_words(world)]
+    tiles = [MarkLabel(_tile_words(tile), partial(draw_key, tile)) for tile in _tiles_in_use(world)]
+    rules = [MarkLabel(words) for words in _rule_words(world)]
     width, height = max(layout.bounds.width(), _LEAST_WIDTH * px), _LINE * px * (len(tiles) + len(rules) + 1)
     room = QRectF(layout.bounds.center().x() - width / 2, layout.bounds.bottom(), width, height)
     room.adjust(20 * px, 4 * px, 0, 0)

@@ -10,7 +10,7 @@ from gridlab.render.grid.cells import HEADINGS, CellStyle, draw_cells
 from gridlab.render.grid.colour_scales import Pixels
 from gridlab.render.grid.geometry import DETAILED
 from gridlab.render.grid.layout import GridPane, lay_out, margins_of
-from gridlab.render.grid.legend import LegendEntry, draw_legend, legend_entries
+from gridlab.render.grid.legend import MarkLabel, draw_legend, legend_entries
 from gridlab.render.grid.links import draw_links
 from gridlab.render.grid.looks import CellLooks, cell_looks
 from gridlab.render.grid.margins import draw_margins
@@ -37,7 +37,7 @@ def draw_scene(painter: QPainter, rect: QRectF, scene: Scene) -> None:
             draw_legend(painter, room, start, list(entries.values()), scene.colours, scene.type_scale)
 
 
-def _draw_pane(painter: QPainter, scene: Scene, pane: GridPane) -> list[LegendEntry]:
+def _draw_pane(painter: QPainter, scene: Scene, pane: GridPane) -> list[MarkLabel]:
     """Draw one grid, and return what its marks mean."""
     grid, visible = pane.grid, VisibleCells(scene, pane)
     draw_margins(painter, scene, pane)

@@ -34,12 +34,12 @@ _ALL_MOVES = {2: "both moves", 3: "all three moves", 4: "all four moves"}
 DrawKey = Callable[[QPainter], Any]
 
 
-class LegendEntry(NamedTuple):
+class MarkLabel(NamedTuple):
     words: str
     draw_key: DrawKey | None = None
 
 
-def legend_entries(visible: VisibleCells, looks: CellLooks) -> Iterator[LegendEntry]:
+def legend_entries(visible: VisibleCells, looks: CellLooks) -> Iterator[MarkLabel]:
     """What a pane's marks mean, the most telling first."""
     scene, frame, colours = visible.scene, visible.frame, visible.scene.colours
     if not frame:
@@ -52,42 +52,42 @@ def legend_entries(visible: VisibleCells, looks: CellLooks) -> Iterator[LegendEn
     if looks.even is not None and looks.even.any():
         moves = _ALL_MOVES[len(frame.mdp.actions)]
         if not looks.even.all() or visible.cells.shape != visible.grid.shape:
-            yield LegendEntry("No arrow: all moves tie" if is_greedy else "No arrow: any move, evenly")
+            yield MarkLabel("No arrow: all moves tie" if is_greedy else "No arrow: any move, evenly")
         elif is_greedy and np.ptp(frame.policy(visible.states), axis=1).any():
-            yield LegendEntry(f"In each cell, {moves} tie for best.")
+            yield MarkLabel(f"In each cell, {moves} tie for best.")
         else:
-            yield LegendEntry(f"The policy takes {moves} evenly.")
+            yield MarkLabel(f"The policy takes {moves} evenly.")
     if visible.view == "amounts":
-        yield LegendEntry("cars to the second site", _square(colours.values[-2]))
-        yield LegendEntry("to the first", _square(colours.values[1]))
+        yield MarkLabel("cars to the second site", _square(colours.values[-2]))
+        yield MarkLabel("to the first", _square(colours.values[1]))
     if visible.backed_up is not None:
-        yield LegendEntry("just backed up", _frame(colours.agent))
+        yield MarkLabel("just backed up", _frame(colours.agent))
     if visible.read and visible.grid.size >= DETAILED:
-        yield LegendEntry("what it read", _frame(colours.agent, dashed=True))
+        yield MarkLabel("what it read", _frame(colours.agent, dashed=True))
     if visible.agent:
-        yield LegendEntry("agent", _disc(colours) if visible.agent_is_disc else _frame(colours.agent))
+        yield MarkLabel("agent", _disc(colours) if visible.agent_is_disc else _frame(colours.agent))
         if visible.moves and len(set(visible.agent.trail)) > 1:
-            yield LegendEntry("its trail", _wash(colours))
+            yield MarkLabel("its trail", _wash(colours))
     if has("changed"):
-        yield LegendEntry("just changed", (_arrow if visible.moves else _wedge)(colours.improvement))
+        yield MarkLabel("just changed", (_arrow if visible.moves else _wedge)(colours.improvement))
     if has("wrong"):
-        yield LegendEntry("not optimal", _arrow(WRONG))
+        yield MarkLabel("not optimal", _arrow(WRONG))
     if has("marked") or (visible.marked is not None and visible.marked.any()):
-        yield LegendEntry(_marked_means(visible), _frame(colours.danger))
+        yield MarkLabel(_marked_means(visible), _frame(colours.danger))
     if has("eligibility"):
-        yield LegendEntry("eligible", _frame(colours.agent, opacity=0.5))
+        yield MarkLabel("eligible", _frame(colours.agent, opacity=0.5))
     if visible.selected is not None:
-        yield LegendEntry("selected", _frame(colours.text))
+        yield MarkLabel("selected", _frame(colours.text))
         if visible.is_own and scene.highlighted and visible.selected != visible.backed_up:
-            yield LegendEntry("where it leads", _frame(colours.text, dashed=True))
+            yield MarkLabel("where it leads", _frame(colours.text, dashed=True))
     if has("spread"):
-        yield LegendEntry("mean heading, on an arc of ± σ", _arrow(colours.text))
+        yield MarkLabel("mean heading, on an arc of ± σ", _arrow(colours.text))
     elif looks.fields.keys() >= {"changed", "up"} and (looks.even is None or not looks.even.all()):
-        yield LegendEntry("greedy" if is_greedy else "policy", _arrow(colours.text))
+        yield MarkLabel("greedy" if is_greedy else "policy", _arrow(colours.text))
 
 
 def draw_legend(
-    painter: QPainter, room: QRectF, start: float, entries: Sequence[LegendEntry], colours: Colours, px: float
+    painter: QPainter, room: QRectF, start: float, entries: Sequence[MarkLabel], colours: Colours, px: float
 ) -> float:
     """Write entries from `start`, or further left if they need it, on as many lines as `room` holds.
 
