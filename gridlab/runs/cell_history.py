@@ -74,12 +74,11 @@ class CellReplay:
         return known
 
     def _begin(self, frame: Frame, block: int, progress: Callable[[float], None]) -> CellHistory:
-        from gridlab.runs.starting import start  # loads numba
+        from gridlab.exact.solver import ExactSolver  # these load numba
+        from gridlab.runs.starting import start
 
         timeline, config = _timeline(frame), frame.algorithm.config
         config = replace(config, script=replace(config.script), progress=progress)
-        from gridlab.exact.solver import ExactSolver  # loads numba
-
         solver = ExactSolver(config.mdp, frame.solver, progress)
         self._algorithm, self._referee = start(frame.spec, config, solver, measured=False)
         return CellHistory(timeline, block, np.zeros(1), self._values(block)[None])
