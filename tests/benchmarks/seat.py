@@ -22,7 +22,7 @@ class Seat(QObject):
         self._tuning.enter_context(tuned_interpreter())
         self.window = open_window()
         self.window.resize(1920, 1080)
-        self.window.reset_layout()
+        self.window.reset_panels()
         self.document, self.playback = self.window.workspace.document, self.window.workspace.playback
         self.canvas = self.window.canvas
         self.canvas.viewport().installEventFilter(self)
