@@ -12,7 +12,7 @@ from gridlab.algorithms.protocol import BOTH, EVALUATION, AlgorithmSpec, Record
 from gridlab.exact.objectives import objective_of
 from gridlab.exact.solver import ExactSolver
 from gridlab.exact.values import ValueFunction
-from gridlab.mdp import frozen
+from gridlab.mdp import Floats, frozen
 from gridlab.numerals import counted
 from gridlab.runs.gaps import GAPS, gaps_of
 from gridlab.runs.history import Rows, blank_rows
@@ -132,15 +132,19 @@ class LearnerReferee(Referee[Learner]):
         policy, report = learner.whole_policy(), self._report(learner)
         objective = learner.options["objective"]
         row["objective"] = objective_of(self.solver, objective, policy, self.evaluate(policy).values)
+        row[list(GAPS)] = self._gaps(learner, report.values, policy)
         if self.spec.epsilon_greedy:
-            row["greedy_objective"] = objective_of(
-                self.solver, objective, report.greedy(np.arange(self.mdp.states))
-            )
-        states = self.mdp.live[self.solver.reachable(policy)[self.mdp.live]]
-        row[list(GAPS)] = tuple(
-            gaps_of(self.mdp, states, report.values[None], frozen(policy), self.truth(learner).values)[0]
-        )
+            greedy = report.greedy(np.arange(self.mdp.states))
+            row["greedy_objective"] = objective_of(self.solver, objective, greedy)
+            if (
+                learner.estimates_optimum
+            ):  # off-policy: the π that it evaluates and improves is the greedy one
+                row[["evaluation_gap", "greedy_gap"]] = self._gaps(learner, report.values, greedy)[:2]
         return row
+
+    def _gaps(self, learner: Learner, values: Floats, policy: Floats) -> tuple[float, ...]:
+        states = self.mdp.live[self.solver.reachable(policy)[self.mdp.live]]
+        return tuple(gaps_of(self.mdp, states, values[None], frozen(policy), self.truth(learner).values)[0])
 
     # Endings
 
