@@ -60,13 +60,16 @@ def unfolded(trace: Trace, tolerance: float) -> Trace:
     """A planner's measured rows, with each sweep of value iteration as an evaluation and an improvement.
 
     The sweep evaluates the policy that was greedy before it, once. Then the policy is greedy again.
+    If it still was, there is no improvement.
     """
     measured = np.flatnonzero(np.isfinite(trace.wall))
     is_sweep = (trace.rows["kind"][measured] == BOTH) & (trace.rows["in_phase"][measured] > 0)
-    indices = np.repeat(measured, 1 + is_sweep)
+    copies = 1 + (is_sweep & (trace.rows["swept_greedy_gap"][measured] > 0))
+    indices = np.repeat(measured, copies)
     rows, time = trace.rows[indices], trace.time[indices]
+    rows["kind"][np.repeat(is_sweep, copies)] = EVALUATION
     swept = np.flatnonzero(np.diff(indices) == 0)
-    rows["kind"][swept], rows["kind"][swept + 1] = EVALUATION, IMPROVEMENT
+    rows["kind"][swept + 1] = IMPROVEMENT
     for gap in ("evaluation_gap", "greedy_gap"):
         rows[gap][swept] = rows[f"swept_{gap}"][swept]
     time[swept] -= 1 / 3

@@ -116,3 +116,22 @@ def test_a_learners_gaps_are_smoothed_without_looking_ahead():
     whole, early = (smoothed(gpi_trace(each, 1), 1) for each in (noisy, noisy[:50]))
     assert whole.wall[100:] == pytest.approx(1.5, abs=0.01)
     assert early.wall.tolist() == whole.wall[:50].tolist()
+
+
+def test_on_the_cliff_q_learning_closes_the_walls_and_sarsa_keeps_exploring():
+    """Beside the cliff, a tenth of SARSA's moves are random, and a quarter of those cost about 100."""
+    last = {}
+    for algorithm in ("q-learning", "sarsa"):
+        run = gridlab.Run("cliff-walking", algorithm, measured=True)
+        run.step("episode", 500)
+        last[algorithm] = run.history[-1]
+    assert last["q-learning"][["evaluation_gap", "greedy_gap"]].tolist() == pytest.approx((0, 0), abs=1e-6)
+    assert last["sarsa"]["greedy_gap"] > 0.1 / 4 * 90
+
+
+def test_a_sweep_that_leaves_the_policy_greedy_is_followed_by_no_improvement():
+    run = gridlab.Run(
+        gridlab.World.from_map(["S"], gamma=0.5, step_reward=1), "value-iteration", measured=True
+    )
+    run.step("sweep", 3)
+    assert unfolded(gpi_trace(run.history, 0.25), 0.25).rows["kind"][1:].tolist() == [EVALUATION] * 3

@@ -8,6 +8,7 @@ from gridlab.runs.frame import Frame
 from gridlab.runs.gpi_trace import Trace
 
 if TYPE_CHECKING:
+    from gridlab.algorithms.learning.learner import Learner
     from gridlab.algorithms.planning.planner import Planner
 
 _ENDINGS = {
@@ -16,6 +17,8 @@ _ENDINGS = {
 }
 _MIDDLE = 0.25
 """A path within this share of the way to a wall leans to neither."""
+_CLOSED = 0.3
+"""Below this height of the walls, the two gaps add up to less than the tolerance."""
 
 
 def read_trace(trace: Trace, learns: bool, heading: str, index: int) -> str:
@@ -36,9 +39,9 @@ def trace_caption(frame: Frame, trace: Trace) -> str:
     if frame.position == 0:
         return "The start: nothing has been updated."
     if frame.spec.learns:
-        return (
-            f"After {counted(frame.algorithm.counts['episodes'], 'episode')}, {_learner_state(frame, trace)}."
-        )
+        if not (episodes := frame.algorithm.counts["episodes"]):
+            return "The first episode is under way."
+        return f"After {counted(episodes, 'episode')}, {_learner_state(frame, trace)}."
     return _planner_caption(cast("Planner", frame.algorithm), trace)
 
 
@@ -47,9 +50,12 @@ def _learner_state(frame: Frame, trace: Trace) -> str:
     if frame.algorithm.evaluates_only or not past.any():
         return "v is learning π's values"
     path, wall = trace.path[past][-1], trace.wall[past][-1]
+    if wall < _CLOSED:
+        return "v and π agree where π goes"
     if abs(path) > _MIDDLE * wall:
         return "π lags behind v" if path > 0 else "v lags behind π"
-    explores = frame.spec.epsilon_greedy and frame.algorithm.options["epsilon"] > 0
+    on_policy = frame.spec.epsilon_greedy and not cast("Learner", frame.algorithm).estimates_optimum
+    explores = on_policy and frame.algorithm.options["epsilon"] > 0
     return "π still explores" if explores else "v and π keep pace"
 
 
