@@ -5,9 +5,10 @@ from os import PathLike
 
 import numpy as np
 
-from gridlab.errors import InputError
+from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT, AlgorithmSpec, HandStep
+from gridlab.errors import InputError, unknown
 from gridlab.formats.loading import load
-from gridlab.mdp import MDP
+from gridlab.mdp import EXIT, MDP
 from gridlab.worlds.base import BaseWorld
 
 WorldSource = BaseWorld | str | PathLike[str]
@@ -38,3 +39,18 @@ def state_at(mdp: MDP, cell: object) -> int:
             f"the cell {row, column} is outside this world of {mdp.shape[0]}×{mdp.shape[1]} cells"
         )
     return mdp.state((row, column))
+
+
+def check_unit(spec: AlgorithmSpec, unit: str) -> None:
+    if unit not in spec.units:
+        raise unknown("unit", unit, spec.units)
+
+
+def hand_step(spec: AlgorithmSpec, mdp: MDP, kind: int, state: int | None) -> HandStep:
+    if not spec.takes_hand_steps:
+        raise InputError("only a method that sweeps can be stepped by hand")
+    if kind not in (EVALUATION, IMPROVEMENT):
+        raise ValueError("a hand step is an evaluation or an improvement")
+    if state is not None and mdp.model.role[state] > EXIT:
+        raise InputError(f"the cell {mdp.cell(state)} takes no action, so it has nothing to update")
+    return HandStep(kind, state)

@@ -17,16 +17,15 @@ from gridlab.algorithms.protocol import (
     RunConfig,
     Script,
 )
-from gridlab.errors import InputError, unknown
 from gridlab.exact.solver import ExactSolver
-from gridlab.mdp import EXIT, Cell, Floats
-from gridlab.runs.arguments import WorldSource, as_world, state_at, whole_number
+from gridlab.mdp import Cell, Floats
+from gridlab.runs.arguments import WorldSource, as_world, check_unit, hand_step, state_at, whole_number
 from gridlab.runs.checkpoints import Checkpoints
 from gridlab.runs.frame import END, Frame, Place
 from gridlab.runs.history import History, Rows
 from gridlab.runs.report import Ending, Report
 from gridlab.runs.result import Result
-from gridlab.runs.settings import first_policy, inherited_policy, inherited_values, resolve
+from gridlab.runs.settings import first_policy, inherited_policy, inherited_script, inherited_values, resolve
 from gridlab.runs.starting import start
 from gridlab.runs.until import Search, event_named
 from gridlab.runs.value_range import ValueRange
@@ -66,15 +65,12 @@ class Run:
         policy, values, script = first_policy(world, options), None, Script()
         if earlier and earlier.world.shape == world.shape:
             if continuing:
-                values = inherited_values(world, earlier._referee.report(earlier.algorithm).values)
+                report = earlier._referee.report(earlier.algorithm)
+                values = inherited_values(world, report.values)
                 if earlier.spec is spec and not earlier.algorithm.evaluates_only:
-                    policy = inherited_policy(world, earlier._referee.report(earlier.algorithm))
+                    policy = inherited_policy(world, report)
             elif earlier.spec is spec:
-                script.hand_steps = {
-                    at: step
-                    for at, step in earlier._script.hand_steps.items()
-                    if step.state is None or world.mdp.model.role[step.state] <= EXIT
-                }
+                script = inherited_script(world, earlier._script)
         self._start(world, spec, RunConfig(world.mdp, options, policy, values, script), solver, measured)
 
     @classmethod
@@ -255,8 +251,7 @@ class Run:
     def place_after(self, unit: str | None, count: int) -> Place:
         """The place `count` whole units from here. A unit that is under way counts as one, either way."""
         unit, count = unit or self._usual, whole_number("count", count)
-        if unit not in self.spec.units:
-            raise unknown("unit", unit, self.spec.units)
+        check_unit(self.spec, unit)
         now = self.algorithm.clock[unit]
         if count == 0:
             return Place(self._finest, self.position)
@@ -276,8 +271,7 @@ class Run:
         """
         deadline = perf_counter() + seconds
         unit, count = (self._finest, math.inf) if place == END else place
-        if unit not in self.spec.units:
-            raise unknown("unit", unit, self.spec.units)
+        check_unit(self.spec, unit)
         count = count if count == math.inf else math.ceil(count)
         if place == END or (unit == "phase" and count > self._furthest[unit]):
             self.allow_ending()
@@ -329,18 +323,11 @@ class Run:
 
     def plan_by_hand(self, kind: int, state: int | None = None) -> Place:
         """Put a hand step next on the timeline, and return the place just after it."""
-        if not self.spec.takes_hand_steps:
-            raise InputError("only a method that sweeps can be stepped by hand")
-        if kind not in (EVALUATION, IMPROVEMENT):
-            raise ValueError("a hand step is an evaluation or an improvement")
-        if state is not None and self.world.mdp.model.role[state] > EXIT:
-            raise InputError(
-                f"the cell {self.world.mdp.cell(state)} takes no action, so it has nothing to update"
-            )
+        step = hand_step(self.spec, self.world.mdp, kind, state)
         passes = math.ceil(self.algorithm.clock["sweep"])
         self.go_to(Place("sweep", passes))
         kept = {at: step for at, step in self._script.hand_steps.items() if at < passes}
-        self._rewrite(kept | {passes: HandStep(kind, state)})
+        self._rewrite(kept | {passes: step})
         return Place("sweep", passes + 1)
 
     def _rewrite(self, hand_steps: dict[int, HandStep]) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gridlab.algorithms.catalogue import DEFAULT, OPTIONS, spec_named
-from gridlab.algorithms.protocol import AlgorithmSpec
+from gridlab.algorithms.protocol import AlgorithmSpec, Script
 from gridlab.errors import InputError, unknown, within
 from gridlab.mdp import ACTING, DIRECTIONS, EXIT, Floats
 from gridlab.options import Option, defaults, parse_options
@@ -105,6 +105,14 @@ def inherited_policy(world: BaseWorld, earlier: "Report") -> Floats:
     if earlier.algorithm.mdp.actions == mdp.actions:
         weights[: mdp.cells] = earlier.policy(np.arange(mdp.cells))
     return completed(weights, world)
+
+
+def inherited_script(world: BaseWorld, earlier: Script) -> Script:
+    """The hand steps of an earlier run, without those on cells that no longer act."""
+    role, steps = world.mdp.model.role, earlier.hand_steps.items()
+    return Script(
+        hand_steps={at: step for at, step in steps if step.state is None or role[step.state] <= EXIT}
+    )
 
 
 def completed(weights: Floats, world: BaseWorld) -> Floats:
