@@ -1,6 +1,7 @@
 """Where each part of an explanation and its pseudocode goes, so that all of it fits in the room at hand."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
@@ -42,22 +43,41 @@ class Card(NamedTuple):
 
 
 def wrapped(text: str, measure: Callable[[str], float], room: float) -> list[str]:
-    """Lines that break after a comma or else at spaces, and inside brackets only if those are too wide."""
-    groups: list[str] = []
-    depth = 0
-    for word in text.split():
-        groups.append(f"{groups.pop()} {word}" if depth > 0 else word)
-        depth += sum(map(word.count, "([")) - sum(map(word.count, ")]"))
-    after_commas = [index + 1 for index, group in enumerate(groups[:-1]) if group.endswith(",")]
+    """Lines that break after a late comma or else at spaces, and inside a term only if it is too wide."""
+    terms = _terms(text)
+    after_commas = [index + 1 for index, term in enumerate(terms[:-1]) if term[-1].endswith(",")]
     if after_commas and measure(text.strip()) > room:
-        clauses = [" ".join(groups[: after_commas[-1]]), " ".join(groups[after_commas[-1] :])]
-        if max(map(measure, clauses)) <= room:
-            return clauses
+        first, second = (
+            " ".join(chain(*part)) for part in (terms[: after_commas[-1]], terms[after_commas[-1] :])
+        )
+        if room / 2 < measure(first) <= room and measure(second) <= room:
+            return [first, second]
+
+    def pieces(parts: list[str]) -> list[str]:
+        if measure(whole := " ".join(parts)) <= room:
+            return [whole]
+        return [word for part in parts for word in (part.split() if measure(part) > room else [part])]
+
     lines: list[str] = []
-    for piece in (each for group in groups for each in (group.split() if measure(group) > room else [group])):
+    for piece in chain(*map(pieces, terms)):
         fits = lines and measure(f"{lines[-1]} {piece}") <= room
         lines.append(f"{lines.pop()} {piece}" if fits else piece)
     return lines
+
+
+def _terms(text: str) -> list[list[str]]:
+    """Runs of words that belong on one line, such as "+", "α", "[r − v]". A whole bracket is one word."""
+    terms: list[list[str]] = []
+    depth = 0
+    for word in text.split():
+        if depth > 0:
+            terms[-1][-1] += f" {word}"
+        elif terms and (word.startswith("[") or terms[-1][-1] in ("+", "−", "Σ")):
+            terms[-1].append(word)
+        else:
+            terms.append([word])
+        depth += sum(map(word.count, "([")) - sum(map(word.count, ")]"))
+    return terms
 
 
 def _equation_font(text: str, width: float) -> QFont:

@@ -140,7 +140,7 @@ class PredictionBar(QWidget):
         verdict = "Right: " if right else f"Not {guess}: " if guess else ""
         self._give_keys_back()
         self._say(
-            f"{verdict}{answer.symbol} = {result}. Q asks the next.",
+            f"{verdict}{answer.symbol} = {result}. Press Q for the next.",
             "danger" if guess and not right else "heading",
         )
         self._playback.seek(question.position)

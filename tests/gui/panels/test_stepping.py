@@ -59,6 +59,8 @@ def test_the_pseudocode_stays_in_view_on_a_laptop(start, world, algorithm):
 
 def test_an_equation_breaks_outside_its_brackets():
     assert wrapped("Q ← Q + α [r + max Q(s′, ·)]", len, 20) == ["Q ← Q + α", "[r + max Q(s′, ·)]"]
+    assert wrapped("Q ← Q + α [r + max Q(s′, ·)]", len, 24) == ["Q ← Q", "+ α [r + max Q(s′, ·)]"]
+    assert wrapped("from ½, it shrinks with time", len, 24) == ["from ½, it shrinks with", "time"]
     assert wrapped("θ ← θ + α z, where z ← γ z", len, 20) == ["θ ← θ + α z,", "where z ← γ z"]
 
 
