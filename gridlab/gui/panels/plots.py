@@ -26,6 +26,8 @@ from gridlab.runs.frame import Frame
 
 _ROOM = 280
 """The pixels along the panel that each pane needs. With fewer, the middle one is left out."""
+_LEAST_ROOM = 170
+"""With fewer pixels than this for each of two panes, only one is shown."""
 _NO_CURVE = Chart(CURVE_TITLE, message="Working it out…")
 
 
@@ -80,6 +82,8 @@ class PlotsPanel(QSplitter):
     def _placed(self) -> list[PlotPane]:
         """The panes that there is room for."""
         length = self.width() if self.orientation() == Qt.Orientation.Horizontal else self.height()
+        if length < 2 * _LEAST_ROOM and self.isVisible():
+            return [self.panes[-1 if self.panes[-1].chosen in self.offered() else 0]]
         left_out = self.panes[1:-1] if length < _ROOM * len(self.panes) else []
         return [pane for pane in self.panes if pane not in left_out]
 
@@ -129,6 +133,8 @@ class PlotsPanel(QSplitter):
             return
         fixed = frame.spec.learns and frame.algorithm.evaluates_only  # so its objective is a flat line
         usual = [key for key in quick_plots_of(frame.spec) if not (fixed and key == "objective")]
+        if frame.spec.epsilon_greedy:  # what it has learnt is its greedy policy, whose value leads
+            usual[0], usual[2] = usual[2], usual[0]
         if usual != self._usual:
             self._usual = usual
             for pane in self.panes:

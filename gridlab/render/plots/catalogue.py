@@ -67,7 +67,7 @@ PLOTS = {
         applies=lambda spec: spec.has_gradient,
     ),
 }
-"""In the order of the menus. The window opens on an algorithm's first three."""
+"""In the order of the menus. The window opens on an algorithm's first three quick ones."""
 
 
 def plots_of(spec: AlgorithmSpec) -> list[str]:

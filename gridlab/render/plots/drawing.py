@@ -19,6 +19,7 @@ _CAPTION_LINE = HEADING + 7
 _SMALL = 11
 _LINE = 16
 _SWATCH = 16
+_FEW_DROPS = 3
 _ROOMY_NOTE = 110
 """The width of plot that each note with a brief form needs to be written in full."""
 
@@ -110,13 +111,22 @@ class ChartPainter:
         return max(y, heading) + _LINE / 2 + 2
 
     def curves(self) -> Iterator[tuple[Floats, Floats, Bools, QPen]]:
-        """Each curve in pixels, with whether each point is joined to the next."""
+        """Each curve in pixels, with whether each point is joined to the next.
+
+        Where a curve keeps dropping off the scale, the drops are faint, or they would merge into a block.
+        """
         for curve in self.chart.curves:
             if len(curve.x) > 1:
                 across, up, joined = self._visible_part(curve)
                 stroke = pen(colour_of(curve.ink, self.colours), curve.width, dashed=curve.dashed)
-                if len(across):
-                    yield *self._placed(across, up), joined, stroke
+                x, y = self._placed(across, up)
+                if self.chart.y_range and not self.chart.is_zoomed:
+                    drops = joined & np.append(np.diff(up <= 0), False)
+                    if drops.sum() > _FEW_DROPS:
+                        yield x, y, drops, pen(faded(stroke.color().name(), 0.3), 1)
+                        joined = joined & ~drops
+                if len(x):
+                    yield x, y, joined, stroke
 
     def _visible_part(self, curve: Curve) -> tuple[Floats, Floats, Bools]:
         (across, up), joined = self._shares(curve.x, curve.y), curve.joined

@@ -31,11 +31,18 @@ def _known(rows: Rows, y: Floats) -> tuple[Rows, Floats]:
     return (rows[skip:], y[skip:]) if known[skip:].all() else (rows[known], y[known])
 
 
-def add_run(chart: Chart, position: int, positions: Floats, x: Floats, y: Floats) -> None:
-    """Add the run's own curve, with a dot at its position. What lies ahead after a rewind is pale."""
+def _ahead_and_past(
+    position: int, positions: Floats, x: Floats, y: Floats, ink: str, width: float
+) -> list[Curve]:
+    """A curve in two parts. What lies ahead after a rewind is pale."""
     now = int(np.searchsorted(positions, position, "right"))
     ahead = slice(max(now - 1, 0), None)
-    chart.curves += [Curve(x[ahead], y[ahead], "evaluation_faded"), Curve(x[:now], y[:now], "evaluation")]
+    return [Curve(x[ahead], y[ahead], f"{ink}_faded", width), Curve(x[:now], y[:now], ink, width)]
+
+
+def add_run(chart: Chart, position: int, positions: Floats, x: Floats, y: Floats) -> None:
+    """Add the run's own curve, with a dot at its position."""
+    chart.curves += _ahead_and_past(position, positions, x, y, "evaluation", 2.0)
     chart.mark_place(position, positions, x, y)
 
 
@@ -110,7 +117,9 @@ def objective_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
 def _add_exploring(chart: Chart, frame: Frame) -> None:
     """The ε-greedy policy's objective, behind the greedy one's. It widens the range, but only so far."""
     rows, y = _known(frame.history, frame.history["objective"])
-    chart.curves.insert(0, Curve(rows["episodes"], y, "improvement", 1.2))
+    chart.curves[:0] = _ahead_and_past(
+        frame.position, rows["position"], rows["episodes"], y, "improvement", 1.2
+    )
     exploring = LegendEntry(f"exploring, ε = {number(frame.algorithm.options['epsilon'])}", "improvement")
     chart.legend[:1] = LegendEntry("greedy", "evaluation"), exploring
     if chart.y_range and len(y):

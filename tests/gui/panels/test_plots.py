@@ -156,3 +156,21 @@ def test_the_gradient_window_closes_with_its_world(start):
     user.until(dialog.figure.accessibleDescription)
     user.document.open(gridlab.load("small-gridworld"))
     assert not dialog.isVisible() and not dialog.figure.accessibleDescription()
+
+
+def test_an_exploring_learner_leads_with_its_greedy_value_which_stays_when_room_is_short(start, qtbot):
+    user = start(gridlab.load("cliff-walking"), algorithm="q-learning", episodes=100)
+    user.press("End")
+    plots = PlotsPanel(user.window.workspace)
+    qtbot.addWidget(plots)
+    plots.set_orientation(Qt.Orientation.Vertical)
+    plots.show()
+
+    def shown():
+        return [pane.key for pane in plots.panes if pane.isVisible()]
+
+    for height, keys in ((900, "objective return trace"), (500, "objective trace"), (300, "objective")):
+        plots.setFixedSize(320, height)
+        user.until(lambda keys=keys: shown() == keys.split())
+    plots.reveal("error")
+    user.until(lambda: shown() == ["error"])

@@ -150,3 +150,11 @@ def test_a_diverging_run_plots_no_error_of_zero():
 @pytest.mark.parametrize("colours", [LIGHT, DARK])
 def test_no_two_pinned_runs_share_a_colour(colours):
     assert len({colour_of(ink, colours) for ink in range(MOST_PINS)}) == MOST_PINS
+
+
+def test_drops_to_minus_infinity_are_faint_and_the_rest_is_solid(qapp):
+    chart = make_chart("objective", finished("q-learning", "cliff-walking", episodes=500))
+    drawing = ChartPainter(chart, 400, 300, LIGHT)
+    *_, (_, _, drops, faint), (_, y, joined, solid) = drawing.curves()
+    assert drops.any() and faint.color().alphaF() < 0.5 and solid.color().alphaF() == 1
+    assert joined.any() and (y[joined] < drawing.area.bottom()).all()
