@@ -15,6 +15,7 @@ from gridlab.coursework.lessons import LESSONS, check_steps, load_lesson, moment
 from gridlab.coursework.moments import play
 from gridlab.coursework.step_worlds import same_world
 from gridlab.gui.features.lessons import prose_view
+from gridlab.gui.model import settings
 from gridlab.render.tex import typeset_tex
 from tests.gui.driving import LEFT, answer, choose, click, dialog, pick_file, press, world_of
 
@@ -166,6 +167,25 @@ def test_the_files_own_world_is_saved_and_its_steps_stay(lesson, path):
     saved = load(path)
     assert saved.rows == ["S..", "H.G"] and "# the opening" in path.read_text()
     assert [moment_of(saved, index).world.rows for index in (0, 1)] == [["S..", "..G"]] * 2
+
+
+def test_a_trial_that_cannot_be_written_says_so_at_once(lesson, qtbot):
+    settings.folder().mkdir(parents=True, exist_ok=True)
+    (settings.folder() / "tried").write_text("a file, where the folder would go")
+    paint_hole(lesson)
+    qtbot.waitUntil(lambda: lesson.workspace.view.notice.startswith("Save to keep these changes"))
+    assert world_of(lesson).rows == ["S..", "H.G"]
+
+
+def test_a_step_that_stops_a_learner_is_not_covered_by_a_notice(launch, path, arrived):
+    path.write_text(
+        'map = "S.G"\n[[steps]]\n[[steps]]\nworld = "short-corridor"\nat = "end"\n'
+        'run = { algorithm = "reinforce", episodes = 5 }'
+    )
+    window = launch(load(path), path)
+    arrived(window)
+    press(window, "PgDown")
+    assert len(arrived(window).ending.reason) > 85 and window.workspace.view.notice == ""
 
 
 def test_trying_things_asks_nothing_and_they_are_there_next_time(lesson, launch, path, arrived):

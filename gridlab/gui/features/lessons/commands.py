@@ -57,6 +57,7 @@ class LessonCommands:
         self._column = vbox(self.bar, (self.picture, 1), on=self.centre, spacing=0)
         self.bar.refresh()
         self.model.set_aside.connect(workspace.view.mention)
+        self.model.at_risk.connect(partial(setattr, workspace.view, "notice"))
         self._checked: object = None
         self._waiting: Then | None = None
         self.steps.plot_changed.connect(self._follow_plot)
@@ -157,7 +158,8 @@ class LessonCommands:
 
     def _add(self) -> None:
         moment, frame = self.steps.moment(), self._playback.frame
-        shown = self._plots.panes[-1].key
+        first, *_, last = (pane.key for pane in self._plots.panes)
+        shown = first if last == "trace" else last
         plot = moment.plot or (shown if not PLOTS[shown].make or moment.pins else None)
         if self._shows_gradients():
             plot = "gradients"

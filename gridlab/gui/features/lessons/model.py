@@ -55,6 +55,8 @@ class LessonModel(QObject):
     changed = Signal()
     set_aside = Signal(str)
     """A trial has gone out of sight. The words say where it is."""
+    at_risk = Signal(str)
+    """A trial will not outlast this sitting. The words say why."""
     _state: _LessonState
 
     def __init__(self, document: Document, controller: StepController) -> None:
@@ -65,6 +67,7 @@ class LessonModel(QObject):
         document.interrupted.connect(self._remember_moment)
         document.stack.indexChanged.connect(self._follow_edit)
         self.store = TrialStore()
+        self.store.failed.connect(self._warn)
         self._last: StepVisit | None = None
         self._begin()
 
@@ -260,6 +263,11 @@ class LessonModel(QObject):
             self.store.keep(self._home.world.title, trials)
             self.changed.emit()
 
+    def _warn(self, reason: str) -> None:
+        self.at_risk.emit(
+            f"Save to keep these changes: gridlab can't write to its settings folder ({reason})."
+        )
+
     def _arrive(self) -> None:
         last, self._last = self._last, self.visit
         number = (
@@ -268,9 +276,12 @@ class LessonModel(QObject):
         if self._document.home is not self._home:
             self._begin()
             if number:
-                self.set_aside.emit(
-                    f"Your changes to step {number} will be there when you open that lesson again."
+                fate = (
+                    "could not be kept"
+                    if self.store.is_failing
+                    else "will be there when you open that lesson again"
                 )
+                self.set_aside.emit(f"Your changes to step {number} {fate}.")
             return
         if visit := self.visit:
             self._key = visit.key

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from PySide6.QtCore import QObject, Signal
+
 from gridlab.coursework.lessons import Step
 from gridlab.errors import InputError
 from gridlab.formats.disk import read_text, replacing
@@ -16,10 +18,16 @@ from gridlab.gui.model.jobs import Job
 from gridlab.worlds.base import BaseWorld
 
 
-class TrialStore:
+class TrialStore(QObject):
     """The open lesson's trials, each in a world file that is named after the title and the step."""
 
+    failed = Signal(str)
+    """A trial could not be written, for this reason."""
+
     def __init__(self) -> None:
+        super().__init__()
+        self.is_failing = False
+        """Whether the latest trial could not be written."""
         self._folder = settings.folder() / "tried"
         self._held: dict[Path, BaseWorld] = {}
         self.writing: Job[None] | None = None
@@ -50,10 +58,14 @@ class TrialStore:
             if earlier:
                 earlier.join()
             for path, world in new.items():
-                with suppress(OSError, InputError):
+                try:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     with replacing(path) as temporary:
                         temporary.write_text(world_text(world), "utf-8")
+                    self.is_failing = False
+                except (OSError, InputError) as error:
+                    self.is_failing = True
+                    self.failed.emit(getattr(error, "strerror", None) or str(error))
             for path in gone:
                 with suppress(OSError):
                     path.unlink()
