@@ -12,7 +12,7 @@ from gridlab.exact.values import ValueFunction
 from gridlab.kernels.bellman import TIE, expected, q_table
 from gridlab.mdp import Floats, States
 from gridlab.numerals import counted, number, told_apart
-from gridlab.runs.report import ACCURACY, Ending, Report, agrees, distances
+from gridlab.runs.report import ACCURACY, Ending, Report, agrees, distances, runaway_reason
 
 _FREE_LOOP = "At γ = 1, a loop that never ends lets the Bellman equation hold for wrong values too."
 _SWINGING = "At γ = 1, values can swing for ever round a loop that never ends."
@@ -178,12 +178,3 @@ class Diagnosis:
         return self._stuck(
             f"A better route passes a cell that the policy avoids, so it is never put right: {cell}.", wrong
         )
-
-
-def runaway_reason(infinities: Floats) -> str:
-    kinds = ((infinities < 0).sum(), "at a cost", "−∞"), ((infinities > 0).sum(), "and keep paying", "∞")
-    return " ".join(
-        f"From {counted(int(count), 'cell')} the episode can go on for ever {what}, so the value is {sign}."
-        for count, what, sign in kinds
-        if count
-    )

@@ -6,10 +6,7 @@ from gridlab.kernels.bellman import TIE, ActionSets, Lookahead, action_values, b
 from gridlab.kernels.jit import inline, kernel, unsigned
 from gridlab.kernels.simd import Four
 from gridlab.mdp import MDP, Floats, States
-
-GAPS = ("evaluation_gap", "greedy_gap", "error")
-SWEPT_GAPS = ("swept_evaluation_gap", "swept_greedy_gap")
-"""The gaps after a sweep of value iteration, from the policy that was greedy before it."""
+from gridlab.runs.history import GAPS, SWEPT_GAPS
 
 
 def gaps_of(mdp: MDP, states: States, snapshots: Floats, policy: Floats | None, truth: Floats) -> Floats:

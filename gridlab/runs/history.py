@@ -22,6 +22,10 @@ These are the referee's, and nan unless the run is measured:
 - `objective` and, for an ε-greedy learner, `greedy_objective`: the exact scores of a learner's policies
 """
 
+GAPS = ("evaluation_gap", "greedy_gap", "error")
+SWEPT_GAPS = ("swept_evaluation_gap", "swept_greedy_gap")
+"""The gaps after a sweep of value iteration, from the policy that was greedy before it."""
+PLANNER_COLUMNS = f"position phase kind in_phase changed sweeps backups delta {' '.join(GAPS + SWEPT_GAPS)}"
 MOST_ROWS = 50_000
 
 

@@ -14,8 +14,8 @@ from gridlab.exact.solver import ExactSolver
 from gridlab.exact.values import ValueFunction
 from gridlab.mdp import Floats, frozen
 from gridlab.numerals import counted
-from gridlab.runs.gaps import GAPS, gaps_of
-from gridlab.runs.history import Rows, blank_rows
+from gridlab.runs.gaps import gaps_of
+from gridlab.runs.history import GAPS, Rows, blank_rows
 from gridlab.runs.last_words import last_words
 from gridlab.runs.referee import Halt, Referee
 from gridlab.runs.report import Ending, Report

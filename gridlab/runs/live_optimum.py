@@ -8,11 +8,9 @@ from gridlab.algorithms.planning.specs import UNITS
 from gridlab.algorithms.protocol import BOTH, Algorithm, Pseudocode, Record, RunConfig
 from gridlab.exact.optimum import Optimum
 from gridlab.mdp import EXIT, Floats, States
-from gridlab.runs.diagnosis import runaway_reason
-from gridlab.runs.history import Rows, blank_rows
-from gridlab.runs.planner_referee import COLUMNS
+from gridlab.runs.history import PLANNER_COLUMNS, Rows, blank_rows
 from gridlab.runs.referee import Halt, Referee
-from gridlab.runs.report import Ending, Report
+from gridlab.runs.report import Ending, Report, runaway_reason
 
 
 class LiveOptimum(Algorithm):
@@ -39,7 +37,7 @@ class LiveOptimum(Algorithm):
         return "Solved exactly"
 
     def explain(self, state: int) -> Explanation:
-        if self.mdp.model.role[state] > EXIT:
+        if self.mdp.role_of(state) > EXIT:
             return arithmetic.explain_idle(self.mdp, state)
         read, old = self.values[self.mdp.model.successor[state]], float(self.values[state])
         return arithmetic.explain_backup(self.mdp, state, read, None, old, "A backup changes nothing")
@@ -55,14 +53,14 @@ class LiveOptimum(Algorithm):
 
 class OptimumReferee(Referee[LiveOptimum]):
     def opening(self, algorithm: LiveOptimum) -> Rows:
-        row = np.zeros_like(blank_rows(1, COLUMNS))
+        row = np.zeros_like(blank_rows(1, PLANNER_COLUMNS))
         row["kind"], row["delta"] = BOTH, np.nan
         return row
 
     def advance(
         self, algorithm: LiveOptimum, unit: str, target: float, work: int, last_row: Record | None
     ) -> Rows:
-        return blank_rows(0, COLUMNS)
+        return blank_rows(0, PLANNER_COLUMNS)
 
     def halt(self, algorithm: LiveOptimum) -> Halt:
         return "over"

@@ -13,12 +13,11 @@ from gridlab.exact.values import ValueFunction
 from gridlab.mdp import Floats
 from gridlab.numerals import counted
 from gridlab.runs.diagnosis import Diagnosis
-from gridlab.runs.gaps import GAPS, SWEPT_GAPS, gaps_of, sweep_gaps_of
-from gridlab.runs.history import Rows, blank_rows
+from gridlab.runs.gaps import gaps_of, sweep_gaps_of
+from gridlab.runs.history import GAPS, PLANNER_COLUMNS, SWEPT_GAPS, Rows, blank_rows
 from gridlab.runs.referee import Halt, Referee
 from gridlab.runs.report import Ending, Report
 
-COLUMNS = f"position phase kind in_phase changed sweeps backups delta {' '.join(GAPS + SWEPT_GAPS)}"
 FIRST_LOOK = 100
 """The passes for which values are left to run away, at the least."""
 STALL = 1000
@@ -26,6 +25,7 @@ STALL = 1000
 _MOST_PASSES = 4096  # in one call
 _MOST_SNAPSHOT_VALUES = 100_000
 _MOST_ROUNDS = 50_000
+_LOOKS, _MEASURES = 16, 4  # in each doubling of the passes; a small world is measured after every pass
 _NO_GREEDY = math.nan, np.empty(0, np.int32)
 
 
@@ -70,18 +70,18 @@ class PlannerReferee(Referee[Planner]):
         if snapping:
             passes = min(passes, _MOST_SNAPSHOT_VALUES // self.mdp.states)
         elif recording and self.measured:
-            passes = min(passes, _next_due(age := _age_in_phase(now)) - age)
+            passes = min(passes, _next_due(age := _age_in_phase(now), _MEASURES) - age)
         passes = max(1, int(min(passes, look - now.passes)))
         snapshots = np.empty((passes if snapping else 0, self.mdp.states))
         before = (algorithm.sweeps.before if now.place else algorithm.V).copy() if snapping else None
 
         done = algorithm.advance(work, passes, snapshots)
         if not (recording and len(done.deltas)):
-            return blank_rows(0, COLUMNS)
+            return blank_rows(0, PLANNER_COLUMNS)
         rows, age = _rows(algorithm, done), _age_in_phase(now)
         if snapping and now.kind != IMPROVEMENT and not now.solved:
             self._measure(rows, algorithm, snapshots[: len(rows)], before)
-        elif now.place == 0 and (age == 0 or _next_due(age - 1) == age or self.halt(algorithm)):
+        elif now.place == 0 and (age == 0 or _next_due(age - 1, _MEASURES) == age or self.halt(algorithm)):
             self._measure(rows[-1:], algorithm, algorithm.V[None], algorithm.sweeps.before)
         if now.by_hand:
             self._progress = None
@@ -90,7 +90,7 @@ class PlannerReferee(Referee[Planner]):
         return rows
 
     def opening(self, algorithm: Planner) -> Rows:
-        row = blank_rows(1, COLUMNS)
+        row = blank_rows(1, PLANNER_COLUMNS)
         row[["position", "phase", "in_phase", "changed", "sweeps", "backups"]] = 0
         row["kind"] = algorithm.first_kind
         return self._measure(row, algorithm, algorithm.V[None])
@@ -131,7 +131,7 @@ class PlannerReferee(Referee[Planner]):
         if self.mdp.gamma < 1 and planner.order != "trajectory":
             return math.inf
         age = self._age(planner)
-        return planner.now.passes - age + max(FIRST_LOOK, _next_due(age))
+        return planner.now.passes - age + max(FIRST_LOOK, _next_due(age, _LOOKS))
 
     def _watch(self, planner: Planner) -> None:
         diagnosis, age = Diagnosis(planner, self.solver, self.truth(planner)), self._age(planner)
@@ -213,7 +213,7 @@ class PlannerReferee(Referee[Planner]):
 
 
 def _rows(planner: Planner, done: Passes) -> Rows:
-    first, rows = done.first, blank_rows(len(done.deltas), COLUMNS)
+    first, rows = done.first, blank_rows(len(done.deltas), PLANNER_COLUMNS)
     each = np.arange(1, len(rows) + 1)
     backups = 0 if first.solved else each * first.size - first.place
     rows["position"], rows["backups"] = first.position + backups + first.solved, first.backups + backups
@@ -230,9 +230,9 @@ def _age_in_phase(now: PlannerClock) -> int:
     return now.passes if now.kind == BOTH else now.in_phase
 
 
-def _next_due(age: int) -> int:
-    """The next pass to look at or measure: each of the first 32, and from there 16 in each doubling."""
-    stride = 1 << max(age.bit_length() - 5, 0)
+def _next_due(age: int, each_doubling: int) -> int:
+    """The next pass to look at or measure: each one at first, and then this many in each doubling."""
+    stride = 1 << max(age.bit_length() - each_doubling.bit_length(), 0)
     return (age // stride + 1) * stride
 
 

@@ -12,6 +12,7 @@ from gridlab.exact.optimum import Optimum
 from gridlab.exact.values import ValueFunction
 from gridlab.kernels.bellman import ActionSets, as_sets, as_table, best_sets, evenly, q_table
 from gridlab.mdp import Bools, Floats, States
+from gridlab.numerals import counted
 
 ACCURACY = 1e-6
 """Values are right when they are within this share of the largest."""
@@ -101,3 +102,12 @@ def distances(values: Floats, truth: Floats) -> Floats:
 
 def largest_error(values: Floats, truth: Floats) -> float:
     return float(distances(values, truth).max(initial=0))
+
+
+def runaway_reason(infinities: Floats) -> str:
+    kinds = ((infinities < 0).sum(), "at a cost", "−∞"), ((infinities > 0).sum(), "and keep paying", "∞")
+    return " ".join(
+        f"From {counted(int(count), 'cell')} the episode can go on for ever {what}, so the value is {sign}."
+        for count, what, sign in kinds
+        if count
+    )

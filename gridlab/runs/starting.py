@@ -1,11 +1,10 @@
-"""Starting an algorithm beside the referee of its kind."""
+"""Starting an algorithm beside the referee of its kind. A kind's modules load when it is first run."""
 
-from gridlab.algorithms.learning.learner import Learner
+from typing import cast
+
 from gridlab.algorithms.protocol import Algorithm, AlgorithmSpec, RunConfig
 from gridlab.exact.solver import ExactSolver
-from gridlab.runs.learner_referee import LearnerReferee
 from gridlab.runs.live_optimum import LiveOptimum, OptimumReferee
-from gridlab.runs.planner_referee import PlannerReferee
 from gridlab.runs.referee import AnyReferee
 
 
@@ -15,6 +14,11 @@ def start(
     if not spec.takes_steps:
         return LiveOptimum(config, solver.optimum), OptimumReferee(spec, solver, measured)
     algorithm = spec.start(config)
-    if isinstance(algorithm, Learner):
-        return algorithm, LearnerReferee(spec, solver, measured, algorithm)
+    if spec.learns:
+        from gridlab.algorithms.learning.learner import Learner
+        from gridlab.runs.learner_referee import LearnerReferee
+
+        return algorithm, LearnerReferee(spec, solver, measured, cast(Learner, algorithm))
+    from gridlab.runs.planner_referee import PlannerReferee
+
     return algorithm, PlannerReferee(spec, solver, measured)

@@ -1,4 +1,4 @@
-"""One synchronous sweep through Run, history and trace included, against QuantEcon's Bellman operator."""
+"""One synchronous sweep through Run, history included, against QuantEcon's Bellman operator."""
 
 import numpy as np
 from quantecon.markov import DiscreteDP

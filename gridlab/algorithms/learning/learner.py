@@ -153,9 +153,9 @@ class Learner(Algorithm):
         return int(self.mdp.observation[state]) % len(self.env.notes)
 
     def explain(self, state: int) -> Explanation:
-        note = self.env.notes[self.page(state)]
-        if self.mdp.model.role[state] > EXIT:
+        if self.mdp.role_of(state) > EXIT:
             return Explanation(self.equation, (), "No action is taken here, and nothing is learned.")
+        note = self.env.notes[self.page(state)]
         if note["step"] == 0 or self.mdp.observation[note["state"]] != self.mdp.observation[state]:
             when = "lately" if note["step"] and self.env.visits[state] else "yet"
             return Explanation(self.equation, (), f"Not updated {when}.")

@@ -309,7 +309,7 @@ class Planner(Algorithm):
 
     def explain(self, state: int) -> Explanation:
         mdp, now, picker, one = self.mdp, self.now, self._picker, np.array([state])
-        if mdp.model.role[state] > EXIT:
+        if mdp.role_of(state) > EXIT:
             return arithmetic.explain_idle(mdp, state)
         successors, before = mdp.model.successor[state], self.sweeps.before
         read, policy = self.V[successors], None if now.kind == BOTH else self.policy(one)[0]
