@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gridlab.errors import InputError
+
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 States = NDArray[np.int64]
@@ -158,6 +160,12 @@ class MDP:
         allowed = np.isfinite(self.model.reward)
         chances: Floats = allowed / np.maximum(allowed.sum(axis=1, keepdims=True), 1)
         return chances.take(self.model.table, axis=0)
+
+    def role_of(self, state: int) -> int:
+        """A state's role. Raises InputError for what is no state, since users may pass anything."""
+        if not isinstance(state, int | np.integer) or not 0 <= state < self.states:
+            raise InputError(f"a state is a whole number from 0 to {self.states - 1:,}, not {state!r:.60}")
+        return int(self.model.role[state])
 
     def place_name(self, state: int) -> str:
         """'(2, 3)', or 'the end' for the state that an exit leads to."""

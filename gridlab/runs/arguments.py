@@ -1,5 +1,6 @@
 """Checks of what a program passes to `Run` and `solve`."""
 
+from contextlib import suppress
 from numbers import Real
 from os import PathLike
 
@@ -24,9 +25,11 @@ def as_world(source: WorldSource) -> BaseWorld:
 
 
 def whole_number(name: str, given: object) -> int:
-    if isinstance(given, bool) or not isinstance(given, Real) or not float(given).is_integer():
-        raise InputError(f"{name} must be a whole number, not {given!r:.60}")
-    return int(float(given))
+    if isinstance(given, Real) and not isinstance(given, bool):
+        with suppress(OverflowError):
+            if (number := float(given)).is_integer() and abs(number) < 1e15:
+                return int(number)
+    raise InputError(f"{name} must be a whole number of at most 15 digits, not {given!r:.60}")
 
 
 def state_at(mdp: MDP, cell: object) -> int:

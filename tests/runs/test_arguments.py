@@ -10,6 +10,9 @@ from gridlab import InputError, Run
     [
         (lambda run: run.seek(2.5), "position must be a whole number"),
         (lambda run: run.seek(float("nan")), "whole number"),
+        (lambda run: run.seek(10**400), "whole number"),
+        (lambda run: run.algorithm.explain(99), "from 0 to 15"),
+        (lambda run: Run(run.world, "sarsa").algorithm.explain(-1), "from 0 to 15"),
         (lambda run: run.seek("3"), "whole number"),
         (lambda run: run.step("sweep", 0.5), "count must be a whole number"),
         (lambda run: run.step("sweep", float("inf")), "whole number"),
