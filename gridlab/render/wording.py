@@ -12,11 +12,13 @@ def typed(value: object) -> str:
         return ""
     if isinstance(value, tuple | list):
         return ", ".join(map(typed, value))
-    if not isinstance(value, float):
+    if not isinstance(value, int | float):
         return str(value)
+    if isinstance(value, int):
+        return str(value).replace("-", "−")
     short = f"{value + 0.0:.10g}".replace("e-0", "e-")
     fraction = Fraction(value).limit_denominator(100)
-    return str(fraction) if float(short) != value == float(fraction) else short
+    return (str(fraction) if float(short) != value == float(fraction) else short).replace("-", "−")
 
 
 def cell_text(value: float, digits: int = 3) -> str:

@@ -10,7 +10,7 @@ from tests.gui.driving import LEFT, PLAIN, answer, choose, click, dialog, enter,
 
 @pytest.mark.parametrize(
     ("value", "text"),
-    [(1 / 3, "1/3"), (0.5, "0.5"), (-0.04, "-0.04"), (1e-6, "1e-6"), (2.0, "2"), ((1, 2), "1, 2")],
+    [(1 / 3, "1/3"), (0.5, "0.5"), (-0.04, "−0.04"), (1e-6, "1e−6"), (2.0, "2"), ((1, 2), "1, 2")],
 )
 def test_values_are_shown_as_they_would_be_typed(value, text):
     assert typed(value) == text
