@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QLayout, QSizePolicy, QToolTip, QWidget
 
 from gridlab.gui.model.workspace import Workspace
@@ -94,26 +94,34 @@ class StatusLine(QWidget):
     def __init__(self, workspace: Workspace, scale: float) -> None:
         super().__init__()
         self._workspace, self._scale = workspace, scale
-        self.text, self._alarming = "", False
+        self.text, self._brief, self._alarming = "", "", False
         self._share: float | None = None
         self.setAccessibleName("Status")
         self.setMinimumWidth(round(150 * scale))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
-    def say(self, text: str, *, alarming: bool = False, share: float | None = None) -> None:
+    def say(self, text: str, *, brief: str = "", alarming: bool = False, share: float | None = None) -> None:
+        """Show `text`, or where that doesn't fit, `brief` if there is one."""
         if (text, alarming, share) != (self.text, self._alarming, self._share):
-            self.text, self._alarming, self._share = text, alarming, share
+            self.text, self._brief, self._alarming, self._share = text, brief, alarming, share
             self.setAccessibleDescription(text)
             self.update()
 
+    def fits(self, text: str) -> bool:
+        return self._in_two_lines(text) == text
+
+    def _in_two_lines(self, text: str) -> str:
+        room = round(2 * self.width() - 90 * self._scale)
+        return QFontMetrics(font(12 * self._scale)).elidedText(text, Qt.TextElideMode.ElideRight, room)
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, text, width = THEME.colours, self.text, self.width()
+        colours, width = THEME.colours, self.width()
+        text = self._brief if self._brief and not self.fits(self.text) else self.text
         with QPainter(self) as painter:
             painter.setFont(font(13 * self._scale))
             if painter.fontMetrics().horizontalAdvance(text) > width:
                 painter.setFont(font(12 * self._scale))
-                room = round(2 * width - 90 * self._scale)
-                text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
+                text = self._in_two_lines(text)
             painter.setPen(QColor(colours.danger if self._alarming else colours.text))
             flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(QRect(0, 0, width, self.height()), flags, text)
@@ -228,16 +236,16 @@ class TransportBar(QWidget):
         elif ending:
             named = ending.reason.lower().startswith(ending.status)
             text = ending.reason if named else f"{ending.status.capitalize()} · {ending.reason}"
-            self.status.say(text, alarming=bool(trouble))
+            self.status.say(text, brief=ending.status.capitalize(), alarming=bool(trouble))
         elif frame:
             self.status.say(frame.algorithm.describe())
         else:
             self.status.say("Cancelled. Play or step to go on." if playback.idle else "Getting ready…")
         reason = sentence(playback.problem) if playback.problem else ending.reason if ending else ""
-        self._announce(reason if len(reason) > 85 else trouble)
+        self._announce(reason if reason and not self.status.fits(self.status.text) else trouble)
 
     def _announce(self, reason: str) -> None:
-        """Show a long reason in full over the canvas, for as long as it holds."""
+        """Show a reason that the status line can't hold below the canvas, for as long as it holds."""
         if reason != self._announced:
             self._view.withdraw(self._announced)
             self._view.notice = reason or self._view.notice
