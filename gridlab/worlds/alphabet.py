@@ -23,7 +23,10 @@ _REWARD = Option("an exit's reward", "", "number", 0, "")
 
 
 class Alphabet:
-    """The symbols that a map may use: the tiles' own, those that are `given`, and either in lower case."""
+    """The symbols that a map may use: the tiles' own, those that are `given`, and either in lower case.
+
+    The tiles that an open world adds to the built-in ones have no lower case: a pasted `w` is not its wind.
+    """
 
     def __init__(self, given: Meanings | None = None, tiles: tuple[Tile, ...] | None = None) -> None:
         pairs = _pairs(given)
@@ -33,7 +36,9 @@ class Alphabet:
         self.symbols = " ".join(own)
         names = {symbol.lower(): code for symbol, code in own.items()} | _KINDS | own
         codes = own | {key: self._code(key, pairs[key], names) for key in pairs if key not in tables}
-        self._codes = {" ": 0} | {symbol.lower(): code for symbol, code in codes.items()} | codes
+        added = {tile.symbol for tile in tiles[len(BUILT_IN) :]} if tiles else set()
+        lower = {symbol.lower(): code for symbol, code in codes.items() if symbol not in added}
+        self._codes = {" ": 0} | lower | codes
         self._letters = {ord(symbol): code for symbol, code in self._codes.items() if len(symbol) == 1}
         self._deleting = dict.fromkeys(self._letters)
 

@@ -370,6 +370,13 @@ def test_a_map_that_is_pasted_into_a_world_keeps_its_rules_and_tiles():
     assert plain_map_world("[['S', ' ', 9]]", into=pasted).tiles == pasted.tiles
 
 
+def test_a_pasted_w_is_not_taken_for_the_open_worlds_wind():
+    windy = World.from_map(["SW"], {"W": {"wind": [-1, 0]}})
+    with pytest.raises(InputError, match="unknown tile 'w'"):
+        plain_map_world("S.w\n..G", into=windy)
+    assert plain_map_world("s.W\n..g", into=windy).rows == ["S.W", "..G"]
+
+
 @pytest.mark.parametrize("actions", [[], [0, 1], [0, *[1] * 11, 2]], ids=["start", "on the way", "arrived"])
 def test_gymnasium_s_rendering_of_the_cliff_is_that_world(actions):
     env = gymnasium.make("CliffWalking-v1", render_mode="ansi")
