@@ -47,7 +47,7 @@ def lay_out(scene: Scene, rect: QRectF, ratio: float = 1.0) -> list[GridPane]:
     count, px = len(contents), scene.type_scale
     shared = len({content.view for content in contents}) == 1
     left, top, bottom = margins_of(scene, captioned=count > 1)
-    height = rect.height() - (LEGEND_ROOM * px if scene.show_legend else 0)
+    height = rect.height() - (LEGEND_ROOM * scene.legend_lines * px if scene.show_legend else 0)
     bar_room = BAR_ROOM * px if scene.show_bar else 0
     right = 8 * px if count > 1 else bar_room or 2
     width = rect.width() - (bar_room - right if count > 1 else 0)

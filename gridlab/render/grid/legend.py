@@ -9,7 +9,8 @@ from PySide6.QtGui import QPainter
 
 from gridlab.render.colours import Colours
 from gridlab.render.grid.cells import WRONG
-from gridlab.render.grid.geometry import DETAILED
+from gridlab.render.grid.emblems import draw_portal, draw_reversal, draw_wind
+from gridlab.render.grid.geometry import DETAILED, NUMBERED
 from gridlab.render.grid.layout import LINE
 from gridlab.render.grid.looks import CellLooks
 from gridlab.render.grid.visible_cells import VisibleCells
@@ -84,6 +85,24 @@ def legend_entries(visible: VisibleCells, looks: CellLooks) -> Iterator[MarkLabe
         yield MarkLabel("mean heading, on an arc of ± σ", _arrow(colours.text))
     elif looks.fields.keys() >= {"changed", "up"} and (looks.even is None or not looks.even.all()):
         yield MarkLabel("greedy" if is_greedy else "policy", _arrow(colours.text))
+    if visible.grid.size >= NUMBERED:
+        yield from _corner_entries(visible, colours)
+
+
+def _corner_entries(visible: VisibleCells, colours: Colours) -> Iterator[MarkLabel]:
+    """What the tiles' small signs in the corners of valued cells mean."""
+    tiles = [
+        tile
+        for code, tile in enumerate(visible.tiles)
+        if (tile.wind or tile.reversed or tile.kind == "portal") and code in visible.cells
+    ]
+    middle = complex(KEY, KEY) / 2
+    if wind := next((tile.wind for tile in tiles if tile.wind and any(tile.wind)), None):
+        yield MarkLabel("wind", lambda painter: draw_wind(painter, middle, KEY / 2, colours.text, wind))
+    if any(tile.reversed for tile in tiles):
+        yield MarkLabel("reversed", lambda painter: draw_reversal(painter, middle, KEY / 2, colours.text))
+    if portal := next((tile.symbol for tile in tiles if tile.kind == "portal"), None):
+        yield MarkLabel("portal", lambda painter: draw_portal(painter, middle, KEY / 2, colours, portal))
 
 
 def draw_legend(

@@ -58,6 +58,8 @@ class Scene:
     show_rulers: bool = True
     show_bar: bool = True
     show_legend: bool = True
+    legend_lines: int = 1
+    """The lines that are kept free for the legend. It also uses any room that the grid leaves."""
     selected: Cell | None = None
     highlighted: frozenset[int] = frozenset()
     marked: frozenset[int] = frozenset()

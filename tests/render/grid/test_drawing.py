@@ -110,7 +110,7 @@ def test_greedy_arrows_show_ties_and_the_switch_shows_the_followed_policy():
 
 def test_only_a_final_answer_draws_a_tie_of_all_moves():
     early, final = scene_of("portals-5x5", "value-iteration", 1), scene_of("portals-5x5", "value-iteration")
-    assert not arrows(early, (0, 1)) and legend(early) == ["No arrow: any move, evenly", "policy"]
+    assert not arrows(early, (0, 1)) and legend(early) == ["No arrow: any move, evenly", "policy", "portal"]
     assert set(arrows(final, (0, 1))) == set(EDGES)  # as in Figure 3.5
 
 
@@ -142,6 +142,12 @@ def test_small_cells_show_only_the_earlier_values_that_were_read():
 def test_an_exit_shows_its_own_value_and_no_terminal_shows_visits():
     assert {"1.000", "−1.000", "pays +1", "pays −1"} <= set(texts(scene_of("russell-norvig-4x3", "optimum")))
     assert "0" not in texts(replace(scene_of("small-gridworld", "policy-evaluation", 2), view="visits"))
+
+
+def test_the_legend_names_a_corners_sign_only_while_it_is_in_view():
+    scene = scene_of("windy-gridworld", "value-iteration")
+    assert legend(scene) == ["policy", "wind"]
+    assert legend(replace(scene, camera=Camera(300, 0, 0))) == ["policy"]
 
 
 def test_the_layout_shows_only_the_world():
