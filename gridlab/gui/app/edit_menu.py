@@ -71,8 +71,8 @@ def edit_rows(
         for name, tool in TOOLS.items()
     ]
     return [
-        Action("&Undo", document.undo, "Ctrl+Z", enabled=lambda: document.can_undo, label=undo_label),
-        Action("&Redo", document.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), enabled=stack.canRedo, label=redo_label),
+        Action("&Undo", selection.undo, "Ctrl+Z", enabled=lambda: document.can_undo, label=undo_label),
+        Action("&Redo", selection.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), enabled=stack.canRedo, label=redo_label),
         None,
         Action("Cu&t", selection.cut, "Ctrl+X", enabled=selection.exists),
         Action("&Copy Map", copy_cells, "Ctrl+C", enabled=is_painted, label=copy_label),

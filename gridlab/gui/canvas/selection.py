@@ -29,6 +29,11 @@ class Selection:
         """The piece that was last put down, and the world that it made."""
         self._cut_from: World | None = None
         """The world that a cut left. Pasting straight into it is a move."""
+        self._regions: dict[int, Region | None] = {}
+        """The region that was last selected at each index of the undo stack."""
+        self._index = self._document.stack.index()
+        self._document.stack.indexChanged.connect(self._follow_stack)
+        self._view.changed.connect(self._note_region)
 
     @property
     def region(self) -> Region | None:
@@ -44,6 +49,31 @@ class Selection:
         self._document.settle()
         self._view.tool = "select"
         self._view.region = Region((0, 0), self._document.world.shape)
+
+    # Undoing
+
+    def undo(self) -> None:
+        self._restoring_region(self._document.undo)
+
+    def redo(self) -> None:
+        self._restoring_region(self._document.redo)
+
+    def _restoring_region(self, undo_or_redo: Callable[[], None]) -> None:
+        self._document.settle()
+        regions = dict(self._regions)
+        undo_or_redo()
+        self._regions = regions
+        if self._view.tool == "select":
+            region = regions.get(self._index)
+            self._view.region = region and self._on_map(region)
+
+    def _follow_stack(self, index: int) -> None:
+        self._index = index
+        self._note_region()
+
+    def _note_region(self) -> None:
+        if not self._document.in_drag:
+            self._regions[self._index] = self._view.region
 
     # Moving
 

@@ -85,8 +85,13 @@ class Document(QObject):
         return first < 0 or not all(step.trial for step in since_saving)
 
     @property
+    def in_drag(self) -> bool:
+        """Whether the world has changes that are previewed but not yet committed."""
+        return self._before_gesture is not None
+
+    @property
     def can_undo(self) -> bool:
-        return self.stack.canUndo() or self._before_gesture is not None
+        return self.stack.canUndo() or self.in_drag
 
     @property
     def settled_world(self) -> BaseWorld:

@@ -48,6 +48,22 @@ def test_a_region_that_moves_on_uncovers_what_it_lay_on(window):
     assert (world_of(window).rows, steps(window)) == (["S....", ".....", "#H..A", "#...G"], 4)
 
 
+def test_undo_and_redo_take_the_selection_along(window):
+    select_the_block(window)
+    drag(window, (1, 1), (0, 0), (0, 2))
+    press(window, "Shift+Right")
+    for key, corner in (("Z", (0, 2)), ("Z", (1, 1)), ("Y", (0, 2)), ("Y", (0, 3))):
+        press(window, f"Ctrl+{key}")
+        assert window.workspace.view.region == (corner, (2, 2))
+
+
+def test_undoing_a_change_of_size_brings_the_selection_back(window):
+    select_the_block(window)
+    choose(window, "Edit", "Rows and Columns", "Delete Row")
+    press(window, "Ctrl+Z")
+    assert window.workspace.view.region == ((1, 1), (2, 2))
+
+
 def test_escape_takes_a_move_back(window):
     select_the_block(window)
     drag(window, (1, 1), (0, 0), release=False)
