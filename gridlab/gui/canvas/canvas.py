@@ -1,5 +1,7 @@
 """The world on the screen: a pyqtgraph view that shows the workspace's scene, with zoom and pan."""
 
+from dataclasses import replace
+
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QNativeGestureEvent, QWheelEvent
@@ -24,6 +26,14 @@ _FINEST_NOTCH = 15
 _SWIPE_PAUSE = 200
 """The milliseconds within which scrolling belongs to the same swipe."""
 _FROM_VIEW_STATE = ViewState.__annotations__.keys() & Scene.__annotations__.keys()
+_NARROW, _FEW_COLUMNS = 340, 8
+
+
+def suited_to(scene: Scene, room: QRectF) -> Scene:
+    """The scene for a room. A narrow one has a longer legend, and no colour bar if numbers can then show."""
+    if room.width() >= _NARROW:
+        return scene
+    return replace(scene, legend_lines=2, show_bar=scene.world.shape[1] > _FEW_COLUMNS)
 
 
 @guarded
@@ -54,7 +64,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
     def current_scene(self) -> Scene:
         workspace, view = self.workspace, self.workspace.view
         frame = None if workspace.problem else workspace.playback.frame
-        return Scene(
+        scene = Scene(
             workspace.document.world,
             frame,
             THEME.colours,
@@ -65,6 +75,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             type_scale=self.type_scale,
             **{name: getattr(view, name) for name in _FROM_VIEW_STATE},
         )
+        return suited_to(scene, self.room)
 
     def redraw(self) -> None:
         """Repaint soon, but no more often than a screen can show: a mouse reports far more often."""

@@ -1,6 +1,6 @@
 """The middle of the window: the header, the grid with its plots, and the notes or news."""
 
-from PySide6.QtCore import QEvent, QObject, QSize
+from PySide6.QtCore import QEvent, QObject, QSize, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -43,14 +43,17 @@ class CanvasPanel(QWidget):
         self.alone.setIconSize(QSize(10, 10))
         self.alone.setStyleSheet("padding: 0 8px; min-height: 22px; font-size: 12px")
         self._footer = QWidget()
+        notes = vbox(self.notes, margins=(0, 5, 0, 3))
         row = hbox(
-            (self.notes, 1), self.alone, self.arrows, on=self._footer, margins=(_MARGIN, 0, 12, 1), spacing=8
+            (notes, 1), self.alone, self.arrows, on=self._footer, margins=(_MARGIN, 0, 12, 1), spacing=8
         )
         row.addStrut(_FOOTER - 1)
         vbox(self.header, (self.area, 1), self._footer, on=self, spacing=0)
         self.banner = _Banner(self, self.notes)
 
         self.arrows.chosen.connect(lambda name: setattr(view, "greedy_arrows", name == "greedy"))
+        self.banner.placed.connect(self._make_room_for_banner)
+        document.stack.indexChanged.connect(self._make_room_for_banner)
         self.banner.dismiss.clicked.connect(self._dismiss)
         self.banner.link.clicked.connect(lambda: view.offer and view.offer.accept())
         for line in (self.header.title, self.notes):
@@ -68,6 +71,10 @@ class CanvasPanel(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.banner.place()
+
+    def _make_room_for_banner(self) -> None:
+        if not self._workspace.document.in_drag:  # the grid holds still under a stroke
+            self._footer.setMinimumHeight(0 if self.banner.isHidden() else self.banner.height() + 2)
 
     def _offer_arrows(self) -> None:
         if frame := self._workspace.playback.frame:
@@ -96,7 +103,9 @@ class CanvasPanel(QWidget):
 
 @guarded
 class _Banner(QFrame):
-    """A notice over the notes. It never moves the canvas, which may be in the middle of a stroke."""
+    """A notice that lies over the notes, at the bottom of the panel."""
+
+    placed = Signal()
 
     def __init__(self, panel: QWidget, notes: QWidget) -> None:
         super().__init__(panel)
@@ -133,4 +142,5 @@ class _Banner(QFrame):
         room = self._notes.width() + 2 * _MARGIN if self._notes.isVisible() else self._panel.width()
         width = min(room - 16, self.words.fontMetrics().horizontalAdvance(self.words.text()) + trim)
         height = max(_FOOTER - 2, self.words.heightForWidth(width - trim + 6) + 8)
-        self.setGeometry((room - width) // 2, self._panel.height() - height - 3, width, height)
+        self.setGeometry((room - width) // 2, self._panel.height() - height - 2, width, height)
+        self.placed.emit()

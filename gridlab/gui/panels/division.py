@@ -11,9 +11,13 @@ CellSize = Callable[[QSize], float]
 """The size of a cell on a canvas of a size."""
 
 _LEAST_PLOTS: dict[Edge, int] = {"right": 300, "bottom": 190}
+_LEAST_PLOT: dict[Edge, int] = {"right": 300, "bottom": 170}
+"""The least room for plots where the side panel shares the area, and so only one of them shows."""
 _SIDE_WIDTH = 304
-_MOST_SHARE = 0.5
-"""Room that the grid can't use goes to its neighbours, until they have this share of the area."""
+_MOST_PLOTS, _MOST_SIDE = 0.5, 0.7
+"""Room that the grid can't use goes to the plots or the side panel, until they have this share of it all."""
+_WORTH_A_ROW = 1.2
+"""The side panel gives up the full height, and goes below the grid, only for cells this much larger."""
 
 
 class Division(NamedTuple):
@@ -33,20 +37,25 @@ def divide(
     """
     if side_height:
         rest, column = _cut(area, "right", _SIDE_WIDTH)
-        beside = divide(rest, cell, shares, plots=plots)._replace(side=column)
-        grid, row = _cut(area, "bottom", _thickest(area, "bottom", side_height, cell))
+        beside = _with_plots(rest, cell, shares, _LEAST_PLOT) if plots else Division(rest, QRect(), "right")
+        beside = beside._replace(side=column)
+        grid, row = _cut(area, "bottom", _thickest(area, "bottom", side_height, _MOST_SIDE, cell))
         below = Division(grid, QRect(), "bottom", row)
         if plots:
             left, right = _cut(row, "right", _SIDE_WIDTH)
             below = Division(grid, left, "bottom", right)
-        return max(beside, below, key=lambda each: cell(each.grid.size()))
-    if not plots:
-        return Division(area, QRect(), "right")
-    edge = max(_LEAST_PLOTS, key=lambda edge: cell(_cut(area, edge, _LEAST_PLOTS[edge])[0].size()))
+        return below if cell(below.grid.size()) > _WORTH_A_ROW * cell(beside.grid.size()) else beside
+    return _with_plots(area, cell, shares, _LEAST_PLOTS) if plots else Division(area, QRect(), "right")
+
+
+def _with_plots(
+    area: QRect, cell: CellSize, shares: Mapping[Edge, float], least: Mapping[Edge, int]
+) -> Division:
+    edge = max(least, key=lambda edge: cell(_cut(area, edge, least[edge])[0].size()))
     if edge in shares:
         thickness = round(shares[edge] * _extent(area, edge))
     else:
-        thickness = _thickest(area, edge, min(_LEAST_PLOTS[edge], _extent(area, edge) // 2), cell)
+        thickness = _thickest(area, edge, min(least[edge], _extent(area, edge) // 2), _MOST_PLOTS, cell)
     return Division(*_cut(area, edge, thickness), edge)
 
 
@@ -62,11 +71,11 @@ def _cut(area: QRect, edge: Edge, thickness: int) -> tuple[QRect, QRect]:
     return area.adjusted(0, 0, 0, rest - area.height()), area.adjusted(0, rest, 0, 0)
 
 
-def _thickest(area: QRect, edge: Edge, least: int, cell: CellSize) -> int:
+def _thickest(area: QRect, edge: Edge, least: int, most_share: float, cell: CellSize) -> int:
     """The thickest strip that leaves the cells as large as one of `least` does."""
 
     def size(thickness: int) -> float:
         return cell(_cut(area, edge, thickness)[0].size())
 
-    best, thicker = size(least), range(least + 1, int(_MOST_SHARE * _extent(area, edge)))
+    best, thicker = size(least), range(least + 1, int(most_share * _extent(area, edge)))
     return least + bisect_left(thicker, True, key=lambda thickness: size(thickness) < best)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from gridlab.gui.canvas.canvas import Canvas
+from gridlab.gui.canvas.canvas import Canvas, suited_to
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.division import Division, Edge, divide
 from gridlab.gui.panels.plots import PlotsPanel
@@ -106,7 +106,7 @@ class GridArea(QWidget):
 
     def _arrange(self) -> None:
         world, view = self._document.settled_world, self._view
-        if world is self._document.world:  # the grid holds still under a stroke
+        if not self._document.in_drag:  # the grid holds still under a stroke
             self._slot.set_useful(self._has_plots and view.view != "layout" and not self._only_grid)
         picture = {name: getattr(view, name) for name in _PICTURE_FIELDS}
         plots, side_height = self._slot.is_open, 0
@@ -120,7 +120,8 @@ class GridArea(QWidget):
 
     def _cell_size(self, scene: Scene, canvas: QSize) -> float:
         padding = self._canvas.size().toSizeF() - self._canvas.room.size()
-        return lay_out(scene, QRectF(QPoint(), canvas.toSizeF() - padding))[0].fitted_size
+        room = QRectF(QPoint(), canvas.toSizeF() - padding)
+        return lay_out(suited_to(scene, room), room)[0].fitted_size
 
     def _place(self, division: Division) -> None:
         self.division = division

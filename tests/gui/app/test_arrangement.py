@@ -98,6 +98,31 @@ def test_on_a_laptop_a_square_grid_is_large_with_the_trace_and_the_whole_inspect
     assert place(window.side).bottom() == window.height() - 1
 
 
+def test_beside_a_textbook_a_square_grid_has_one_plot_and_the_whole_inspector(sized):
+    user = sized(HALF_A_LAPTOP, "small-gridworld")
+    window = user.window
+    user.press("Right", "Right")
+    click(window, (1, 2))
+    user.until(lambda: [pane.key for pane in window.plots.panes if pane.isVisible()] == ["trace"])
+    assert grid(window).height() >= 275 and not scrolls(window.side)
+
+
+@pytest.mark.parametrize("size", [LAPTOP, HALF_A_LAPTOP])
+def test_a_long_notice_covers_nothing(sized, size):
+    user = sized(size)
+    panel, before = user.window.canvas_panel, place(user.window.canvas_panel.area)
+    user.view.notice = "Many words. " * 40
+    assert place(panel.banner).height() > 40 and not place(panel.banner).intersects(place(panel.area))
+    user.view.notice = ""
+    assert place(panel.area) == before
+
+
+def test_an_ending_that_the_status_line_cannot_hold_is_shown_whole(sized):
+    user = sized(LAPTOP, "cliff-walking", algorithm="q-learning", episodes=300)
+    user.press("End")
+    assert "the optimum is −13" in user.window.canvas_panel.banner.words.text()
+
+
 @pytest.mark.parametrize("size", [LAPTOP, HALF_A_LAPTOP, SCALED])
 @pytest.mark.parametrize("world", ["frozenlake-4x4", "cliff-walking", "jacks-car-rental"])
 def test_everything_fits(sized, size, world):
