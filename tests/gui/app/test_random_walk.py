@@ -250,6 +250,7 @@ class RandomUser:
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("GRIDLAB_WALKS", 1))))
 def test_a_random_walk_raises_nothing_and_undoes_to_the_first_world(window, seed, qtbot, tmp_path):
+    QApplication.clipboard().clear()  # a world that another test left there would be opened by a paste
     walker = RandomUser(window, seed, qtbot, tmp_path)
     weights = {
         walker.key: 100,
