@@ -58,10 +58,8 @@ class CellReplay:
         try:
             while (row := np.searchsorted(candidates, _GROWTH * positions[-1], "right")) < len(candidates):
                 while self._algorithm.clock[finest] < candidates[row]:
-                    if (
-                        self._referee.halt(self._algorithm) == "over"
-                    ):  # hand steps have changed since the frame
-                        return known
+                    if self._referee.halt(self._algorithm) == "over":
+                        return known  # hand steps have changed since the frame
                     progress(self._algorithm.clock[finest] / candidates[-1])
                     whole = False
                     self._referee.advance(self._algorithm, finest, candidates[row], _SLICE, None)

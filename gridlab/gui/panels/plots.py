@@ -26,7 +26,7 @@ from gridlab.runs.frame import Frame
 
 _ROOM = 280
 """The pixels along the panel that each pane needs. With fewer, the middle one is left out."""
-_LEAST_ROOM = 170
+_LEAST_ROOM = {Qt.Orientation.Horizontal: 240, Qt.Orientation.Vertical: 170}
 """With fewer pixels than this for each of two panes, only one is shown."""
 _NO_CURVE = Chart(CURVE_TITLE, message="Working it out…")
 
@@ -82,7 +82,7 @@ class PlotsPanel(QSplitter):
     def _placed(self) -> list[PlotPane]:
         """The panes that there is room for."""
         length = self.width() if self.orientation() == Qt.Orientation.Horizontal else self.height()
-        if length < 2 * _LEAST_ROOM and self.isVisible():
+        if length < 2 * _LEAST_ROOM[self.orientation()] and self.isVisible():
             return [self.panes[-1 if self.panes[-1].chosen in self.offered() else 0]]
         left_out = self.panes[1:-1] if length < _ROOM * len(self.panes) else []
         return [pane for pane in self.panes if pane not in left_out]

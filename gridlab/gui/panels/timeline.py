@@ -14,7 +14,7 @@ from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
 from gridlab.mdp import Floats
 from gridlab.numerals import counted
-from gridlab.render.plots.gpi_trace import PHASE_INKS, trace_of
+from gridlab.render.plots.gpi_trace import MOST_ROWS, PHASE_INKS, trace_of
 from gridlab.render.shapes import draw_circle, fill_with, pen
 from gridlab.render.text import write
 from gridlab.runs.frame import Frame
@@ -39,7 +39,7 @@ def _whole_trace(frame: Frame, progress: OnProgress) -> Trace | None:
     from gridlab.runs.forecast import whole_history  # loads numba
 
     rows = whole_history(frame, progress)
-    return None if rows is None else gpi_trace(rows, frame.algorithm.tolerance, 900)
+    return None if rows is None else gpi_trace(rows, frame.algorithm.tolerance, MOST_ROWS)
 
 
 @guarded

@@ -124,7 +124,7 @@ class StatusLine(QWidget):
                 text = self._in_two_lines(text)
             painter.setPen(QColor(colours.danger if self._alarming else colours.text))
             flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
-            painter.drawText(QRect(0, 0, width, self.height()), flags, text)
+            painter.drawText(QRect(0, 0, width, self.height()), flags, text.replace(" = ", "\u00a0=\u00a0"))
             if self._share is not None:
                 bar = QRectF(max(0, width - 180), self.height() - 8, min(width, 180), 3)
                 painter.fillRect(bar, QColor(colours.track))

@@ -20,7 +20,7 @@ from gridlab.render.grid.layout import lay_out
 from gridlab.render.grid.scene import Scene
 from gridlab.render.prose import Prose
 from gridlab.render.shapes import moved
-from gridlab.render.text import BOLD, write
+from gridlab.render.text import BOLD, font_of, write
 from gridlab.render.wording import one_line
 
 _PAGE = QSizeF(1280, 720)
@@ -88,9 +88,10 @@ def _paint_slide(painter: QPainter, slide: Slide, colours: Colours) -> None:
     title, count = map(one_line, slide.heading)
     write(painter, title, complex(left, 46), 28, colours.text, align=0, weight=BOLD, room=width - 120)
     write(painter, count, complex(right, 48), 16, colours.muted, align=1)
-    for text, x, align, share in zip(slide.footer, (left, right), (0, 1), (0.68, 0.3), strict=True):
-        at = complex(x, _PAGE.height() - 24)
-        write(painter, one_line(text), at, 14, colours.muted, align=align, room=share * width)
+    (setting, lesson), y = map(one_line, slide.footer), _PAGE.height() - 24
+    taken = min(font_of(14).width(lesson), 0.3 * width)
+    write(painter, setting, complex(left, y), 14, colours.muted, align=0, room=width - taken - _GAP)
+    write(painter, lesson, complex(right, y), 14, colours.muted, align=1, room=taken)
     for size in _TYPE_SIZES:
         if (prose := Prose(slide.text, width, size)).height <= _MOST_TEXT_HEIGHT:
             break

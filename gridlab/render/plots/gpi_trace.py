@@ -15,7 +15,7 @@ from gridlab.runs.frame import Frame
 from gridlab.runs.gpi_trace import Trace, compressed, gpi_trace, smoothed, unfolded
 
 PHASE_INKS = {IMPROVEMENT: "improvement", EVALUATION: "evaluation", BOTH: "evaluation"}
-_MOST_ROWS = 900
+MOST_ROWS = 900
 _MOST_PINNED_ROWS = 300
 _MOST_NOTES = 60
 _FEW_ROUNDS = 6
@@ -28,7 +28,7 @@ _pinned: WeakKeyDictionary[Frame, tuple[float, Trace]] = WeakKeyDictionary()
 @lru_cache(maxsize=1)
 def trace_of(frame: Frame) -> Trace:
     """A frame's GPI trace, kept because the timeline and the plot share it."""
-    return gpi_trace(frame.history, frame.algorithm.tolerance, _MOST_ROWS)
+    return gpi_trace(frame.history, frame.algorithm.tolerance, MOST_ROWS)
 
 
 def _as_drawn(frame: Frame, trace: Trace, tolerance: float) -> Trace:

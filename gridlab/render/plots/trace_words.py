@@ -62,6 +62,11 @@ def _learner_state(frame: Frame, trace: Trace) -> str:
 def _planner_caption(planner: "Planner", trace: Trace) -> str:
     now = planner.now
     if now.kind == EVALUATION:
+        if planner.clock["phase"] % 1 == 0 and len(
+            last := trace.rows[trace.rows["position"] == now.position]
+        ):
+            settled = last["evaluation_gap"][0] <= planner.tolerance
+            return "Evaluated: v has the values of π." if settled else "Evaluation stops short of π's values."
         return "Evaluating: v moves toward the values of π."
     if now.kind == IMPROVEMENT:
         if now.place:

@@ -60,7 +60,7 @@ def test_the_traces_caption_follows_the_run():
             yield make_chart("trace", run.frame()).caption
 
     assert list(captions("policy-iteration", "phase", "backup", "phase", "backup", None)) == [
-        "Evaluating: v moves toward the values of π.",
+        "Evaluated: v has the values of π.",
         "Improving: π turns greedy, cell by cell.",
         "Improved: π changed in 11 cells.",
         "Evaluating: v moves toward the values of π.",
@@ -158,3 +158,16 @@ def test_drops_to_minus_infinity_are_faint_and_the_rest_is_solid(qapp):
     *_, (_, _, drops, faint), (_, y, joined, solid) = drawing.curves()
     assert drops.any() and faint.color().alphaF() < 0.5 and solid.color().alphaF() == 1
     assert joined.any() and (y[joined] < drawing.area.bottom()).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "caption"),
+    [
+        ({}, "Evaluated: v has the values of π."),
+        ({"evaluation_sweeps": 3}, "Evaluation stops short of π's values."),
+    ],
+)
+def test_the_caption_says_how_an_evaluation_ended(options, caption):
+    run = gridlab.Run("frozenlake-4x4", "policy-iteration", measured=True, **options)
+    run.step("phase")
+    assert make_chart("trace", run.frame()).caption == caption
