@@ -19,9 +19,9 @@ class ValueRange:
         if truth is not None and truth is not self._truth:
             self._truth, self._true_ends, self._least_true = truth, _finite_range(truth), float(truth.min())
         true_low, true_high = self._true_ends
-        if true_high > 1.01 * self._least_true > true_high / 2:
-            return self._least_true, true_high  # all far from 0, as car rental's are: 0 would flatten them
         (low, high), (least, most) = self._ends, self._true_ends if values is truth else _finite_range(values)
+        if true_high > 1.01 * self._least_true > true_high / 2 and not 0 < most < self._least_true:
+            return self._least_true, true_high  # all far from 0, as car rental's are: 0 would flatten them
         if low == high or 0 < max(most, true_high) - min(least, true_low) < (high - low) / 5:
             low, high = true_low, true_high
         margin = 0.05 * (high - low)

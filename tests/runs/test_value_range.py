@@ -16,3 +16,7 @@ def test_infinite_values_are_left_out():
 
 def test_true_values_that_are_all_far_from_zero_get_the_whole_scale():
     assert ValueRange().covering(np.zeros(2), np.array([421.0, 637])) == (421, 637)
+
+
+def test_values_that_have_yet_to_reach_a_distant_truth_are_coloured_from_zero():
+    assert ValueRange().covering(np.array([0.0, 70]), np.array([421.0, 637])) == (0, 637)
