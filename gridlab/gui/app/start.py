@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from gridlab.collector import uncollected
 from gridlab.errors import InputError, UnknownSymbolsError
 from gridlab.gui.app.display import check_display
+from gridlab.gui.model.interpreter import importing
 from gridlab.render.headless import check_libraries
 from gridlab.worlds.base import BaseWorld
 
@@ -17,7 +17,7 @@ def main(world: BaseWorld | None = None, path: Path | None = None) -> int:
     Raises InputError if no window can open here.
     """
     _start_qt()
-    with uncollected():
+    with importing():
         from gridlab.gui.app.session import run_session
     run_session(world, path)
     return 0

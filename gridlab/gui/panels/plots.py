@@ -60,7 +60,7 @@ class PlotsPanel(QSplitter):
             pane.title.setMenu(make_menu(Menu("", partial(self.rows, pane)), pane))
             pane.sought.connect(playback.seek)
         self._share_room()
-        self._throttle = Throttle(self._refresh, 30, self)
+        self._throttle = Throttle(self._refresh, 45, self)
         playback.frame_changed.connect(self._follow_frame)
         workspace.document.opened.connect(self._start_afresh)
         workspace.view.changed.connect(self._follow_view)
