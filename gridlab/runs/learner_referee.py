@@ -17,11 +17,13 @@ from gridlab.numerals import counted
 from gridlab.runs.gaps import gaps_of
 from gridlab.runs.history import GAPS, Rows, blank_rows
 from gridlab.runs.last_words import last_words
-from gridlab.runs.referee import Halt, Referee
+from gridlab.runs.referee import Halt, Referee, next_due, next_multiple
 from gridlab.runs.report import Ending, Report
 
 _LOST_STEPS = 50_000_000
 """The steps that a run with only a count of episodes may spend on episodes that don't end."""
+_ROWS = 64
+"""The rows of history in each doubling of the episodes."""
 _SLICE_COST = 20_000_000
 """The operations of `Learner.episode_cost` that one call may take."""
 
@@ -49,9 +51,9 @@ class Budget(NamedTuple):
         """Steps and episodes up to which there can be no stop."""
         agent, cuts = learner.agent, int(learner.agent["cuts"])
         begun = int(agent["steps"] - (agent["length"] if agent["outcome"] == UNDER_WAY else 0))
-        soonest = begun + (_next_multiple(cuts, self.cuts) - cuts) * learner.env.limit
-        steps = min(_next_multiple(int(agent["steps"]), self.steps), soonest)
-        return steps, _next_multiple(int(agent["episodes"]), self.episodes)
+        soonest = begun + (next_multiple(cuts, self.cuts) - cuts) * learner.env.limit
+        steps = min(next_multiple(int(agent["steps"]), self.steps), soonest)
+        return steps, next_multiple(int(agent["episodes"]), self.episodes)
 
     def reached(self, learner: Learner) -> str:
         """When it stopped, such as 'after 500 episodes'; empty if no count is reached."""
@@ -98,7 +100,7 @@ class LearnerReferee(Referee[Learner]):
             )
         while agent["steps"] < last_step and agent["episodes"] < last_episode:
             steps, episodes = self._budget.next_stop(algorithm)
-            due = NEVER if last_row is None else _next_row(int(agent["episodes"]))
+            due = NEVER if last_row is None else next_due(int(agent["episodes"]), _ROWS)
             algorithm.advance(min(steps, last_step), min(episodes, last_episode, due))
             halt = self.halt(algorithm)
             if last_row is not None and (agent["episodes"] == due or halt == "paused"):
@@ -136,9 +138,7 @@ class LearnerReferee(Referee[Learner]):
         if self.spec.epsilon_greedy:
             greedy = report.greedy(np.arange(self.mdp.states))
             row["greedy_objective"] = objective_of(self.solver, objective, greedy)
-            if (
-                learner.estimates_optimum
-            ):  # off-policy: the π that it evaluates and improves is the greedy one
+            if learner.estimates_optimum:  # off-policy: it evaluates and improves the greedy π
                 row[["evaluation_gap", "greedy_gap"]] = self._gaps(learner, report.values, greedy)[:2]
         return row
 
@@ -179,12 +179,3 @@ class LearnerReferee(Referee[Learner]):
     def share_done(self, algorithm: Learner) -> float:
         counts = (int(algorithm.agent[count]) for count in self._budget._fields)
         return max(count % every / every for count, every in zip(counts, self._budget, strict=True))
-
-
-def _next_multiple(count: int, every: int) -> int:
-    return (count // every + 1) * every
-
-
-def _next_row(episodes: int) -> int:
-    """The next episode that gets a row: each up to 128, and from there 64 in each doubling."""
-    return _next_multiple(episodes, 1 << max(episodes.bit_length() - 7, 0))

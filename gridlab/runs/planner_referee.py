@@ -15,7 +15,7 @@ from gridlab.numerals import counted
 from gridlab.runs.diagnosis import Diagnosis
 from gridlab.runs.gaps import gaps_of, sweep_gaps_of
 from gridlab.runs.history import GAPS, PLANNER_COLUMNS, SWEPT_GAPS, Rows, blank_rows
-from gridlab.runs.referee import Halt, Referee
+from gridlab.runs.referee import Halt, Referee, next_due
 from gridlab.runs.report import Ending, Report
 
 FIRST_LOOK = 100
@@ -70,7 +70,7 @@ class PlannerReferee(Referee[Planner]):
         if snapping:
             passes = min(passes, _MOST_SNAPSHOT_VALUES // self.mdp.states)
         elif recording and self.measured:
-            passes = min(passes, _next_due(age := _age_in_phase(now), _MEASURES) - age)
+            passes = min(passes, next_due(age := _age_in_phase(now), _MEASURES) - age)
         passes = max(1, int(min(passes, look - now.passes)))
         snapshots = np.empty((passes if snapping else 0, self.mdp.states))
         before = (algorithm.sweeps.before if now.place else algorithm.V).copy() if snapping else None
@@ -81,7 +81,7 @@ class PlannerReferee(Referee[Planner]):
         rows, age = _rows(algorithm, done), _age_in_phase(now)
         if snapping and now.kind != IMPROVEMENT and not now.solved:
             self._measure(rows, algorithm, snapshots[: len(rows)], before)
-        elif now.place == 0 and (age == 0 or _next_due(age - 1, _MEASURES) == age or self.halt(algorithm)):
+        elif now.place == 0 and (age == 0 or next_due(age - 1, _MEASURES) == age or self.halt(algorithm)):
             self._measure(rows[-1:], algorithm, algorithm.V[None], algorithm.sweeps.before)
         if now.by_hand:
             self._progress = None
@@ -131,7 +131,7 @@ class PlannerReferee(Referee[Planner]):
         if self.mdp.gamma < 1 and planner.order != "trajectory":
             return math.inf
         age = self._age(planner)
-        return planner.now.passes - age + max(FIRST_LOOK, _next_due(age, _LOOKS))
+        return planner.now.passes - age + max(FIRST_LOOK, next_due(age, _LOOKS))
 
     def _watch(self, planner: Planner) -> None:
         diagnosis, age = Diagnosis(planner, self.solver, self.truth(planner)), self._age(planner)
@@ -228,12 +228,6 @@ def _rows(planner: Planner, done: Passes) -> Rows:
 def _age_in_phase(now: PlannerClock) -> int:
     """The passes of this phase, or of value iteration's whole run."""
     return now.passes if now.kind == BOTH else now.in_phase
-
-
-def _next_due(age: int, each_doubling: int) -> int:
-    """The next pass to look at or measure: each one at first, and then this many in each doubling."""
-    stride = 1 << max(age.bit_length() - each_doubling.bit_length(), 0)
-    return (age // stride + 1) * stride
 
 
 def _at_multiple(count: int, every: int) -> bool:

@@ -74,3 +74,12 @@ class Referee(ABC, Generic[Refereed]):
 
 
 AnyReferee = Referee[Any]
+
+
+def next_multiple(count: int, every: int) -> int:
+    return (count // every + 1) * every
+
+
+def next_due(count: int, each_doubling: int) -> int:
+    """The next count to record or look at: each one at first, and then this many in each doubling."""
+    return next_multiple(count, 1 << max(count.bit_length() - each_doubling.bit_length(), 0))
