@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QMainWindow, QWidget
 from gridlab.coursework.moments import PANELS, usual_panels
 from gridlab.gui.features.lessons.commands import LessonCommands
 from gridlab.gui.features.lessons.step_bar import TYPE_SIZE
+from gridlab.gui.model.view_state import PANE_FIELDS
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.canvas import CanvasPanel
 from gridlab.gui.panels.division import divide
@@ -32,7 +33,6 @@ _INSPECTOR_SHARES = {False: 0.4, True: 0.27}
 """The most of the width that the inspector takes, without a plot and with one."""
 _HEIGHTS = {"inspector": 360, "pseudocode": 170}
 """The room that each part of the inspector wants, at the window's size of type."""
-_PICTURE_FIELDS = ("view", "beside", "show_arrows")
 
 
 @guarded
@@ -155,7 +155,7 @@ class Presentation(QWidget):
         self._arrange()
 
     def _follow_view(self, name: str) -> None:
-        if name in _PICTURE_FIELDS:
+        if name in PANE_FIELDS:
             self._arrange()
 
     def _follow_plot(self) -> None:
@@ -201,7 +201,7 @@ class Presentation(QWidget):
         """Put the plot beside or below the grid, as the window would if it were smaller by the scale."""
         scale, view = self._scale(), self._workspace.view
         scene = Scene(
-            self._workspace.document.settled_world, **{name: getattr(view, name) for name in _PICTURE_FIELDS}
+            self._workspace.document.settled_world, **{name: getattr(view, name) for name in PANE_FIELDS}
         )
 
         def cell(canvas: QSize) -> float:

@@ -9,6 +9,9 @@ from gridlab.mdp import Cell
 from gridlab.render.grid.scene import AgentMark, RunBeside, View
 from gridlab.worlds.regions import Region
 
+PANE_FIELDS = ("view", "beside", "show_arrows")
+"""The fields of the view state that decide how many grids there are."""
+
 
 class Offer(NamedTuple):
     """A link that stands at the end of one notice."""

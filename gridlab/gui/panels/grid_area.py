@@ -7,6 +7,7 @@ from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from gridlab.gui.canvas.canvas import Canvas, suited_to
+from gridlab.gui.model.view_state import PANE_FIELDS
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.division import Division, Edge, divide
 from gridlab.gui.panels.plots import PlotsPanel
@@ -21,8 +22,6 @@ SHARES = (0.15, 0.8)
 _GRIP = 5
 _SETTINGS_HEIGHT, _INSPECTOR_HEIGHT = 150, 290
 """The least room for the side panel where it stands below the grid."""
-_PICTURE_FIELDS = ("view", "beside", "show_arrows")
-"""The fields of the view state that decide how many grids there are."""
 
 
 @guarded
@@ -95,7 +94,7 @@ class GridArea(QWidget):
             self._arrange()
 
     def _follow_view(self, name: str) -> None:
-        if name in _PICTURE_FIELDS:
+        if name in PANE_FIELDS:
             self._arrange()
 
     def _drag_divider(self, to: QPoint) -> None:
@@ -108,7 +107,7 @@ class GridArea(QWidget):
         world, view = self._document.settled_world, self._view
         if not self._document.in_drag:  # the grid holds still under a stroke
             self._slot.set_useful(self._has_plots and view.view != "layout" and not self._only_grid)
-        picture = {name: getattr(view, name) for name in _PICTURE_FIELDS}
+        picture = {name: getattr(view, name) for name in PANE_FIELDS}
         plots, side_height = self._slot.is_open, 0
         if self._has_side and not self._only_grid:
             side_height = _SETTINGS_HEIGHT if view.view == "layout" else _INSPECTOR_HEIGHT
