@@ -30,6 +30,10 @@ MOVES = ((0, -1), (1, 0), (0, 1), (-1, 0))
 ARROWS = dict(zip(DIRECTIONS, "←↓→↑", strict=True))
 
 
+def on_grid(cell: Cell, shape: tuple[int, int]) -> bool:
+    return 0 <= cell[0] < shape[0] and 0 <= cell[1] < shape[1]
+
+
 def action_title(action: str) -> str:
     """'← left', 'rock', or for a number of cars 'move −2'."""
     if action.lstrip("-").isdigit():

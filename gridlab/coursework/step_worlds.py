@@ -68,7 +68,7 @@ def same_world(one: BaseWorld, other: BaseWorld) -> bool:
 
 def cell_of(world: BaseWorld, given: object) -> Cell:
     (row, column), (rows, columns) = _CELL.parse(given), world.shape
-    if not (0 <= row < rows and 0 <= column < columns):
+    if not world.holds((row, column)):
         raise InputError(f"the cell {row, column} is off the {rows}×{columns} map")
     return row, column
 

@@ -9,7 +9,7 @@ import numpy as np
 from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT, AlgorithmSpec, HandStep
 from gridlab.errors import InputError, unknown
 from gridlab.formats.loading import load
-from gridlab.mdp import EXIT, MDP
+from gridlab.mdp import EXIT, MDP, on_grid
 from gridlab.worlds.base import BaseWorld
 
 WorldSource = BaseWorld | str | PathLike[str]
@@ -37,7 +37,7 @@ def state_at(mdp: MDP, cell: object) -> int:
     if not isinstance(cell, tuple | list) or len(cell) != 2:
         raise InputError(f"a cell is (row, column), not {cell!r:.60}")
     row, column = map(whole_number, ("a row", "a column"), cell)
-    if not (0 <= row < mdp.shape[0] and 0 <= column < mdp.shape[1]):
+    if not on_grid((row, column), mdp.shape):
         raise InputError(
             f"the cell {row, column} is outside this world of {mdp.shape[0]}×{mdp.shape[1]} cells"
         )

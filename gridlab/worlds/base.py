@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from gridlab.mdp import MDP, Cell
+from gridlab.mdp import MDP, Cell, on_grid
 from gridlab.options import Option, parse_options
 from gridlab.worlds.rules import GAMMA, TIME_LIMIT, Rules
 
@@ -52,7 +52,7 @@ class BaseWorld(ABC):
     def _build_mdp(self) -> MDP: ...
 
     def holds(self, cell: Cell) -> bool:
-        return 0 <= cell[0] < self.shape[0] and 0 <= cell[1] < self.shape[1]
+        return on_grid(cell, self.shape)
 
     def check(self) -> None:  # noqa: B027
         """Raise InputError unless the world can be run. In the middle of painting, it may not be."""

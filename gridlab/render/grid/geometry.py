@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from gridlab.mdp import Cell, States
+from gridlab.mdp import Cell, States, on_grid
 from gridlab.render.grid.scene import Camera
 
 DETAILED = 8
@@ -110,7 +110,7 @@ class GridGeometry:
         return self._flipped(math.floor(row)), math.floor(column)
 
     def holds(self, cell: Cell) -> bool:
-        return 0 <= cell[0] < self.shape[0] and 0 <= cell[1] < self.shape[1]
+        return on_grid(cell, self.shape)
 
     def box(self, cell: Cell) -> QRectF:
         top = self.top + self._flipped(cell[0]) * self.size
