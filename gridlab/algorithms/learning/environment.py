@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gridlab.algorithms.learning.batch import Batch, keep_going
 from gridlab.algorithms.protocol import Record, record
 from gridlab.kernels.jit import inline
 from gridlab.kernels.sampling import Random, draw, seeded, uniform
@@ -34,7 +35,7 @@ _AGENT = record(
     "steps episodes length walked outcome left action state next_action"
     " explored exploring goals last_goal cuts rewards falls diverged",
     # `discount` is γᵗ, and `returns` the sum of all episodes' returns.
-    "reward heading discount episode_return returns",
+    "reward heading discount episode_reward episode_return returns",
 )
 _NOTE = record(
     "step state action successor next_action outcome wait parameter explored",
@@ -60,6 +61,7 @@ class Env(NamedTuple):
     trail: States  # a ring of the latest states
     visits: States  # [state]
     notes: NDArray[np.void]  # for the inspector, by `page`
+    batch: Batch  # an experiment's further seeds
     last_step: int = NEVER
     last_episode: int = NEVER
 
@@ -101,15 +103,19 @@ def make_env(mdp: MDP, seed: int, needs_episodes: bool) -> Env:
         np.zeros(_TRAIL, np.int64),
         np.zeros(mdp.states, np.int64),
         np.zeros(min(mdp.observations, _NOTES), _NOTE),
+        Batch.none(),
     )
 
 
 @inline
 def running(env: Env) -> bool:
     agent = env.agent[0]
-    return bool(
+    unfinished = bool(
         agent["steps"] < env.last_step and agent["episodes"] < env.last_episode and not agent["diverged"]
     )
+    if len(env.batch.streams) and (agent["outcome"] != UNDER_WAY or not unfinished):
+        return keep_going(env.batch, agent, env.random, unfinished)
+    return unfinished
 
 
 @inline
@@ -121,7 +127,7 @@ def observe(env: Env) -> int:
             agent["state"] = env.starts[int(uniform(env.random) * len(env.starts))]
             agent["walked"], agent["next_action"] = 0, NO_ACTION
         agent["outcome"], agent["length"], env.trail[0] = UNDER_WAY, 0, agent["state"]
-        agent["discount"], agent["episode_return"] = 1.0, 0.0
+        agent["discount"], agent["episode_reward"], agent["episode_return"] = 1.0, 0.0, 0.0
     s: int = env.observation[agent["state"]]
     return s
 
@@ -144,6 +150,7 @@ def step(env: Env, action: int) -> tuple[float, int]:
     agent["rewards"] += reward != 0
     agent["falls"] += env.falls[table, outcome]
     agent["explored"] = agent["exploring"]
+    agent["episode_reward"] += reward
     agent["episode_return"] += agent["discount"] * reward
     agent["discount"] = agent["discount"] * env.gamma if agent["discount"] > 1e-300 else 0.0
     env.trail[agent["length"] & (_TRAIL - 1)] = successor
