@@ -11,9 +11,10 @@ if TYPE_CHECKING:
     from gridlab.runs.result import solve
     from gridlab.runs.run import Run
     from gridlab.worlds.base import BaseWorld
+    from gridlab.worlds.generators import new
     from gridlab.worlds.world import World
 
-__all__ = ["InputError", "Run", "World", "check", "load", "show", "solve"]
+__all__ = ["InputError", "Run", "World", "check", "load", "new", "show", "solve"]
 
 # Each name loads on first use, so that the window can show before numba and scipy do.
 _HOMES = {
@@ -22,12 +23,16 @@ _HOMES = {
     "Run": "runs.run",
     "check": "coursework.answers",
     "load": "formats.loading",
+    "new": "worlds.generators",
     "solve": "runs.result",
 }
 
 
 def show(world: "BaseWorld | str | PathLike[str] | None" = None) -> None:
-    """Open the app on a world, a path or a bundled name, and return when its window is closed."""
+    """Open the app on a world, a path or a bundled name, and return when its window is closed.
+
+    Where Qt's event loop runs already, as in a notebook after `%gui qt`, it returns at once.
+    """
     if isinstance(world, str | PathLike):
         world = __getattr__("load")(world)
     import_module("gridlab.gui.app.start").main(world)

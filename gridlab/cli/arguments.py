@@ -14,10 +14,12 @@ from gridlab.formats.loading import load
 from gridlab.options import Option, parse_options
 from gridlab.render.export_options import LESSON, PICTURE_OPTIONS, TABLE
 from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.generators import GENERATOR_OPTIONS, GENERATORS
 from gridlab.worlds.rules import RULE_OPTIONS
 
 COMMANDS = {
     "list": "name the bundled worlds and the algorithms",
+    "new": "make a seeded, solvable lake, maze or set of rooms",
     "solve": "the optimum, by the fastest method",
     "run": "run an algorithm to its end, or for a count",
     "compare": "race the planning methods on one world",
@@ -48,6 +50,8 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         return _app_parser().parse_args(words, argparse.Namespace(command=None))
     command = words[0]
     parser = _Parser(prog=f"gridlab {command}", description=COMMANDS[command].capitalize() + ".")
+    if command == "new":
+        return _with_generator(parser).parse_args(words[1:], argparse.Namespace(command=command))
     if command != "list":
         _add_world(parser)
     if command in ("run", "export", "check"):
@@ -85,6 +89,16 @@ def _app_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="store_true", help="print the version, and exit")
     _add_world(parser, nargs="?")
+    return parser
+
+
+def _with_generator(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
+    parser.add_argument("kind", metavar="KIND", help=f"one of {', '.join(GENERATORS)}")
+    parser.add_argument("--size", metavar="N", help="the side, or rows and columns such as 6x8")
+    several = "a world file; without it the world is printed. With --seed 1..30, {seed} stands for each"
+    parser.add_argument("-o", "--output", metavar="FILE", help=several)
+    _add_flags(parser, "the generator's options", GENERATOR_OPTIONS.values())
+    _add_flags(parser, "rules, which override the generator's", RULE_OPTIONS)
     return parser
 
 
@@ -126,6 +140,10 @@ def world_from(arguments: argparse.Namespace) -> BaseWorld:
 def options_from(arguments: argparse.Namespace) -> dict[str, Any]:
     """The algorithm's options that were typed."""
     return _given(arguments, OPTIONS)
+
+
+def generator_options_from(arguments: argparse.Namespace) -> dict[str, Any]:
+    return _given(arguments, GENERATOR_OPTIONS)
 
 
 def check_options_from(arguments: argparse.Namespace) -> dict[str, Any]:

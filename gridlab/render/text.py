@@ -46,6 +46,11 @@ def _font_of(size: int, weight: QFont.Weight, thread: int) -> MeasuredFont:
     return MeasuredFont(size, weight)
 
 
+def forget_fonts() -> None:
+    """Fonts must not outlive the Qt application that they were made in."""
+    _font_of.cache_clear()
+
+
 def size_to_fit(text: str, size: float, room: float, weight: QFont.Weight = REGULAR) -> int:
     """The largest size of type, up to `size`, in which the text is no wider than `room`."""
     fitted = min(round(size), int(100 * room / max(font_of(100, weight).width(text), 1)))

@@ -10,13 +10,17 @@ import numpy as np
 from gridlab.algorithms.catalogue import CATALOGUE
 from gridlab.algorithms.protocol import Algorithm, RunConfig
 from gridlab.collector import uncollected
+from gridlab.drawable import Drawable
 from gridlab.exact.solver import ExactSolver
 from gridlab.mdp import ACTING, ARROWS, Bools, Floats, States
 from gridlab.numerals import number
 from gridlab.runs.arguments import WorldSource, as_world
+from gridlab.runs.frame import END, Frame
+from gridlab.runs.history import blank_rows
 from gridlab.runs.referee import AnyReferee
 from gridlab.runs.report import Report, largest_error
 from gridlab.runs.starting import start
+from gridlab.runs.value_range import ValueRange
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
 
@@ -50,8 +54,10 @@ class _Earnings:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Drawable):
     """Each part is worked out when it is first read."""
+
+    drawn_by = "gridlab.render.notebook:draw_result"
 
     world: BaseWorld
     counts: dict[str, int]
@@ -147,6 +153,12 @@ class Result:
     def greedy_outcomes(self) -> dict[str, float]:
         return self._greedy.outcomes
 
+    def frame(self) -> Frame:
+        """The answer as a frame with no history, for drawing."""
+        referee, report = self._referee, self._report
+        rows, scale = blank_rows(0, "position"), ValueRange().covering(report.values, None)
+        return Frame(self.world, referee.spec, report, referee.solver, rows, 0, 0, END, 0, None, None, scale)
+
     @uncollected()
     def to_json(self) -> dict[str, Any]:
         """Plain lists and numbers, with None for nan and text for ±∞."""
@@ -189,12 +201,16 @@ class Result:
         ]
         lines = [f"Values{corner}", *_aligned(values), "", f"Best actions{corner}"]
         lines += _aligned([[self._arrows(at) for at in row] for row in cells])
+        return "\n".join([*lines, "", self._caption()])
+
+    def _caption(self) -> str:
+        """What the policy earns, and how the run ended."""
         if self._referee.spec.epsilon_greedy:
-            lines += ["", f"From the start, the greedy policy earns {self._greedy}"]
+            lines = [f"From the start, the greedy policy earns {self._greedy}"]
             epsilon = number(self._algorithm.options["epsilon"])
             lines.append(f"While it explores with ε = {epsilon}, it earns {self._followed}")
         else:
-            lines += ["", f"From the start, the policy earns {self._followed}"]
+            lines = [f"From the start, the policy earns {self._followed}"]
         lines.append(self.reason)
         lines.append(" · ".join([self.status, *(f"{name} {count:,}" for name, count in self.counts.items())]))
         return "\n".join(lines)

@@ -17,6 +17,7 @@ from gridlab.algorithms.protocol import (
     RunConfig,
     Script,
 )
+from gridlab.drawable import Drawable
 from gridlab.exact.solver import ExactSolver
 from gridlab.mdp import Cell, Floats
 from gridlab.runs.arguments import WorldSource, as_world, check_unit, hand_step, state_at, whole_number
@@ -35,7 +36,7 @@ _SLICE_SECONDS = 0.01
 _PROGRESS_SECONDS = 0.05
 
 
-class Run:
+class Run(Drawable):
     """`world` may be a bundled name or a path. Options are the algorithm's own, as on the command line.
 
     `lambda_` stands for `lambda`, and `policy` may be an array.
@@ -43,6 +44,8 @@ class Run:
     exact answers and hand steps carry over, and with `continuing` its values and policy do instead.
     `progress` hears the share done of long work, and may raise to cancel it.
     """
+
+    drawn_by = "gridlab.render.notebook:draw_run"
 
     def __init__(
         self,
@@ -161,6 +164,9 @@ class Run:
 
     def __repr__(self) -> str:
         return f"{self.spec.label}\n\n{self.result()}"
+
+    def _caption(self) -> str:
+        return self.result()._caption()
 
     def frame(self) -> Frame:
         report, truth, optimum = self._referee.report(self.algorithm.copy()), None, None

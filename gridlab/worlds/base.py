@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
+from gridlab.drawable import Drawable
 from gridlab.mdp import MDP, Cell, on_grid
 from gridlab.options import Option, parse_options
 from gridlab.worlds.rules import GAMMA, TIME_LIMIT, Rules
@@ -18,9 +19,10 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class BaseWorld(ABC):
+class BaseWorld(Drawable, ABC):
     """A world of any kind. It is immutable: an edit makes a new one, so threads and undo steps share it."""
 
+    drawn_by = "gridlab.render.notebook:draw_world"
     rule_options: ClassVar[tuple[Option, ...]] = (GAMMA, TIME_LIMIT)
     parameter_options: ClassVar[tuple[Option, ...]] = ()
     """The numbers of a world that is not painted. Each is also an attribute."""
@@ -54,7 +56,7 @@ class BaseWorld(ABC):
     def holds(self, cell: Cell) -> bool:
         return on_grid(cell, self.shape)
 
-    def check(self) -> None:  # noqa: B027
+    def check(self) -> None:
         """Raise InputError unless the world can be run. In the middle of painting, it may not be."""
 
     @cached_property
@@ -88,15 +90,13 @@ class BaseWorld(ABC):
 
         save_world(self, path)
 
-    def to_gymnasium(self, render_mode: str | None = None) -> "WorldEnv":
-        """An environment with `.P`, like FrozenLake's. Needs the `gymnasium` extra."""
-        try:
-            from gridlab.worlds.environment import WorldEnv
-        except ModuleNotFoundError as error:
-            if error.name != "gymnasium":
-                raise
-            raise ModuleNotFoundError("to_gymnasium() needs Gymnasium: pip install gymnasium") from None
-        return WorldEnv(self, render_mode)
+    def to_gymnasium(
+        self, render_mode: str | None = None, max_episode_steps: int | None = None
+    ) -> "WorldEnv":
+        """An environment with `.P`, like FrozenLake's. `max_episode_steps` replaces the time limit."""
+        from gridlab.worlds.environment import WorldEnv
+
+        return WorldEnv(self, render_mode, max_episode_steps)
 
     def _picture(self) -> str:
         """What a printed world shows below its heading."""

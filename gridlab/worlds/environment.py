@@ -1,19 +1,23 @@
 """A world as a Gymnasium environment, for students' own agents."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
+from functools import cached_property, lru_cache, partial
+from pkgutil import resolve_name
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
+from numpy.typing import NDArray
 
-from gridlab.errors import unknown
-from gridlab.mdp import EXIT, MDP
+from gridlab.errors import InputError, unknown
+from gridlab.mdp import EXIT, MDP, Floats
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
 
 Outcome = tuple[float, int, float, bool]
+
+_RENDER_MODES = ["ansi", "rgb_array"]
 
 
 class _Transitions(Mapping[int, dict[int, list[Outcome]]]):
@@ -46,26 +50,38 @@ class _Transitions(Mapping[int, dict[int, list[Outcome]]]):
 
 
 class WorldEnv(gymnasium.Env[int, int]):
-    """Observations are state numbers, and an action is an index into `world.actions`."""
+    """Observations are state numbers, and an action is an index into `world.actions`.
 
-    metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012
+    `max_episode_steps` replaces the world's time limit. As in `gymnasium.make`, −1 is none.
+    """
 
-    def __init__(self, world: BaseWorld, render_mode: str | None = None) -> None:
-        if render_mode not in (None, "ansi"):
-            raise unknown("render mode", render_mode, ["ansi"])
-        self.world, self.render_mode = world, render_mode
+    metadata = {"render_modes": _RENDER_MODES, "render_fps": 4}  # noqa: RUF012
+
+    def __init__(
+        self, world: BaseWorld, render_mode: str | None = None, max_episode_steps: int | None = None
+    ) -> None:
+        if render_mode not in (None, *_RENDER_MODES):
+            raise unknown("render mode", render_mode, _RENDER_MODES)
+        limit = world.rules.time_limit if max_episode_steps is None else max_episode_steps
+        if not isinstance(limit, int | np.integer) or limit < -1:
+            raise InputError(f"max_episode_steps must be a whole number, or -1 for no limit, not {limit!r}")
+        self.world, self.render_mode, self._limit = world, render_mode, max(int(limit), 0)
         self.nrow, self.ncol = world.shape
+        self.nS, self.nA = world.mdp.states, len(world.actions)
         self.P = _Transitions(world.mdp)
-        self.observation_space: Any = gymnasium.spaces.Discrete(world.mdp.states)
-        self.action_space: Any = gymnasium.spaces.Discrete(len(world.actions))
-        self.spec = EnvSpec(
-            "gridlab/World-v0",
-            entry_point=partial(WorldEnv, world),
-            max_episode_steps=world.rules.time_limit or None,
-        )
+        self.observation_space: Any = gymnasium.spaces.Discrete(self.nS)
+        self.action_space: Any = gymnasium.spaces.Discrete(self.nA)
+        self.spec = environment_spec("gridlab/World-v0", world)
+        self.spec.max_episode_steps = self._limit or None
         self.s: int | None = None
         self.lastaction: int | None = None
         self._steps = 0
+
+    @cached_property
+    def initial_state_distrib(self) -> Floats:
+        """[state]: the chance that an episode starts there."""
+        starts = self.world.mdp.starts
+        return np.bincount(starts, minlength=self.nS) / len(starts)
 
     @property
     def desc(self) -> np.ndarray[Any, Any]:
@@ -91,12 +107,14 @@ class WorldEnv(gymnasium.Env[int, int]):
                 break
         chance, self.s, reward, ends = outcome
         self.lastaction, self._steps = int(action), self._steps + 1
-        return self.s, reward, ends, 0 < self.world.rules.time_limit <= self._steps, {"prob": chance}
+        return self.s, reward, ends, 0 < self._limit <= self._steps, {"prob": chance}
 
     def render(self) -> Any:
-        """The last action, and the map with the agent's cell in red."""
+        """Pixels, or as text the last action and the map with the agent's cell in red."""
         if self.render_mode is None:
             return None
+        if self.render_mode == "rgb_array":
+            return _pixels(self.world, self.s).copy()
         rows = self._rows()
         if self.s is not None and self.s < self.world.mdp.cells:
             row, column = self.world.mdp.cell(self.s)
@@ -106,3 +124,17 @@ class WorldEnv(gymnasium.Env[int, int]):
 
     def _rows(self) -> list[str]:
         return self.world.rows if isinstance(self.world, World) else ["." * self.ncol] * self.nrow
+
+
+def environment_spec(name: str, world: BaseWorld) -> EnvSpec:
+    """How `gymnasium.make` makes a world. The time limit is left to its wrapper, so that it can be raised."""
+    entry_point = partial(WorldEnv, world, max_episode_steps=-1)
+    vars(entry_point)["metadata"] = WorldEnv.metadata  # from which `make` offers "rgb_array_list"
+    return EnvSpec(name, entry_point, max_episode_steps=world.rules.time_limit or None)
+
+
+@lru_cache(maxsize=64)
+def _pixels(world: BaseWorld, state: int | None) -> NDArray[np.uint8]:
+    with resolve_name("gridlab.render.headless:drawing_briefly")():
+        pixels: NDArray[np.uint8] = resolve_name("gridlab.render.notebook:agent_pixels")(world, state)
+    return pixels

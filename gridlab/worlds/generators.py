@@ -1,15 +1,17 @@
 """Seeded random worlds of any size. Each has a path from its start to its goal."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.errors import InputError
+from gridlab.errors import InputError, unknown
 from gridlab.mdp import Bools, Cell, States
 from gridlab.options import Option, defaults, parse_options
 from gridlab.worlds.rows import MAX_CELLS, check_size
+from gridlab.worlds.rules import RULE_OPTIONS
 from gridlab.worlds.tiles import BUILT_IN
 from gridlab.worlds.world import World
 
@@ -121,3 +123,21 @@ GENERATORS = {
         "Rooms", (*_common(17), _ROOM, _loops(0.5)), _rooms, {"success": 0.8, "gamma": 0.99}
     ),
 }
+GENERATOR_OPTIONS = {option.name: option for each in GENERATORS.values() for option in each.options}
+"""Every option that some generator takes."""
+
+
+def new(kind: str, size: int | str | Cell | None = None, **options: object) -> World:
+    """A random "lake", "maze" or "rooms". `size` is a side, or rows and columns such as (6, 8) or "6x8".
+
+    The keywords are `seed`, the generator's own options and any rules.
+    """
+    if kind not in GENERATORS:
+        raise unknown("kind of world", kind, GENERATORS)
+    rules = {rule.name: options.pop(rule.name) for rule in RULE_OPTIONS if rule.name in options}
+    if size is not None:
+        sides = size if isinstance(size, tuple | list) else re.split("[x×,]", str(size).lower())
+        if len(sides) not in (1, 2):
+            raise InputError(f"size must be a side, or rows and columns such as 6x8, not {size!r:.60}")
+        options = {"rows": sides[0], "columns": sides[-1]} | options
+    return GENERATORS[kind].make(**options).with_rules(**rules)

@@ -1,4 +1,3 @@
-import sys
 from collections import Counter
 
 import gymnasium
@@ -7,6 +6,7 @@ import pytest
 from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 from gymnasium.utils.env_checker import check_env
 
+import gridlab.envs
 from gridlab import InputError, World, load
 from gridlab.formats.loading import BUNDLED
 from gridlab.worlds.gymnasium_code import gymnasium_code
@@ -28,7 +28,7 @@ def assert_same_model(ours, theirs):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", BUNDLED)
-def test_every_bundled_world_passes_gymnasium_s_checks(name):
+def test_every_bundled_world_passes_gymnasium_s_checks(name, qapp):
     check_env(load(name).to_gymnasium())
 
 
@@ -66,11 +66,40 @@ def test_a_bad_action_is_refused():
         env.step(2)
 
 
-def test_without_gymnasium_the_message_says_how_to_get_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "gymnasium", None)
-    monkeypatch.delitem(sys.modules, "gridlab.worlds.environment", raising=False)
-    with pytest.raises(ImportError, match="pip install gymnasium"):
-        load("frozenlake-4x4").to_gymnasium()
+def test_it_has_frozen_lake_s_sizes_and_first_states():
+    ours, theirs = load("frozenlake-8x8").to_gymnasium(), gymnasium.make("FrozenLake8x8-v1").unwrapped
+    assert (ours.nS, ours.nA) == (64, 4)
+    assert np.array_equal(ours.initial_state_distrib, theirs.initial_state_distrib)
+    assert World.from_map("S.SG").to_gymnasium().initial_state_distrib.tolist() == [0.5, 0, 0.5, 0]
+
+
+@pytest.mark.parametrize(("asked", "length"), [(None, 5), (3, 3), (8, 8), (-1, None)])
+def test_max_episode_steps_replaces_the_time_limit(asked, length):
+    world = World.from_map("S.G", time_limit=5)
+    gridlab.envs.register("Corridor-v0", world)
+    for env in (
+        world.to_gymnasium(max_episode_steps=asked),
+        gymnasium.make("Corridor-v0", max_episode_steps=asked),
+        gymnasium.make(world.to_gymnasium().spec, max_episode_steps=asked),
+    ):
+        env.reset()
+        assert next((count for count in range(1, 20) if env.step(0)[3]), None) == length
+        assert env.spec.max_episode_steps == length
+
+
+def test_a_bundled_world_is_made_by_name():
+    ours = gymnasium.make("gridlab.envs:gridlab/frozenlake-4x4-v0")
+    assert_same_model(ours.unwrapped, gymnasium.make("FrozenLake-v1").unwrapped)
+
+
+def test_frames_show_the_agent_move(qapp):
+    env = gymnasium.make(World.from_map(["S..", "..G"]).to_gymnasium().spec, render_mode="rgb_array_list")
+    env.reset()
+    env.step(2)
+    before, after = env.render()
+    assert (before.shape, before.dtype) == (after.shape, np.uint8) == ((128, 192, 3), np.uint8)
+    changed = (before != after).reshape(2, 64, 3, 64, 3).any(axis=(1, 3, 4))
+    assert changed.tolist() == [[True, True, False], [False, False, False]]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The open windows, from the first to the last."""
 
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -30,7 +31,7 @@ windows: list[Window] = []
 
 
 def run_session(world: BaseWorld | None, path: Path | None) -> None:
-    if QThread.currentThread().loopLevel():
+    if _has_event_loop():
         open_window(world, path)
         return
     with reporting_errors(), tuned_interpreter(), _ending_on_interrupt():
@@ -40,6 +41,13 @@ def run_session(world: BaseWorld | None, path: Path | None) -> None:
             windows[0].closed.connect(loop.quit)
             loop.exec()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def _has_event_loop() -> bool:
+    """Whether someone else runs Qt's event loop. After `%gui qt`, IPython runs it between cells."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    between_cells = str(getattr(shell, "active_eventloop", "")).startswith("qt")
+    return between_cells or QThread.currentThread().loopLevel() > 0
 
 
 def ask_about_symbols(error: InputError, read: MapReader) -> BaseWorld | None:

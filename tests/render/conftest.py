@@ -1,3 +1,0 @@
-import os
-
-os.environ["QT_QPA_PLATFORM"] = "offscreen"
