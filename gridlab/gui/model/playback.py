@@ -15,6 +15,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
+from shiboken6 import isValid
 
 from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.errors import InputError
@@ -148,7 +149,7 @@ class Playback(QObject):
     def when_idle(self, arrived: Callable[[], object]) -> None:
         """Call this once, as soon as `idle` holds. `frame` is None then if the world can't be run."""
         self._arrivals.append(arrived)
-        self._timer.start()
+        self._keep_ticking()
 
     # Other work
 
@@ -174,7 +175,7 @@ class Playback(QObject):
         if self._thread.stopping:
             self.close()
         else:
-            self._timer.start()
+            self._keep_ticking()
         return job
 
     @property
@@ -201,9 +202,12 @@ class Playback(QObject):
         if not self._thread.stopping:
             self._thread.send(command)
             self.playing, self.idle, self._travelling = playing, False, False
-            if not self._timer.isActive():
-                self._timer.start()
+            self._keep_ticking()
             self.state_changed.emit()
+
+    def _keep_ticking(self) -> None:
+        if not self._timer.isActive():  # starting it again would put off the next frame
+            self._timer.start()
 
     def _open(self) -> None:
         world = self.document.world
@@ -257,6 +261,8 @@ class Playback(QObject):
     def _deliver_jobs(self) -> None:
         while job := next((job for job in self._jobs if not job.is_alive()), None):
             done, failed = self._jobs.pop(job)
+            if not isValid(getattr(done, "__self__", self)):  # a widget that was deleted meanwhile
+                continue
             try:
                 result = job.result()
             except Cancelled:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
-from shiboken6 import isValid
 
 from gridlab.algorithms.explanation import Explanation, LastLine
 from gridlab.algorithms.protocol import Pseudocode
@@ -112,8 +111,6 @@ class PredictionBar(QWidget):
             self._playback.start_job(lambda progress: next_question(frame), self._pose, "Looking ahead")
 
     def _pose(self, question: Question) -> None:
-        if not isValid(self):  # its presentation ended during the look ahead
-            return
         if not self._stands_at(question, question.asked_at.position):
             return
         self.dismiss()

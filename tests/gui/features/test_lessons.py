@@ -16,7 +16,6 @@ from gridlab.coursework.moments import play
 from gridlab.coursework.step_worlds import same_world
 from gridlab.gui.features.lessons import prose_view
 from gridlab.gui.model import settings
-from gridlab.gui.panels.prediction import next_question
 from gridlab.render.tex import typeset_tex
 from tests.gui.driving import LEFT, answer, choose, click, dialog, pick_file, press, world_of
 
@@ -189,14 +188,13 @@ def test_a_step_that_stops_a_learner_is_not_covered_by_a_notice(launch, path, ar
     assert len(arrived(window).ending.reason) > 85 and window.workspace.view.notice == ""
 
 
-def test_leaving_a_presentation_while_it_looks_ahead_drops_the_question(lesson, arrived):
+def test_leaving_a_presentation_while_it_looks_ahead_drops_the_question(lesson, arrived, qtbot):
     press(lesson, "PgDown", "F5")
     arrived(lesson)
-    bar = lesson.presentation.inspector.prediction
-    question = next_question(lesson.workspace.playback.frame)
+    lesson.presentation.inspector.prediction._look_ahead()
     lesson.presentation.leave()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    bar._pose(question)  # as its job would
+    qtbot.waitUntil(lambda: not lesson.workspace.playback.has_jobs)
     assert lesson.workspace.view.selected == (0, 1)
 
 
