@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 Command = Callable[["RunDriver"], object]
 
 _FRAME_SECONDS = 1 / 60
+_PAUSE, _PLAYING_PAUSE = 3, 1.5
+"""The least time between two frames, in units of the time that one takes to make."""
 _DRAG_SECONDS = 0.25
 """Edits that come closer together than this are a drag, and the work for one is finished and shown."""
 
@@ -102,7 +104,9 @@ class RunThread(BackgroundThread):
         if driver.rest or not (self._slot or perf_counter() < self._next_frame):
             began = perf_counter()
             self._attempt(self._publish, driver)
-            self._next_frame = began + 3 * (perf_counter() - began)
+            self._next_frame = began + (_PLAYING_PAUSE if driver.playing else _PAUSE) * (
+                perf_counter() - began
+            )
 
     def _attempt(self, command: Command, driver: "RunDriver") -> None:
         try:
