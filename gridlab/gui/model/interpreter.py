@@ -1,5 +1,6 @@
 """Every adjustment that the window makes to Python and to numba, each with its gain on two cores."""
 
+import builtins
 import gc
 import sys
 import threading
@@ -35,6 +36,8 @@ def tuned_interpreter() -> Iterator[None]:
 @contextmanager
 def importing() -> Iterator[None]:
     """Keep the collector off the objects of large imports, which saves about 80 ms of the launch."""
+    if _OWNS_PROCESS.is_set():  # PySide's hook for `from __feature__` reads each module's source: 100 ms
+        builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     with uncollected():
         yield
         if _OWNS_PROCESS.is_set():
