@@ -1,6 +1,6 @@
 """Fonts, and writing a line of text with any QPainter."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from threading import get_ident
 
@@ -72,6 +72,21 @@ def write(
     face = font_of(max(1, round(size)), weight)
     if room is not None and face.width(text) > room:
         text = face.metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+    write_each(painter, [(text, at)], size, colour, align=align, weight=weight)
+
+
+def write_each(
+    painter: QPainter,
+    lines: Iterable[tuple[str, complex]],
+    size: float,
+    colour: str | QColor,
+    *,
+    align: float = 0.5,
+    weight: QFont.Weight = REGULAR,
+) -> None:
+    """Write many lines in one style, each at its point as `write` would."""
+    face = font_of(max(1, round(size)), weight)
     painter.setFont(face.font)
     painter.setPen(QColor(colour))
-    painter.drawText(QPointF(at.real - align * face.width(text), at.imag + face.drop), text)
+    for text, at in lines:
+        painter.drawText(QPointF(at.real - align * face.width(text), at.imag + face.drop), text)

@@ -30,16 +30,19 @@ class ColourScale:
         """Values on the axis that colours are spread evenly along."""
         if not self.floor:
             return values
-        if self.low == 0:
-            return np.log(np.maximum(values, 0) / self.floor + 1)
-        return np.copysign(np.log(np.abs(values) / self.floor + 1), values)
+        sizes = np.asarray(np.abs(values) if self.low else np.maximum(values, 0.0))
+        sizes /= self.floor  # in place, as there may be a million
+        sizes += 1
+        np.log(sizes, out=sizes)
+        return np.copysign(sizes, values) if self.low else sizes
 
     def pixels(self, values: Floats) -> Pixels:
         low, high = map(self.stretched, self.span)
         with np.errstate(invalid="ignore", over="ignore"):
             steps = self.stretched(values) - low
             steps *= 255 / (high - low)
-            pixels: Pixels = colour_table(self.stops).take(steps.clip(0, 254, out=steps).astype(np.uint8))
+            shades = steps.clip(0, 254, out=steps).astype(np.uint8)
+        pixels: Pixels = colour_table(self.stops).take(shades, mode="clip")
         return pixels
 
     def share(self, value: float) -> float:

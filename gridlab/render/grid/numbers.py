@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from gridlab.mdp import Bools, Floats
@@ -19,7 +19,7 @@ from gridlab.render.grid.scene import action_kind
 from gridlab.render.grid.tiles import number_height
 from gridlab.render.grid.visible_cells import VisibleCells
 from gridlab.render.shapes import faded, fill_with, ink, middle_of
-from gridlab.render.text import BOLD, MEDIUM, REGULAR, font_of, size_to_fit, write
+from gridlab.render.text import BOLD, MEDIUM, REGULAR, font_of, size_to_fit, write, write_each
 from gridlab.render.wording import cell_text
 
 _SMALLEST_CELL = 11
@@ -171,27 +171,25 @@ def _write_all(
     if not len(rows):
         return
     size, corner = visible.grid.size, visible.grid.corner
-    xs = (corner.x() + (columns + 0.5 + offset.real) * size).tolist()
-    ys = (corner.y() + (rows + 0.5 + offset.imag) * size).tolist()
-    groups: dict[tuple[int, bool, bool], list[tuple[str, float, float]]] = defaultdict(list)
+    points = complex(corner.x(), corner.y()) + (columns + 1j * rows + 0.5 + 0.5j + offset) * size
+    groups: dict[tuple[int, bool, bool], list[tuple[str, complex]]] = defaultdict(list)
     weight = MEDIUM if height >= 11 else REGULAR
     most_letters = room * size / _LETTER_WIDTH
-    for value, on_dark, x, y in zip(numbers[shown].tolist(), dark[shown].tolist(), xs, ys, strict=True):
+    for value, on_dark, at in zip(
+        numbers[shown].tolist(), dark[shown].tolist(), points.tolist(), strict=True
+    ):
         words = text(value)
         if len(words) > most_letters and "e" in words and not offset:
             mantissa, _, exponent = words.partition("e")
-            groups[len(mantissa), on_dark, False].append((mantissa, x, y - 0.45 * height))
-            words, y = f"e{exponent}", y + 0.45 * height
+            groups[len(mantissa), on_dark, False].append((mantissa, at - 0.45j * height))
+            words, at = f"e{exponent}", at + 0.45j * height
         elif len(words) > most_letters and abs(value) < 1:
             words = words.replace("0.", ".", 1)
-        groups[len(words), on_dark, words == "0"].append((words, x, y))
+        groups[len(words), on_dark, words == "0"].append((words, at))
     for (_, on_dark, faint), group in groups.items():
         widest = group[0][0].translate(_ALL_ZEROS)
-        face = font_of(max(5, size_to_fit(widest, height, room * size, weight)), weight)
-        painter.setFont(face.font)
-        painter.setPen(faded(ink(on_dark), 0.55 if faint else opacity))
-        for words, x, y in group:
-            painter.drawText(QPointF(x - face.width(words) / 2, y + face.drop), words)
+        fitted = max(5, size_to_fit(widest, height, room * size, weight))
+        write_each(painter, group, fitted, faded(ink(on_dark), 0.55 if faint else opacity), weight=weight)
 
 
 def _list_actions(painter: QPainter, visible: VisibleCells, dark: Bools) -> None:

@@ -127,9 +127,12 @@ class VisibleCells:
         for index, tile in enumerate(self.tiles):
             if small and tile.kind in ("hole", "cliff") and not tile.colour:
                 own[index] = QColor(colours.pit if tile.kind == "hole" else colours.cliff_mark).rgb()
-        fills = np.array(own, np.uint32).take(self.cells)
-        if self.numbers is not None:
-            np.copyto(fills, self.shade(self.numbers), where=self.acting)
+        palette = np.array(own, np.uint32)
+        if self.numbers is None:
+            fills = palette.take(self.cells)
+        else:
+            fills, unshaded = self.shade(self.numbers), np.flatnonzero(~self.acting)
+            fills.put(unshaded, palette.take(self.cells.take(unshaded)))
         if small and self.marked is not None:
             np.copyto(fills, QColor(colours.danger).rgb(), where=self.marked)
         return fills

@@ -11,7 +11,7 @@ from gridlab.render.colours import Colours
 from gridlab.render.plots.axes import axes_of, clipped, reduced
 from gridlab.render.plots.chart import Chart, Curve, Ink, LegendEntry, Level, ShadedBand
 from gridlab.render.shapes import draw_circle, faded, fill_with, moved, pen, point
-from gridlab.render.text import BOLD, font_of, write
+from gridlab.render.text import BOLD, font_of, write, write_each
 
 MARGIN = 14
 HEADING = 30
@@ -176,13 +176,17 @@ class ChartPainter:
 
     def _paint_axes(self, painter: QPainter) -> None:
         area, colours = self.area, self.colours
-        for value, text in self._y_ticks:
-            y = self.point(0, value).imag
-            painter.fillRect(QRectF(area.left(), round(y), area.width(), 1), faded(colours.line, 0.6))
-            write(painter, text, complex(area.left() - 7, y), _SMALL, colours.muted, align=1)
-        for value, text in self.across.ticks(area.width() / 62, whole=self.chart.x_range is None):
-            x = min(self.point(value, 1).real, self.rect.width() - font_of(_SMALL).width(text) / 2 - 3)
-            write(painter, text, complex(x, area.bottom() + 12), _SMALL, colours.muted)
+        x_ticks = self.across.ticks(area.width() / 62, whole=self.chart.x_range is None)
+        xs, ys = self.pixels(*(np.array([value for value, _ in each]) for each in (x_ticks, self._y_ticks)))
+        beside, below, faint = [], [], faded(colours.line, 0.6)
+        for (_, text), y in zip(self._y_ticks, ys.tolist(), strict=True):
+            painter.fillRect(QRectF(area.left(), round(y), area.width(), 1), faint)
+            beside.append((text, complex(area.left() - 7, y)))
+        for (_, text), x in zip(x_ticks, xs.tolist(), strict=True):
+            last = self.rect.width() - font_of(_SMALL).width(text) / 2 - 3
+            below.append((text, complex(min(x, last), area.bottom() + 12)))
+        write_each(painter, beside, _SMALL, colours.muted, align=1)
+        write_each(painter, below, _SMALL, colours.muted)
         write(
             painter, self.chart.x_label, complex(area.center().x(), area.bottom() + 26), _SMALL, colours.muted
         )
