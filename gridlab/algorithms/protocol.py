@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.algorithms.explanation import Explanation
-from gridlab.mdp import MDP, Bools, Floats, States
+from gridlab.mdp import EXIT, MDP, Bools, Floats, States
 from gridlab.options import Option
 
 EVALUATION, IMPROVEMENT, BOTH = 0, 1, 2
@@ -29,6 +29,16 @@ class Pseudocode(NamedTuple):
     """The index of the line that just acted."""
     remarks: tuple[str, ...] = ()
     """What is really done beyond the book's lines, such as an automatic step size."""
+
+
+class LatestUpdates(NamedTuple):
+    """The states that the latest step updated, where those are not simply the one that the agent left."""
+
+    label: str
+    updated: list[int]
+    """Oldest first."""
+    read: list[int]
+    """The states whose rewards or values went into the last of those updates."""
 
 
 class HandStep(NamedTuple):
@@ -58,10 +68,18 @@ class RunConfig:
     first_policy: Floats | None = None
     """[state, action], from the `policy` option; None for uniform."""
     first_values: Floats | None = None
-    """[state], when continuing from another run; None for zeros."""
+    """[state], when continuing from another run; None for the initial value."""
     script: Script = field(default_factory=Script)
     progress: Callable[[float], None] | None = None
     """Hears how far one long step has come, such as a linear solve, and may raise to cancel it."""
+    earlier: "Algorithm | None" = None
+    """When continuing from a run with a Q of its own for the same actions: that run's algorithm."""
+
+    def opening_values(self) -> Floats:
+        """[state]: the values to begin with."""
+        if self.first_values is not None:
+            return self.first_values.copy()
+        return np.where(self.mdp.model.role <= EXIT, float(self.options["initial_value"]), 0.0)
 
 
 class Algorithm(ABC):
@@ -158,6 +176,19 @@ class Algorithm(ABC):
     def eligibility(self, states: States) -> Floats | None:
         """[state]: the strength of its eligibility trace, from 0 to 1."""
         return None
+
+    @property
+    def latest_updates(self) -> LatestUpdates | None:
+        return None
+
+    def sharing(self, state: int, states: States) -> Floats | None:
+        """[state]: how far each moves when `state` is updated, from 0 to 1, since they share weights."""
+        return None
+
+    @property
+    def epsilon(self) -> float:
+        """The chance that it now explores by a random action."""
+        return 0.0
 
     def headings(self, states: States) -> Floats | None:
         """[state, (mean, spread)] of a Gaussian policy, in radians anticlockwise from right."""

@@ -12,6 +12,13 @@ POLICY = Option(
     choices=("uniform", "random", "painted"),
     phrase="first policy: {}",
 )
+INITIAL_VALUE = Option(
+    "initial_value",
+    "Initial value",
+    "number",
+    0.0,
+    "The first estimate of every value. Terminal states stay 0.",
+)
 EPISODES = Option(
     "episodes", "Episodes", "integer", None, "Stop after this many episodes.", 0, unset="automatic"
 )

@@ -21,6 +21,8 @@ _REBUILDING_KEYS = ("map", "policy", "tiles", "car_rental")
 WORLD_KEYS = ("world", *_REBUILDING_KEYS, "paint", "rules", "run")
 _MOST_PAINTED = 12
 """With more cells changed than this, the whole map is written."""
+_PLANNED_IN_STEPS = ("cliff-walking", "windy-gridworld", "dyna-maze")
+"""These open on a learner, but in the lesson format a step that names no algorithm means value iteration."""
 _CELL = Option("cell", "", "pair", (), "")
 
 
@@ -79,7 +81,8 @@ def _named_world(given: object) -> BaseWorld:
             return world_from_table(given)
     if given not in BUNDLED:
         raise unknown("bundled world", given, BUNDLED)
-    return load_draft(str(given))
+    world = load_draft(str(given))
+    return replace(world, run={"algorithm": "value-iteration"}) if given in _PLANNED_IN_STEPS else world
 
 
 def _bare_table(world: BaseWorld, typed: Table | None = None) -> Table:

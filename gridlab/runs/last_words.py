@@ -16,9 +16,14 @@ WELL_SHORT = 0.02
 """The share of the optimum by which a policy may miss it, with no cause named."""
 WELL_OFF = 0.05
 """The error that estimates may have with no cause named, as a share of the largest true value."""
+RUNAWAY = 100
+"""Estimates of this many times the largest true value are said to run away."""
 
 
 def last_words(learner: Learner, report: Report, referee: Referee[Learner]) -> str:
+    if learner.climbs == "average-reward":
+        score = number(objective_of(referee.solver, learner.climbs, learner.whole_policy()))
+        return f"Its policy earns {score} a step in the long run, which is what it climbs."
     result, needed = (_estimates if learner.evaluates_only else _earnings)(learner, report, referee)
     causes = [] if needed is None else list(_causes(learner, needed, referee)) or [_no_cause(learner)]
     cuts, limit = int(learner.agent["cuts"]), learner.env.limit
@@ -64,7 +69,9 @@ def _earnings(learner: Learner, report: Report, referee: Referee[Learner]) -> tu
 
 def _causes(learner: Learner, needed: Bools, referee: Referee[Learner]) -> Iterator[str]:
     """Sentences on what held the learner back. `needed` is [state]: whether it had to be visited."""
-    mdp, objective = learner.mdp, learner.options["objective"]
+    mdp, objective = learner.mdp, learner.climbs
+    if learner.env.features is not None:
+        yield _features_cause(learner, referee)
     if mdp.observations < mdp.states:
         yield "Some cells look alike, and it must treat them alike."
     if drawback := learner.drawback():
@@ -80,9 +87,17 @@ def _causes(learner: Learner, needed: Bools, referee: Referee[Learner]) -> Itera
         yield from _missing_visits(learner, needed)
 
 
+def _features_cause(learner: Learner, referee: Referee[Learner]) -> str:
+    values, truth = learner.values, referee.truth(learner).values
+    scale = np.abs(truth).max(initial=learner.mdp.reward_scale)
+    if values is not None and np.abs(values).max() > RUNAWAY * scale:
+        return "Its estimates are far beyond any true value, and may be diverging."
+    return "Cells share weights, so its features may be unable to hold the answer."
+
+
 def _safer_route(learner: Learner, referee: Referee[Learner]) -> str:
     """A sentence, if the learner's ε-greedy policy earns more than the optimum would with the same ε."""
-    solver, mdp, epsilon = referee.solver, learner.mdp, learner.options["epsilon"]
+    solver, mdp, epsilon = referee.solver, learner.mdp, learner.epsilon
     optimal = (1 - epsilon) * solver.optimum.policy(np.arange(mdp.states)) + epsilon * mdp.uniform_policy()
     own, other = (solver.start_value(solver.values_of(each)) for each in (learner.whole_policy(), optimal))
     if not own > other or number(own) == number(other):
@@ -120,6 +135,8 @@ def _missing_visits(learner: Learner, needed: Bools) -> Iterator[str]:
             yield f"It visited {rarest}, a cell {where}, only {_times(visits.min())}."
     if learner.options.get("epsilon") == 0:
         yield "With ε = 0 it never explores."
+    elif learner.epsilon < learner.options.get("epsilon", 0) / 100:
+        yield f"ε has decayed to {number(learner.epsilon, 2)}, so it hardly explores any more."
 
 
 def _times(count: int) -> str:

@@ -50,6 +50,8 @@ class Budget(NamedTuple):
     def next_stop(self, learner: Learner) -> tuple[int, int]:
         """Steps and episodes up to which there can be no stop."""
         agent, cuts = learner.agent, int(learner.agent["cuts"])
+        if agent["unplanned"]:
+            return int(agent["steps"]), NEVER
         begun = int(agent["steps"] - (agent["length"] if agent["outcome"] == UNDER_WAY else 0))
         soonest = begun + (next_multiple(cuts, self.cuts) - cuts) * learner.env.limit
         steps = min(next_multiple(int(agent["steps"]), self.steps), soonest)
@@ -60,6 +62,8 @@ class Budget(NamedTuple):
         agent, given = learner.agent, (learner.options["episodes"], learner.options["steps"])
         steps, episodes = int(agent["steps"]), int(agent["episodes"])
         usual = "" if any(given) else ", the usual budget for this world"
+        if agent["unplanned"]:
+            return ""
         if steps == 0:
             return "before the first step" if 0 in given else ""
         if agent["outcome"] != UNDER_WAY and episodes % self.episodes == 0:
@@ -92,18 +96,19 @@ class LearnerReferee(Referee[Learner]):
         self, algorithm: Learner, unit: str, target: float, work: int, last_row: Record | None
     ) -> Rows:
         agent, count, rows = algorithm.agent, math.ceil(min(target, NEVER)), [blank_rows(0, self._columns)]
-        last_step = min(int(agent["steps"]) + work, count if unit == "step" else NEVER)
-        last_episode = count if unit == "episode" else NEVER
+        last = min(algorithm.position + work, count if unit == self.spec.units[0] else NEVER)
+        last_step, last_episode = (count if unit == each else NEVER for each in ("step", "episode"))
         if algorithm.episode_cost:
             last_episode = min(
                 last_episode, int(agent["episodes"]) + _SLICE_COST // algorithm.episode_cost + 1
             )
-        while agent["steps"] < last_step and agent["episodes"] < last_episode:
+        clock = algorithm.clock
+        while algorithm.position < last and clock["step"] < last_step and clock["episode"] < last_episode:
             steps, episodes = self._budget.next_stop(algorithm)
-            due = NEVER if last_row is None else next_due(int(agent["episodes"]), _ROWS)
-            algorithm.advance(min(steps, last_step), min(episodes, last_episode, due))
-            halt = self.halt(algorithm)
-            if last_row is not None and (agent["episodes"] == due or halt == "paused"):
+            due = NEVER if last_row is None else next_due(int(clock["episode"]), _ROWS)
+            algorithm.advance(min(steps, last_step), min(episodes, last_episode, due), last)
+            halt, clock = self.halt(algorithm), algorithm.clock
+            if last_row is not None and (clock["episode"] == due or halt == "paused"):
                 rows.append(self._row(algorithm, last_row))
                 last_row = rows[-1][0]
             if halt or (len(rows) > 1 and self.measured):
@@ -121,10 +126,10 @@ class LearnerReferee(Referee[Learner]):
         episodes = agent["episodes"] - last["episodes"]
         mean = (agent["returns"] - last["returns"]) / episodes if episodes else np.nan
         phase = (0, last["in_phase"] + 1) if learner.evaluates_only else (last["phase"] + last["in_phase"], 1)
-        own = agent["steps"], agent["episodes"], mean, agent["returns"], phase[0], last["kind"], phase[1], 0
+        own = learner.position, agent["episodes"], mean, agent["returns"], phase[0], last["kind"], phase[1], 0
         row[0] = (*own, *[np.nan] * (len(self._objectives) + len(GAPS)))
         # On a large world, measuring waits until the steps have cost about as much as it will.
-        due = states <= 200 or agent["steps"] // (100 * states) > last["position"] // (100 * states)
+        due = states <= 200 or learner.position // (100 * states) > last["position"] // (100 * states)
         return self._measure(row, learner) if due or self.halt(learner) else row
 
     def _measure(self, row: Rows, learner: Learner) -> Rows:
@@ -159,7 +164,10 @@ class LearnerReferee(Referee[Learner]):
         if diverged:
             leap = f"one update moved the policy's parameters by more than {LARGEST_LEAP:g}"
             how = "the estimates grew without bound" if diverged == VALUES_DIVERGED else leap
-            return Ending("diverged", f"Diverged at step {steps:,}: {how}. Try a smaller step size.")
+            advice = "Try a smaller step size."
+            if algorithm.estimates_optimum and algorithm.env.features is not None:
+                advice += " With features, learning off-policy from its own estimates can diverge at any."
+            return Ending("diverged", f"Diverged at step {steps:,}: {how}. {advice}")
         if not (when := self._budget.reached(algorithm)):
             return None
         if self._ended is None or self._ended[0] != steps:

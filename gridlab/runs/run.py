@@ -26,7 +26,14 @@ from gridlab.runs.frame import END, Frame, Place
 from gridlab.runs.history import History, Rows
 from gridlab.runs.report import Ending, Report
 from gridlab.runs.result import Result
-from gridlab.runs.settings import first_policy, inherited_policy, inherited_script, inherited_values, resolve
+from gridlab.runs.settings import (
+    first_policy,
+    inherited_learner,
+    inherited_policy,
+    inherited_script,
+    inherited_values,
+    resolve,
+)
 from gridlab.runs.starting import start
 from gridlab.runs.until import Search, event_named
 from gridlab.runs.value_range import ValueRange
@@ -41,7 +48,7 @@ class Run(Drawable):
 
     `lambda_` stands for `lambda`, and `policy` may be an array.
     `measured` records the distance from the truth as it goes. `earlier` is the run before an edit: its
-    exact answers and hand steps carry over, and with `continuing` its values and policy do instead.
+    exact answers and hand steps carry over, and with `continuing` its values, policy, Q and model do instead.
     `progress` hears the share done of long work, and may raise to cancel it.
     """
 
@@ -65,16 +72,20 @@ class Run(Drawable):
             solver.progress = progress
         else:
             solver = ExactSolver(world.mdp, earlier.solver if earlier else None, progress)
-        policy, values, script = first_policy(world, options), None, Script()
+        policy, values, script, learner = first_policy(world, options), None, Script(), None
         if earlier and earlier.world.shape == world.shape:
             if continuing:
                 report = earlier._referee.report(earlier.algorithm)
-                values = inherited_values(world, report.values)
+                values, learner = (
+                    inherited_values(world, report.values),
+                    inherited_learner(world, earlier.algorithm),
+                )
                 if earlier.spec is spec and not earlier.algorithm.evaluates_only:
                     policy = inherited_policy(world, report)
             elif earlier.spec is spec:
                 script = inherited_script(world, earlier._script)
-        self._start(world, spec, RunConfig(world.mdp, options, policy, values, script), solver, measured)
+        config = RunConfig(world.mdp, options, policy, values, script, earlier=learner)
+        self._start(world, spec, config, solver, measured)
 
     @classmethod
     def replay(cls, frame: Frame, progress: Callable[[float], None] | None = None) -> Self:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gridlab.algorithms.catalogue import DEFAULT, OPTIONS, spec_named
-from gridlab.algorithms.protocol import AlgorithmSpec, Script
+from gridlab.algorithms.protocol import Algorithm, AlgorithmSpec, Script
 from gridlab.errors import InputError, unknown, within
 from gridlab.mdp import ACTING, DIRECTIONS, EXIT, Floats
 from gridlab.options import Option, defaults, parse_options
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from gridlab.runs.report import Report
 
 _CHANCE = Option("a chance", "Chance", "number", 0, "", 0, 1)
+_COUNTS = {"episodes", "steps"}
 
 
 def resolve(
@@ -28,14 +30,18 @@ def resolve(
     saved = dict(world.run)
     with within("[run]"):
         saved_spec = spec_named(saved.pop("algorithm", algorithm if algorithm else DEFAULT))
-    spec = saved_spec if algorithm is None else spec_named(algorithm)
+    given = {name.rstrip("_"): value for name, value in given.items()}
+    spec = _implied(saved_spec, given) if algorithm is None else spec_named(algorithm)
     own = {option.name for option in spec.options}
     with within("[run]"):
         known = OPTIONS | {option.name: option for option in saved_spec.options}
         saved = parse_options(known.values(), saved, "option")
-    kept = {name: value for name, value in saved.items() if name in own and spec is saved_spec}
+    # An option that is given takes the place of a saved one that would clash with it, or stop the run sooner.
+    ousted = {option.excludes for option in spec.options if option.excludes and given.get(option.name)}
+    ousted |= _COUNTS if spec.learns and _COUNTS & given.keys() else set()
+    kept = {name: value for name, value in saved.items() if name in own - ousted and spec is saved_spec}
 
-    given = {name.rstrip("_"): value for name, value in given.items() if name in own or name != "seed"}
+    given = {name: value for name, value in given.items() if name in own or name != "seed"}
     if foreign := [name for name in given if name in OPTIONS and name not in own]:
         takes = ", ".join(sorted(own)) or "none"
         raise InputError(f"{spec.name} has no option {foreign[0]!r}; it takes {takes}")
@@ -45,6 +51,15 @@ def resolve(
         else {}
     )
     return spec, defaults(spec.options) | kept | parse_options(spec.options, given, "option") | table
+
+
+def _implied(saved: AlgorithmSpec, given: Mapping[str, object]) -> AlgorithmSpec:
+    """The world's own algorithm, unless that is a learner and the options can only mean value iteration."""
+    planner = spec_named("value-iteration")
+    fits, fits_planner = (
+        given.keys() <= {option.name for option in spec.options} for spec in (saved, planner)
+    )
+    return planner if saved.learns and fits_planner and not fits else saved
 
 
 def first_policy(world: BaseWorld, options: Mapping[str, Any]) -> Floats | None:
@@ -105,6 +120,15 @@ def inherited_policy(world: BaseWorld, earlier: "Report") -> Floats:
     if earlier.algorithm.mdp.actions == mdp.actions:
         weights[: mdp.cells] = earlier.policy(np.arange(mdp.cells))
     return completed(weights, world)
+
+
+def inherited_learner(world: BaseWorld, earlier: Algorithm) -> Algorithm | None:
+    """A copy of an algorithm that has a Q of its own for this world's actions. It holds no run before it."""
+    if earlier.mdp.actions != world.actions or earlier.q(earlier.mdp.live[:1]) is None:
+        return None
+    twin = earlier.copy()
+    twin.config = replace(twin.config, earlier=None)
+    return twin
 
 
 def inherited_script(world: BaseWorld, earlier: Script) -> Script:

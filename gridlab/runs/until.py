@@ -85,7 +85,9 @@ class CellChanges(Event):
         if isinstance(after, Learner):
             travel, trace = after.env.notes["travel"], before.eligibility(np.array([state]))
             traced = trace is not None and (trace[0] > 0 or _visits_between(before, after, state) > 0)
-            return bool(travel.any() if traced else travel[after.page(state)])
+            return bool(
+                travel.any() if traced or after.env.features is not None else travel[after.page(state)]
+            )
         picks = isinstance(after, Planner) and after.sweeps.picker is not None
         return picks and _visits_between(before, after, state) > 1
 
@@ -112,12 +114,19 @@ class PolicyChanges(Event):
             and after.pi is before.pi
         ):
             return False
+        if isinstance(before, Control) and isinstance(after, Control):  # a decay of ε is no change
+            old, new = (
+                q == q.max(axis=1, keepdims=True) for q in (before.q(self._acting), after.q(self._acting))
+            )
+            return not np.array_equal(old, new)
         return not np.array_equal(before.policy(self._acting), after.policy(self._acting))
 
     def may_be_undone(self, before: Algorithm, after: Algorithm) -> bool:
         if isinstance(before, Control) and isinstance(after, Control):
-            # Two actions can't change places unless they travel as far as the gap between them.
             travel = after.env.notes["travel"]
+            if after.traces or after.env.features is not None:  # an update moves other cells too
+                return bool(travel.any())
+            # Two actions can't change places unless they travel as far as the gap between them.
             travel = travel[after.mdp.observation[self._acting] % len(travel)]
             moved = travel > 0
             return bool((travel[moved] >= 0.999 * _gaps(before.q(self._acting[moved]))).any())

@@ -18,6 +18,10 @@ VARIANTS = [
     *(("actor-critic", {"critic": critic}) for critic in list(CRITICS)[1:]),
     ("policy-iteration", {"exact": True}),
     ("td", {"lambda": 0.5}),
+    ("td", {"features": "coordinates"}),
+    ("sarsa", {"n_steps": 3, "epsilon_decay": 0.9}),
+    ("q-learning", {"features": "tiles:2"}),
+    ("finite-differences", {"rollouts": 2}),
     ("reinforce", {"baseline": True, "policy_class": "gaussian"}),
 ]
 

@@ -8,6 +8,7 @@ import pytest
 from gridlab import World
 from gridlab.algorithms.catalogue import CATALOGUE
 from gridlab.cli.main import main
+from gridlab.formats.loading import BUNDLED
 
 
 @pytest.fixture
@@ -21,7 +22,7 @@ def answer(capsys):
 
 def test_list_names_worlds_and_algorithms(answer):
     listed = answer("list")
-    assert len(listed["worlds"]) == 12
+    assert list(listed["worlds"]) == list(BUNDLED)
     assert list(listed["algorithms"]) == list(CATALOGUE)
 
 

@@ -81,7 +81,8 @@ def test_options_add_to_the_run_and_an_algorithm_replaces_it():
         (OWN.with_rules(gamma=0.9), {"rules": {"gamma": 0.9}}),
         (World.from_map(["SG"]), {"world": {"map": "SG\n"}}),
         (edits.resized(OWN, right=1), {"map": "S...\n..G.\n"}),
-        (load("cliff-walking").with_rules(gamma=0.5), {"world": "cliff-walking", "rules": {"gamma": 0.5}}),
+        (load("bridge-grid").with_rules(gamma=0.5), {"world": "bridge-grid", "rules": {"gamma": 0.5}}),
+        (load("cliff-walking"), {"world": "cliff-walking", "run": dict(load("cliff-walking").run)}),
         (
             load("jacks-car-rental").with_parameters(rent=7),
             {"world": "jacks-car-rental", "car_rental": {"rent": 7}},

@@ -43,17 +43,17 @@ def test_python_examples_run(code, tmp_path, monkeypatch):
 
 
 def test_the_worked_example_is_an_algorithm(monkeypatch):
-    """Expected SARSA, like SARSA, keeps away from the cliff, and earns far more than Q-learning's −50."""
+    """Where nothing slips, the rate of bad news makes no difference in the end: it finds the best way."""
     module = ModuleType("gridlab.algorithms.learning.example")
     exec(blocks("architecture.md", "python")[0], vars(module))
     monkeypatch.setitem(sys.modules, module.__name__, module)
     monkeypatch.setitem(
-        CATALOGUE, "example", replace(CATALOGUE["sarsa"], home="learning.example:ExpectedSarsa")
+        CATALOGUE, "example", replace(CATALOGUE["q-learning"], home="learning.example:HopefulQLearning")
     )
     run = gridlab.Run("cliff-walking", "example", episodes=2000)
     run.finish()
-    assert run.result().start_value > -25
-    assert "Σ π Q(s′, ·)" in str(run.algorithm.explain(36))
+    assert run.result().greedy_value == -13
+    assert "half of α" in str(run.algorithm.explain(36))
 
 
 @pytest.mark.parametrize("text", examples("toml"))

@@ -9,10 +9,13 @@ from gridlab.algorithms.explanation import Explanation, LastLine, Term, Working
 from gridlab.algorithms.learning import policies, workings
 from gridlab.algorithms.learning.environment import POLICY_DIVERGED, Env, page
 from gridlab.algorithms.learning.learner import Learner
+from gridlab.algorithms.learning.linear import Estimates, add, fitted, weights
 from gridlab.algorithms.learning.policies import confine, fill_score, sample
 from gridlab.algorithms.learning.step_sizes import ActorStepSize, actor_step_size
+from gridlab.algorithms.learning.traces import Traces, add_to_trace, add_traces, fade
 from gridlab.algorithms.learning.workings import factor, product
 from gridlab.algorithms.protocol import Record, RunConfig
+from gridlab.errors import InputError
 from gridlab.kernels.jit import inline
 from gridlab.mdp import EXIT, Floats, States
 from gridlab.numerals import number, told_apart
@@ -23,10 +26,11 @@ BEFORE, SCORE, DIRECTION = range(3)
 
 
 class Actor(NamedTuple):
-    theta: Floats  # [observation, parameter]
+    theta: Estimates  # [observation, parameter]
     nearest: States  # the policy class: see policies.py
     alpha: ActorStepSize
     score: Floats  # [parameter]: ∇ log π of the last action that was chosen or rescored
+    direction: Floats  # [parameter]: room for the direction of a step
     noted: Floats  # [page, (BEFORE, SCORE, DIRECTION), parameter], beside `Env.notes`
 
 
@@ -73,10 +77,11 @@ def note_ascent(
 
 @inline
 def ascend(actor: Actor, s: int, step: float, direction: Floats) -> None:
-    """θ(s) ← θ(s) + step × direction."""
+    """θ(s) ← θ(s) + step × direction, or with features θ ← θ + step × direction × φ(s)."""
     for k in range(len(direction)):
-        actor.theta[s, k] += step * direction[k]
-    confine(actor.nearest, actor.theta[s])
+        add(actor.theta, s, k, step * direction[k])
+    if len(actor.nearest):
+        confine(actor.nearest, weights(actor.theta)[s])
 
 
 @inline
@@ -90,8 +95,27 @@ def follow_score(
     ascend(actor, s, alpha * gamma_t * signal, actor.score)
 
 
+@inline
+def follow_traces(
+    env: Env, actor: Actor, traces: Traces, s: int, heading: float, gamma_t: float, delta: float
+) -> None:
+    """z ← γλ z + γᵗ ∇ log π, and θ ← θ + α δ z."""
+    score, z, push = actor.score, actor.direction, gamma_t * delta
+    fade(env, traces)
+    for k in range(len(score)):
+        z[k] = add_to_trace(env, traces, s, k, gamma_t * score[k])
+    alpha = actor_step_size(env, actor.alpha, push**2 * dot(score, score), push, traces.decay)
+    note_ascent(env, actor, s, heading, alpha, 1.0, delta, z)
+    add_traces(actor.theta, alpha * delta, traces)
+    if len(actor.nearest):  # a Gaussian's σ is clipped
+        for place in range(traces.size[0]):
+            confine(actor.nearest, weights(actor.theta)[traces.listed[place] // 2])
+
+
 class PolicyLearner(Learner):
     needs_episodes = True
+    chooses_by_score = True
+    """Whether an update follows from the action that was drawn in its cell."""
     pace: float
     """How far an episode's automatic updates move θ, at first."""
 
@@ -99,6 +123,8 @@ class PolicyLearner(Learner):
         super().__init__(config)
         mdp, options, first = self.mdp, self.options, self.first_policy()
         self.gaussian = options["policy_class"] == "gaussian"
+        if self.gaussian and self.env.features is not None:
+            raise InputError("policy_class gaussian keeps a table; with features, use softmax")
         allowed = mdp.allowed()
         self.softened = bool(((first == 0) & allowed)[mdp.model.role <= EXIT].any())
         policy = policies.softened(self.pooled(first), self.pooled(allowed.astype(float)))
@@ -107,8 +133,13 @@ class PolicyLearner(Learner):
             theta = policies.gaussian_parameters(mdp, policy, options["seed"])
         else:
             nearest, pace, theta = policies.SOFTMAX, self.pace, policies.softmax_parameters(policy)
-        alpha, size = ActorStepSize.of(options["alpha"], options["alpha_decay"], pace, mdp), theta.shape[1]
-        self.actor = Actor(theta, nearest, alpha, np.zeros(size), np.zeros((len(self.env.notes), 3, size)))
+        parameters, size = fitted(self.env.features, theta), theta.shape[1]
+        alpha = ActorStepSize.of(options["alpha"], options["alpha_decay"], pace, mdp, parameters)
+        noted = np.zeros((len(self.env.notes), 3, size))
+        self.actor = Actor(parameters, nearest, alpha, np.zeros(size), np.zeros(size), noted)
+
+    def learned(self, note: Record) -> dict[str, tuple[Estimates, int]]:
+        return {"θ(s, a)": (self.actor.theta, note["action"])}
 
     def usual_counts(self) -> tuple[int | None, int]:
         """Three times a TD learner's budget, since a sampled gradient is noisier than a TD error."""
@@ -159,6 +190,9 @@ class PolicyLearner(Learner):
         """
         before, _, direction = self.actor.noted[self.page(state)]
         scales = [float(note[field]) for field in ("alpha", *factors.values()) if field]
+        if self.env.features is not None and "score" in factors:
+            scales, factors = [*scales, self.reach(state)], {**factors, "|φ|²": ""}
+            factors["score"] = factors.pop("score")
         after = before + math.prod(scales) * direction
         moved = [
             Term(name, f"{number(old)} + {product(*scales, part)}", float(new))
@@ -182,10 +216,11 @@ class PolicyLearner(Learner):
         conclusion = workings.change(note, name, old[action], new[action])
         now, since = self.policy(np.array([state]))[0], ""
         if not np.allclose(now, new, rtol=1e-9, atol=0):
-            since = f"Its trace has since made that {number(now[action])}"
+            cause = "Its trace has" if self.env.features is None else "Other cells' updates have"
+            since = f"{cause} since made that {number(now[action])}"
             conclusion += f". {since}"
         was, became = told_apart(old[action], new[action], 7)
         when = f"Step {note['step']:,} · was {was}"
         line = LastLine(chances[action].arithmetic, when, name, became, float(new[action]), since)
-        choice = workings.sampling(self.mdp, action, old) if self.learns_from_moves else ""
+        choice = workings.sampling(self.mdp, action, old) if self.chooses_by_score else ""
         return Explanation(self.equation, (*reasons, steps, effect), conclusion, value, line, choice)

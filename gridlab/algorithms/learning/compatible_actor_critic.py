@@ -10,8 +10,9 @@ from gridlab.algorithms.explanation import Explanation, Term, Working
 from gridlab.algorithms.learning.actor import SCORE, Actor, choose, dot, follow_score
 from gridlab.algorithms.learning.critic import Critic, CriticLearner, td_update
 from gridlab.algorithms.learning.environment import Env, discount, observe, page, running, step
+from gridlab.algorithms.learning.linear import add, fitted
 from gridlab.algorithms.learning.step_sizes import automatic, step_size
-from gridlab.algorithms.learning.traces import add_traces, fade
+from gridlab.algorithms.learning.traces import add_to_trace, add_traces, fade
 from gridlab.algorithms.learning.workings import factor, product
 from gridlab.algorithms.protocol import Pseudocode, Record, RunConfig
 from gridlab.kernels.jit import inline, kernel
@@ -21,7 +22,7 @@ from gridlab.numerals import number
 
 @kernel
 def compatible_actor_critic(env: Env, actor: Actor, critic: Critic, fit: Critic, noted: Floats) -> None:
-    V, w = critic.table[:, 0], fit.table
+    V, w = critic.table, fit.table
     while running(env):
         s = observe(env)
         gamma_t = discount(env)
@@ -29,7 +30,8 @@ def compatible_actor_critic(env: Env, actor: Actor, critic: Critic, fit: Critic,
         r, s_next = step(env, a)
         follow_score(env, actor, s, heading, gamma_t, dot(w[s], actor.score), critic.traces.decay)
 
-        delta = td_update(env, critic, s, 0, r, V[s_next])
+        delta = r + env.gamma * V[s_next] - V[s]
+        td_update(env, critic, s, 0, V[s], V[s_next], delta)
         fit_advantage(env, fit, s, actor.score, gamma_t, delta, 0.0, noted)
 
 
@@ -38,15 +40,15 @@ def fit_advantage(
     env: Env, fit: Critic, s: int, score: Floats, gamma_t: float, delta: float, fading: float, noted: Floats
 ) -> None:
     """w ← w + δ z − β γᵗ (A ∇ log π + fading × w), where z ← γλ z + β γᵗ ∇ log π and A = w · ∇ log π."""
-    fade(env, fit.traces, s)
-    w, z, beta = fit.table[s], fit.traces.z[s], step_size(env, fit.beta, s, 0)
-    if automatic(fit.beta) and beta * dot(score, score) > 1:  # more would overshoot
-        beta = 1 / dot(score, score)
+    fade(env, fit.traces)
+    w, beta = fit.table[s], step_size(env, fit.beta, s, 0)
+    if automatic(fit.beta) and beta * dot(score, score) * fit.beta.norm > 1:  # more would overshoot
+        beta = 1 / (dot(score, score) * fit.beta.norm)
     advantage, env.notes[page(s)]["fit_rate"] = dot(w, score), beta * gamma_t
     for k in range(len(w)):
-        z[k] += beta * gamma_t * score[k]
-        noted[page(s), 0, k], noted[page(s), 1, k] = w[k], z[k]
-        w[k] -= beta * gamma_t * (advantage * score[k] + fading * w[k])
+        z = add_to_trace(env, fit.traces, s, k, beta * gamma_t * score[k])
+        noted[page(s), 0, k], noted[page(s), 1, k] = w[k], z
+        add(fit.table, s, k, -beta * gamma_t * (advantage * score[k] + fading * w[k]))
     add_traces(fit.table, delta, fit.traces)
 
 
@@ -56,8 +58,9 @@ class CompatibleActorCritic(CriticLearner):
 
     def __init__(self, config: RunConfig) -> None:
         super().__init__(config)
-        self.fit = self.make_critic(np.zeros(self.actor.theta.shape))
-        self.noted = np.zeros((len(self.env.notes), 2, self.actor.theta.shape[1]))
+        size = len(self.actor.score)
+        self.fit = self.make_critic(fitted(self.env.features, np.zeros((self.mdp.observations, size))))
+        self.noted = np.zeros((len(self.env.notes), 2, size))
         """[page, (w, z), parameter], beside `Env.notes`."""
 
     def learn(self, env: Env) -> None:
@@ -70,16 +73,17 @@ class CompatibleActorCritic(CriticLearner):
     def explain_note(self, state: int, note: Record) -> Explanation:
         reasons, names = self.explain_critic(state, note), self.parameter_names
         (w, z), score = self.noted[self.page(state)], self.actor.noted[self.page(state), SCORE]
-        advantage, delta, rate = float(w @ score), float(note["error"]), float(note["fit_rate"])
+        advantage, delta = float(w @ score), float(note["error"])
+        rate = float(note["fit_rate"]) * self.reach(state)
         parts = tuple(map(Term, names, map(product, w, score), (w * score).tolist()))
         after, sums = w + delta * z - rate * (advantage * score + self.fading * w), []
         for old, trace, part in zip(w, z, score, strict=True):
             pull = product(advantage, part) + (f" + {product(self.fading, old)}" if self.fading else "")
             sums.append(f"{number(old)} + {factor(delta)} × {factor(trace)} − {number(rate)} × ({pull})")
         rule = f"w + δ zw − β γᵗ ({self._pull})"
-        fitted = Working("Weights", rule, "β γᵗ", rate, tuple(map(Term, names, sums, after.tolist())))
+        fit = Working("Weights", rule, "β γᵗ", rate, tuple(map(Term, names, sums, after.tolist())))
         judged = Working("Advantage", "w · score", "A", advantage, parts)
-        return self.explain_ascent(state, note, [*reasons, judged, fitted], self.factors, reasons[1].value)
+        return self.explain_ascent(state, note, [*reasons, judged, fit], self.factors, reasons[1].value)
 
     @property
     def _pull(self) -> str:

@@ -1,4 +1,4 @@
-"""What the learners that keep a table Q, and act ε-greedily on it, share."""
+"""What the learners that estimate Q, and act ε-greedily on it, share."""
 
 from abc import abstractmethod
 
@@ -6,46 +6,38 @@ import numpy as np
 
 from gridlab.algorithms.explanation import Explanation, Working
 from gridlab.algorithms.learning import workings
-from gridlab.algorithms.learning.environment import Env
+from gridlab.algorithms.learning.environment import UNDER_WAY
+from gridlab.algorithms.learning.epsilon_greedy import Epsilon
 from gridlab.algorithms.learning.learner import Learner
+from gridlab.algorithms.learning.linear import Estimates
 from gridlab.algorithms.learning.step_sizes import StepSize
 from gridlab.algorithms.protocol import Pseudocode, Record, RunConfig
-from gridlab.kernels.bellman import expected, largest
-from gridlab.kernels.jit import inline
-from gridlab.kernels.sampling import uniform
 from gridlab.mdp import Floats, States
 from gridlab.numerals import number
 
-_ANY = -np.finfo(np.float64).max  # a barred action's -inf is still below it
-
-
-@inline
-def epsilon_greedy(env: Env, q: Floats, epsilon: float) -> int:
-    """Any action with chance ε, and otherwise any of the best. Counting is faster than branching here."""
-    exploring = env.agent[0]["exploring"] = uniform(env.random) < epsilon
-    least = _ANY if exploring else largest(q)
-    candidates = 0
-    for action in range(len(q)):
-        candidates += q[action] >= least
-    left, chosen = int(uniform(env.random) * candidates), 0
-    for action in range(len(q)):
-        left -= q[action] >= least
-        chosen += left >= 0
-    return chosen
+ACTING_LINE = "take a, chosen ε-greedily, and see r and s′"
+NEXT_ACTION_LINE = "choose the next action a′ ε-greedily in s′"
 
 
 class Control(Learner):
     def __init__(self, config: RunConfig) -> None:
         super().__init__(config)
-        self.Q, self.epsilon = self.first_q(), self.options["epsilon"]
-        self.alpha = StepSize.of(self.options["alpha"], self.Q.shape, self.options["alpha_decay"])
+        first, decay, least = (
+            float(self.options[each]) for each in ("epsilon", "epsilon_decay", "epsilon_min")
+        )
+        self.Q, self.exploration = self.first_q(), Epsilon(first, decay, min(least, first))
+        self.alpha = StepSize.of(self.options["alpha"], self.Q, self.options["alpha_decay"])
 
     @abstractmethod
     def ahead(self, next_action: str) -> str:
         """What the target looks ahead to, such as 'max Q(s′, ·)'."""
 
+    @property
+    def epsilon(self) -> float:
+        return self.exploration.after(self.agent["episodes"])
+
     def q(self, states: States) -> Floats:
-        return self.Q[self.mdp.observation[states]]
+        return np.asarray(self.Q[self.mdp.observation[states]])
 
     def policy(self, states: States) -> Floats:
         q = self.q(states)
@@ -53,35 +45,44 @@ class Control(Learner):
         exploring, greedy = (each / each.sum(axis=1, keepdims=True) for each in (allowed, best))
         return np.asarray(self.epsilon * exploring + (1 - self.epsilon) * greedy)
 
-    @property
-    def values(self) -> Floats:
-        return self._values(np.arange(self.mdp.states))
+    def learned(self, note: Record) -> dict[str, tuple[Estimates, int]]:
+        return {"Q(s, a)": (self.Q, note["action"])}
 
-    def _values(self, states: States) -> Floats:
-        q = self.q(states)
-        return np.asarray(q.max(axis=1)) if self.estimates_optimum else expected(self.policy(states), q)
+    def explain_error(self, note: Record, here: str) -> Working:
+        return workings.td_error(self.mdp, note, self.ahead(self.mdp.actions[note["next_action"]]), here)
 
     def explain_note(self, state: int, note: Record) -> Explanation:
         """The result is the state's value, which follows from its Q."""
-        mdp, here, action = self.mdp, np.array([state]), workings.action_name(self.mdp, note["action"])
-        error = workings.td_error(mdp, note, self.ahead(mdp.actions[note["next_action"]]), "Q(s, a)")
-        remark = ", ".join(filter(None, [action, workings.automatic_remark("α", self.options["alpha"])]))
-        updated = workings.update(
-            "Action value", remark, "Q(s, a)", "α δ", note, self.q(here)[0, note["action"]]
-        )
+        mdp, action = self.mdp, workings.action_name(self.mdp, note["action"])
+        ((symbol, (table, column)),) = self.learned(note).items()
+        remark = ", ".join(filter(None, [action, self.step_size_remark(state, column)]))
+        now = table[mdp.observation[state], column]
+        updated = workings.update("Action value", remark, symbol, self.step_words, note, now)
         how = "max Q(s, ·)" if self.estimates_optimum else "Σ π(a | s) Q(s, a)"
-        value = Working("Value", how, "V(s)", float(self._values(here)[0]))
-        conclusion = workings.conclusion(note, f"Q for {action}")
-        line = workings.last_line(note, f"Q(s, {mdp.actions[note['action']]})")
-        choice = (
-            f"Explored: it took {action} at random (ε = {number(self.epsilon)})."
-            if note["explored"]
-            else f"Did not explore: {action} had the largest Q."
+        value = Working("Value", how, "V(s)", float(self.values_from_q(np.array([state]))[0]))
+        name = symbol.partition("(")[0]
+        return Explanation(
+            self.equation,
+            (self.explain_error(note, symbol), updated, value),
+            workings.conclusion(note, f"{name} for {action}"),
+            value.value,
+            workings.last_line(note, f"{name}(s, {mdp.actions[column]})"),
+            self.explain_choice(note, action),
         )
-        return Explanation(self.equation, (error, updated, value), conclusion, value.value, line, choice)
+
+    def explain_choice(self, note: Record, action: str) -> str:
+        if not note["explored"]:
+            return f"Did not explore: {action} had the largest Q."
+        epsilon = self.exploration.after(note["episodes"] - (note["outcome"] != UNDER_WAY))
+        return f"Explored: it took {action} at random (ε = {number(epsilon)})."
+
+    def remarks(self) -> list[str]:
+        """The pseudocode's remarks."""
+        _, decay, least = self.exploration
+        fading = f"ε is multiplied by {number(decay, 8)} after each episode, down to {number(least)}"
+        lines = self.step_size_lines("α", "alpha", self.alpha.rule) + self.cut_lines(self.ahead("a′"))
+        return lines if decay == 1 else [f"{fading}; it is now {number(self.epsilon)}", *lines]
 
     def control_loop(self, *choosing: str) -> Pseudocode:
-        ahead = self.ahead("a′")
-        body = [*choosing, f"δ ← r + γ {ahead} − Q(s, a)", "Q(s, a) ← Q(s, a) + α δ"]
-        remarks = [*self.step_size_lines("α", "alpha", workings.SHRINKING), *self.cut_lines(ahead)]
-        return self.stepwise(self.first_line("Q"), body, remarks)
+        body = [*choosing, f"δ ← r + γ {self.ahead('a′')} − Q(s, a)", "Q(s, a) ← Q(s, a) + α δ"]
+        return self.stepwise(self.first_line("Q"), body, self.remarks())

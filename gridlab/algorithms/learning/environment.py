@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.algorithms.learning.batch import Batch, keep_going
+from gridlab.algorithms.learning.features import Features
 from gridlab.algorithms.protocol import Record, record
 from gridlab.kernels.jit import inline
 from gridlab.kernels.sampling import Random, draw, seeded, uniform
@@ -32,16 +33,18 @@ _AGENT = record(
     # The last step took `action` from `left` to `state`. `length` counts this episode's steps, and `walked`
     # those since the agent was last put on a start. `next_action` and `heading` are chosen ahead.
     # `explored` is whether `action` was a random one, and `exploring` the same of the latest to be chosen.
-    "steps episodes length walked outcome left action state next_action"
+    # `unplanned` counts the planning updates that the last step still owes.
+    "steps episodes length walked outcome left action state next_action unplanned"
     " explored exploring goals last_goal cuts rewards falls diverged",
     # `discount` is γᵗ, and `returns` the sum of all episodes' returns.
     "reward heading discount episode_reward episode_return returns",
 )
 _NOTE = record(
-    "step state action successor next_action outcome wait parameter explored",
+    # A return took `wait` rewards. Double Q notes its `table`, and Dyna the number of its `plan`.
+    "step episodes state action successor next_action outcome wait parameter explored table plan",
     # An estimate moved from `before` by `rate` × `error`, where the error looked `ahead` to another estimate.
     # `travel` adds up the sizes of all such moves on this page.
-    "reward before ahead error rate travel"
+    "reward bonus average before ahead error rate travel"
     # A policy's parameters moved by `alpha` × `discount` × `signal`, and a second critic's by `fit_…`.
     " heading alpha discount signal fit_rate fit_trace",
 )
@@ -50,6 +53,7 @@ _NOTE = record(
 class Env(NamedTuple):
     model: Model
     observation: States
+    features: Features | None  # None for a table
     starts: States
     falls: Bools  # [table, outcome]
     gamma: float
@@ -64,6 +68,7 @@ class Env(NamedTuple):
     batch: Batch  # an experiment's further seeds
     last_step: int = NEVER
     last_episode: int = NEVER
+    last_backup: int = NEVER
 
     def latest_states(self) -> States:
         """The latest states of this episode, oldest first."""
@@ -82,7 +87,7 @@ def has_end(mdp: MDP) -> bool:
     return bool(np.isin(mdp.model.role, (GOAL, HOLE)).any())
 
 
-def make_env(mdp: MDP, seed: int, needs_episodes: bool) -> Env:
+def make_env(mdp: MDP, seed: int, needs_episodes: bool, features: Features | None = None) -> Env:
     """A learner's environment. Where nothing is terminal the walk is unbroken, unless `needs_episodes`."""
     limit, unbroken = mdp.time_limit or LONGEST_EPISODE, False
     if needs_episodes:
@@ -92,6 +97,7 @@ def make_env(mdp: MDP, seed: int, needs_episodes: bool) -> Env:
     return Env(
         mdp.model,
         frozen(mdp.observation),
+        features,
         frozen(mdp.starts, np.int64),
         frozen(np.zeros(mdp.model.outcome_reward.shape, np.bool_) if mdp.falls is None else mdp.falls),
         mdp.gamma,
@@ -207,7 +213,7 @@ def note_update(env: Env, s: int, before: float, ahead: float, error: float, rat
     note["state"], note["action"] = agent["left"], agent["action"]
     note["successor"], note["next_action"] = agent["state"], agent["next_action"]
     note["before"], note["ahead"], note["error"], note["rate"] = before, ahead, error, rate
-    note["explored"] = agent["explored"]
+    note["explored"], note["episodes"] = agent["explored"], agent["episodes"]
     note["travel"] += abs(before + rate * error - before)  # as it is stored, which may round to no move
     if abs(error) > env.error_limit:
         agent["diverged"] = VALUES_DIVERGED

@@ -1,4 +1,4 @@
-"""One episode, kept until it ends, for the methods that learn from whole returns."""
+"""An episode's steps, kept for the methods that learn from the rewards of several."""
 
 from typing import NamedTuple
 
@@ -6,46 +6,58 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.algorithms.learning.environment import Env, note_update
-from gridlab.algorithms.protocol import record
+from gridlab.algorithms.protocol import Record, record
 from gridlab.kernels.jit import inline
 from gridlab.mdp import States
 
-_STEP = record("state s a first_visit", "heading r G")
+_STEP = record("state s a first_visit explored", "heading r G")
 
 
 class EpisodeBuffer(NamedTuple):
-    steps: NDArray[np.void]  # [t]; `r` is the reward that followed, and `G` the return from t on
-    last_seen: States  # [observation]: the first step of the last episode that saw it
+    steps: NDArray[np.void]  # a ring, by t; `r` is the reward that followed, and `G` the return from t on
+    last_seen: States  # [observation, column]: the first step of the last episode that visited it
+
+    @property
+    def scratch(self) -> tuple[str, ...]:
+        return ("steps",)
 
     @classmethod
-    def of(cls, env: Env, observations: int) -> "EpisodeBuffer":
-        return cls(np.zeros(env.limit, _STEP), np.zeros(observations, np.int64))
+    def of(cls, steps: int, observations: int, columns: int = 1) -> "EpisodeBuffer":
+        """With a column for each action, a first visit is that of a state and an action."""
+        return cls(np.zeros(steps, _STEP), np.zeros((observations, columns), np.int64))
+
+
+@inline
+def step_at(episode: EpisodeBuffer, t: int) -> Record:
+    return episode.steps[t if t < len(episode.steps) else t % len(episode.steps)]
 
 
 @inline
 def remember(env: Env, episode: EpisodeBuffer, s: int, a: int, heading: float, r: float) -> int:
     """Add the step that was just taken, and return its number t."""
-    agent = env.agent[0]
-    begun = agent["steps"] - agent["length"] + 1
-    kept = episode.steps[agent["length"] - 1]
+    agent, column = env.agent[0], a if episode.last_seen.shape[1] > 1 else 0
+    t, begun = agent["walked"] - 1, agent["steps"] - agent["walked"] + 1
+    kept = step_at(episode, t)
     kept["state"], kept["s"], kept["a"], kept["heading"], kept["r"] = agent["left"], s, a, heading, r
-    kept["first_visit"], episode.last_seen[s] = episode.last_seen[s] != begun, begun
-    return int(agent["length"] - 1)
+    kept["explored"] = agent["explored"]
+    kept["first_visit"], episode.last_seen[s, column] = episode.last_seen[s, column] != begun, begun
+    return int(t)
 
 
 @inline
-def add_up_returns(env: Env, episode: EpisodeBuffer, rest: float) -> int:
-    """Give each step of the finished episode its return. `rest` stands for what a cut left out. Returns T."""
-    T, G = int(env.agent[0]["length"]), rest
-    for t in range(T - 1, -1, -1):
-        G = episode.steps[t]["G"] = episode.steps[t]["r"] + env.gamma * G
+def add_up_returns(env: Env, episode: EpisodeBuffer, first: int, rest: float) -> int:
+    """Give each step from `first` on its return so far; `rest` stands for what follows. Returns T."""
+    T, G = int(env.agent[0]["walked"]), rest
+    for t in range(T - 1, first - 1, -1):
+        kept = step_at(episode, t)
+        G = kept["G"] = kept["r"] + env.gamma * G
     return T
 
 
 @inline
 def note_return(env: Env, episode: EpisodeBuffer, t: int, before: float, rest: float, rate: float) -> None:
     """Note the update towards step t's return for the inspector."""
-    kept = episode.steps[t]
+    kept = step_at(episode, t)
     note = note_update(env, kept["s"], before, rest, kept["G"] - before, rate)
     note["state"], note["action"], note["reward"] = kept["state"], kept["a"], kept["G"]
-    note["wait"] = env.agent[0]["length"] - t
+    note["wait"], note["explored"] = env.agent[0]["walked"] - t, kept["explored"]

@@ -24,6 +24,7 @@ from gridlab.algorithms.learning.environment import (
     step,
 )
 from gridlab.algorithms.learning.exact_gradient import ExactPolicy, summed
+from gridlab.algorithms.learning.linear import weights
 from gridlab.algorithms.learning.policies import compatible_weights
 from gridlab.algorithms.protocol import Algorithm
 from gridlab.errors import InputError
@@ -116,8 +117,13 @@ def compare_gradients(
     """
     if not isinstance(learner, PolicyLearner):
         raise InputError("only a policy learner, such as REINFORCE, has a gradient to estimate")
+    if learner.env.features is not None:
+        raise InputError("the estimators are compared for a policy that keeps a table; set features to table")
     report, mdp, actor = progress or (lambda _: None), learner.mdp, learner.copy().actor
-    truth, thetas = ExactPolicy(PolicyEvaluator(mdp), actor.nearest, actor.theta), actor.theta
+    truth, thetas = (
+        ExactPolicy(PolicyEvaluator(mdp), actor.nearest, weights(actor.theta)),
+        weights(actor.theta),
+    )
     if not truth.finite:
         raise InputError("with γ = 1 this policy has episodes that never end, so it has no gradient")
     exact, critics = truth.gradient(), {}

@@ -2,10 +2,12 @@
 
 import math
 
-from gridlab.algorithms.learning.actor import Actor, ascend, choose, dot, note_ascent
+from gridlab.algorithms.learning.actor import Actor, choose, dot, note_ascent
 from gridlab.algorithms.learning.compatible_actor_critic import CompatibleActorCritic, fit_advantage
 from gridlab.algorithms.learning.critic import Critic, td_update
 from gridlab.algorithms.learning.environment import Env, discount, observe, running, step
+from gridlab.algorithms.learning.linear import active, feature, weights
+from gridlab.algorithms.learning.policies import confine
 from gridlab.algorithms.learning.step_sizes import actor_step_size
 from gridlab.algorithms.protocol import RunConfig
 from gridlab.kernels.jit import kernel
@@ -16,19 +18,24 @@ from gridlab.mdp import Floats
 def natural_actor_critic(
     env: Env, actor: Actor, critic: Critic, fit: Critic, fading: float, noted: Floats
 ) -> None:
-    V, w = critic.table[:, 0], fit.table
+    V, w, theta = critic.table, fit.table, weights(actor.theta)
     while running(env):
         s = observe(env)
         gamma_t = discount(env)
         a, heading = choose(env, actor, s)
         r, s_next = step(env, a)
-        delta = td_update(env, critic, s, 0, r, V[s_next])
+        delta = r + env.gamma * V[s_next] - V[s]
+        td_update(env, critic, s, 0, V[s], V[s_next], delta)
 
         push = gamma_t * math.sqrt(dot(w[s], w[s]))
         noise = gamma_t * delta  # w is an average already, so its noise shows only in the errors behind it
         alpha = actor_step_size(env, actor.alpha, push**2 + noise**2, push, critic.traces.decay)
         note_ascent(env, actor, s, heading, alpha, gamma_t, 1.0, w[s])
-        ascend(actor, s, alpha * gamma_t, w[s])
+        for k in range(active(env.features)):  # θ ← θ + α γᵗ w, for the weights that s uses
+            row, _ = feature(env.features, s, k)
+            for column in range(len(actor.score)):
+                theta[row, column] += alpha * gamma_t * weights(w)[row, column]
+            confine(actor.nearest, theta[row])
         fit_advantage(env, fit, s, actor.score, gamma_t, delta, fading, noted)
 
 

@@ -18,8 +18,8 @@ from gridlab.algorithms.learning.environment import (
     running,
     step,
 )
+from gridlab.algorithms.learning.linear import Estimates
 from gridlab.algorithms.protocol import Pseudocode, Record
-from gridlab.kernels.bellman import expected
 from gridlab.kernels.jit import kernel
 from gridlab.mdp import Floats, States
 
@@ -39,33 +39,36 @@ def q_actor_critic(env: Env, actor: Actor, critic: Critic) -> None:
 
         rescore(actor, s, a, heading)
         follow_score(env, actor, s, heading, gamma_t, Q[s, a], critic.traces.decay)
-        td_update(env, critic, s, a, r, Q[s_next, a_next])
+        delta = r + env.gamma * Q[s_next, a_next] - Q[s, a]
+        td_update(env, critic, s, a, Q[s, a], Q[s_next, a_next], delta)
 
 
 class QActorCritic(CriticLearner):
     equation = "θ ← θ + α γᵗ Q(s, a) ∇ log π(a | s)"
 
-    def first_estimates(self) -> Floats:
+    def first_estimates(self) -> Estimates:
         return self.first_q()
 
     def learn(self, env: Env) -> None:
         q_actor_critic(env, self.actor, self.critic)
 
     def q(self, states: States) -> Floats:
-        return self.critic.table[self.mdp.observation[states]]
+        return np.asarray(self.critic.table[self.mdp.observation[states]])
 
     @property
     def values(self) -> Floats:
-        return self._values(np.arange(self.mdp.states))
+        return self.values_from_q(np.arange(self.mdp.states))
 
-    def _values(self, states: States) -> Floats:
-        return expected(self.policy(states), self.q(states))
+    def learned(self, note: Record) -> dict[str, tuple[Estimates, int]]:
+        return {"Q(s, a)": (self.critic.table, note["action"]), "θ(s, a)": (self.actor.theta, note["action"])}
 
     def explain_note(self, state: int, note: Record) -> Explanation:
         ahead = f"Q(s′, {self.mdp.actions[note['next_action']]})"
         reasons = self.explain_critic(state, note, ahead, "Q(s, a)", note["action"])
         factors = {"γᵗ": "discount", "Q(s, a)": "signal", "score": ""}
-        return self.explain_ascent(state, note, reasons, factors, float(self._values(np.array([state]))[0]))
+        return self.explain_ascent(
+            state, note, reasons, factors, float(self.values_from_q(np.array([state]))[0])
+        )
 
     @property
     def pseudocode(self) -> Pseudocode:

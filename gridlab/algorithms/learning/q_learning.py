@@ -1,16 +1,17 @@
 """Q-learning: off-policy TD control (Sutton & Barto, 6.5)."""
 
-from gridlab.algorithms.learning.control import Control, epsilon_greedy
+from gridlab.algorithms.learning.control import ACTING_LINE, Control
 from gridlab.algorithms.learning.environment import Env, note_update, observe, running, step
+from gridlab.algorithms.learning.epsilon_greedy import Epsilon, epsilon_greedy
+from gridlab.algorithms.learning.linear import Estimates, add
 from gridlab.algorithms.learning.step_sizes import StepSize, step_size
 from gridlab.algorithms.protocol import Pseudocode
 from gridlab.kernels.bellman import largest
 from gridlab.kernels.jit import kernel
-from gridlab.mdp import Floats
 
 
 @kernel
-def q_learning(env: Env, Q: Floats, alpha: StepSize, epsilon: float) -> None:
+def q_learning(env: Env, Q: Estimates, alpha: StepSize, epsilon: Epsilon) -> None:
     while running(env):
         s = observe(env)
         a = epsilon_greedy(env, Q[s], epsilon)
@@ -19,7 +20,7 @@ def q_learning(env: Env, Q: Floats, alpha: StepSize, epsilon: float) -> None:
         delta = r + env.gamma * ahead - Q[s, a]
         rate = step_size(env, alpha, s, a)
         note_update(env, s, Q[s, a], ahead, delta, rate)  # for the inspector
-        Q[s, a] += rate * delta
+        add(Q, s, a, rate * delta)  # Q(s, a) += α δ, or with features w += α δ φ(s, a)
 
 
 class QLearning(Control):
@@ -27,11 +28,11 @@ class QLearning(Control):
     estimates_optimum = True
 
     def learn(self, env: Env) -> None:
-        q_learning(env, self.Q, self.alpha, self.epsilon)
+        q_learning(env, self.Q, self.alpha, self.exploration)
 
     def ahead(self, next_action: str) -> str:
         return "max Q(s′, ·)"
 
     @property
     def pseudocode(self) -> Pseudocode:
-        return self.control_loop("take a, chosen ε-greedily, and see r and s′")
+        return self.control_loop(ACTING_LINE)

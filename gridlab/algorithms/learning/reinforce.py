@@ -7,6 +7,7 @@ from gridlab.algorithms.learning import workings
 from gridlab.algorithms.learning.actor import Actor, PolicyLearner, choose, follow_score, rescore
 from gridlab.algorithms.learning.environment import Env, episode_over, observe, running, step
 from gridlab.algorithms.learning.episodes import EpisodeBuffer, add_up_returns, note_return, remember
+from gridlab.algorithms.learning.linear import Estimates, add, fitted
 from gridlab.algorithms.learning.step_sizes import StepSize, automatic, step_size
 from gridlab.algorithms.protocol import Pseudocode, Record, RunConfig
 from gridlab.kernels.jit import copy_into, kernel
@@ -15,7 +16,7 @@ from gridlab.mdp import Floats
 
 @kernel
 def reinforce(
-    env: Env, actor: Actor, V: Floats, beta: StepSize, episode: EpisodeBuffer, scores: Floats
+    env: Env, actor: Actor, V: Estimates, beta: StepSize, episode: EpisodeBuffer, scores: Floats
 ) -> None:
     """With no baseline, V and its step size β are 0."""
     while running(env):
@@ -26,13 +27,13 @@ def reinforce(
         copy_into(scores[t], actor.score)
         if episode_over(env):
             rest, discount = V[s_next], 1.0  # V is 0 there, unless the episode was cut
-            for t in range(add_up_returns(env, episode, rest)):
+            for t in range(add_up_returns(env, episode, 0, rest)):
                 visit = episode.steps[t]
                 s, G = visit["s"], visit["G"]
                 delta = G - V[s]
                 rate = step_size(env, beta, s, 0)
                 note_return(env, episode, t, V[s], rest, rate)
-                V[s] += rate * delta
+                add(V, s, 0, rate * delta)
 
                 if automatic(actor.alpha):  # as it was played, or a long episode could throw θ far
                     copy_into(actor.score, scores[t])
@@ -44,15 +45,16 @@ def reinforce(
 
 class Reinforce(PolicyLearner):
     pace = 0.1
+    scratch = ("scores",)
 
     def __init__(self, config: RunConfig) -> None:
         super().__init__(config)
         self.baseline: bool = self.options["baseline"]
-        self.V = self.first_v() if self.baseline else np.zeros(self.mdp.observations)
-        self.beta = StepSize.of(
-            self.options["critic_alpha"] if self.baseline else 0.0, (len(self.V), 1), least=0.002
+        self.V = (
+            self.first_v() if self.baseline else fitted(self.env.features, np.zeros(self.mdp.observations))
         )
-        self.episode = EpisodeBuffer.of(self.env, len(self.V))
+        self.beta = StepSize.of(self.options["critic_alpha"] if self.baseline else 0.0, self.V, least=0.002)
+        self.episode = EpisodeBuffer.of(self.env.limit, self.mdp.observations)
         self.scores = np.zeros((self.env.limit, len(self.actor.score)))
         self.signal = "δ" if self.baseline else "G"
         self.equation = f"θ ← θ + α γᵗ {self.signal} ∇ log π(a | s)"
@@ -64,14 +66,22 @@ class Reinforce(PolicyLearner):
     def values(self) -> Floats | None:
         return self.V[self.mdp.observation] if self.baseline else None
 
+    def learned(self, note: Record) -> dict[str, tuple[Estimates, int]]:
+        return ({"V(s)": (self.V, 0)} if self.baseline else {}) | super().learned(note)
+
     def explain_note(self, state: int, note: Record) -> Explanation:
-        reasons, value = [workings.whole_return(self.mdp, note, "last", self.baseline)], None
+        reasons, value = [workings.whole_return(self.mdp, note, "last", "V" if self.baseline else "")], None
         if self.baseline:
             G, before = float(note["reward"]), float(note["before"])
             terms = Term("return", "G", G), Term("−V(s)", f"−{workings.factor(before)}", -before)
             remark = workings.automatic_remark("β", self.options["critic_alpha"])
             learned = workings.update(
-                "Baseline", remark, "V(s)", "β δ", note, self.V[self.mdp.observation[state]]
+                "Baseline",
+                remark,
+                "V(s)",
+                f"{self.rate_words('β')} δ",
+                note,
+                self.V[self.mdp.observation[state]],
             )
             reasons += [Working("Advantage", "", "δ", float(note["error"]), terms), learned]
             value = learned.value
@@ -89,6 +99,6 @@ class Reinforce(PolicyLearner):
         if self.baseline:
             opening += f", and {self.first_line('V')}"
             body += ["  δ ← G − V(s)", "  V(s) ← V(s) + β δ"]
-            remarks += self.step_size_lines("β", "critic_alpha", workings.SHRINKING)
+            remarks += self.step_size_lines("β", "critic_alpha", self.beta.rule)
         remarks += self.cut_lines("V" if self.baseline else "")
         return self.episodewise(opening, [*body, f"  {self.equation}"], remarks)

@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.algorithms.learning.environment import UNDER_WAY, Env
+from gridlab.algorithms.learning.linear import Estimates, Linear, feature, weights
 from gridlab.algorithms.protocol import record
 from gridlab.kernels.jit import inline
 from gridlab.mdp import MDP, States
+from gridlab.numerals import number
 
 _RECENT = record("episode", "energy span drift")
 
@@ -20,15 +22,29 @@ class StepSize(NamedTuple):
     given: float  # nan for automatic
     decay: float  # a factor for each step of the run
     least: float  # of the automatic one
-    updates: States  # [observation, column]
+    norm: float  # the largest |φ|², which the automatic one is divided by
+    averages: bool  # whether the automatic one is 1 / n
+    updates: States  # [weight, column]
 
     @classmethod
-    def of(
-        cls, given: float | None, shape: tuple[int, int], decay: float = 1, least: float = 0
-    ) -> "StepSize":
-        return cls(
-            math.nan if given is None else given, float(decay), float(least), np.zeros(shape, np.int64)
+    def of(cls, given: float | None, table: Estimates, decay: float = 1, least: float = 0) -> "StepSize":
+        w, norm = weights(table), table.phi.norm if isinstance(table, Linear) else 1.0
+        updates = np.zeros((len(w), w.size // len(w)), np.int64)
+        return cls(math.nan if given is None else given, float(decay), float(least), norm, False, updates)
+
+    def averaging(self, env: Env) -> "StepSize":
+        """With an automatic α of 1 / n. Where an estimate sums several weights, that would give no mean."""
+        return self._replace(averages=env.features is None or env.features.x.shape[1] == 1)
+
+    @property
+    def rule(self) -> str:
+        """The automatic one, in a few words."""
+        rule = (
+            "1 / n, for the mean of n returns"
+            if self.averages
+            else "from ½, it shrinks with each update of that value"
         )
+        return rule if self.norm == 1 else f"{rule}, and is divided by the largest |φ|², {number(self.norm)}"
 
 
 class ActorStepSize(NamedTuple):
@@ -38,13 +54,19 @@ class ActorStepSize(NamedTuple):
     decay: float
     pace: float  # how far an episode's automatic updates go, at first
     patience: float  # the episodes after which that has halved
+    period: int  # the episodes that count as one, for a learner that updates less often
     recent: NDArray[np.void]  # [1]: `energy` sums the squared gradient estimates of `span` episodes
 
     @classmethod
-    def of(cls, given: float | None, decay: float, pace: float, mdp: MDP) -> "ActorStepSize":
+    def of(
+        cls, given: float | None, decay: float, pace: float, mdp: MDP, theta: Estimates
+    ) -> "ActorStepSize":
         choices = max(mdp.observations - (mdp.states - len(mdp.live)), 1)
+        choices, norm = (theta.phi.weights, theta.phi.norm) if isinstance(theta, Linear) else (choices, 1)
         recent = np.array([(0, 0, 1, 0)], _RECENT)
-        return cls(math.nan if given is None else given, float(decay), pace, 40 * choices / pace, recent)
+        return cls(
+            math.nan if given is None else given, float(decay), pace / norm, 40 * choices / pace, 1, recent
+        )
 
 
 @inline
@@ -54,29 +76,29 @@ def automatic(alpha: StepSize | ActorStepSize) -> bool:
 
 @inline
 def _decayed(env: Env, rate: float, decay: float) -> float:
+    """After a divergence it is 0, so that the updates which remain in an episode can't overflow."""
+    if env.agent[0]["diverged"]:
+        return 0.0
     return rate if decay == 1 else rate * decay ** float(env.agent[0]["steps"] - 1)
 
 
 @inline
 def step_size(env: Env, alpha: StepSize, s: int, column: int) -> float:
-    """α for one update. The automatic one is ½ × 4H / (4H + n) after n updates of that estimate.
+    """α for one update. The automatic one is ½ × 4H / (4H + n) after n updates, or else 1 / (n + 1).
 
     The horizon H is 1 / (1 − γ), or the mean length of an episode if that is less.
+    With features, n counts the updates of the first weight that the estimate uses.
     """
-    if not automatic(alpha):
-        return _decayed(env, alpha.given, alpha.decay)
-    agent, n = env.agent[0], alpha.updates[s, column]
-    alpha.updates[s, column] += 1
-    episodes = agent["episodes"] + 1.0
-    steps = agent["steps"] if agent["steps"] * (1 - env.gamma) < episodes else episodes / (1 - env.gamma)
-    return _decayed(env, max(2 * steps / (4 * steps + n * episodes), alpha.least), alpha.decay)
-
-
-@inline
-def averaging_step_size(env: Env, alpha: StepSize, s: int, column: int) -> float:
-    """α for one update. The automatic one is 1 / n, which gives the mean of the n targets."""
-    alpha.updates[s, column] += 1
-    return _decayed(env, 1 / alpha.updates[s, column] if automatic(alpha) else alpha.given, alpha.decay)
+    rate = alpha.given
+    if automatic(alpha):
+        agent, row = env.agent[0], feature(env.features, s, 0)[0]
+        n, episodes = alpha.updates[row, column], agent["episodes"] + 1.0
+        alpha.updates[row, column] += 1
+        steps = agent["steps"] if agent["steps"] * (1 - env.gamma) < episodes else episodes / (1 - env.gamma)
+        rate = 1 / (n + 1) if alpha.averages else max(2 * steps / (4 * steps + n * episodes), alpha.least)
+        if env.features is not None:
+            rate /= alpha.norm
+    return _decayed(env, rate, alpha.decay)
 
 
 @inline
@@ -91,6 +113,8 @@ def actor_step_size(env: Env, alpha: ActorStepSize, energy: float, push: float, 
         return _decayed(env, alpha.given, alpha.decay)
     agent, recent = env.agent[0], alpha.recent[0]
     episode = agent["episodes"] - (agent["outcome"] != UNDER_WAY)
+    if alpha.period > 1:
+        episode //= alpha.period
     if episode != recent["episode"]:  # 'recent' is about the last tenth of them
         kept = episode / (episode + 10)
         recent["episode"], recent["drift"] = episode, 0.0

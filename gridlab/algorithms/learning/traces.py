@@ -1,52 +1,111 @@
-"""Eligibility traces (Sutton & Barto, chapter 12). Only the observations of the recent past cost any time."""
+"""Eligibility traces (Sutton & Barto, chapter 12). Only the weights of the recent past cost any time."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gridlab.algorithms.learning.environment import Env
+from gridlab.algorithms.learning.environment import NEVER, Env
+from gridlab.algorithms.learning.linear import Estimates, active, feature, weights
+from gridlab.algorithms.learning.step_sizes import StepSize, automatic
 from gridlab.kernels.jit import inline, unsigned
 from gridlab.mdp import Floats, States
 
 _NEGLIGIBLE = 1e-12
+_TIDYING = 16
+"""The steps between two searches for traces that have become negligible."""
 
 
 class Traces(NamedTuple):
+    """A list of the weights that have a trace. A weight is numbered row × columns + column."""
+
     decay: float  # γλ
-    z: Floats  # [observation, column], like the weights
-    strength: Floats  # [observation]: its visits, faded; 0 unless it is listed
-    listed: States  # the observations that have a trace
-    size: States  # [1]: how many
+    replacing: bool
+    lifetime: int  # the steps after which a visit is negligible
+    columns: int
+    place: NDArray[np.int32]  # [weight]: where it is listed, or -1
+    listed: States  # [place]: the weight
+    z: Floats  # [place]
+    visited: States  # [place]: the step of its last visit
+    size: States  # [1]: how many are listed
 
     @classmethod
-    def of(cls, decay: float, shape: tuple[int, int]) -> "Traces":
-        rows = shape[0]
-        return cls(decay, np.zeros(shape), np.zeros(rows), np.zeros(rows, np.int64), np.zeros(1, np.int64))
+    def of(cls, env: Env, decay: float, table: Estimates, replacing: bool = False) -> "Traces":
+        w = weights(table)
+        lifetime = NEVER if decay == 1 else math.ceil(math.log(_NEGLIGIBLE, decay)) if decay else 1
+        columns, rows = w.size // len(w), 1 if env.features is None else env.features.x.shape[1]
+        room = min(w.size, (lifetime + _TIDYING) * rows * columns)
+        lists = np.zeros(room, np.int64), np.zeros(room), np.zeros(room, np.int64), np.zeros(1, np.int64)
+        return cls(decay, replacing, lifetime, columns, np.full(w.size, -1, np.int32), *lists)
+
+    def strengths(self, env: Env, observations: States) -> Floats:
+        """[observation]: how much is left of the last visit to its weights, from 0 to 1."""
+        size, left = self.size[0], np.zeros(len(self.place) // self.columns)
+        ages = env.agent[0]["steps"] - self.visited[:size]
+        np.maximum.at(left, self.listed[:size] // self.columns, self.decay**ages)
+        return left[observations] if env.features is None else env.features.overlap(left, observations)
 
 
 @inline
-def fade(env: Env, traces: Traces, s: int) -> None:
-    """z ← γλ z, or 0 on an episode's first step. It also lists `s`, whose visit is to be added next."""
-    decay, kept = traces.decay if env.agent[0]["walked"] > 1 else 0.0, 0
-    for index in range(traces.size[0]):
-        each = unsigned(traces.listed[index])
-        factor = decay if traces.strength[each] * decay > _NEGLIGIBLE else 0.0
-        traces.strength[each] *= factor
-        for column in range(traces.z.shape[1]):
-            traces.z[each, column] *= factor
-        traces.listed[kept] = each
-        kept += factor > 0
-    if traces.strength[s] == 0:
-        traces.listed[kept] = s
-        kept += 1
-    traces.size[0] = kept
-    traces.strength[s] += 1
+def fade(env: Env, traces: Traces) -> None:
+    """z ← γλ z, or 0 on an episode's first step."""
+    agent = env.agent[0]
+    lifetime = traces.lifetime if agent["walked"] > 1 else 0
+    if lifetime < _TIDYING or agent["steps"] % _TIDYING == 0:
+        kept = 0
+        for place in range(traces.size[0]):
+            weight, stays = traces.listed[place], agent["steps"] - traces.visited[place] < lifetime
+            traces.listed[kept], traces.z[kept] = weight, traces.z[place]
+            traces.visited[kept], traces.place[weight] = traces.visited[place], kept if stays else -1
+            kept += stays
+        traces.size[0] = kept
+    for place in range(traces.size[0]):
+        traces.z[place] *= traces.decay
 
 
 @inline
-def add_traces(weights: Floats, step: float, traces: Traces) -> None:
-    """weights ← weights + step × z."""
-    for index in range(traces.size[0]):
-        each = unsigned(traces.listed[index])
-        for column in range(weights.shape[1]):
-            weights[each, column] += step * traces.z[each, column]
+def add_to_trace(env: Env, traces: Traces, s: int, column: int, amount: float) -> float:
+    """z ← z + amount × φ(s), or for replacing traces the larger of the two. Returns z · φ(s)."""
+    total = 0.0
+    for k in range(active(env.features)):
+        row, x = feature(env.features, s, k)
+        if x == 0:
+            continue
+        weight = row * traces.columns + column
+        if traces.place[weight] < 0:
+            end = traces.size[0]
+            traces.place[weight], traces.listed[end], traces.z[end], traces.size[0] = (
+                end,
+                weight,
+                0.0,
+                end + 1,
+            )
+        place = traces.place[weight]
+        z = max(traces.z[place], amount * x) if traces.replacing else traces.z[place] + amount * x
+        traces.z[place], traces.visited[place] = z, env.agent[0]["steps"]
+        total += z * x
+    return total
+
+
+@inline
+def visit(env: Env, traces: Traces, s: int, column: int, alpha: StepSize, rate: float) -> tuple[float, float]:
+    """z ← γλ z + φ(s). Returns the step size to go on with, and z · φ(s).
+
+    An automatic α differs between estimates, so it goes into the trace, by less as that nears 1.
+    """
+    fade(env, traces)
+    amount = 1.0
+    if automatic(alpha):
+        reached = 0.0 if traces.replacing else add_to_trace(env, traces, s, column, 0.0)
+        amount, rate = rate * (1 - reached), 1.0
+    return rate, add_to_trace(env, traces, s, column, amount)
+
+
+@inline
+def add_traces(table: Estimates, step: float, traces: Traces) -> None:
+    """w ← w + step × z."""
+    w = weights(table).flat
+    if step != 0:
+        for place in range(traces.size[0]):
+            w[unsigned(traces.listed[place])] += step * traces.z[place]

@@ -1,17 +1,14 @@
 """The pieces that learners' explanations are made of. A `note` is one of `Env.notes`."""
 
 import math
+from typing import cast
 
 from gridlab.algorithms.explanation import LastLine, Term, Working
 from gridlab.algorithms.learning.environment import CUT, ENDED
+from gridlab.algorithms.learning.linear import ROUNDING, Estimates, Linear
 from gridlab.algorithms.protocol import Record
 from gridlab.mdp import MDP, Floats, action_title
-from gridlab.numerals import chance, number, told_apart
-
-SHRINKING = "from ½, it shrinks with each update of that value"
-"""The automatic step size of an estimate, in a few words."""
-_ROUNDING = 1e-12
-"""An error below this share of its terms is only what floating point leaves of 0."""
+from gridlab.numerals import chance, counted, number, told_apart
 
 
 def _size_of_terms(note: Record) -> float:
@@ -21,10 +18,16 @@ def _size_of_terms(note: Record) -> float:
 def without_rounding(note: Record) -> Record:
     """A copy of a note, in which an error that is only rounding is 0."""
     note = note.copy()
-    if abs(note["error"]) < _ROUNDING * _size_of_terms(note):
+    if abs(note["error"]) < ROUNDING * _size_of_terms(note):
         note["signal"] = 0 if note["signal"] == note["error"] else note["signal"]
         note["error"] = 0
     return note
+
+
+def _after(note: Record) -> float:
+    """The noted estimate after its update."""
+    step = float(note["rate"] * note["error"])
+    return 0.0 if abs(note["before"] + step) < ROUNDING * abs(step) else float(note["before"] + step)
 
 
 def factor(value: float) -> str:
@@ -57,30 +60,56 @@ def td_error(mdp: MDP, note: Record, ahead: str, here: str) -> Working:
     return Working("TD error", step, "δ", float(note["error"]), terms, successors=successors)
 
 
-def whole_return(mdp: MDP, note: Record, visit: str, bootstraps: bool = True) -> Working:
-    """G, and after a cut the estimate that stood for the rest of it."""
+def whole_return(mdp: MDP, note: Record, visit: str, rest: str) -> Working:
+    """G, and after a cut the estimate called `rest` that stood for what was left, if there is one."""
     G, remark = float(note["reward"]), f"from the {visit} visit, to {mdp.place_name(note['state'])}"
     if note["outcome"] != CUT:
         return Working("Return", remark, "G", G)
-    if not bootstraps:
+    if not rest:
         return Working("Return", f"{remark}, up to the cut", "G", G)
+    label = f"γᵏ {rest} of {mdp.place_name(note['successor'])}, past the cut"
+    return Working("Return", remark, "G", G, _rewards_and_rest(mdp, note, label))
+
+
+def n_step_return(mdp: MDP, note: Record, rest: str) -> Working:
+    """G, from some rewards and the estimate called `rest`."""
+    successor, steps = int(note["successor"]), counted(note["wait"], "step")
+    left, reached = mdp.place_name(note["state"]), mdp.place_name(successor)
+    label = "the episode ended" if note["outcome"] == ENDED else f"γⁿ {rest} at {reached}"
+    terms, successors = _rewards_and_rest(mdp, note, label), (successor,) if successor < mdp.cells else ()
+    remark = f"{steps}, from {left} to {reached}"
+    return Working("Return", remark, "G", float(note["reward"]), terms, successors=successors)
+
+
+def _rewards_and_rest(mdp: MDP, note: Record, label: str) -> tuple[Term, Term]:
     weight = mdp.gamma ** int(note["wait"])
     rest = float(weight * note["ahead"])
-    terms = (
-        Term("rewards", f"{note['wait']:,} of them, discounted", G - rest),
+    rewards = float(note["reward"] - rest)
+    return (
         Term(
-            f"γᵏ V of {mdp.place_name(note['successor'])}, past the cut", product(weight, note["ahead"]), rest
+            "rewards",
+            f"{note['wait']:,} of them, discounted",
+            rewards if abs(rewards) > ROUNDING * abs(rest) else 0,
         ),
+        Term(label, product(weight, note["ahead"]), rest),
     )
-    return Working("Return", remark, "G", G, terms)
+
+
+def weighted_sum(
+    symbol: str, remark: str, table: Linear, s: int, column: int, names: tuple[str, ...]
+) -> Working:
+    """An estimate as it now is, feature by feature."""
+    w, x = table.w[table.phi.weight[s], column], table.phi.x[s]
+    terms = tuple(map(Term, names, map(product, w, x), (w * x + 0.0).tolist()))
+    return Working("Features", remark, symbol, float(cast(Estimates, table)[s, column]), terms)
 
 
 def update(title: str, remark: str, symbol: str, step: str, note: Record, now: float) -> Working:
-    """An estimate, its noted `step`, and what its trace has brought it since."""
+    """An estimate, its noted `step`, and what a trace or shared weights have brought it since."""
     before, change = float(note["before"]), float(note["rate"] * note["error"])
     terms = [Term("before", symbol, before), Term(step, product(note["rate"], note["error"]), change)]
-    if not math.isclose(now, before + change, rel_tol=0, abs_tol=_ROUNDING * _size_of_terms(note)):
-        terms.append(Term("since then", "later errors × its trace", now - before - change))
+    if not math.isclose(now, before + change, rel_tol=0, abs_tol=ROUNDING * _size_of_terms(note)):
+        terms.append(Term("since then", "other cells' errors", now - before - change))
     return Working(title, remark, symbol, float(now), tuple(terms))
 
 
@@ -93,9 +122,9 @@ def automatic_remark(symbol: str, given: float | None, traced: bool = False) -> 
 def last_line(note: Record, symbol: str) -> LastLine:
     """The noted estimate's update, as a sum."""
     before, rate, error = (float(note[field]) for field in ("before", "rate", "error"))
-    was, now = told_apart(before, before + rate * error, 7)
+    was, now = told_apart(before, _after(note), 7)
     total, when = f"{was} + {product(rate, error)}", f"Step {note['step']:,} · was {was}"
-    return LastLine(total, when, symbol, now, before + rate * error, f"step size {number(rate)}")
+    return LastLine(total, when, symbol, now, _after(note), f"step size {number(rate)}")
 
 
 def sampling(mdp: MDP, action: int, chances: Floats) -> str:
@@ -110,7 +139,7 @@ def sampling(mdp: MDP, action: int, chances: Floats) -> str:
 
 def conclusion(note: Record, what: str) -> str:
     """The noted estimate, before and after its update."""
-    return change(note, what, note["before"], note["before"] + note["rate"] * note["error"])
+    return change(note, what, note["before"], _after(note))
 
 
 def change(note: Record, what: str, before: float, after: float) -> str:

@@ -48,7 +48,7 @@ class Planner(Algorithm):
         self.exact: bool = options.get("exact", False)
         if options["episodes"] is not None and self.order != "trajectory":
             raise InputError("a planner has episodes only in the trajectory order")
-        self.V = np.zeros(mdp.states) if config.first_values is None else config.first_values.copy()
+        self.V = config.opening_values()
         self.pi: Floats = frozen(np.empty((0, 0)))
         """[state, action]. It is replaced and never changed. Value iteration has none until a hand step."""
         if self.first_kind != BOTH:

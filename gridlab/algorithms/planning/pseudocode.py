@@ -3,6 +3,7 @@
 from gridlab.algorithms.planning.asynchronous import FAIR_AFTER
 from gridlab.algorithms.planning.planner import Planner
 from gridlab.algorithms.protocol import IMPROVEMENT, Pseudocode
+from gridlab.numerals import number
 
 EVALUATING = "v(s) ← the average of q(s, a) under π"
 IMPROVING = "π(s) ← the actions with the largest q"
@@ -16,7 +17,8 @@ _VISITING = {
 
 
 def first_line(planner: Planner) -> str:
-    return "v ← 0" if planner.config.first_values is None else "v ← the earlier values"
+    continued = planner.config.first_values is not None
+    return "v ← the earlier values" if continued else f"v ← {number(planner.options['initial_value'])}"
 
 
 def sweep_lines(planner: Planner, backup: str, until: str = "") -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gridlab.algorithms.protocol import AlgorithmSpec
-from gridlab.algorithms.shared_options import EPISODES, POLICY, SEED
+from gridlab.algorithms.shared_options import EPISODES, INITIAL_VALUE, POLICY, SEED
 from gridlab.options import Option
 
 UNITS = ("backup", "sweep", "phase")
@@ -30,6 +30,7 @@ _SWEEPING = (
         low=1e-300,
         unset="automatic",
     ),
+    INITIAL_VALUE,
 )
 _COUNTS = (
     SEED,

@@ -14,6 +14,16 @@ from tests.strategies import random_world
 VARIANTS = [
     *((name, {}) for name in SPECS),
     ("td", {"lambda": 0.5}),
+    ("td", {"n_steps": 3, "initial_value": 1}),
+    ("sarsa", {"lambda": 0.5, "traces": "replacing"}),
+    ("sarsa", {"n_steps": 3, "epsilon_decay": 0.9}),
+    ("monte-carlo-control", {"visits": "every"}),
+    ("dyna-q", {"kappa": 0.001, "initial_value": 1}),
+    ("finite-differences", {"rollouts": 2}),
+    ("actor-critic", {"objective": "average-reward"}),
+    ("td", {"features": "coordinates"}),
+    ("q-learning", {"features": "tiles:2"}),
+    ("actor-critic", {"features": "blocks:2"}),
     ("reinforce", {"baseline": True}),
     *(("actor-critic", {"critic": critic}) for critic in list(CRITICS)[1:]),
     *((name, {"policy_class": "gaussian"}) for name in POLICY_LEARNERS),
@@ -91,7 +101,8 @@ def test_random_worlds_can_be_read_at_any_moment(name, options):
 def test_random_worlds_get_last_words(name, options):
     for seed in range(12, 24):
         run = finish(start(random_world(seed), name, steps=500, seed=seed, **options))
-        assert ("the true value is" if run.algorithm.evaluates_only else "the optimum is") in run.reason
+        words = "the true value is" if run.algorithm.evaluates_only else "the optimum is"
+        assert ("in the long run" if "objective" in options else words) in run.reason
         read_everything(run)
 
 
@@ -112,7 +123,7 @@ def test_an_explanation_ends_on_the_stored_numbers(name, options):
     assert explanation.result == (
         None if learner.values is None else approx(learner.values[state], rel=1e-14)
     )
-    if name in POLICY_LEARNERS:
+    if name in POLICY_LEARNERS and "features" not in options:
         chances = [term.value for term in explanation.workings[-1].terms]
         assert chances == approx(learner.policy(np.array([state]))[0], rel=1e-13)
 
@@ -180,7 +191,10 @@ def test_a_clipped_spread_is_shown():
 @pytest.mark.parametrize(
     ("world", "name", "options", "words"),
     [
-        ("cliff-walking", "q-learning", {}, "α is automatic"),
+        ("dyna-maze", "q-learning", {}, "α is automatic"),
+        ("dyna-maze", "sarsa", {"epsilon_decay": 0.9}, "ε is multiplied by 0.9"),
+        ("frozenlake-4x4", "dyna-q", {}, "the model counts them"),
+        ("dyna-maze", "td", {"features": "blocks:3"}, "w · φ(s), over 6 features"),
         ("cliff-walking", "sarsa", {"alpha": 0.5, "alpha_decay": 0.999}, "α shrinks by 0.999"),
         ("frozenlake-4x4", "td", {}, "time limit, 100 steps; V(s′) stands for the rest"),
         ("cliff-walking", "td", {"lambda": 0.5}, "α [1 − z(s)]"),

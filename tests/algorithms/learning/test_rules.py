@@ -1,13 +1,13 @@
 """Each update rule against a sum done by hand, and against the book's pseudocode on dense tables."""
 
 import math
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
 from pytest import approx
 
-from gridlab import World
+from gridlab import InputError, World
 from tests.algorithms.learning.support import SPECS, go, start
 
 LEFT, RIGHT = 0, 1
@@ -116,7 +116,7 @@ def played(name, **options):
         path = learner.trail.tolist()
         moves = pairwise(path)
         episodes.append([(SEEN[s], int(to > s), PAYS.get(to, -0.1), SEEN[to]) for s, to in moves])
-    assert {len(episode) == LIMIT for episode in episodes} == {True, False} or name in ("sarsa", "q-learning")
+    assert {len(episode) == LIMIT for episode in episodes} == {True, False} or SPECS[name].epsilon_greedy
     return learner, episodes
 
 
@@ -254,3 +254,165 @@ def test_actor_critics_equal_dense_traces(critic, lambda_):
             values += BETA * error * value_trace
     assert learner.values == approx(values[SEEN], abs=1e-9)
     assert learner.policy(np.arange(15)) == approx(softmax(theta)[SEEN], abs=1e-9)
+
+
+def soft(q, epsilon):
+    """The mean of a row of Q under the ε-greedy policy."""
+    return (1 - epsilon) * q.max() + epsilon * q.mean()
+
+
+def first_table(value, *columns):
+    table = np.full((15, *columns), float(value))
+    table[[0, 14]] = 0
+    return table
+
+
+def test_monte_carlo_with_every_visit_and_an_initial_value():
+    learner, episodes = played("monte-carlo", visits="every", initial_value=2)
+    values = first_table(2)
+    for episode in episodes:
+        for (seen, *_), total in zip(episode, returns(episode, values), strict=True):
+            values[seen] += ALPHA * (total - values[seen])
+    assert learner.values == approx(values[SEEN], abs=1e-11)
+
+
+@pytest.mark.parametrize("visits", ["first", "every"])
+def test_monte_carlo_control_equals_the_book(visits):
+    learner, episodes = played("monte-carlo-control", epsilon=0.9, visits=visits)
+    q = np.zeros((15, 2))
+    for episode in episodes:
+        pairs = [step[:2] for step in episode]
+        for t, total in enumerate(returns(episode, [soft(row, 0.9) for row in q])):
+            if visits == "every" or pairs[t] not in pairs[:t]:
+                q[pairs[t]] += ALPHA * (total - q[pairs[t]])
+    assert learner.q(np.arange(15)) == approx(q[SEEN], abs=1e-11)
+
+
+def test_expected_sarsa_equals_the_book_as_epsilon_decays():
+    options = {"epsilon": 1, "epsilon_decay": 0.95, "epsilon_min": 0.5, "initial_value": 1}
+    learner, episodes = played("expected-sarsa", **options)
+    q, epsilon = first_table(1, 2), 1
+    for episode in episodes:
+        for t, (seen, action, reward, ahead) in enumerate(episode):
+            if t == len(episode) - 1:  # past a cut, the next action would be the next episode's
+                epsilon = max(0.95 * epsilon, 0.5)
+            q[seen, action] += ALPHA * (reward + GAMMA * soft(q[ahead], epsilon) - q[seen, action])
+    assert learner.q(np.arange(15)) == approx(q[SEEN], abs=1e-11)
+    assert learner.epsilon == 0.5
+
+
+def test_double_q_learning_equals_the_book():
+    run, tables, tossed = start(LINE, "double-q-learning", alpha=ALPHA, epsilon=0.7), np.zeros((2, 15, 2)), []
+    for _ in range(600):
+        run.step("step")
+        cell, to = run.algorithm.trail[-2:]
+        note, seen, ahead = run.algorithm.env.notes[run.algorithm.page(cell)], SEEN[cell], SEEN[to]
+        (q, other), action, best = (
+            tables[:: 1 if note["table"] == 1 else -1],
+            int(to > cell),
+            note["next_action"],
+        )
+        assert note["explored"] or tables.sum(0)[seen, action] == tables.sum(0)[seen].max()
+        assert q[ahead, best] == q[ahead].max()
+        q[seen, action] += ALPHA * (PAYS.get(to, -0.1) + GAMMA * other[ahead, best] - q[seen, action])
+        tossed.append(note["table"])
+    assert run.algorithm.q(np.arange(15)) == approx(tables.mean(0)[SEEN], abs=1e-12)
+    assert tossed.count(1) == approx(300, abs=40)
+
+
+def n_step_targets(rewards, n):
+    """For each step τ, in the book's order: its discounted rewards, γ to their number, and the last step."""
+    for tau in range(len(rewards)):
+        taken = rewards[tau : tau + n]
+        yield tau, sum(GAMMA**k * r for k, r in enumerate(taken)), GAMMA ** len(taken), tau + len(taken) - 1
+
+
+@pytest.mark.parametrize("n", [2, 5, 100])
+def test_n_step_td_equals_the_book(n):
+    learner, episodes = played("td", n_steps=n)
+    values = np.zeros(15)
+    for episode in episodes:
+        ahead = {}  # the updates at an episode's end all read one estimate
+        for tau, total, weight, last in n_step_targets([step[2] for step in episode], n):
+            target = total + weight * ahead.setdefault(last, values[episode[last][3]])
+            values[episode[tau][0]] += ALPHA * (target - values[episode[tau][0]])
+    assert learner.values == approx(values[SEEN], abs=1e-11)
+
+
+def test_n_step_sarsa_equals_the_book():
+    learner, steps = one_episode("sarsa", epsilon=0.7, n_steps=4)
+    q = np.zeros((15, 2))
+    for tau, total, weight, last in n_step_targets([step[2] for step, _ in steps], 4):
+        pair, ((*_, ahead), next_action) = steps[tau][0][:2], steps[last]
+        q[pair] += ALPHA * (total + weight * q[ahead, next_action] - q[pair])
+    assert learner.q(np.arange(15)) == approx(q[SEEN], abs=1e-12)
+
+
+def test_n_steps_reach_across_the_stretches_of_an_unbroken_walk():
+    """At γ = 0.001 an episode is 3 steps. The only reward is 1, for step 4."""
+    world = World.from_map(["S...$"], {"$": {"reward": 1}}, gamma=0.001, actions=["right"])
+    assert go(start(world, "td", alpha=1, n_steps=4), "step", 4).values[0] == approx(1e-9, rel=1e-9, abs=0)
+
+
+def test_an_n_step_update_names_its_cells():
+    run = start(World.from_map(["S....G"], actions=["right"]), "td", n_steps=3)
+    assert go(run, "step", 2).latest_updates is None
+    assert run.algorithm.after_next_update().updated == 0
+    assert go(run, "step", 4).latest_updates[1:] == ([1], [2, 3, 4])
+    assert go(run, "step", 5).latest_updates[1:] == ([4, 3, 2], [5])
+
+
+def test_n_steps_and_lambda_exclude_each_other():
+    with pytest.raises(InputError, match="only one"):
+        start(LINE, "td", n_steps=2, lambda_=0.5)
+
+
+@pytest.mark.parametrize("traces", ["accumulating", "replacing"])
+def test_sarsa_lambda_equals_dense_traces(traces):
+    learner, steps = one_episode("sarsa", epsilon=0.7, lambda_=0.8, traces=traces)
+    q, z = np.zeros((2, 15, 2))
+    for (seen, action, reward, ahead), next_action in steps:
+        z[seen, action] = 1 if traces == "replacing" else z[seen, action] + 1
+        q += ALPHA * (reward + GAMMA * q[ahead, next_action] - q[seen, action]) * z
+        z *= GAMMA * 0.8
+    assert learner.q(np.arange(15)) == approx(q[SEEN], abs=1e-12)
+
+
+def test_the_average_reward_actor_critic_equals_the_book():
+    run = start(LINE, "actor-critic", objective="average-reward", alpha=ALPHA, critic_alpha=BETA, lambda_=0.6)
+    values, theta, average = np.zeros(15), np.zeros((15, 2)), 0
+    for episode in range(10):
+        value_trace, score_trace = np.zeros(15), np.zeros((15, 2))
+        for cell, to in pairwise(go(run, "episode", episode + 1).trail.tolist()):
+            seen, ahead = SEEN[cell], 6 if to in (0, 14) else SEEN[to]
+            error = PAYS.get(to, -0.1) - average + values[ahead] - values[seen]
+            value_trace, score_trace = 0.6 * value_trace + np.eye(15)[seen], 0.6 * score_trace
+            score_trace[seen] += score(theta[seen], int(to > cell))
+            average += 0.002 * error
+            values += BETA * error * value_trace
+            theta += ALPHA * error * score_trace
+    assert run.algorithm.policy(np.arange(15)) == approx(softmax(theta)[SEEN], abs=1e-10)
+
+
+def test_sampled_finite_differences_by_hand():
+    """Twenty episodes take turns without and with the nudge, which can only turn a right into a left."""
+    run = start(FORK, "finite-differences", rollouts=10, alpha=0.1, perturbation=2)
+    plain, nudged = np.reshape(
+        [2 if go(run, "episode", n + 1).focus == 2 else -1 for n in range(20)], (10, 2)
+    ).T
+    assert (nudged <= plain).all() and (nudged < plain).any()
+    assert run.algorithm.actor.theta[1] == approx([0.1 * (nudged.mean() - plain.mean()) / 2, 0])
+
+
+def test_returns_that_cancel_leave_exactly_zero():
+    world, zeros = World.from_map(["HSG"], {"H": {"reward": -1}}, actions=["left", "right"]), 0
+    for run, episode in product([start(world, "monte-carlo", seed=seed) for seed in range(5)], range(1, 100)):
+        if 2 * go(run, "episode", episode).agent["goals"] == episode:
+            zeros += 1
+            assert run.values[0, 1] == 0
+    assert zeros > 3
+
+
+@pytest.mark.parametrize("name", ["policy-evaluation", "value-iteration", "td", "dyna-q", "actor-critic"])
+def test_the_initial_value_leaves_out_terminal_states(name):
+    assert start(World.from_map(["S.G"]), name, initial_value=3).values.tolist() == [[3, 3, 0]]

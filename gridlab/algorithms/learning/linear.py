@@ -1,0 +1,143 @@
+"""Estimates that are linear in features, w · φ(s) (Sutton & Barto, 9.4). A table is the case of one feature.
+
+Learners read either kind as `V[s]`, `Q[s]` or `Q[s, a]`, and change it with `add`.
+"""
+
+import operator
+from typing import Any, NamedTuple, Protocol, cast
+
+import numpy as np
+from numba import types
+
+from gridlab.algorithms.learning.features import Features
+from gridlab.kernels.jit import compiled_as, inline
+from gridlab.mdp import Floats, frozen
+
+ROUNDING = 1e-12
+"""A sum below this share of its terms is only what floating point leaves of 0."""
+
+
+class Linear(NamedTuple):
+    w: Floats  # [weight, column]: V has one column, and Q one for each action
+    phi: Features
+    barred: Floats  # [observation, column]: -inf where the action is barred, and otherwise 0
+    row: Floats | None  # room for one observation's columns; None for V
+
+    def __getitem__(self, at: Any) -> Any:
+        """Index it as its table. Kernels use `_entry` and `_row`, which add up in the same order."""
+        s, column = at if isinstance(at, tuple) else (at, 0 if self.row is None else slice(None))
+        total = self.barred[s]
+        for k in range(self.phi.x.shape[1]):
+            total = total + self.phi.x[s, k, None] * self.w[self.phi.weight[s, k]]
+        return total[..., column][()]
+
+
+class Estimates(Protocol):
+    """V[observation] or Q[observation, action], as an array or a Linear. So is a policy's θ."""
+
+    def __getitem__(self, at: Any, /) -> Any: ...
+
+
+def fitted(phi: Features | None, table: Floats) -> Estimates:
+    """A table as it is, or with features the weights that come closest to it."""
+    if phi is None:
+        return table
+    columns = table.reshape(len(table), -1)
+    w, barred = np.zeros((phi.weights, columns.shape[1])), np.where(columns == -np.inf, -np.inf, 0)
+    if columns[barred == 0].any():
+        from scipy.sparse import csr_array
+        from scipy.sparse.linalg import lsqr
+
+        ends = np.arange(0, phi.x.size + 1, phi.x.shape[1])
+        matrix = csr_array((phi.x.ravel(), phi.weight.ravel(), ends), (len(table), phi.weights))
+        for index, column in enumerate(columns.T):
+            allowed = np.flatnonzero(column > -np.inf)
+            w[:, index] = lsqr(matrix[allowed], column[allowed], atol=1e-14, btol=1e-14, iter_lim=100)[0]
+        w[np.abs(w) < ROUNDING * np.abs(w).max()] = 0
+    return Linear(w, phi, frozen(barred), None if table.ndim == 1 else np.zeros(w.shape[1]))
+
+
+def _is_linear(numba_type: Any) -> bool:
+    return getattr(numba_type, "instance_class", None) is Linear
+
+
+@inline
+def _entry(table: Linear, s: int, column: int) -> float:
+    total: float = table.barred[s, column]
+    for k in range(table.phi.x.shape[1]):
+        total += table.phi.x[s, k] * table.w[table.phi.weight[s, k], column]
+    return total
+
+
+@inline
+def _fill_row(table: Any, s: int) -> None:
+    for column in range(len(table.row)):
+        table.row[column] = _entry(table, s, column)
+
+
+def _row(table: Any, at: int) -> Any:
+    _fill_row(table, at)
+    return table.row
+
+
+def _indexing(table: Any, at: Any) -> Any:
+    if not _is_linear(table):
+        return None
+    if isinstance(at, types.BaseTuple):
+        return lambda table, at: _entry(table, at[0], at[1])
+    return (lambda table, at: _entry(table, at, 0)) if table[3] == types.none else _row
+
+
+compiled_as(_indexing)(operator.getitem)
+
+
+@compiled_as(lambda table: (lambda table: table.w) if _is_linear(table) else lambda table: table)
+def weights(table: Estimates) -> Floats:
+    """The numbers that are learned. A table's are its entries."""
+    return table.w if isinstance(table, Linear) else cast(Floats, table)
+
+
+@inline
+def active(phi: Features | None) -> int:
+    """How many features an observation lists."""
+    if phi is None:
+        return 1
+    return int(phi.x.shape[1])
+
+
+@inline
+def feature(phi: Features | None, s: int, k: int) -> tuple[int, float]:
+    """An observation's k-th feature: the weight that it meets, and its value."""
+    if phi is None:
+        return s, 1.0
+    return int(phi.weight[s, k]), phi.x[s, k]
+
+
+@inline
+def _add_to_v(table: Any, s: int, column: int, step: float) -> None:
+    total = table[s] + step
+    table[s] = 0.0 if abs(total) < ROUNDING * abs(step) else total
+
+
+@inline
+def _add_to_q(table: Any, s: int, column: int, step: float) -> None:
+    total = table[s, column] + step
+    table[s, column] = 0.0 if abs(total) < ROUNDING * abs(step) else total
+
+
+@inline
+def _add_to_weights(table: Any, s: int, column: int, step: float) -> None:
+    for k in range(table.phi.x.shape[1]):
+        table.w[table.phi.weight[s, k], column] += step * table.phi.x[s, k]
+
+
+def _adding(table: Any, s: Any, column: Any, step: Any) -> Any:
+    """The form for an array or a Linear. It is called, since numba may drop a store that it has pasted in."""
+    form = _add_to_weights if not hasattr(table, "ndim") else _add_to_v if table.ndim == 1 else _add_to_q
+    return lambda table, s, column, step: form(table, s, column, step)
+
+
+@compiled_as(_adding)
+def add(table: Estimates, s: int, column: int, step: float) -> None:
+    """w ← w + step × φ(s), in one column. A table's entry moves by `step`, and keeps no rounding of 0."""
+    _adding(table, s, column, step)(table, s, column, step)
