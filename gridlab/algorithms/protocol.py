@@ -257,6 +257,11 @@ class AlgorithmSpec:
     has_gradient: bool = False
     """Whether it adjusts a policy's parameters."""
 
+    @property
+    def units_in_order(self) -> tuple[str, ...]:
+        """Its units from the finest to the coarsest."""
+        return tuple(sorted(self.units, key=("backup", "step", "sweep", "phase", "episode").index))
+
     def start(self, config: RunConfig) -> Algorithm:
         """The algorithm's module is imported only now, since that loads numba."""
         module, name = (self.home if isinstance(self.home, str) else self.home(config.options)).split(":")

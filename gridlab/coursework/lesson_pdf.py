@@ -71,6 +71,7 @@ def _pictures(
         selected=moment.cell,
         highlighted=frozenset(read),
         beside=next(beside, None),
+        pins=tuple(pins),
     )
     return frame, scene, illustrations
 

@@ -37,7 +37,7 @@ class LearnerCheck:
         self._solver = ExactSolver(frame.mdp, progress=lambda _: progress(0))
         policy = frame.whole_policy() if frame.algorithm.evaluates_only else None
         self._truth = exact_key(Backup(frame.mdp, policy), progress)
-        self._epsilon = float(frame.algorithm.config.options.get("epsilon") or 0)
+        self._epsilon = frame.algorithm.epsilon
         self.optimum = self._truth.values if self._truth.optimal else None
 
     def marks(self, table: CellTable, kinds: list[AnswerKind], tolerance: float | None) -> Marks:

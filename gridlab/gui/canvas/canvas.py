@@ -59,6 +59,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         workspace.document.changed.connect(self._follow_edit)
         workspace.playback.frame_changed.connect(self.viewport().update)
         workspace.view.changed.connect(self.redraw)
+        workspace.comparisons.pins_changed.connect(self.redraw)
         THEME.changed.connect(self._follow_theme)
 
     def current_scene(self) -> Scene:
@@ -69,6 +70,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             frame,
             THEME.colours,
             painted_arrows=view.paint in ARROW_PAINTS and not has_moved_on(frame),
+            pins=workspace.comparisons.pins,
             camera=self.camera,
             pointer=self.pointer,
             preview=self.preview,

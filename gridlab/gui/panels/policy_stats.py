@@ -170,7 +170,7 @@ class PolicyStatsPanel(QWidget):
         learned, exploring = policy, ""
         if frame.spec.epsilon_greedy:
             value, goal = solver.start_value(solver.values_of(policy)), solver.outcomes(policy).goal
-            epsilon, learned = number(frame.algorithm.options["epsilon"]), frame.learned_policy()
+            epsilon, learned = number(frame.algorithm.epsilon), frame.learned_policy()
             exploring = f"While exploring, ε = {epsilon}: earns {number(value)} · goal {percent(goal)}"
         value, best = map(solver.start_value, (solver.values_of(learned), solver.optimum.values))
         outcomes, goals = solver.outcomes(learned), solver.goal_chances(learned)

@@ -222,7 +222,7 @@ class TransportBar(QWidget):
             self.play.setAccessibleName(text)
             set_icon(self.play, text.lower())
         if frame:
-            self._show_units(frame.spec.units)
+            self._show_units(frame.spec.units_in_order)
         self.units.set_current(playback.unit or "sweep")
         if playback.speed in SPEEDS:
             self.speed.setCurrentIndex(list(SPEEDS).index(playback.speed))

@@ -10,6 +10,7 @@ from gridlab.render.grid.cells import HEADINGS, CellStyle, draw_cells
 from gridlab.render.grid.colour_scales import Pixels
 from gridlab.render.grid.geometry import DETAILED
 from gridlab.render.grid.layout import GridPane, lay_out, margins_of
+from gridlab.render.grid.learner_marks import LearnerMarks
 from gridlab.render.grid.legend import MarkLabel, draw_legend, legend_entries
 from gridlab.render.grid.links import draw_links
 from gridlab.render.grid.looks import CellLooks, cell_looks
@@ -44,6 +45,7 @@ def _draw_pane(painter: QPainter, scene: Scene, pane: GridPane) -> list[MarkLabe
     if not visible.cells.size:
         return []
     looks = cell_looks(visible) if grid.size >= DETAILED else CellLooks({})
+    learner = LearnerMarks(visible)
     with moved(painter):
         painter.setClipRect(grid.shown.toAlignedRect(), Qt.ClipOperation.IntersectClip)
         if scene.vector:
@@ -51,16 +53,18 @@ def _draw_pane(painter: QPainter, scene: Scene, pane: GridPane) -> list[MarkLabe
         else:
             _fill_with_image(painter, visible)
         draw_trail(painter, visible)
+        learner.draw_routes(painter)
         if looks.fields:
             style = CellStyle(grid.size, grid.ratio, scene.colours, visible.numbered, scene.type_scale)
             draw_cells(painter, grid, looks.fields, visible.tiles, style, scene.vector)
+        learner.draw_frames(painter)
         draw_agent(painter, visible)
         draw_numbers(painter, visible)
     with moved(painter):
         painter.setClipRect(grid.shown.toAlignedRect().adjusted(-2, -2, 2, 2), Qt.ClipOperation.IntersectClip)
         draw_links(painter, visible)
         draw_on_top(painter, visible)
-    return list(legend_entries(visible, looks))
+    return list(legend_entries(visible, looks, learner))
 
 
 def _fill_with_image(painter: QPainter, visible: VisibleCells) -> None:

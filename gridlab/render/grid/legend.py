@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from gridlab.render.colours import Colours
 from gridlab.render.grid.cells import WRONG
 from gridlab.render.grid.emblems import draw_portal, draw_reversal, draw_wind
 from gridlab.render.grid.geometry import DETAILED, NUMBERED
 from gridlab.render.grid.layout import LINE
+from gridlab.render.grid.learner_marks import LearnerMarks
 from gridlab.render.grid.looks import CellLooks
 from gridlab.render.grid.visible_cells import VisibleCells
 from gridlab.render.shapes import (
@@ -40,7 +41,7 @@ class MarkLabel(NamedTuple):
     draw_key: DrawKey | None = None
 
 
-def legend_entries(visible: VisibleCells, looks: CellLooks) -> Iterator[MarkLabel]:
+def legend_entries(visible: VisibleCells, looks: CellLooks, learner: LearnerMarks) -> Iterator[MarkLabel]:
     """What a pane's marks mean, the most telling first."""
     scene, frame, colours = visible.scene, visible.frame, visible.scene.colours
     if not frame:
@@ -65,10 +66,18 @@ def legend_entries(visible: VisibleCells, looks: CellLooks) -> Iterator[MarkLabe
         yield MarkLabel("just backed up", _frame(colours.agent))
     if visible.read and visible.grid.size >= DETAILED:
         yield MarkLabel("what it read", _frame(colours.agent, dashed=True))
+    if learner.updates:
+        yield MarkLabel(learner.updates.label, _frame(colours.improvement))
+        if {*learner.updates.read} - {learner.updates.updated[-1]}:
+            yield MarkLabel("what it read", _frame(colours.improvement_text, dashed=True))
+    if learner.sharing is not None:
+        yield MarkLabel("shares weights", _frame(colours.portal_mark))
+    for words, colour, _ in learner.routes:
+        yield MarkLabel(words, _line(colour, 2.5))
     if visible.agent:
         yield MarkLabel("agent", _disc(colours) if visible.agent_is_disc else _frame(colours.agent))
         if visible.moves and len(set(visible.agent.trail)) > 1:
-            yield MarkLabel("its trail", _wash(colours))
+            yield MarkLabel("its trail", _line(faded(colours.agent, 0.4), 5))
     if has("changed"):
         yield MarkLabel("just changed", (_arrow if visible.moves else _wedge)(colours.improvement))
     if has("wrong"):
@@ -174,9 +183,9 @@ def _disc(colours: Colours) -> DrawKey:
     return draw
 
 
-def _wash(colours: Colours) -> DrawKey:
+def _line(colour: str | QColor, width: float) -> DrawKey:
     def draw(painter: QPainter) -> None:
-        stroke_with(painter, pen(faded(colours.agent, 0.4), 5))
+        stroke_with(painter, pen(colour, width))
         painter.drawLine(QLineF(2, KEY / 2, KEY - 2, KEY / 2))
 
     return draw

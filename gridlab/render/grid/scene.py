@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from gridlab.mdp import DIRECTIONS, Bools, Cell
 from gridlab.render.colours import LIGHT, Colours
+from gridlab.render.pins import Pin
 from gridlab.runs.frame import Frame
 from gridlab.worlds.base import BaseWorld
 
@@ -65,6 +66,8 @@ class Scene:
     marked: frozenset[int] = frozenset()
     agent: AgentMark | None = None
     beside: RunBeside | None = None
+    pins: tuple[Pin, ...] = ()
+    """The runs whose greedy routes are drawn too."""
     value_range: tuple[float, float] | None = None
     """The ends of the colour scale, where several pictures share one."""
     camera: Camera | None = None
