@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gridlab.coursework.answers import check
     from gridlab.errors import InputError
+    from gridlab.experiments.api import experiment
     from gridlab.formats.loading import load
     from gridlab.runs.result import solve
     from gridlab.runs.run import Run
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from gridlab.worlds.generators import new
     from gridlab.worlds.world import World
 
-__all__ = ["InputError", "Run", "World", "check", "load", "new", "show", "solve"]
+__all__ = ["InputError", "Run", "World", "check", "experiment", "load", "new", "show", "solve"]
 
 # Each name loads on first use, so that the window can show before numba and scipy do.
 _HOMES = {
@@ -22,6 +23,7 @@ _HOMES = {
     "World": "worlds.world",
     "Run": "runs.run",
     "check": "coursework.answers",
+    "experiment": "experiments.api",
     "load": "formats.loading",
     "new": "worlds.generators",
     "solve": "runs.result",

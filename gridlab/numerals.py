@@ -1,6 +1,10 @@
 """Numbers as people read them."""
 
 import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 _FRACTIONS = {1 / 2: "½", 1 / 3: "⅓", 2 / 3: "⅔", 1 / 4: "¼", 3 / 4: "¾"}
 
@@ -38,3 +42,19 @@ def chance(value: float) -> str:
 def counted(count: int, noun: str) -> str:
     """'1 sweep', '1,200 sweeps'."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    """'about 3 hours', to two digits at most."""
+    units = ("year", 31_557_600), ("day", 86_400), ("hour", 3600), ("minute", 60)
+    noun, size = next((each for each in units if seconds >= 1.5 * each[1]), ("second", 1))
+    return f"about {counted(round(float(f'{seconds / size:.2g}')), noun)}"
+
+
+def plain(numbers: NDArray[np.float64]) -> Any:
+    """Numbers as JSON holds them, with None for nan and text for ±∞."""
+    if np.isfinite(numbers).all():
+        return numbers.tolist()
+    mixed = numbers.astype(object)
+    mixed[np.isnan(numbers)], mixed[numbers == np.inf], mixed[numbers == -np.inf] = None, "inf", "-inf"
+    return mixed.tolist()

@@ -10,9 +10,11 @@ from typing import Any, NoReturn
 from gridlab.algorithms.catalogue import CATALOGUE, OPTIONS
 from gridlab.coursework.checking.options import CHECK_OPTIONS
 from gridlab.errors import InputError, unknown
+from gridlab.experiments.design import KEYED_OPTIONS
+from gridlab.experiments.measures import MEASURE
 from gridlab.formats.loading import load
 from gridlab.options import Option, parse_options
-from gridlab.render.export_options import LESSON, PICTURE_OPTIONS, TABLE
+from gridlab.render.export_options import EXPERIMENT_OPTIONS, LESSON, PICTURE_OPTIONS, TABLE
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.generators import GENERATOR_OPTIONS, GENERATORS
 from gridlab.worlds.rules import RULE_OPTIONS
@@ -22,10 +24,12 @@ COMMANDS = {
     "new": "make a seeded, solvable lake, maze or set of rooms",
     "solve": "the optimum, by the fastest method",
     "run": "run an algorithm to its end, or for a count",
-    "compare": "race the planning methods on one world",
+    "experiment": "vary algorithms, options, rules or worlds, over many seeds",
+    "compare": "the experiment of six planning methods on one world",
     "export": "write a figure, an animation or a table",
     "check": "compare your values or policy with the right ones",
 }
+OR = "--or"
 _TILES_HELP = "what each foreign symbol of a plain map stands for: a tile, or the reward of an exit"
 _OUTPUT_HELP = "a figure (.png, .svg, .pdf), an animation (.gif) or a table (.csv, .npz)"
 _EXPORT_OPTIONS = (*PICTURE_OPTIONS, TABLE, LESSON)
@@ -52,9 +56,12 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     parser = _Parser(prog=f"gridlab {command}", description=COMMANDS[command].capitalize() + ".")
     if command == "new":
         return _with_generator(parser).parse_args(words[1:], argparse.Namespace(command=command))
-    if command != "list":
+    if command == "experiment":
+        _add_world(parser, nargs="?")
+        _add_experiment(parser)
+    elif command != "list":
         _add_world(parser)
-    if command in ("run", "export", "check"):
+    if command in ("run", "experiment", "export", "check"):
         parser.add_argument("--algorithm", metavar="NAME", help=f"one of {', '.join(CATALOGUE)}")
         _add_flags(parser, "the algorithm's options", OPTIONS.values())
     if command == "check":
@@ -80,7 +87,7 @@ def _with_values_attached(words: Sequence[str]) -> list[str]:
 
 
 def _app_parser() -> argparse.ArgumentParser:
-    listing = "".join(f"\n  {name:9}{summary}" for name, summary in COMMANDS.items())
+    listing = "".join(f"\n  {name:12}{summary}" for name, summary in COMMANDS.items())
     parser = _Parser(
         prog="gridlab",
         usage="gridlab [WORLD] [options]\n       gridlab COMMAND ...",
@@ -100,6 +107,20 @@ def _with_generator(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     _add_flags(parser, "the generator's options", GENERATOR_OPTIONS.values())
     _add_flags(parser, "rules, which override the generator's", RULE_OPTIONS)
     return parser
+
+
+def _add_experiment(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the experiment; without --vary, the one that the world has saved")
+    varying = (
+        "algorithm, world, an option or a rule, and its values: 0.1,0.5 or 0..1:21. The last varies fastest"
+    )
+    group.add_argument("--vary", metavar="NAME=A,B", action="append", help=varying)
+    another = "begin another set of --vary, whose settings follow these"
+    group.add_argument("--or", dest="vary", action="append_const", const=OR, help=another)
+    group.add_argument("--measure", metavar="A,B", action="append", help=MEASURE.help)
+    written = "a figure of the first measure (.png, .svg, .pdf), or a table (.csv); it may be repeated"
+    group.add_argument("-o", "--output", metavar="FILE", action="append", help=written)
+    _add_flags(parser, "seeds, and what is written", (*KEYED_OPTIONS, *EXPERIMENT_OPTIONS))
 
 
 def _add_world(parser: argparse.ArgumentParser, **settings: Any) -> None:

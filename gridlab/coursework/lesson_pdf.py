@@ -13,6 +13,7 @@ from gridlab.render.export.plot_figure import work_out_chart
 from gridlab.render.export.slides import Caption, Illustration, Slide, inspection, save_slides
 from gridlab.render.grid.scene import RunBeside, Scene
 from gridlab.render.pins import Pin, run_label
+from gridlab.render.plots.catalogue import leading_plot
 from gridlab.render.plots.drawing import paint_chart
 from gridlab.render.plots.gradients import paint_gradients, work_out_gradients
 from gridlab.render.wording import typed
@@ -52,7 +53,9 @@ def _pictures(
     if moment.plot == "gradients":  # it takes the world's place
         return frame, None, [_plot(moment, frame, pins, colours, progress)]
     illustrations = []
-    if "plot" in moment.shown_panels and (frame.position or pins or moment.plot in ("curve", "episodes")):
+    if "plot" in moment.shown_panels and (
+        frame.position or pins or moment.plot in ("curve", "episodes", "experiment")
+    ):
         illustrations.append(_plot(moment, frame, pins, colours, progress))
     if {"inspector", "pseudocode"} & {*moment.shown_panels}:
         illustrations.append(_inspector(moment, frame, colours))
@@ -82,7 +85,7 @@ def _plot(
     if moment.plot == "gradients":
         estimates = work_out_gradients(frame, progress)
         return lambda painter, room, scale: paint_gradients(painter, room, estimates, colours, scale)
-    name = moment.plot or "trace"
+    name = moment.plot or leading_plot(frame.spec)
     chart = work_out_chart(name, frame, pins, moment.cell, moment.episodes, moment.episode_seed, progress)
     return lambda painter, room, scale: paint_chart(painter, room, chart, colours, scale)
 

@@ -59,7 +59,7 @@ def with_steps(own: BaseWorld, steps: Iterable[Step], written_for: BaseWorld) ->
     """A lesson on `own`. Each step shows what it did when the file's own world was `written_for`."""
     if not (steps := tuple(steps)):
         return replace(own, steps=()) if own.steps else own
-    before = replace(written_for, title=own.title, notes=own.notes)
+    before = replace(written_for, title=own.title, notes=own.notes, experiment=own.experiment)
     unedited = same_world(before, own)
     if unedited and before.run == own.run:
         return replace(own, steps=steps)

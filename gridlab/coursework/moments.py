@@ -10,16 +10,17 @@ from gridlab.algorithms.catalogue import DEFAULT, spec_named
 from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT, AlgorithmSpec
 from gridlab.coursework.step_worlds import WORLD_KEYS, cell_of, step_world, world_keys
 from gridlab.errors import InputError, unknown, within
-from gridlab.formats.toml_text import Table
+from gridlab.experiments.design import Design
+from gridlab.experiments.findings import Finding
+from gridlab.formats.toml_text import Table, table_in
 from gridlab.mdp import Cell
 from gridlab.options import Option, defaults, parse_options
 from gridlab.render.export_options import UNITS
 from gridlab.render.grid.scene import View
 from gridlab.render.pins import MOST_PINS, Pin
-from gridlab.render.plots.catalogue import PLOTS, plots_of
+from gridlab.render.plots.catalogue import PLOTS, leading_plot, plots_of
 from gridlab.render.plots.episodes import SAMPLE_SIZE
 from gridlab.runs.frame import END, Frame, Place
-from gridlab.runs.repeat import repeat
 from gridlab.runs.settings import resolve
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
@@ -49,6 +50,7 @@ _PINNING = (
     Option("beside", "", "switch", False, ""),
 )
 _HAND_WORDS = {"evaluate": EVALUATION, "improve": IMPROVEMENT}
+_PINNED_POINTS = 150
 _COUNT = Option("the count", "", "integer", 0, "", 0)
 
 
@@ -93,6 +95,8 @@ class Moment:
     episodes: int = SAMPLE_SIZE.default
     episode_seed: int = 0
     """The size and seed of the sample that the plot 'episodes' shows."""
+    experiment: Mapping[str, Any] | None = None
+    """The one that the plot 'experiment' shows, if not the world's."""
 
     @property
     def shown_panels(self) -> tuple[str, ...]:
@@ -100,7 +104,9 @@ class Moment:
 
     @property
     def possible_plots(self) -> list[str]:
-        return plots_of(spec_named(self.world.run.get("algorithm", DEFAULT)))
+        """The first is the one that is shown if the step names none."""
+        spec = spec_named(self.world.run.get("algorithm", DEFAULT))
+        return list(dict.fromkeys([leading_plot(spec), *plots_of(spec)]))
 
 
 def usual_panels(selects_cell: bool) -> tuple[str, ...]:
@@ -110,9 +116,15 @@ def usual_panels(selects_cell: bool) -> tuple[str, ...]:
 
 def read_moment(step: Mapping[str, Any], own: BaseWorld) -> Moment:
     """The moment that a step holds. Raises InputError for anything wrong in it, its words included."""
-    settings = _settings(step, (*_WORDS, *_LOOKS), "cell", "pins")
+    settings = _settings(step, (*_WORDS, *_LOOKS), "cell", "pins", "experiment")
     world, spec, route = _run_in(step, own, [])
     looks = {option.name: settings[option.name] for option in _LOOKS}
+    world = replace(world, experiment=table_in(step, "experiment"))
+    if world.experiment:
+        looks["plot"] = looks["plot"] or "experiment"
+        with within("experiment"):
+            design = Design.from_table(world.experiment, world)
+            _ = design.span or design.settings
     if looks["plot"] not in (None, *plots_of(spec)):
         raise InputError(f"{spec.name} has no plot {looks['plot']!r}; it has {', '.join(plots_of(spec))}")
     if looks["step_by"] not in (None, *spec.units):
@@ -136,12 +148,15 @@ def moment_keys(moment: Moment, own: BaseWorld) -> Table:
         keys["cell"] = list(moment.cell)
     if moment.panels:
         keys["panels"] = list(moment.panels)
-    keys |= world_keys(moment.world, own)
+    world = replace(moment.world, experiment={})
+    keys |= world_keys(world, replace(own, experiment={}))
+    if moment.plot == "experiment" and (experiment := moment.experiment or moment.world.experiment):
+        keys["experiment"] = dict(experiment)
     if moment.pins:
         keys["pins"] = [
             _non_defaults(pin, _PINNING)
             | _route_keys(pin.route, (END,))
-            | world_keys(pin.world, moment.world)
+            | world_keys(replace(pin.world, experiment={}), world)
             for pin in moment.pins
         ]
     return keys
@@ -194,12 +209,22 @@ def play_pins(moment: Moment, progress: Callable[[float], None]) -> list[Pin]:
         def report(share: float, index: int = index) -> None:
             progress((index + share) / len(moment.pins))
 
-        if pinned.seeds > 1:
-            pin = Pin.of(repeat(pinned.world, pinned.seeds, report))
-        else:
-            pin = Pin.of(play(pinned.world, pinned.route, report).frame())
-        pins.append(pin._replace(label=pinned.label or pin.label, ink=index, of_step=True))
+        frame = play(pinned.world, pinned.route, report).frame()
+        seeds = over_seeds(frame, pinned.seeds, report) if pinned.seeds > 1 else None
+        pins.append(Pin(pinned.label, frame, index, seeds, of_step=True))
     return pins
+
+
+def over_seeds(frame: Frame, seeds: int, progress: Callable[[float], None]) -> Finding:
+    """The experiment of a finished run with several seeds, which measures what the plots of pins show."""
+    from gridlab.experiments.running import Experiment
+
+    run = dict(world_of(frame).run)
+    if frame.spec.learns:
+        run["episodes"] = max(frame.algorithm.counts["episodes"], 1)
+    measures = ("error", "return", "objective") if frame.spec.learns else ("error", "backups")
+    design = Design(frame.world, run, seeds=seeds, measures=measures, points=_PINNED_POINTS)
+    return Experiment(design).run_if_brief(progress).found[0]
 
 
 def _settings(table: Mapping[str, Any], options: tuple[Option, ...], *more_keys: str) -> dict[str, Any]:

@@ -24,13 +24,25 @@ from gridlab.worlds.spacing import typed_rows
 from gridlab.worlds.tiles import BUILT_IN, TILE_OPTIONS, Tile
 from gridlab.worlds.world import NO_ARROW, World
 
-FORMAT = 1
+FORMAT = 2
+"""The newest. A file is written in format 1 unless it has an experiment."""
 SUFFIX = ".gridlab"
 MAX_STEPS = 500
 
 _UNPAINTED: dict[str, type[BaseWorld]] = {"car_rental": CarRental, "rock_paper_scissors": RockPaperScissors}
 _PAINTED_KEYS = ("map", "policy", "tiles")
-_KEYS = ("format", "title", "notes", *_PAINTED_KEYS, *_UNPAINTED, "rules", "run", "check", "steps")
+_KEYS = (
+    "format",
+    "title",
+    "notes",
+    *_PAINTED_KEYS,
+    *_UNPAINTED,
+    "rules",
+    "run",
+    "check",
+    "experiment",
+    "steps",
+)
 _ARROW_SETS = (ARROW_SYMBOLS, "←↓→↑", "LDRU", "ldru")
 _ARROW_CODES = {
     **{ord(sign): index for signs in _ARROW_SETS for index, sign in enumerate(signs)},
@@ -62,13 +74,16 @@ def world_from_table(table: Mapping[str, Any]) -> BaseWorld:
         raise InputError(f"a lesson can have at most {MAX_STEPS} steps, not {len(steps):,}")
     title, notes = (Option(key, "", "text", "", "").parse(table.get(key, "")) for key in ("title", "notes"))
     run, check = table_in(table, "run"), table_in(table, "check")
-    return replace(world, title=title, notes=notes, run=run, check_options=check, steps=tuple(steps))
+    saved: Table = {"run": run, "check_options": check, "experiment": table_in(table, "experiment")}
+    return replace(world, title=title, notes=notes, steps=tuple(steps), **saved)
 
 
 def _check_keys(table: Mapping[str, Any]) -> None:
     version = Option("format", "", "integer", FORMAT, "", low=1).parse(table.get("format", FORMAT))
     if version > FORMAT:
-        raise InputError(f"the file is in format {version}, from a newer gridlab; this one reads {FORMAT}")
+        raise InputError(
+            f"the file is in format {version}, from a newer gridlab; this one reads up to {FORMAT}"
+        )
     for key in table:
         if any(key == option.name for option in RULE_OPTIONS):
             raise InputError(f"{key} is a rule: put it below a line [rules]")
@@ -145,7 +160,8 @@ def _arrows(block: object, shape: tuple[int, ...]) -> NDArray[np.int8]:
 def world_table(world: BaseWorld, typed: Mapping[str, Any] | None = None) -> Table:
     """A world as a file's keys. What is as usual is left out, unless the `typed` file spells it out."""
     typed = typed or {}
-    table: Table = {"format": FORMAT, "title": world.title, "notes": world.notes}
+    is_new = world.experiment or any("experiment" in step for step in world.steps)
+    table: Table = {"format": FORMAT if is_new else 1, "title": world.title, "notes": world.notes}
     rules = _differences(world.rules, Rules(), world.rule_options, typed.get("rules", {}))
     if isinstance(world, World):
         table["map"] = "\n".join([*world.rows, ""])
@@ -155,7 +171,12 @@ def world_table(world: BaseWorld, typed: Mapping[str, Any] | None = None) -> Tab
     else:
         key = next(key for key, kind in _UNPAINTED.items() if isinstance(world, kind))
         table |= {key: world.parameters, "rules": rules}
-    table |= {"run": world.run, "check": world.check_options, "steps": world.steps}
+    table |= {
+        "run": world.run,
+        "check": world.check_options,
+        "experiment": world.experiment,
+        "steps": world.steps,
+    }
     return {key: _plain(value) for key, value in table.items() if value or key in _UNPAINTED}
 
 
@@ -216,11 +237,25 @@ def world_text(world: BaseWorld) -> str:
 
 
 def with_policy_file(world: BaseWorld, move: Callable[[Path], Path]) -> BaseWorld:
-    """Change the path of the first policy's file, if any: a world file names it from its own folder."""
-    policy = world.run.get("policy")
-    if not (isinstance(policy, str) and Path(policy).suffix[1:2].isalpha()):
-        return world
-    return replace(world, run={**world.run, "policy": move(Path(policy)).as_posix()})
+    """Change the paths of the first policy and of varied worlds: a world file names them from its folder."""
+
+    def moved(value: Any, key: str = "") -> Any:
+        if isinstance(value, Mapping):
+            return {name: moved(part, name) for name, part in value.items()}
+        if isinstance(value, list | tuple):
+            return [moved(part, key) for part in value]
+        if key not in ("policy", "world") or not isinstance(value, str):
+            return value
+        if key == "world" and "," in value and ";" not in value:
+            return [moved(part.strip(), key) for part in value.split(",")]
+        return move(Path(value)).as_posix() if Path(value).suffix[1:2].isalpha() else value
+
+    run, experiment = moved(world.run), moved(world.experiment)
+    return (
+        world
+        if (run, experiment) == (world.run, world.experiment)
+        else replace(world, run=run, experiment=experiment)
+    )
 
 
 def _seen_from(folder: Path, file: Path) -> Path:

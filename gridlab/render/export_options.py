@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -32,6 +33,7 @@ STRIP = Option(
 )
 UNIT = Option("unit", "Counted in", "choice", None, "What the strip's numbers count.", choices=UNITS)
 TITLE = Option("title", "Title", "text", None, "The heading, if not the world's title. It may be empty.")
+THEME = Option("theme", "Theme", "choice", "light", "The colours to draw in.", choices=("light", "dark"))
 PICTURE_OPTIONS = (
     Option("plot", "Plot", "choice", None, "Draw a plot in place of the world.", choices=(*PLOTS,)),
     STRIP,
@@ -51,7 +53,7 @@ PICTURE_OPTIONS = (
     ),
     Option("rulers", "Rulers", "switch", True, "Number the rows and columns."),
     Option("legend", "Legend", "switch", True, "Say what the marks mean, or a worksheet's tiles and rules."),
-    Option("theme", "Theme", "choice", "light", "The colours to draw in.", choices=("light", "dark")),
+    THEME,
     TITLE,
     Option("scale", "Resolution", "number", 2.0, "A PNG's pixels for each pixel of a screen.", 0.5, 8),
 )
@@ -63,6 +65,19 @@ TABLE = Option(
     None,
     "Without it, a CSV holds the values and an .npz holds all.",
     choices=("values", "q", "policy", "trace"),
+)
+EXPERIMENT_OPTIONS = (
+    replace(TITLE, help="The figure's heading, if not the measure's."),
+    THEME,
+    Option("y_range", "Range", "text", None, "The ends of the figure's y axis, as in -100..0."),
+    Option(
+        "rows",
+        "Rows",
+        "choice",
+        None,
+        "A CSV's rows: one for each point of the curves, or for each setting. Without it, as in the figure.",
+        choices=("curves", "summary"),
+    ),
 )
 
 

@@ -13,7 +13,7 @@ from gridlab.collector import uncollected
 from gridlab.drawable import Drawable
 from gridlab.exact.solver import ExactSolver
 from gridlab.mdp import ACTING, ARROWS, Bools, Floats, States
-from gridlab.numerals import number
+from gridlab.numerals import number, plain
 from gridlab.runs.arguments import WorldSource, as_world
 from gridlab.runs.frame import END, Frame
 from gridlab.runs.history import blank_rows
@@ -164,15 +164,15 @@ class Result(Drawable):
         """Plain lists and numbers, with None for nan and text for ±∞."""
         # The exact parts come first, so that their memory is free again for the lists.
         exact = {
-            "start_value": _plain(np.array(self.start_value)),
+            "start_value": plain(np.array(self.start_value)),
             "outcomes": self.outcomes,
-            "greedy_value": _plain(np.array(self.greedy_value)),
+            "greedy_value": plain(np.array(self.greedy_value)),
             "greedy_outcomes": self.greedy_outcomes,
-            "error": _plain(np.array(self.error)),
+            "error": plain(np.array(self.error)),
         }
         return {
             "actions": list(self.actions),
-            "values": _plain(self.values),
+            "values": plain(self.values),
             "q": self._by_cell(self.q),
             "best_actions": self.best_actions,
             "policy": self._by_cell(self.policy),
@@ -186,7 +186,7 @@ class Result(Drawable):
         """Lists of each action's number, with one None for a cell where no action is taken."""
         mdp = self.world.mdp
         idle = (mdp.model.role[: mdp.cells] != ACTING).reshape(mdp.shape)
-        cells = _plain(np.where(idle[..., None], 0, table))
+        cells = plain(np.where(idle[..., None], 0, table))
         for row, column in np.argwhere(idle).tolist():
             cells[row][column] = None
         return cells
@@ -229,14 +229,6 @@ class Result(Drawable):
 def _aligned(grid: list[list[str]]) -> list[str]:
     width = max(len(text) for row in grid for text in row)
     return ["  ".join(text.rjust(width) for text in row) for row in grid]
-
-
-def _plain(numbers: Floats) -> Any:
-    if np.isfinite(numbers).all():
-        return numbers.tolist()
-    plain = numbers.astype(object)
-    plain[np.isnan(numbers)], plain[numbers == np.inf], plain[numbers == -np.inf] = None, "inf", "-inf"
-    return plain.tolist()
 
 
 def solve(world: WorldSource, *, progress: Callable[[float], None] | None = None) -> Result:

@@ -37,6 +37,8 @@ class BaseWorld(Drawable, ABC):
     """The algorithm and options to open on."""
     check_options: Mapping[str, Any] = field(default_factory=dict)
     """How answers are judged, unless the user says otherwise."""
+    experiment: Mapping[str, Any] = field(default_factory=dict)
+    """The experiment that is saved with it, as the file's table."""
     steps: tuple[Mapping[str, Any], ...] = ()
     """A lesson's steps, as the file's tables."""
     source: str = ""
@@ -66,7 +68,7 @@ class BaseWorld(Drawable, ABC):
 
     def behaves_like(self, other: "BaseWorld") -> bool:
         """Whether the two make the same MDP, whatever their titles, painted policies and settings."""
-        settings = {"title", "notes", "steps", "source", "run", "check_options", "arrows"}
+        settings = {"title", "notes", "steps", "source", "run", "experiment", "check_options", "arrows"}
         names = {each.name for each in fields(self)} - settings
         pairs = ((getattr(self, name), getattr(other, name)) for name in names)
         return type(self) is type(other) and all(

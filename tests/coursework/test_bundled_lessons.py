@@ -15,10 +15,9 @@ from gridlab import Run, solve
 from gridlab.algorithms.learning.curve import objective_curve
 from gridlab.algorithms.learning.gradients import compare_gradients
 from gridlab.coursework.lessons import LESSONS, lesson_titles, load_lesson, moment_of
-from gridlab.coursework.moments import play
+from gridlab.coursework.moments import over_seeds, play
 from gridlab.render.prose import tex_in
 from gridlab.render.tex import typeset_tex
-from gridlab.runs.repeat import repeat
 from gridlab.worlds.edits import tile_named
 
 LEFT, DOWN, RIGHT, UP = range(4)
@@ -53,9 +52,10 @@ class Played:
 
     def band(self, index, episodes):
         """The mean objective of a pin's seeds, and the width of its band."""
-        spread = repeat(self.moment.pins[index].world, self.moment.pins[index].seeds).spread
-        mean, low, high = (np.interp(episodes, rows["episodes"], rows["objective"]) for rows in spread)
-        return mean, high - low
+        found = over_seeds(self.pin(index).frame(), self.moment.pins[index].seeds, lambda share: None)
+        objective = found.estimates["objective"]
+        width = 2 * objective.curve_se * np.sqrt(found.seeds)
+        return np.interp(episodes, found.at, objective.curve), np.interp(episodes, found.at, width)
 
     def after(self, unit=None, count=None):
         run = Run(self.world)

@@ -241,7 +241,7 @@ MAP = 'map = "S.G"\n'
         (MAP + "[rules]\ngamma = 0,9", "line 3.*with a point"),
         ("map = “S.G”", "straight quotes"),
         ("SFF\nFFG", 'line 1.*map = """'),
-        (MAP + "format = 2\nteleports = 1", "format 2, from a newer gridlab"),
+        (MAP + "format = 3\nteleports = 1", "format 3, from a newer gridlab"),
         (MAP + "titel = 'a'", "unknown key 'titel'; did you mean 'title'"),
         (MAP + "gamma = 1", r"below a line \[rules\]"),
         ("[rules]\n" + MAP, "there is no map"),

@@ -33,10 +33,15 @@ class FileCommands:
         self._window, self._document = window, document
         self.before_writing: Callable[[Then], object] = lambda write: write()
         """A hook that may ask what the file should hold, and then calls its argument to write it."""
+        self.would_lose_more: Callable[[], bool] = lambda: False
+        """A hook for work that is not the file's, but that only a save can keep."""
+
+    def has_unsaved_work(self) -> bool:
+        return self._document.modified or self.would_lose_more()
 
     def after_keeping_work(self, then: Then) -> None:
         self._document.settle()
-        if not self._document.modified:
+        if not self.has_unsaved_work():
             then()
             return
         answers: dict[str, Then] = {"Save": partial(self.save, then), "Don't Save": then}

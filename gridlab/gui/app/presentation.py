@@ -23,6 +23,7 @@ from gridlab.gui.widgets.magnifier import Magnifier
 from gridlab.gui.widgets.menus import Action, Menu, Row, make_menu
 from gridlab.render.grid.layout import lay_out
 from gridlab.render.grid.scene import Scene
+from gridlab.render.plots.catalogue import leading_plot
 from gridlab.render.text import font
 
 _ENLARGED = 1.45
@@ -159,8 +160,9 @@ class Presentation(QWidget):
             self._arrange()
 
     def _follow_plot(self) -> None:
-        plot = self._lessons.steps.plot
-        self.plots.choose(self.plots.panes[0], plot if plot and plot in self.plots.offered() else "trace")
+        plot, frame = self._lessons.steps.plot, self._workspace.playback.frame
+        usual = leading_plot(frame.spec) if frame else "trace"
+        self.plots.choose(self.plots.panes[0], plot if plot and plot in self.plots.offered() else usual)
         self._arrange()
 
     # Placing
@@ -223,9 +225,7 @@ class Presentation(QWidget):
         return _ENLARGED * min(screen.width() / 1280, screen.height() / 720)
 
     def _scaled_controls(self) -> tuple[RuleSliders, TransportBar]:
-        return RuleSliders(self._workspace.document, self._made_for), TransportBar(
-            self._workspace, self._made_for
-        )
+        return RuleSliders(self._workspace, self._made_for), TransportBar(self._workspace, self._made_for)
 
     def _fit_controls(self) -> None:
         """Remake the sliders and the transport bar if the window has moved to a screen of another size."""

@@ -65,7 +65,7 @@ class Window(QMainWindow):
             stacked(self.algorithm, self.inspector, self.policy_stats, stretch=self.inspector)
         )
         self.side, self.transport = SidePanel(workspace, self.run_panel), TransportBar(workspace)
-        self.comparing = CompareCommands(self, workspace, self.plots)
+        self.comparing = CompareCommands(self, workspace, self.plots, self.files.after_keeping_work)
         self.lessons = LessonCommands(
             self,
             workspace,
@@ -75,6 +75,7 @@ class Window(QMainWindow):
             self.comparing.shows_gradients,
         )
         self.files.before_writing = self.lessons.ask_about_changes
+        self.files.would_lose_more = self.lessons.model.has_unkept_trials
         hbox(self.paint, rule(upright=True), on=(tools := QWidget()), spacing=0)
         self._tools = PanelSlot(tools)
         self.panels: dict[str, QWidget] = {
@@ -188,7 +189,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.canvas.setFocus()  # a number that is being typed counts
         self.workspace.document.settle()
-        if self.workspace.document.modified and not self._may_close:
+        if self.files.has_unsaved_work() and not self._may_close:
             event.ignore()
             self.files.after_keeping_work(self._close_anyway)
             return

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,10 @@ from gridlab.gui.model.playback import Playback
 from gridlab.gui.model.view_state import ViewState
 from gridlab.numerals import counted
 from gridlab.render.grid.scene import RunBeside, action_kind
-from gridlab.render.pins import MOST_PINS, Pin
+from gridlab.render.pins import MOST_PINS, Pin, named
 from gridlab.render.plots.episodes import SAMPLE_SIZE
 from gridlab.runs.episodes import Sample, sample_episodes
 from gridlab.runs.frame import Frame
-from gridlab.runs.repeat import repeat
 
 _LARGE = 20_000
 """With more states than this, policies are compared only when the run stands still."""
@@ -37,15 +35,41 @@ class Comparisons(QObject):
         """The user's pins that have made way for a lesson's step."""
         self.sample: Sample | None = None
         self._sampled_frame: Frame | None = None
-        self.episodes, self.episode_seed, self.seeds = SAMPLE_SIZE.default, 0, 10
-        """The counts and the seed that were last asked for."""
+        self.episodes, self.episode_seed = SAMPLE_SIZE.default, 0
+        """The count and the seed that were last asked for."""
+        self._own: dict[str, Any] = {}
+        """The name of the window's run, and whether it is hidden, if the user has set either."""
         self._jobs: list[Job[Any]] = []
         document.opened.connect(self._follow_opening)
         playback.frame_changed.connect(self._drop_stale_sample)
 
-    def pin(self) -> None:
+    @property
+    def plotted(self) -> tuple[Pin, ...]:
+        """The pins as the plots take them, with the looks of the window's own run."""
+        frame = self._playback.frame
+        return (*self.pins, Pin("", frame, is_current=True)._replace(**self._own)) if frame else self.pins
+
+    @property
+    def names(self) -> list[str]:
+        """Each pin's name, as the plots have it."""
         if frame := self._playback.frame:
-            self.add([Pin.of(frame)])
+            return [pin.name for pin in named(frame, self.pins)[1:]]
+        return [pin.label for pin in self.pins]
+
+    def pin(self) -> None:
+        """Pin the window's run. A name that the user gave it goes with the pin."""
+        if frame := self._playback.frame:
+            self.add([Pin(self._own.pop("name", ""), frame)])
+
+    def restyle(self, pin: Pin, **looks: Any) -> None:
+        """Give a pin, or the window's run, a `name` or make it `hidden`."""
+        if pin.is_current:
+            self._own |= looks
+        else:
+            self.pins = tuple(
+                each._replace(**looks) if each.frame is pin.frame else each for each in self.pins
+            )
+        self.pins_changed.emit()
 
     def unpin(self, pins: Iterable[Pin]) -> None:
         gone = {pin.frame for pin in pins}
@@ -55,6 +79,7 @@ class Comparisons(QObject):
         self.pins_changed.emit()
 
     def unpin_all(self) -> None:
+        self._own.pop("hidden", None)  # or the plots would be empty
         self.unpin(self.pins)
 
     def put_aside(self) -> None:
@@ -86,21 +111,6 @@ class Comparisons(QObject):
 
     def end_side_by_side(self) -> None:
         self._view.beside = None
-
-    def race(self) -> None:
-        world = self._document.world
-
-        def work(progress: OnProgress) -> list[Pin]:
-            from gridlab.runs.compare import race  # loads numba
-
-            return [Pin(name, frame) for name, frame in race(world, progress)]
-
-        self._playback.start_job(work, self.add, "Comparing the planning methods")
-
-    def repeat(self, seeds: int) -> None:
-        world, self.seeds = self._document.world, seeds
-        words = f"Repeating with {counted(seeds, 'seed')}"
-        self._playback.start_job(lambda progress: [Pin.of(repeat(world, seeds, progress))], self.add, words)
 
     def run_episodes(self, episodes: int, seed: int) -> None:
         self.episodes, self.episode_seed = episodes, seed
@@ -141,20 +151,17 @@ class Comparisons(QObject):
         self.sampled.emit()
 
     def add(self, pins: Iterable[Pin]) -> None:
-        """Pin these runs. A label that is taken gets a number."""
+        """Pin these runs, each in a colour of its own."""
         new = [pin for pin in pins if all(pin.frame is not old.frame for old in self.pins)]
         if (spare := len(self.pins) + len(new) - MOST_PINS) > 0:
             self.unpin(self.pins[:spare])
             self._view.notice = f"Only {MOST_PINS} runs stay pinned, so the oldest made room."
         for pin in new[-MOST_PINS:]:
-            inks, labels = {each.ink for each in self.pins}, {each.label for each in self.pins}
-            names = (f"{pin.label} ({number})" if number > 1 else pin.label for number in count(1))
-            label, ink = next(name for name in names if name not in labels), min(set(range(MOST_PINS)) - inks)
-            self.pins += (pin._replace(label=label, ink=ink),)
+            self.pins += (pin._replace(ink=min(set(range(MOST_PINS)) - {each.ink for each in self.pins})),)
         self.pins_changed.emit()
 
     def _follow_opening(self) -> None:
         for job in self._jobs:
             job.stop()
-        self._jobs = []
+        self._jobs, self._own = [], {}
         self.unpin(pin for pin in self.pins if pin.of_step)

@@ -38,7 +38,7 @@ class Document(QObject):
     opened = Signal()
     """Another world took its place."""
     run_changed = Signal()
-    """Only `world.run` changed."""
+    """Only `world.run` or `world.experiment` changed."""
     status_changed = Signal()
     """The path changed, or whether there is unsaved work."""
     interrupted = Signal()
@@ -96,7 +96,8 @@ class Document(QObject):
     @property
     def settled_world(self) -> BaseWorld:
         """The world without the drag that is under way."""
-        return replace(self._before_gesture, run=self.world.run) if self._before_gesture else self.world
+        before, world = self._before_gesture, self.world
+        return replace(before, run=world.run, experiment=world.experiment) if before else world
 
     def open(self, world: BaseWorld, path: Path | None = None, *, unsaved: bool = False) -> None:
         self.interrupted.emit()
@@ -162,6 +163,12 @@ class Document(QObject):
         """Choose the algorithm and its options. They are saved with the world, but are not unsaved work."""
         if run != self.world.run:
             self.world = replace(self.world, run=dict(run))
+            self.run_changed.emit()
+
+    def set_experiment(self, table: Mapping[str, Any]) -> None:
+        """Choose the experiment. Like the algorithm, it is saved with the world but is not unsaved work."""
+        if table != self.world.experiment:
+            self.world = replace(self.world, experiment=table)
             self.run_changed.emit()
 
     def _change(self, copy: WorkingCopy, changes: Changes, side: int) -> None:

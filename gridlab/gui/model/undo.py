@@ -13,7 +13,7 @@ from gridlab.worlds.base import BaseWorld
 
 Changes = dict[str, tuple[Any, Any]]
 """For each field of a world that an edit changed, what to go back to and what to go forward to."""
-_NOT_UNDONE = ("run", "source")
+_NOT_UNDONE = ("run", "experiment", "source")
 
 
 class _GridDiff:

@@ -1,11 +1,13 @@
-"""The Workspace is all that panels watch: the document, view state, playback and comparisons."""
+"""The Workspace is all that panels watch: the document, view state, playback, comparisons and experiment."""
 
 from pathlib import Path
 
 from gridlab.errors import InputError
 from gridlab.gui.model.comparisons import Comparisons
 from gridlab.gui.model.document import Document
+from gridlab.gui.model.experiments import Experiments
 from gridlab.gui.model.playback import Playback
+from gridlab.gui.model.rule_breaks import RuleBreaks
 from gridlab.gui.model.view_state import ViewState
 from gridlab.render.wording import sentence
 from gridlab.worlds import edits
@@ -28,6 +30,8 @@ class Workspace:
         self.playback = Playback(self.document)
         self.playback.job_failed.connect(lambda why: setattr(self.view, "notice", sentence(why)))
         self.comparisons = Comparisons(self.document, self.view, self.playback)
+        self.experiments = Experiments(self.document, self.playback)
+        self.rule_breaks = RuleBreaks(self.document, self.playback)
         self.playback.stepped.connect(self.show_run)
         self.comparisons.sampled.connect(self.show_run)
         self.view.changed.connect(self._follow_view)

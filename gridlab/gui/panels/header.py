@@ -33,7 +33,7 @@ class Header(QWidget):
         super().__init__()
         self._document, self._view = document, view = workspace.document, workspace.view
         self.title = ElidedLabel("title")
-        self.rules = RuleSliders(document)
+        self.rules = RuleSliders(workspace)
         self.more = button("", "", lambda: setattr(view, "show_settings", not view.show_settings))
         self.more.setProperty("role", "quiet")
         self.more.setCheckable(True)

@@ -15,6 +15,7 @@ from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.menus import Action, Menu, Row, make_menu
 from gridlab.gui.widgets.throttle import Throttle
 from gridlab.mdp import Cell
+from gridlab.render.experiments import experiment_chart
 from gridlab.render.plots.catalogue import PLOTS, make_chart, plots_of, quick_plots_of
 from gridlab.render.plots.cell_value import cell_chart, is_updated, plotted_state
 from gridlab.render.plots.chart import NO_ZOOM, Chart, Zoom
@@ -28,6 +29,8 @@ _ROOM = 280
 """The pixels along the panel that each pane needs. With fewer, the middle one is left out."""
 _LEAST_ROOM = {Qt.Orientation.Horizontal: 240, Qt.Orientation.Vertical: 170}
 """With fewer pixels than this for each of two panes, only one is shown."""
+_STANDING = {"curve", "episodes", "experiment"}
+"""The plots that have something to show before the run's first step."""
 _NO_CURVE = Chart(CURVE_TITLE, message="Working it out…")
 
 
@@ -66,6 +69,7 @@ class PlotsPanel(QSplitter):
         workspace.view.changed.connect(self._follow_view)
         self._comparisons.pins_changed.connect(self._follow_frame)
         self._comparisons.sampled.connect(self._follow_sample)
+        workspace.experiments.changed.connect(self._follow_frame)
         self._refresh()
 
     def set_orientation(self, orientation: Qt.Orientation) -> None:
@@ -93,11 +97,12 @@ class PlotsPanel(QSplitter):
         """The run's plots that a pane can show now. The gradient estimates have a view of their own."""
         frame = self._workspace.playback.frame
         left_out = ["gradients"] if self._comparisons.sample else ["gradients", "episodes"]
+        left_out += [] if self._workspace.experiments.design else ["experiment"]
         return [key for key in plots_of(frame.spec) if key not in left_out] if frame else []
 
     def slow_charts(self) -> dict[str, Chart]:
         """The charts in sight that took slow work, with settings that only the window knows."""
-        return {pane.key: pane.chart for pane in self._placed() if pane.key in ("curve", "episodes")}
+        return {pane.key: pane.chart for pane in self._placed() if pane.key in _STANDING}
 
     def zooms(self) -> dict[str, Zoom]:
         return {pane.key: pane.chart.zoom for pane in self._placed() if pane.chart.zoom != NO_ZOOM}
@@ -180,7 +185,7 @@ class PlotsPanel(QSplitter):
         keys = [pane.key for pane in self._placed()]
         if frame := self._workspace.playback.frame:  # a world that can't run in mid-edit keeps the layout
             pinned = any(pin.frame.spec.learns == frame.spec.learns for pin in self._comparisons.pins)
-            self._set_has_content(bool(frame.reached or pinned or {"curve", "episodes"} & {*keys}))
+            self._set_has_content(bool(frame.reached or pinned or _STANDING & {*keys}))
         if self.isVisible():
             self._throttle.request()
             for key, job in self._jobs.items():
@@ -207,9 +212,19 @@ class PlotsPanel(QSplitter):
             return Chart(PLOTS[key].title)
         if key == "episodes" and self._comparisons.sample:
             return episodes_chart(self._comparisons.sample)
+        if key == "experiment":
+            return self._experiment_chart()
         if key == "cell":
             return cell_chart(frame, plotted_state(frame, self._cell), self._cell_history)
-        return self._curve if key == "curve" else make_chart(key, frame, self._comparisons.pins)
+        return self._curve if key == "curve" else make_chart(key, frame, self._comparisons.plotted)
+
+    def _experiment_chart(self) -> Chart:
+        experiments = self._workspace.experiments
+        if experiments.findings and not experiments.problem:
+            return experiment_chart(experiments.findings, experiments.measure)
+        waiting = experiments.warning and f"{experiments.warning} Shift+T opens it, to run it anyway."
+        ended = "Cancelled" if experiments.cancelled else "Starting…"
+        return Chart(PLOTS["experiment"].title, message=experiments.problem or waiting or ended)
 
     # Slow work
 

@@ -136,7 +136,9 @@ class ChartView(pg.GraphicsView):  # type: ignore[misc]
         self._box.setGeometry(self._area)
         has_data = bool(self.chart.curves) and not self.chart.message
         self._box.setMouseEnabled(x=has_data, y=has_data and bool(self.chart.x_label))
-        self._box.setLimits(xMin=x_low if across.log else 0, xMax=x_high, minXRange=x_finest)
+        self._box.setLimits(
+            xMin=x_low if across.log else min(self.chart.x_left, 0), xMax=x_high, minXRange=x_finest
+        )
         self._box.setLimits(yMin=y_low, yMax=y_high, minYRange=y_finest)
         self._box.setRange(xRange=across[:2], yRange=up[:2], padding=0)
         self._box.updateMatrix()

@@ -14,7 +14,7 @@ from gridlab.render.text import font
 _STEP = 0.01
 _STEPS_ACROSS = 100
 """A drag across the box moves this many steps, so that each can be reached however long the range."""
-_PADDING, _NUMBER_WIDTH, _HEIGHT = 8, 50, 27
+_PADDING, _NUMBER_WIDTH, _HEIGHT, _TICK = 8, 50, 27, 4
 
 
 @guarded
@@ -28,6 +28,8 @@ class _Bar(QSlider):
         self._scale = type_scale
         self._pressed_at, self._pressed_value = 0.0, 0
         self.shows_name = True
+        self.marks: list[float] = []
+        """How far along each tick stands, from 0 to 1."""
         self.setFont(font(12 * type_scale))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -44,6 +46,9 @@ class _Bar(QSlider):
                 painter.setBrush(QColor(fill))
                 painter.drawRoundedRect(box, 6, 6)
             painter.setClipping(False)
+            for x in {round(min(max(mark * box.width(), 3), box.width() - 3)) for mark in self.marks}:
+                tick = QRectF(x, box.bottom() - 0.5 - _TICK * self._scale, 1, _TICK * self._scale)
+                painter.fillRect(tick, QColor(colours.accent))
             if self.shows_name:
                 painter.setPen(QColor(colours.muted))
                 words = box.adjusted(_PADDING * self._scale, 0, 0, 0)
@@ -80,7 +85,8 @@ class NumberSlider(QWidget):
     def __init__(self, option: Option, low: float, high: float, type_scale: float = 1.0) -> None:
         super().__init__()
         self._scale = type_scale
-        self.slider = described(_Bar(type_scale), option.label, f"{option.help} Drag, or click to type.")
+        self._tip = f"{option.help} Drag, or click to type."
+        self.slider = described(_Bar(type_scale), option.label, self._tip)
         self.slider.setRange(round(low / _STEP), round(high / _STEP))
         self.slider.setParent(self)
         self.field = TypedField(option)
@@ -107,6 +113,16 @@ class NumberSlider(QWidget):
         self.slider.blockSignals(True)
         self.slider.setValue(round(min(max(value / _STEP, self.slider.minimum()), self.slider.maximum())))
         self.slider.blockSignals(False)
+
+    def set_marks(self, values: list[float], meaning: str) -> None:
+        """Put ticks along the bar. The tooltip says what they mean."""
+        low, high = self.slider.minimum(), self.slider.maximum()
+        if (marks := [(value / _STEP - low) / (high - low) for value in values]) != self.slider.marks:
+            self.slider.marks = marks
+            described(
+                self.slider, self.slider.accessibleName(), f"{self._tip} {meaning}" if marks else self._tip
+            )
+            self.slider.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.slider.setGeometry(self.rect())

@@ -7,8 +7,10 @@ from functools import partial
 from PySide6.QtCore import QRectF
 
 from gridlab.errors import InputError
+from gridlab.experiments.design import Design
 from gridlab.mdp import Cell
 from gridlab.render.colours import Colours
+from gridlab.render.experiments import experiment_chart
 from gridlab.render.export.figure import Figure
 from gridlab.render.pins import Pin
 from gridlab.render.plots.catalogue import PLOTS, make_chart, plots_of
@@ -60,6 +62,11 @@ def work_out_chart(
     """Any plot's chart, quick or slow. `episodes` and `seed` are for the plot of sampled episodes."""
     if name == "episodes":
         return episodes_chart(sample_episodes(frame.mdp, frame.learned_policy(), episodes, seed, progress))
+    if name == "experiment":
+        from gridlab.experiments.running import Experiment  # loads numba
+
+        world = replace(frame.world, run={"algorithm": frame.spec.name, **frame.algorithm.options})
+        return experiment_chart(Experiment(Design.from_table(world.experiment, world)).run_if_brief(progress))
     if name == "curve":
         return work_out_curve(frame, cell, None, progress)
     if name == "cell":
@@ -68,9 +75,11 @@ def work_out_chart(
     return make_chart(name, frame, pins)
 
 
-def chart_figure(chart: Chart, colours: Colours, title: str | None) -> Figure:
+def chart_figure(
+    chart: Chart, colours: Colours, title: str | None, size: tuple[int, int] | None = None
+) -> Figure:
     chart = chart if title is None else replace(chart, title=one_line(title))
-    bounds = QRectF(0, 0, 960, 540) if chart.x_label else QRectF(0, 0, 1200, 480)
+    bounds = QRectF(0, 0, *(size or ((960, 540) if chart.x_label else (1200, 480))))
     paint = partial(paint_chart, rect=bounds, chart=chart, colours=colours, scale=_SLIDE_TYPE)
     return Figure(bounds, colours, lambda painter, vector: paint(painter), chart.title, _SLIDE_TYPE).cropped()
 

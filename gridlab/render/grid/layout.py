@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from gridlab.render.grid.colour_scales import ColourScale, count_scale, error_scale, value_scale
 from gridlab.render.grid.geometry import GridGeometry
 from gridlab.render.grid.scene import Camera, Scene, action_kind
-from gridlab.render.pins import run_label
+from gridlab.render.pins import run_label, world_names
 from gridlab.runs.frame import Frame
 from gridlab.worlds.base import BaseWorld
 
@@ -100,6 +100,12 @@ def _contents(scene: Scene) -> list[PaneContent]:
     if scene.beside:
         other, caption = scene.beside
         own_caption = run_label(frame) if frame else "This run"
+        own_caption, caption = (
+            " · ".join(filter(None, [differences, run]))
+            for differences, run in zip(
+                world_names([world, other.world]), (own_caption, caption), strict=True
+            )
+        )
         return [PaneContent(world, frame, view, own_caption), PaneContent(other.world, other, view, caption)]
     if amounts and view == "values" and scene.show_arrows:
         return [

@@ -1,13 +1,14 @@
 """Ranges, ticks, and the reduction of long curves to what a plot can show. No Qt."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from gridlab.mdp import Bools, Floats
 from gridlab.numerals import number, round_step
-from gridlab.render.plots.chart import AxisChoice, Chart
+from gridlab.render.plots.chart import OFF_SCALE, AxisChoice, Chart
 
 _DECADES = 9
 """The most decades on a log axis. Below them is rounding, or an exact 0."""
@@ -76,10 +77,16 @@ def _chosen(fitted: Axis, choice: AxisChoice) -> Axis:
 
 def _x_axis(chart: Chart) -> Axis:
     xs = [curve.x for curve in chart.curves if len(curve.x)]
-    high = chart.x_range or max((float(x[-1]) for x in xs), default=0.0) or 1.0
-    if not (chart.log_x if chart.zoom[0].log is None else chart.zoom[0].log):
-        return Axis(0.0, high)
-    low = min([high / 10, *(float(x.min(initial=high, where=x > 0)) for x in xs)])
+    high = max((float(x[-1]) for x in xs), default=0.0) if chart.x_range is None else chart.x_range
+    high = high if high > chart.x_left else chart.x_left + 1.0
+    if high <= 0 or not (chart.log_x if chart.zoom[0].log is None else chart.zoom[0].log):
+        return Axis(chart.x_left, high)
+    low = min(
+        [
+            chart.x_left if chart.x_left > 0 else high / 10,
+            *(float(x.min(initial=high, where=x > 0)) for x in xs),
+        ]
+    )
     return Axis(math.log10(low), math.log10(high), log=True)
 
 
@@ -92,6 +99,20 @@ def _heights(chart: Chart) -> list[Floats]:
 def _y_limits(chart: Chart) -> tuple[float, float]:
     heights = _heights(chart)
     return chart.y_range or (min(float(y.min()) for y in heights), max(float(y.max()) for y in heights))
+
+
+def settled_range(curves: Sequence[Floats], also: Sequence[float] = ()) -> tuple[float, float] | None:
+    """A y range that the first twentieth of each curve may widen only so far. None if all are off the scale.
+
+    The first episodes can score a million times worse than later ones. The heights in `also` are kept in.
+    """
+    if not (heights := [kept for y in curves if len(kept := y[y > OFF_SCALE])]):
+        return None
+    whole = np.concatenate([*heights, also])
+    later = np.concatenate([*(y[len(y) // 20 :] for y in heights), also])
+    low, high = float(later.min()), float(later.max())
+    room = max((high - low) / 2, min(abs(low), abs(high))) or math.inf
+    return max(float(whole.min()), low - room), min(float(whole.max()), high + room)
 
 
 def allows_log_y(chart: Chart) -> bool:

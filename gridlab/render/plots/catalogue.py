@@ -61,6 +61,9 @@ PLOTS = {
     "episodes": PlotKind(
         EPISODES_TITLE, "What sampled episodes earned, against the exact expectation.", needs_steps=False
     ),
+    "experiment": PlotKind(
+        "Experiment", "The world's experiment, or else this run over many seeds.", needs_steps=False
+    ),
     "gradients": PlotKind(
         "Gradient estimates",
         "The bias and variance of each way to estimate a policy learner's gradient.",
@@ -76,6 +79,11 @@ def plots_of(spec: AlgorithmSpec) -> list[str]:
 
 def quick_plots_of(spec: AlgorithmSpec) -> list[str]:
     return [name for name in plots_of(spec) if PLOTS[name].make]
+
+
+def leading_plot(spec: AlgorithmSpec) -> str:
+    """The plot to show where there is room for one. For an ε-greedy learner, what its episodes earn."""
+    return "return" if spec.epsilon_greedy else "trace"
 
 
 def make_chart(name: str, frame: Frame, pins: Sequence[Pin] = ()) -> Chart:

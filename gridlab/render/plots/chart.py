@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridlab.mdp import Bools, Floats
+from gridlab.mdp import Bools, Floats, States
+from gridlab.render.colours import Colours
 
 Ink = str | int
 """A role of Colours, or an index into its series."""
@@ -24,6 +25,10 @@ class Curve(NamedTuple):
     """[point]: whether a line leads from it to the next. Without this, x never falls, and all are joined."""
     read: Callable[[int], str] | None = None
     """The read-out of a point, by its index, where x and y alone don't give it."""
+    marked: bool = False
+    """Whether each point gets a dot."""
+    sources: States | None = None
+    """[point, …]: where each came from, for a click on it."""
 
 
 class ShadedBand(NamedTuple):
@@ -83,8 +88,11 @@ class Chart:
     """A chart without this label has no axes."""
     log: bool = False
     log_x: bool = False
+    x_left: float = 0.0
     x_range: float | None = None
-    """The right end of the x axis. The left is 0."""
+    """The right end of the x axis."""
+    x_ticks: list[tuple[float, str]] | None = None
+    """Values of x and their labels, in place of round ones."""
     y_range: tuple[float, float] | None = None
     zoom: Zoom = NO_ZOOM
     caption: str = ""
@@ -98,6 +106,8 @@ class Chart:
     """The point where the run is."""
     message: str = ""
     """Text for the middle, when there is nothing to plot yet."""
+    picture: Callable[[Any, Any, Colours], None] | None = None
+    """Paints what stands in place of curves, given a QPainter and a QRectF."""
     seeks: tuple[Floats, Floats] | None = None
     """Values of x, and the positions that a click on them goes to."""
 

@@ -81,6 +81,10 @@ class ChartPainter:
     def pixels(self, x: Floats | float, y: Floats | float) -> tuple[Floats, Floats]:
         return self._placed(*self._shares(x, y))
 
+    @property
+    def picture_area(self) -> QRectF:
+        return self.rect.adjusted(MARGIN, _CAPTION_LINE + _LINE, -MARGIN, -4)
+
     def shows(self, at: complex) -> bool:
         return self.area.adjusted(-1, -1, 1, 1).contains(point(at))
 
@@ -174,9 +178,18 @@ class ChartPainter:
             room = self.rect.width() - at.real - _SWATCH - 4
             write(painter, key.text, at + _SWATCH, _SMALL, colours.muted, align=0, room=room)
 
+    def _x_ticks(self) -> list[tuple[float, str]]:
+        """The chart's own, cut to their room, or else round values."""
+        if self.chart.x_ticks is None:
+            return self.across.ticks(self.area.width() / 62, whole=self.chart.x_range is None)
+        ticks = [each for each in self.chart.x_ticks if 0 <= self.across.share(each[0]) <= 1]
+        ticks = ticks[:: 1 + int(len(ticks) * 36 / max(self.area.width(), 36))]
+        room, metrics = self.area.width() / max(len(ticks), 1) - 4, font_of(_SMALL).metrics
+        return [(x, metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)) for x, text in ticks]
+
     def _paint_axes(self, painter: QPainter) -> None:
         area, colours = self.area, self.colours
-        x_ticks = self.across.ticks(area.width() / 62, whole=self.chart.x_range is None)
+        x_ticks = self._x_ticks()
         xs, ys = self.pixels(*(np.array([value for value, _ in each]) for each in (x_ticks, self._y_ticks)))
         beside, below, faint = [], [], faded(colours.line, 0.6)
         for (_, text), y in zip(self._y_ticks, ys.tolist(), strict=True):
@@ -200,10 +213,17 @@ class ChartPainter:
             write(painter, level.text, at, 12, self.colours.muted, align=0)
 
     def paint_over_curves(self, painter: QPainter) -> None:
-        """The notes, the dot and the message."""
+        """The picture, the marks, the notes, the dot and the message."""
         chart, colours, face = self.chart, self.colours, font_of(12)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         taken: list[QRectF] = []
+        if chart.picture:
+            with moved(painter):
+                chart.picture(painter, self.picture_area, colours)
+        for curve in (curve for curve in chart.curves if curve.marked):
+            fill_with(painter, colour_of(curve.ink, colours))
+            for spot in filter(self.shows, map(self.point, curve.x, curve.y)):
+                draw_circle(painter, spot, 3.6 if curve.joined is not None or len(curve.x) == 1 else 2.2)
         for level in chart.levels:
             self._name_level(painter, level)
         notes = [note for note in chart.notes if self.shows(self.point(note.x, note.y))]

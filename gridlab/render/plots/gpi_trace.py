@@ -8,7 +8,7 @@ import numpy as np
 
 from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT
 from gridlab.mdp import Floats
-from gridlab.render.pins import Pin
+from gridlab.render.pins import Pin, comparable
 from gridlab.render.plots.chart import Annotation, Chart, Curve, LegendEntry, ShadedBand
 from gridlab.render.plots.trace_words import read_trace, trace_caption
 from gridlab.runs.frame import Frame
@@ -57,13 +57,13 @@ def trace_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
 def _add_pins(chart: Chart, frame: Frame, pins: Sequence[Pin]) -> None:
     """The paths of pinned runs, on this run's scale. Of several seeds, the first one's is shown."""
     tolerance = frame.algorithm.tolerance
-    for pin in (pin for pin in pins if pin.frame.spec.learns == frame.spec.learns):
+    for pin in comparable(frame, pins)[1:]:
         if pin.frame not in _pinned or _pinned[pin.frame][0] != tolerance:
             whole = gpi_trace(pin.frame.history, tolerance, _MOST_PINNED_ROWS)
             _pinned[pin.frame] = tolerance, _as_drawn(pin.frame, whole, tolerance)
         _, trace = _pinned[pin.frame]
         if len(trace.rows) > 1:
-            label = pin.label_beside(frame) + (", the first" if pin.repeats else "")
+            label = pin.name + (", the first" if pin.seeds else "")
             read = partial(read_trace, trace, frame.spec.learns, f"{label}\n")
             chart.curves.append(Curve(trace.time, trace.path, pin.ink, 1.2, read=read))
             chart.legend.append(LegendEntry(label, pin.ink))

@@ -7,21 +7,42 @@ import numpy as np
 from gridlab.algorithms.learning.specs import OBJECTIVES
 from gridlab.mdp import Floats
 from gridlab.numerals import number
-from gridlab.render.pins import Pin
+from gridlab.render.pins import THIS_RUN, Pin, comparable
+from gridlab.render.plots.axes import settled_range
 from gridlab.render.plots.chart import OFF_SCALE, Chart, Curve, LegendEntry, Level, ShadedBand
 from gridlab.runs.frame import Frame
 from gridlab.runs.history import Rows
-from gridlab.runs.repeat import smoothed_returns, time_column
 
 _MANY_EPISODES = 3000
 """More episodes than this go on a log axis, or all of the learning would be at its left edge."""
 
 
-def _points(rows: Rows, column: str, smooth: bool = True) -> tuple[Rows, Floats]:
+def time_column(rows: Rows) -> str:
+    """What a history is plotted against."""
+    return "backups" if "backups" in (rows.dtype.names or ()) else "episodes"
+
+
+def smoothed_returns(episodes: Floats, returns: Floats) -> Floats:
+    """The mean return over the last tenth of the episodes so far, and at least the last ten.
+
+    `returns` are the means since the count of `episodes` before.
+    """
+    sums = np.cumsum(np.nan_to_num(returns) * np.diff(episodes, prepend=0))
+    since = np.maximum(np.minimum(0.9 * episodes, episodes - 10), 0)
+    with np.errstate(invalid="ignore"):
+        means: Floats = (sums - np.interp(since, np.append(0, episodes), np.append(0, sums))) / (
+            episodes - since
+        )
+    return means
+
+
+def _points(rows: Rows, column: str) -> tuple[Rows, Floats]:
     """The rows that can be plotted, and their heights. An ε-greedy learner's objective is the greedy one."""
     if column == "objective" and "greedy_objective" in (rows.dtype.names or ()):
         column = "greedy_objective"
-    return _known(rows, smoothed_returns(rows) if column == "return" and smooth else rows[column])
+    return _known(
+        rows, smoothed_returns(rows["episodes"], rows[column]) if column == "return" else rows[column]
+    )
 
 
 def _known(rows: Rows, y: Floats) -> tuple[Rows, Floats]:
@@ -55,29 +76,41 @@ def has_many_episodes(chart: Chart) -> bool:
 def _column_chart(chart: Chart, frame: Frame, pins: Sequence[Pin], column: str) -> Chart:
     """A column against the one that `x_label` names."""
     axis = chart.x_label
-    for pin in pins:
-        if pin.frame.spec.learns != frame.spec.learns:
-            continue
-        if pin.repeats:
-            (rows, y), (_, low), (_, high) = (
-                _points(each, column, smooth=False) for each in pin.repeats.spread
-            )
-            chart.bands.append(ShadedBand(rows[axis], low, high, pin.ink))
+    current, *others = comparable(frame, pins)
+    for pin in others:
+        if spread := pin.seeds and column in pin.seeds.estimates:
+            _add_spread(chart, pin, column)
         else:
             rows, y = _points(pin.frame.history, column)
-        chart.curves.append(Curve(rows[axis], y, pin.ink, 1.5, dashed=pin.repeats is None))
-        chart.legend.append(LegendEntry(pin.label_beside(frame), pin.ink, pin.repeats is None))
+            chart.curves.append(Curve(rows[axis], y, pin.ink, 1.5, dashed=True))
+        chart.legend.append(LegendEntry(pin.name, pin.ink, not spread))
     rows, y = _points(frame.history, column)
-    if len(rows) and frame.reached:
+    if len(rows) and frame.reached and not current.hidden:
         add_run(chart, frame.position, rows["position"], rows[axis], y)
-        if chart.legend:
-            chart.legend.insert(0, LegendEntry("this run", "evaluation"))
+        if chart.legend or current.name != THIS_RUN:
+            chart.legend.insert(0, LegendEntry(current.name, "evaluation"))
     chart.log_x = has_many_episodes(chart)
-    if not chart.curves:
+    if not chart.curves and current.hidden:
+        chart.message = "This run is hidden: T shows the table of runs"
+    elif not chart.curves:
         chart.message = (
             "No steps were needed" if frame.ending and not frame.reached else "Nothing measured yet"
         )
     return chart
+
+
+def _add_spread(chart: Chart, pin: Pin, column: str) -> None:
+    """The mean of a pin's seeds, in a band of a standard deviation each way."""
+    assert pin.seeds
+    found, estimate = pin.seeds, pin.seeds.estimates[column]
+    x = found.at.astype(float) if pin.frame.spec.learns else found.estimates["backups"].curve
+    y, spread = np.maximum(estimate.curve, OFF_SCALE), np.nan_to_num(estimate.curve_se) * np.sqrt(found.seeds)
+    if column == "return":
+        y, spread = smoothed_returns(x, y), smoothed_returns(x, spread)
+    x, y, spread = (each[np.isfinite(y)] for each in (x, y, spread))
+    low = np.maximum(y - spread, y / 10) if chart.log else y - spread
+    chart.bands.append(ShadedBand(x, low, y + spread, pin.ink))
+    chart.curves.append(Curve(x, y, pin.ink, 1.5))
 
 
 def delta_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
@@ -100,7 +133,9 @@ def return_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
 
 def objective_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
     objective = frame.algorithm.config.options["objective"]
-    alike = [pin for pin in pins if pin.frame.algorithm.config.options.get("objective") == objective]
+    alike = [
+        pin for pin in pins if pin.is_current or pin.frame.algorithm.options.get("objective") == objective
+    ]
     chart = Chart(f"Exact {OBJECTIVES[objective].lower()}", "episodes")
     _column_chart(chart, frame, alike, "objective")
     if chart.curves and objective == "start-value" and frame.optimum:
@@ -109,7 +144,7 @@ def objective_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
             blind = ", seeing every cell" if frame.mdp.alias is not None else ""
             chart.levels.append(Level(best, f"optimum{blind}: {number(best)}"))
     _clip_low_start(chart)
-    if chart.curves and frame.spec.epsilon_greedy:
+    if chart.seeks and chart.curves and frame.spec.epsilon_greedy:
         _add_exploring(chart, frame)
     return chart
 
@@ -121,7 +156,8 @@ def _add_exploring(chart: Chart, frame: Frame) -> None:
         frame.position, rows["position"], rows["episodes"], y, "improvement", 1.2
     )
     exploring = LegendEntry(f"exploring, ε = {number(frame.algorithm.options['epsilon'])}", "improvement")
-    chart.legend[:1] = LegendEntry("greedy", "evaluation"), exploring
+    own = [entry.text for entry in chart.legend[:1] if entry.text != THIS_RUN]
+    chart.legend[:1] = LegendEntry(", ".join([*own, "greedy"]), "evaluation"), exploring
     if chart.y_range and len(y):
         low, high = chart.y_range
         late = float(np.median(y[len(y) // 2 :]))
@@ -131,13 +167,11 @@ def _add_exploring(chart: Chart, frame: Frame) -> None:
 
 def _clip_low_start(chart: Chart) -> Chart:
     """Cut off the lowest early values: a first policy can score a million times worse than later ones."""
-    on_scale = (each.y[each.y > OFF_SCALE] for each in chart.curves)
-    if heights := [y for y in on_scale if len(y)]:
-        low, high = min(float(y.min()) for y in heights), max(float(y.max()) for y in heights)
-        late = min(float(np.median(y[len(y) // 2 :])) for y in heights)
-        high = max([high, *(level.y for level in chart.levels)])
-        if size := max(abs(high), high - late):
-            low = max(low, high - 10 * size)
+    own = [each.y for each in chart.curves if str(each.ink).startswith("evaluation")]
+    pinned = [each.y for each in chart.curves if isinstance(each.ink, int)]
+    whole = [np.concatenate(own[::-1])] if own else []  # the run's past, and then what lies ahead
+    if fitted := settled_range([*whole, *pinned], [level.y for level in chart.levels]):
+        low, high = fitted
         chart.y_range = low, high + 0.14 * (high - low) if chart.levels else high
     elif chart.curves:
         chart.curves, chart.levels, chart.dot = [], [], None

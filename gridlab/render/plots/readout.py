@@ -16,6 +16,9 @@ class Readout(NamedTuple):
     at: complex
     """The point, in the drawing's pixels."""
     text: str
+    curve: Curve
+    place: int
+    """The point's index in the curve."""
 
 
 def read_out(drawing: ChartPainter, pointer: complex) -> Readout | None:
@@ -33,7 +36,7 @@ def read_out(drawing: ChartPainter, pointer: complex) -> Readout | None:
             )
             if distances[index := int(distances.argmin())] < least:
                 least = distances[index]
-                nearest = Readout(complex(x[index], y[index]), _words(chart, curve, index))
+                nearest = Readout(complex(x[index], y[index]), _words(chart, curve, index), curve, index)
     return nearest
 
 
@@ -42,5 +45,6 @@ def _words(chart: Chart, curve: Curve, index: int) -> str:
     across = f"{x:,.0f}" if x == round(x) else number(x)
     height = number(-np.inf if y <= OFF_SCALE else y, 5)
     words = curve.read(index) if curve.read else f"{height}\n{chart.x_label}: {across}"
-    names = [entry.text for entry in chart.legend if entry.ink == curve.ink and chart.x_label]
+    keys = sorted(chart.legend, key=lambda entry: entry.dashed != curve.dashed)
+    names = [entry.text for entry in keys if entry.ink == curve.ink and chart.x_label]
     return "\n".join([*names[:1], words])

@@ -175,6 +175,10 @@ def test_a_trial_that_cannot_be_written_says_so_at_once(lesson, qtbot):
     paint_hole(lesson)
     qtbot.waitUntil(lambda: lesson.workspace.view.notice.startswith("Save to keep these changes"))
     assert world_of(lesson).rows == ["S..", "H.G"]
+    lesson.close()
+    assert lesson.isVisible() and dialog(lesson).heading.text().startswith("Save the changes")
+    answer(lesson, "Don't Save")
+    assert not lesson.isVisible()
 
 
 def test_a_step_that_stops_a_learner_is_not_covered_by_a_notice(launch, path, arrived):

@@ -1,6 +1,6 @@
 """A pin that the user made stays until the user unpins it."""
 
-import threading
+from PySide6.QtCore import Qt
 
 import gridlab
 from gridlab.worlds.edits import blank
@@ -16,7 +16,7 @@ def test_pins_stay_on_the_plots_of_another_world(start):
     user.press("End", "P")
     choose(user.window, "File", "Open Example", "Jack")
     user.wait()
-    legend = ["Value iteration (another world)"]
+    legend = ["Value iteration, FrozenLake 4×4"]
     user.until(lambda: [key.text for key in user.window.plots.panes[2].chart.legend] == legend)
 
 
@@ -28,15 +28,25 @@ def test_a_pin_with_other_actions_cannot_stand_beside(start):
     assert user.document.world.shape == (21, 21) and not comparisons.fits_beside(comparisons.pins[0])
 
 
-def test_runs_that_are_under_way_are_still_pinned(start, monkeypatch):
-    user, opened = start(), threading.Event()
-    frame = user.frame
-    monkeypatch.setattr("gridlab.runs.compare.race", lambda *_: opened.wait(60) and [("Slow", frame)])
-    user.window.workspace.comparisons.race()
-    user.document.open(blank(2, 2))
-    opened.set()
-    user.wait()
-    assert labels(user) == ["Slow"]
+def test_pins_are_named_by_what_differs_and_can_be_renamed_or_hidden(start):
+    user = start(algorithm="value-iteration")
+    user.press("End", "P")
+    user.edit(gamma=0.9)
+    user.press("T")
+    pane, rows = user.window.plots.panes[2], user.window.comparing.table.table.rows
+
+    def legend_becomes(*names):
+        user.until(lambda: [key.text for key in pane.chart.legend] == list(names))
+
+    legend_becomes("γ = 0.9 (this run)", "γ = 0.99")
+    rows.setData(rows.index(0, 0), "<b>patient</b>")
+    rows.setData(rows.index(1, 0), "hasty")
+    legend_becomes("hasty", "<b>patient</b>")
+    rows.setData(rows.index(1, 0), Qt.CheckState.Unchecked, Qt.ItemDataRole.CheckStateRole)
+    legend_becomes("<b>patient</b>")
+    assert len(pane.chart.curves) == 1
+    rows.setData(rows.index(0, 0), "")
+    legend_becomes("γ = 0.99")
 
 
 def test_a_lesson_sets_pins_aside_says_so_and_gives_them_back(start, tmp_path):

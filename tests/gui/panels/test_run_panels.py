@@ -4,7 +4,7 @@ import ast
 
 import gymnasium
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox
 
 import gridlab
 from gridlab.gui.widgets.menus import Menu
@@ -119,41 +119,22 @@ def test_pins_overlay_and_stand_beside(start):
     user.choose(user.window.algorithm.list, "Value iteration")
     user.press("End")
     pane = user.window.plots.panes[2]
-    user.until(lambda: [key.text for key in pane.chart.legend] == ["this run", "Policy iteration"])
+    user.until(
+        lambda: [key.text for key in pane.chart.legend] == ["Value iteration (this run)", "Policy iteration"]
+    )
     user.press("T")
     dialog = user.window.comparing.table
     assert (
-        dialog.table.item(0, 3).text()
+        dialog.table.rows.index(0, 3).data()
         == f"{user.window.workspace.comparisons.pins[0].frame.algorithm.counts['sweeps']:,}"
     )
-    user.click(dialog.table.viewport(), dialog.table.visualItemRect(dialog.table.item(0, 0)).center())
+    user.click(dialog.table.viewport(), dialog.table.visualRect(dialog.table.rows.index(0, 1)).center())
     user.click(dialog.beside)
     assert user.view.beside.label == "Pinned: Policy iteration"
     user.click(dialog.unpin)
     assert user.view.beside is None
     user.click(dialog.pin)
     assert [pin.label for pin in user.window.workspace.comparisons.pins] == ["Value iteration"]
-
-
-def test_one_key_races_the_planning_methods(start):
-    user = start()
-    user.press("Ctrl+M")
-    table = user.window.comparing.table.table
-    assert [table.item(row, 1).text() for row in range(table.rowCount())] == ["converged"] * 6 + ["running"]
-
-
-def test_repeating_with_seeds_pins_a_band(start):
-    user = start("short-corridor", algorithm="reinforce", episodes=50)
-    run_command(user, "Repeat with Seeds…")
-    dialog = user.window.findChild(QDialog)
-    box = dialog.form.fields["seeds"].box
-    box.selectAll()
-    user.qtbot.keyClicks(box, "3")
-    user.click(dialog.confirm)
-    pane = user.window.plots.panes[2]
-    user.until(lambda: pane.chart.bands)
-    assert pane.chart.legend[0].text.endswith("3 seeds")
-    assert (pane.chart.bands[0].low < pane.chart.bands[0].high).any()
 
 
 def test_the_corridors_hill_and_gradients(start):

@@ -121,8 +121,8 @@ def test_ticks_are_round():
 
 def test_each_family_of_algorithm_has_its_plots():
     planner, learner = (
-        ["trace", "delta", "error", "cell", "episodes"],
-        ["trace", "return", "objective", "error", "cell", "curve", "episodes"],
+        ["trace", "delta", "error", "cell", "episodes", "experiment"],
+        ["trace", "return", "objective", "error", "cell", "curve", "episodes", "experiment"],
     )
     assert plots_of(CATALOGUE["value-iteration"]) == plots_of(CATALOGUE["optimum"]) == planner
     assert plots_of(CATALOGUE["sarsa"]) == learner

@@ -1,1 +1,1 @@
-"""Comparing runs: the Compare menu and the table of pinned runs."""
+"""Comparing runs: the Compare menu, the table of pinned runs and the window of experiments."""

@@ -1,32 +1,45 @@
 """Run > Compare, and the dialogs that it opens."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from gridlab.algorithms.shared_options import SEED
-from gridlab.gui.dialogs.base import OptionsDialog
-from gridlab.gui.features.comparing.table import RunsDialog
+from gridlab.experiments.design import Design
+from gridlab.gui.dialogs.base import Then
+from gridlab.gui.features.comparing.pinned_runs import RunsDialog
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.gradients import GradientDialog
 from gridlab.gui.panels.plots import PlotsPanel
 from gridlab.gui.widgets.menus import Action, Menu, Row, literal
-from gridlab.options import Option
 from gridlab.render.plots.catalogue import PLOTS
 
-_SEEDS = Option("seeds", "Seeds", "integer", 10, "How many times to finish the run.", 2, 1000)
+if TYPE_CHECKING:
+    from gridlab.gui.features.comparing.experiment_dialog import ExperimentDialog
 
 
 class CompareCommands:
-    def __init__(self, parent: QWidget, workspace: Workspace, plots: PlotsPanel) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        workspace: Workspace,
+        plots: PlotsPanel,
+        after_keeping_work: Callable[[Then], None],
+    ) -> None:
+        self._after_keeping_work = after_keeping_work
         self._parent, self._workspace, self._plots = parent, workspace, plots
         self._comparisons = workspace.comparisons
 
     @cached_property
     def table(self) -> RunsDialog:
         return RunsDialog(self._workspace, self._parent)
+
+    @cached_property
+    def experiment(self) -> "ExperimentDialog":
+        from gridlab.gui.features.comparing.experiment_dialog import ExperimentDialog  # for a sooner launch
+
+        return ExperimentDialog(self._workspace, self._parent, self._after_keeping_work)
 
     @cached_property
     def gradients(self) -> GradientDialog:
@@ -36,11 +49,15 @@ class CompareCommands:
         return any(each.isVisible() for each in self._parent.findChildren(GradientDialog))
 
     def rows(self) -> list[Row]:
-        comparisons, condition = self._comparisons, self._workspace.playback.condition
-        ready, has_seed = condition(), condition(lambda spec: SEED in spec.options)
+        comparisons, ready = self._comparisons, self._workspace.playback.condition()
         return [
             Action("&Pin This Run", comparisons.pin, "P", "Its curves stay on the plots.", ready),
-            Action("&Table of Runs", lambda: _bring_up(self.table), "T", "The pinned runs, in numbers."),
+            Action(
+                "&Table of Runs",
+                lambda: _bring_up(self.table),
+                "T",
+                "The pinned runs, to read, rename or hide.",
+            ),
             Menu("&Side by Side", self._side_by_side_rows),
             Action("&Unpin All", comparisons.unpin_all, "Shift+P", enabled=lambda: bool(comparisons.pins)),
             Action(
@@ -48,14 +65,17 @@ class CompareCommands:
             ),
             None,
             Action(
-                "Compare Planning &Methods", self._race, "Ctrl+M", "Finish six of them on this world.", ready
+                "&Experiment…",
+                lambda: _bring_up(self.experiment),
+                "Shift+T",
+                "Vary algorithms, options, rules or worlds, over many seeds.",
             ),
             Action(
-                "&Repeat with Seeds…",
-                self._ask_for_seeds,
-                (),
-                "Pin the mean and band of several runs.",
-                has_seed,
+                "Compare Planning &Methods",
+                self._compare_planners,
+                "Ctrl+M",
+                "The experiment of six of them, on this world.",
+                ready,
             ),
             None,
             self._plot_row("&Gradient Estimates", "gradients", lambda: _bring_up(self.gradients), "Ctrl+G"),
@@ -73,12 +93,12 @@ class CompareCommands:
         comparisons = self._comparisons
         pins = [
             Action(
-                literal(pin.label),
+                literal(name),
                 partial(comparisons.toggle_beside, pin),
                 enabled=partial(comparisons.fits_beside, pin),
                 checked=partial(comparisons.is_beside, pin),
             )
-            for pin in comparisons.pins
+            for pin, name in zip(comparisons.pins, comparisons.names, strict=True)
         ]
         if not pins:
             return [Action("Pin a run first", lambda: None, enabled=lambda: False)]
@@ -89,13 +109,11 @@ class CompareCommands:
             *pins,
         ]
 
-    def _race(self) -> None:
-        self._comparisons.race()
-        _bring_up(self.table)
-
-    def _ask_for_seeds(self) -> None:
-        options = [replace(_SEEDS, default=self._comparisons.seeds)]
-        OptionsDialog(self._parent, "Repeat with Seeds", "Run", options, self._comparisons.repeat).open()
+    def _compare_planners(self) -> None:
+        self._workspace.document.settle()
+        self._workspace.experiments.measure = None
+        self._workspace.experiments.start(Design.of_planning_methods(self._workspace.document.world))
+        _bring_up(self.experiment)
 
 
 def _bring_up(dialog: QDialog) -> None:

@@ -34,7 +34,7 @@ class Exporter:
             self._canvas.current_scene(),
             {**defaults(PICTURE_OPTIONS), **choices},
             self.workspace.document.name,
-            pins=self.workspace.comparisons.pins,
+            pins=self.workspace.comparisons.plotted,
             charts=self._plots.slow_charts(),
             zooms=self._plots.zooms(),
             window_room=self._canvas.room,

@@ -29,7 +29,8 @@ from gridlab.render.plots.catalogue import PLOTS
 from gridlab.render.wording import sentence
 
 _HOLDS = (
-    "The step holds the world, the algorithm, the place in the run, the view, the cell and the pinned runs."
+    "The step holds the world, the algorithm, the place in the run, the view, the cell and the pinned runs, "
+    "and the experiment if that is its plot."
 )
 _CONTINUED = " This run continued from earlier values, but the step's will start from zero."
 
@@ -161,6 +162,8 @@ class LessonCommands:
         first, *_, last = (pane.key for pane in self._plots.panes)
         shown = first if last == "trace" else last
         plot = moment.plot or (shown if not PLOTS[shown].make or moment.pins else None)
+        if moment.experiment:
+            plot = moment.plot or "experiment"
         if self._shows_gradients():
             plot = "gradients"
         remark = _HOLDS + _CONTINUED if frame and frame.algorithm.config.first_values is not None else _HOLDS

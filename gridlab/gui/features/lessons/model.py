@@ -106,6 +106,12 @@ class LessonModel(QObject):
         """The trials that a save asks about: those changed since the file was opened or saved."""
         return [visit for visit in self.trials() if differences(visit.left_out or visit.origin, visit.world)]
 
+    def has_unkept_trials(self) -> bool:
+        """Whether there are trials that only a save can keep, since the settings folder can't be written."""
+        if self.store.writing:
+            self.store.writing.join()
+        return self.store.is_failing and bool(self.loose_changes())
+
     # Moving
 
     def go_to(self, index: int) -> None:

@@ -6,11 +6,18 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from gridlab.coursework.moments import Moment, StepPin, play_pins, route_to, world_of
+from gridlab.errors import InputError
+from gridlab.experiments.design import Design
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.plots import PlotsPanel
 from gridlab.render.pins import Pin
 from gridlab.render.plots.catalogue import plots_of
+from gridlab.render.wording import sentence
 from gridlab.runs.frame import END, Place
+from gridlab.runs.settings import resolve
+
+_PATIENCE_SECONDS = 30
+"""A step's experiment that looks longer than this waits to be asked for."""
 
 
 class StepController(QObject):
@@ -55,9 +62,18 @@ class StepController(QObject):
         self.plot = plot
         if plot == "episodes" and not self._comparisons.sample:
             self._comparisons.resample()
-        elif plot and plot in self._plots.offered():
+        elif plot == "experiment" and not self._workspace.experiments.design:
+            self._start_experiment()
+        if plot and plot in self._plots.offered():
             self._plots.reveal(plot)
         self.plot_changed.emit()
+
+    def _start_experiment(self) -> None:
+        world = self._workspace.document.world
+        try:
+            self._workspace.experiments.start(Design.from_table(world.experiment, world), _PATIENCE_SECONDS)
+        except InputError as error:
+            self._workspace.view.notice = sentence(error)
 
     def is_ready(self) -> bool:
         """Whether there is a moment to read."""
@@ -68,6 +84,7 @@ class StepController(QObject):
         frame, view, comparisons = self._workspace.playback.frame, self._workspace.view, self._comparisons
         assert frame
         unit = self._workspace.playback.unit
+        design = self._workspace.experiments.design
         moment = Moment(
             frame.world,
             route_to(frame),
@@ -81,19 +98,22 @@ class StepController(QObject):
             self.plot if self.plot in plots_of(frame.spec) else None,
             self.panels,
         )
+        if design:
+            moment = replace(moment, experiment=design.to_table())
         if comparisons.sample:
             return replace(moment, episodes=comparisons.episodes, episode_seed=comparisons.episode_seed)
         return moment
 
     def _put_pins_aside(self, moment: Moment) -> None:
         """Make way for a step's pins, and say so unless it holds the user's."""
-        if {pin.label for pin in self._comparisons.pins} - {pin.label for pin in moment.pins}:
+        held = [(pin.label, resolve(pin.world)) for pin in moment.pins]
+        if any((pin.name, resolve(world_of(pin.frame))) not in held for pin in self._comparisons.pins):
             self._workspace.view.notice = "A step shows its own pinned runs. Yours wait in Run > Compare."
         self._comparisons.put_aside()
 
     def _pinned(self, pin: Pin) -> StepPin:
-        route, seeds = ((END,), pin.repeats.seeds) if pin.repeats else (route_to(pin.frame), 1)
-        return StepPin(world_of(pin.frame), route, pin.label, seeds, self._comparisons.is_beside(pin))
+        route, seeds = ((END,), pin.seeds.seeds) if pin.seeds else (route_to(pin.frame), 1)
+        return StepPin(world_of(pin.frame), route, pin.name, seeds, self._comparisons.is_beside(pin))
 
     def _arrive(self, moment: Moment) -> None:
         if moment is self._coming:

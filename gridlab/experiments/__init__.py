@@ -1,0 +1,1 @@
+"""Experiments: many settings and seeds, measured and averaged."""

@@ -1,0 +1,310 @@
+"""An experiment as it is asked for, and the settings that it stands for. Importing this loads no numba."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import product
+from typing import Any, Self
+
+from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT, OPTIONS, spec_named
+from gridlab.algorithms.protocol import AlgorithmSpec
+from gridlab.errors import InputError, unknown, within
+from gridlab.experiments.measures import COSTS, MEASURES
+from gridlab.experiments.variables import MOST_SETTINGS, Span, span_of, values_of, variable_named
+from gridlab.formats.loading import load
+from gridlab.formats.toml_text import Table, table_in
+from gridlab.options import Option, defaults, parse_options
+from gridlab.runs.naming import RULES, names_by_difference
+from gridlab.runs.settings import resolve
+from gridlab.worlds.base import BaseWorld
+
+Grid = Mapping[str, Any]
+"""Variables and their values, as they were given. It stands for every combination."""
+
+USUAL_EPISODES = 500
+MOST_POINTS = 10_000
+LONG_SECONDS = 600
+"""An experiment that looks longer than this says so before it starts."""
+EPISODE = "episode"
+"""The x axis of curves, which for a planner counts sweeps."""
+SEEDS = Option("seeds", "Seeds", "integer", 30, "The runs of each setting, from its seed on.", 1, 1e9)
+AGAINST = Option(
+    "against",
+    "Against",
+    "text",
+    None,
+    "The x axis: episode, a varied setting, or a measure such as backups. Without it, what suits.",
+)
+SUMMARY = Option(
+    "summary",
+    "Summary",
+    "choice",
+    "mean",
+    "Against a setting: the mean of each curve, or its last value.",
+    choices=("mean", "last"),
+)
+SMOOTH = Option("smooth", "Smooth", "integer", 1, "Plot each episode as the mean of this many around it.", 1)
+KEYED_OPTIONS = (SEEDS, AGAINST, SUMMARY, SMOOTH)
+"""Each is a field of a design, a key of its table, a flag and a keyword."""
+_PLANNING_METHODS: tuple[Grid, ...] = (
+    {"algorithm": "policy-iteration", "evaluation_sweeps": "none, 5"},
+    {"algorithm": "policy-iteration", "exact": "true"},
+    {"algorithm": "value-iteration", "order": "synchronous, in-place, prioritized"},
+)
+_PLANNING_NAMES = {
+    "Policy iteration, sweeps per evaluation = 5": "Policy iteration, 5 sweeps",
+    "Value iteration, in place updates": "Value iteration, in place",
+    "Value iteration, prioritized updates": "Value iteration, prioritized",
+}
+_KEYS = ("vary", "run", "seeds", "measure", "against", "summary", "smooth", "names", "hidden")
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """One combination of the variables, which is run once for each seed."""
+
+    varied: Mapping[str, Any]
+    world: BaseWorld
+    spec: AlgorithmSpec
+    options: Mapping[str, Any]
+    label: str = ""
+
+    @property
+    def starts_at_random(self) -> bool:
+        policy = self.options.get("policy")
+        return isinstance(policy, str) and policy.strip().lower() == "random"
+
+    @property
+    def is_random(self) -> bool:
+        """Whether its seed makes any difference."""
+        return (
+            self.spec.learns or self.starts_at_random or self.options.get("order") in ("random", "trajectory")
+        )
+
+    def options_for(self, index: int) -> dict[str, Any]:
+        """The options of its run with this index."""
+        return {**self.options, "seed": self.seed(index)} if "seed" in self.options else {**self.options}
+
+    def seed(self, index: int) -> int:
+        return int(self.options.get("seed", 0) + index) % 2**32
+
+    def as_run(self, index: int = 0) -> dict[str, Any]:
+        """The algorithm and the unusual options of one of its runs, as a world's `run` holds them."""
+        usual, options = defaults(self.spec.options), self.options_for(index)
+        unusual = {name: value for name, value in options.items() if repr(value) != repr(usual[name])}
+        return {"algorithm": self.spec.name, **unusual}
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    world: BaseWorld
+    run: Mapping[str, Any]
+    """The algorithm and options that hold unless they are varied, for each algorithm that takes them."""
+    grids: tuple[Grid, ...] = ()
+    seeds: int = SEEDS.default
+    measures: tuple[str, ...] = ()
+    """Empty for what suits the algorithms."""
+    against: str | None = None
+    summary: str = SUMMARY.default
+    smooth: int = SMOOTH.default
+    names: Mapping[str, str] = field(default_factory=dict)
+    """What the user calls some curves, by their usual names."""
+    hidden: frozenset[str] = frozenset()
+    rules: Mapping[str, Any] = field(default_factory=dict)
+    """Rules for all the worlds that are varied."""
+    points: int = MOST_POINTS
+    """The most that a curve has."""
+
+    @classmethod
+    def from_table(cls, table: Mapping[str, Any], world: BaseWorld) -> Self:
+        """From a file's `[experiment]`. Its `run` changes the world's, or with `algorithm` replaces it."""
+        for key in table:
+            if key not in _KEYS:
+                raise unknown("key", key, _KEYS)
+        run, hidden = table_in(table, "run"), table.get("hidden", [])
+        if not isinstance(hidden, list):
+            raise InputError("hidden must be a list of the curves' names")
+        given = {each.name: table[each.name] for each in KEYED_OPTIONS if each.name in table}
+        return cls(
+            world,
+            run if "algorithm" in run else {**world.run, **run},
+            grids_of(table.get("vary", {})),
+            measures=measures_named(table.get("measure", ())),
+            names={name: str(own) for name, own in table_in(table, "names").items()},
+            hidden=frozenset(map(str, hidden)),
+            **parse_options(KEYED_OPTIONS, given, "key"),
+        )
+
+    @classmethod
+    def of_planning_methods(cls, world: BaseWorld) -> Self:
+        measures = ("error", *COSTS)
+        return cls(world, {}, _PLANNING_METHODS, measures=measures, against="backups", names=_PLANNING_NAMES)
+
+    def to_table(self) -> Table:
+        run = {"algorithm": DEFAULT} | {name: value for name, value in self.run.items() if value is not None}
+        grids = [dict(grid) for grid in self.grids]
+        table = {
+            "seeds": self.seeds,
+            "measure": list(self.measures),
+            "against": self.against,
+            "summary": "" if self.summary == SUMMARY.default else self.summary,
+            "smooth": self.smooth if self.smooth > 1 else None,
+            "hidden": sorted(self.hidden),
+            "run": run,
+            "vary": grids[0] if len(grids) == 1 else grids,
+            "names": dict(self.names),
+        }
+        return {key: value for key, value in table.items() if value}
+
+    @cached_property
+    def span(self) -> Span | None:
+        """The range of a rule in which to find each change of the best policy, if that is what is asked."""
+        if self.algorithms != ["optimum"]:
+            return None
+        variables = [each for grid in self.grids for each in grid.items() if each[0] != "algorithm"]
+        span = next(filter(None, (span_of(*each) for each in variables)), None)
+        if span and len(variables) > 1:
+            raise InputError(f"a range of {span.rule} is varied alone; for some values in it, write A..B:11")
+        return span
+
+    @cached_property
+    def algorithms(self) -> list[str]:
+        usual = self.run.get("algorithm", DEFAULT)
+        names = (values_of("algorithm", grid.get("algorithm", usual)) for grid in self.grids or [{}])
+        return list(dict.fromkeys(name for each in names for name in each))
+
+    @cached_property
+    def variables(self) -> list[str]:
+        return list(dict.fromkeys(name for grid in self.grids for name in grid))
+
+    @cached_property
+    def measured(self) -> tuple[str, ...]:
+        """The measures that were asked for or else those that suit, and any that is the x axis."""
+        specs = [CATALOGUE[name] for name in self.algorithms]
+        if not any(spec.takes_steps for spec in specs):
+            usual: tuple[str, ...] = ("start_value",)
+        elif not any(spec.learns for spec in specs):
+            usual = ("error", "sweeps", "backups", "seconds")
+        else:
+            acts = any(spec.epsilon_greedy or spec.has_gradient for spec in specs)
+            usual = ("reward",) if acts else ("rms",)
+        is_measure = self.against in MEASURES and self.against not in self.variables
+        return tuple(dict.fromkeys([*(self.measures or usual), *([str(self.against)] if is_measure else [])]))
+
+    @cached_property
+    def settings(self) -> list[Setting]:
+        """Every combination, checked. Those that come to the same run are kept once."""
+        self._check_names()
+        worlds: dict[object, BaseWorld] = {}
+        settings = {}
+        for varied in self._combinations():
+            setting = self._setting(varied, worlds)
+            settings[id(setting.world), setting.spec.name, repr(setting.options)] = setting
+        found = list(settings.values())
+        labels = names_by_difference([self.describe(setting) for setting in found])
+        return [
+            replace(each, label=label or each.spec.label) for each, label in zip(found, labels, strict=True)
+        ]
+
+    def describe(self, setting: Setting) -> dict[str, Any]:
+        """A setting's value of each variable that it has, whether or not its own grid varies that."""
+        rules = {
+            option.name: getattr(setting.world.rules, option.name) for option in setting.world.rule_options
+        }
+        world = setting.varied.get("world", setting.world.title or "this world")
+        known = {"algorithm": setting.spec.name, "world": world, **rules, **setting.options}
+        return {name: known[name] for name in dict.fromkeys(["algorithm", *self.variables]) if name in known}
+
+    def _check_names(self) -> None:
+        specs = [CATALOGUE[name] for name in self.algorithms]
+        taken = {option.name for spec in specs for option in spec.options}
+        for name in self.variables:
+            if name in OPTIONS and name not in taken:
+                raise lacking(specs, name)
+        if self.against not in (None, EPISODE, *self.variables, *MEASURES):
+            raise unknown("x axis", self.against, [EPISODE, *self.variables, *MEASURES])
+
+    def _combinations(self) -> Iterator[dict[str, Any]]:
+        grids = [
+            {name: values_of(name, given) for name, given in grid.items()} for grid in self.grids or [{}]
+        ]
+        if (count := sum(math.prod(map(len, grid.values())) for grid in grids)) > MOST_SETTINGS:
+            raise InputError(f"an experiment can have at most {MOST_SETTINGS:,} settings, not {count:,}")
+        for grid in grids:
+            yield from (dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
+
+    def _setting(self, varied: dict[str, Any], worlds: dict[object, BaseWorld]) -> Setting:
+        """`worlds` keeps each world that is made, so that the settings of one world share its MDP."""
+        source, rules = varied.get("world"), {name: varied[name] for name in varied if name in RULES}
+        if (source, None) not in worlds:
+            world = load(source) if isinstance(source, str) else source or self.world
+            worlds[source, None] = replace(world.with_rules(**self.rules), run={}, steps=())
+        if (key := (source, repr(rules))) not in worlds:
+            worlds[key] = worlds[source, None].with_rules(**rules)
+        wanted = {**self.run, **varied}
+        spec = spec_named(wanted.get("algorithm", DEFAULT))
+        own = {
+            option.name: wanted[option.name]
+            for option in spec.options
+            if option.name in wanted and (len(self.algorithms) == 1 or _has_effect(option, wanted))
+        }
+        _, options = resolve(worlds[key], spec.name, **own)
+        if callable(spec.home):
+            spec.home(options)  # it refuses options that exclude each other
+        if spec.learns and options["episodes"] is None and options["steps"] is None:
+            options["episodes"] = USUAL_EPISODES
+        if spec.learns and 0 in (options["episodes"], options["steps"]):
+            raise InputError("an experiment needs at least one episode, and one step")
+        shown = {name: value for name, value in varied.items() if name in own or name not in OPTIONS}
+        if isinstance(source, BaseWorld):
+            shown["world"] = self._titles[source]
+        return Setting(shown, worlds[key], spec, options)
+
+    @cached_property
+    def _titles(self) -> dict[BaseWorld, str]:
+        """A name of its own for each world that was given as an object."""
+        given = (each for grid in self.grids if "world" in grid for each in values_of("world", grid["world"]))
+        worlds = [each for each in dict.fromkeys(given) if isinstance(each, BaseWorld)]
+        titles = Counter(world.title for world in worlds)
+        return {
+            world: world.title
+            if titles[world.title] == 1 and world.title
+            else f"{world.title or 'World'} {number}"
+            for number, world in enumerate(worlds, 1)
+        }
+
+
+def _has_effect(option: Option, wanted: Mapping[str, Any]) -> bool:
+    return option.needs is None or wanted.get(option.needs[0]) == option.needs[1]
+
+
+def lacking(specs: Sequence[AlgorithmSpec], name: str) -> InputError:
+    """The error for an option that none of these algorithms takes."""
+    subject = f"{specs[0].name} has no" if len(specs) == 1 else "none of these algorithms has the"
+    takers = [spec.name for spec in CATALOGUE.values() if any(each.name == name for each in spec.options)]
+    return InputError(f"{subject} option {name!r}; choose an algorithm such as {' or '.join(takers[:2])}")
+
+
+def grids_of(given: object) -> tuple[Grid, ...]:
+    """One table of variables, or a list of them."""
+    tables = [given] if isinstance(given, Mapping) else given
+    if not isinstance(tables, list | tuple) or not all(isinstance(table, Mapping) for table in tables):
+        raise InputError('vary must name settings and their values, as in {"alpha": [0.1, 0.5]}')
+    with within("vary"):
+        grids = [{variable_named(name): _kept(values) for name, values in table.items()} for table in tables]
+    return tuple(filter(None, grids))
+
+
+def _kept(values: object) -> object:
+    return list(values) if isinstance(values, Iterator) else values
+
+
+def measures_named(given: object) -> tuple[str, ...]:
+    items = given if isinstance(given, list | tuple) else [given]
+    names = [word.replace("-", "_") for item in items for word in str(item).lower().replace(",", " ").split()]
+    for name in names:
+        if name not in MEASURES:
+            raise unknown("measure", name, MEASURES)
+    return tuple(dict.fromkeys(names))

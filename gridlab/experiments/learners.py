@@ -1,0 +1,232 @@
+"""The seeds of a learner. Many run in one call of its own kernel, which frees the GIL."""
+
+import math
+from functools import cached_property, lru_cache
+from time import thread_time
+from typing import cast
+
+import numpy as np
+
+from gridlab.algorithms.learning.batch import BEYOND, EPISODES, LAST, RETURN, REWARD, STEPS, Batch, Words
+from gridlab.algorithms.learning.environment import VALUES_DIVERGED
+from gridlab.algorithms.learning.learner import Learner
+from gridlab.algorithms.learning.prediction import Prediction
+from gridlab.algorithms.protocol import RunConfig
+from gridlab.exact.solver import ExactSolver
+from gridlab.experiments.measures import ERRORS, MEASURES
+from gridlab.experiments.packing import pack
+from gridlab.experiments.seeds import Measured, Progress, Seeds, Watch, points_up_to
+from gridlab.experiments.truth import Scorer, errors_of
+from gridlab.kernels.sampling import seeded
+from gridlab.mdp import Floats, States
+from gridlab.runs.learner_referee import Budget, LearnerReferee
+from gridlab.runs.report import Report
+from gridlab.runs.settings import first_policy
+
+_COLUMNS = {"reward": REWARD, "return": RETURN, "steps": STEPS}
+_MOST_NUMBERS = 1 << 18
+"""In the log and the snapshots of one call, which then stay in the processor's cache."""
+_MOST_SNAPSHOTS = 1 << 22
+"""The numbers that one seed's snapshots may take."""
+_BLOCK = 32
+
+
+class LearnerSeeds(Seeds):
+    def learner(self, index: int) -> Learner:
+        setting, options = self.setting, self.setting.options_for(index)
+        config = RunConfig(setting.world.mdp, options, first_policy(setting.world, options))
+        return cast(Learner, setting.spec.start(config))
+
+    @cached_property
+    def _solver(self) -> ExactSolver:
+        return ExactSolver(self.setting.world.mdp)
+
+    def _referee(self, learner: Learner, progress: Progress) -> LearnerReferee:
+        self._solver.progress = progress
+        return LearnerReferee(self.setting.spec, self._solver, False, learner)
+
+    @property
+    def _starts_alike(self) -> bool:
+        """Whether the seed changes nothing before the first step."""
+        options = self.setting.options
+        return not (self.setting.starts_at_random or options.get("policy_class") == "gaussian")
+
+    def _points(self, watch: Watch) -> States:
+        """The episodes at which to measure. A long run that is counted in steps is tried, to count them."""
+        episodes, steps = self.setting.options["episodes"], self.setting.options["steps"]
+        if episodes or steps <= self.most_points:
+            return points_up_to(min(filter(None, (episodes, steps))), self.most_points)
+        with self._lock:
+            if not self._length:
+                log = self._run(self.learner(0), range(1), np.array([steps]), False, watch).log
+                self._length = max(int(log[0, :LAST, EPISODES].sum()), 1)
+        return points_up_to(self._length, self.most_points)
+
+    def measure(self, indices: range, watch: Watch) -> Measured:
+        at, parts, done = self._points(watch), list[Measured](), 0
+        while done < len(indices):
+            learner = self.learner(indices[done])
+            snapping = self._can_snap(learner, at)
+            numbers = (len(at) + 2) * (4 + (learner.mdp.states if snapping else 0))
+            count = max(_MOST_NUMBERS // numbers, 1) if self._starts_alike else 1
+            some = indices[done : done + count]
+            watch.within(done / len(indices), len(some) / len(indices))
+            parts.append(self._measure_batch(learner, some, at, snapping, watch))
+            done += len(some)
+        rows = {name: np.concatenate([part.rows[name] for part in parts]) for name in self.measures}
+        statuses = [status for part in parts for status in part.statuses]
+        return Measured(at, rows, min(part.points for part in parts), statuses)
+
+    def _can_snap(self, learner: Learner, at: States) -> bool:
+        """Whether errors are wanted, and can come from copies of the weights that the kernel makes."""
+        fits = len(at) * learner.mdp.states <= _MOST_SNAPSHOTS
+        return fits and isinstance(learner, Prediction) and any(name in ERRORS for name in self.measures)
+
+    def _run(self, learner: Learner, indices: range, at: States, snapping: bool, watch: Watch) -> Batch:
+        """Run these seeds in one call of the kernel."""
+        budget, memory = Budget.of(learner), pack(learner)
+        weights = cast(Prediction, learner).w if snapping else np.zeros(0)
+        batch = Batch.none()._replace(
+            streams=_streams(self.setting.seed(indices[0]), len(indices)),
+            memory=memory,
+            fresh=memory.copy(),
+            log=np.zeros((len(indices), len(at) + 2, 4)),
+            diverged=np.zeros(len(indices), np.bool_),
+            weights=weights,
+            snapshots=np.zeros((len(indices), len(at) + 1, len(weights))),
+        )
+        cursor, agent = batch.cursor[0], learner.agent
+        cursor["stride"], cursor["most_cuts"] = at[0], budget.cuts
+
+        def interrupt() -> None:
+            cursor["cancelled"], agent["diverged"] = True, VALUES_DIVERGED  # ends even an endless episode
+
+        def share() -> float:
+            part = max(agent["episodes"] / budget.episodes, agent["steps"] / budget.steps)
+            return float(min((cursor["run"] + part) / len(indices), 1))
+
+        watch.follow(share if not self._replayed(snapping) else lambda: 0.0, interrupt)
+        learner.learn(learner.env._replace(batch=batch, last_step=budget.steps, last_episode=budget.episodes))
+        watch.check()
+        return batch
+
+    def _replayed(self, snapping: bool) -> list[str]:
+        """The measures for which each seed is run again, and stopped at each point."""
+        return [name for name in self.measures if MEASURES[name].exact and not (snapping and name in ERRORS)]
+
+    def _measure_batch(
+        self, learner: Learner, indices: range, at: States, snapping: bool, watch: Watch
+    ) -> Measured:
+        learner.advance(0, 0)  # so that loading the kernel is not timed
+        began = thread_time()
+        batch = self._run(learner, indices, at, snapping, watch)
+        seconds, log = thread_time() - began, batch.log
+        episodes = log[:, :LAST, EPISODES].sum(axis=1).astype(np.int64)
+        reached = np.searchsorted(at, episodes, "right")
+        rows = (
+            self._replay(indices, at, episodes, names, watch) if (names := self._replayed(snapping)) else {}
+        )
+        with np.errstate(all="ignore"):
+            for name in (name for name in self.measures if name not in rows):
+                if name in _COLUMNS:
+                    rows[name] = _per_episode(log, _COLUMNS[name], episodes)
+                elif name in ERRORS:
+                    truth = self._referee(learner, watch.check).truth(learner).values
+                    values = cast(Prediction, learner).values_of(batch.snapshots)
+                    errors = errors_of(name, learner.mdp, values, truth)
+                    last = errors[np.arange(len(log)), np.searchsorted(at, episodes)]
+                    rows[name] = _with_summaries(errors[:, :-1], reached, last)
+                else:
+                    steps = log[:, :LAST, STEPS].cumsum(axis=1)
+                    planned = self.setting.options.get("planning_steps", 0)
+                    each_step = {"backups": 1 + planned, "seconds": seconds / steps[:, -1].sum()}
+                    costs = steps * each_step.get(name, np.nan)
+                    rows[name] = _with_summaries(costs[:, :-1], reached, costs[:, -1])
+        for table in rows.values():
+            table[batch.diverged | (episodes == 0), -2:] = np.nan
+        early = (episodes < at[-1]) & (self.setting.options["steps"] is None)
+        statuses = np.where(batch.diverged, "diverged", np.where(early, "stopped early", "stopped"))
+        return Measured(at, rows, int(reached.min()), statuses.tolist())
+
+    def _replay(
+        self, indices: range, at: States, episodes: States, names: list[str], watch: Watch
+    ) -> dict[str, Floats]:
+        scores = np.full((len(names), len(indices), len(at) + 1), np.nan)
+        reached = np.searchsorted(at, episodes, "right")
+        for row, index in enumerate(indices):
+            learner = self.learner(index)
+            referee, budget = self._referee(learner, watch.check), Budget.of(learner)
+            scorer = Scorer(referee)
+            stops = [*enumerate(at[: reached[row]].tolist()), (-1, budget.episodes)]
+            for done, (point, stop) in enumerate(stops):
+                watch.report((row + done / len(stops)) / len(indices))
+                _advance(learner, budget, stop, watch)
+                report = _report(learner, referee)
+                scores[:, row, point] = [scorer.score(name, report) for name in names]
+        return {
+            name: _with_summaries(table[:, :-1], reached, table[:, -1])
+            for name, table in zip(names, scores, strict=True)
+        }
+
+    def forecast(self, patience: float, progress: Progress) -> float:
+        learner = self.learner(0)
+        budget, agent = Budget.of(learner), learner.agent
+        learner.advance(1, 1)
+        began, work, share = thread_time(), 256, 0.0
+        while share < 1 and not agent["diverged"] and thread_time() < began + patience:
+            progress(0)
+            episodes = int(agent["episodes"]) + 1 if learner.episode_cost > 100_000 else budget.episodes
+            learner.advance(min(int(agent["steps"]) + work, budget.steps), episodes)
+            ended = max(agent["episodes"], agent["steps"] / learner.env.limit)
+            shares = agent["steps"] / budget.steps, ended / budget.episodes, agent["cuts"] / budget.cuts
+            share, work = max(shares), min(4 * work, 1 << 20)
+        seconds = (thread_time() - began) / (1 if agent["diverged"] or not share else share)
+        at = points_up_to(math.ceil(max(agent["episodes"], 1) / (share or 1)), self.most_points)
+        if not (names := self._replayed(self._can_snap(learner, at))):
+            return float(seconds)
+        for _ in range(2):  # the first time loads kernels, and finds the optimum
+            began, referee = thread_time(), self._referee(learner, progress)
+            for name in names:
+                Scorer(referee).score(name, _report(learner, referee))
+        return float(2 * seconds + len(at) * (thread_time() - began))
+
+
+def _advance(learner: Learner, budget: Budget, episodes: int, watch: Watch) -> None:
+    """Go on to a count of episodes, or to the end of the run, in slices that can be cancelled."""
+    agent = learner.agent
+    while agent["episodes"] < episodes and not (agent["diverged"] or budget.reached(learner)):
+        watch.check()
+        steps, _ = budget.next_stop(learner)
+        learner.advance(min(steps, int(agent["steps"]) + (1 << 20)), episodes)
+
+
+def _report(learner: Learner, referee: LearnerReferee) -> Report:
+    values = learner.values
+    return Report(learner, referee.evaluate(learner.whole_policy()).values if values is None else values)
+
+
+def _per_episode(log: Floats, column: int, episodes: States) -> Floats:
+    """[seed, column] of a measure that each episode has. A point holds the mean of its episodes."""
+    rows: Floats = log[:, :, column] / log[:, :, EPISODES]
+    rows[:, BEYOND] = log[:, :LAST, column].sum(axis=1) / episodes
+    return rows
+
+
+def _with_summaries(curves: Floats, reached: States, last: Floats) -> Floats:
+    """[seed, column], from curves of which each seed has `reached` so many points."""
+    known = np.arange(curves.shape[1]) < reached[:, None]
+    with np.errstate(all="ignore"):
+        means = np.where(known, curves, 0).sum(axis=1) / reached
+    return np.column_stack([np.where(known, curves, np.nan), means, last])
+
+
+def _streams(first: int, count: int) -> Words:
+    """The random states of successive seeds."""
+    blocks = range(first // _BLOCK, (first + count - 1) // _BLOCK + 1)
+    return np.concatenate([*map(_block_of_streams, blocks)])[first % _BLOCK :][:count]
+
+
+@lru_cache(4096)
+def _block_of_streams(block: int) -> Words:
+    """Each takes longer to seed than a short run takes, and every setting needs the same ones."""
+    return np.concatenate([seeded(seed % 2**32) for seed in range(block * _BLOCK, (block + 1) * _BLOCK)])

@@ -1,0 +1,47 @@
+"""A learner's arrays in one buffer, so that a kernel can start it afresh by one copy."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridlab.algorithms.learning.batch import Words
+from gridlab.algorithms.learning.learner import Learner
+
+Change = Callable[[NDArray[Any]], NDArray[Any]]
+
+
+def pack(learner: Learner) -> Words:
+    """Make the learner's writable arrays views of a new buffer, and return that.
+
+    An owner's `scratch` names those that are always written before they are read, which are left out.
+    """
+    sizes: list[int] = []
+
+    def count(array: NDArray[Any]) -> NDArray[Any]:
+        sizes.append(-(-array.nbytes // 8))
+        return array
+
+    _changed(learner, vars(learner), count)
+    memory, ends = np.zeros(sum(sizes), np.uint64), iter(np.cumsum([0, *sizes]).tolist())
+
+    def move(array: NDArray[Any]) -> NDArray[Any]:
+        view = np.ndarray(array.shape, array.dtype, memory, 8 * next(ends))
+        view[...] = array
+        return view
+
+    vars(learner).update(_changed(learner, vars(learner), move))
+    return memory
+
+
+def _changed(owner: object, parts: dict[str, Any], change: Change) -> dict[str, Any]:
+    changed = dict(parts)
+    for name, part in parts.items():
+        if name in getattr(owner, "scratch", ()):
+            continue
+        if hasattr(part, "_asdict"):
+            changed[name] = type(part)(**_changed(part, part._asdict(), change))
+        elif isinstance(part, np.ndarray) and part.flags.writeable and part.size:
+            changed[name] = change(part)
+    return changed

@@ -1,0 +1,195 @@
+"""Running an experiment on all cores, in pieces of some seeds each."""
+
+import math
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from time import thread_time
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from gridlab.errors import InputError
+from gridlab.experiments.averages import Averages
+from gridlab.experiments.breaks import MOST_BREAKS, find_breaks
+from gridlab.experiments.design import LONG_SECONDS, Design, Setting
+from gridlab.experiments.findings import Finding, Findings
+from gridlab.experiments.learners import LearnerSeeds
+from gridlab.experiments.planners import PlannerSeeds
+from gridlab.experiments.seeds import Measured, Progress, Seeds, Watch
+from gridlab.experiments.variables import Span
+from gridlab.numerals import duration, number
+from gridlab.runs.frame import Frame
+from gridlab.runs.naming import RULES, phrase
+from gridlab.runs.run import Run
+from gridlab.worlds.base import BaseWorld
+
+_PIECE_SECONDS = 0.03
+_PIECE_NUMBERS = 1 << 19
+"""The most numbers in the curves of one piece."""
+_MOST_WAITING = 16
+"""Pieces that are done may wait for an earlier one, since they are added up in order."""
+_MOST_NUMBERS = 20_000_000
+_SETTINGS_TRIED = 5
+
+
+class _Piece(NamedTuple):
+    place: int
+    indices: range
+    watch: Watch
+    future: Future[tuple[Measured, float]]
+
+
+class Experiment:
+    """One carrying out of a design. Any thread may read `findings` while it runs."""
+
+    def __init__(self, design: Design, threads: int | None = None) -> None:
+        self.design = design
+        self._threads: int = threads or numba.config.NUMBA_NUM_THREADS
+        self._progress: Progress = lambda share: None
+        self._breaks: list[float] | None = None
+        self._policies: tuple[Frame, ...] = ()
+        self._found = [] if design.span else [*map(Finding.awaited, design.settings)]
+        self._seed_seconds = _PIECE_SECONDS
+        """What a seed took in the latest piece."""
+        episodes = (each.setting.options.get("episodes") or 1 for each in self._found)
+        if sum(min(count, design.points) for count in episodes) * len(design.measured) > _MOST_NUMBERS:
+            raise InputError(
+                f"its curves would have over {_MOST_NUMBERS:,} points; choose fewer settings or measures"
+            )
+
+    @property
+    def findings(self) -> Findings:
+        return Findings(self.design, tuple(self._found), self._breaks, self._policies)
+
+    def forecast(self, progress: Progress = lambda share: None) -> float:
+        """A guess at the seconds that it will take, from brief trials of a few of its settings."""
+        self._progress = lambda _: progress(0)
+        if self.design.span:
+            return self._forecast_breaks(self.design.span)
+        settings = self.design.settings
+        places = np.unique(np.linspace(0, len(settings) - 1, _SETTINGS_TRIED).round().astype(int))
+        tried = [settings[place] for place in places]
+        for patience in (0.002, 0.2):  # first episodes are long, so a long forecast gets a second look
+            each = [
+                self._seeds_of(one).forecast(patience, self._progress) * self._count(one) for one in tried
+            ]
+            cores = min(self._threads, sum(map(self._count, settings)))
+            if (seconds := float(np.mean(each)) * len(settings) / cores) < 20:
+                break
+        return seconds
+
+    def run_if_brief(self, progress: Progress) -> Findings:
+        """For an experiment that a file starts, with nobody to ask. Raises InputError if it looks long."""
+        if (seconds := self.forecast(progress)) > LONG_SECONDS:
+            raise InputError(
+                f"its experiment may take {duration(seconds)}; run that with `gridlab experiment`"
+            )
+        return self.run(progress)
+
+    def _forecast_breaks(self, span: Span) -> float:
+        for value in (span.low, (span.low + span.high) / 2):  # the first loads the kernels
+            began = thread_time()
+            mdp = self._solved(self.design.world.with_rules(**{span.rule: value})).world.mdp
+        return (thread_time() - began) * (100 + 30 * min(len(mdp.live), MOST_BREAKS))
+
+    def run(self, progress: Progress = lambda share: None) -> Findings:
+        """`progress` hears the share done, and may raise to cancel. What was found by then is kept."""
+        self._progress = lambda _: None
+        if span := self.design.span:
+            self._found = [*map(Finding.awaited, self._stretches(span, progress))]
+        settings = [each.setting for each in self._found]
+        total, done, pieces = sum(map(self._count, settings)), 0, deque[_Piece]()
+        with ThreadPoolExecutor(self._threads, "gridlab experiment") as pool:
+            try:
+                source = self._submitted(pool, settings, total)
+                while True:
+                    busy = [piece.future for piece in pieces if not piece.future.done()]
+                    while len(busy) <= self._threads and len(pieces) < _MOST_WAITING + self._threads:
+                        if not (piece := next(source, None)):
+                            break
+                        pieces.append(piece)
+                        busy.append(piece.future)
+                    if not pieces:
+                        return self.findings
+                    wait(busy, 0 if pieces[0].future.done() else 0.05, FIRST_COMPLETED)
+                    while pieces and pieces[0].future.done():
+                        self._add(pieces[0])
+                        done += len(pieces.popleft().indices)
+                    begun = sum(len(piece.indices) * piece.watch.share for piece in pieces)
+                    progress(1 if span else (done + begun) / total)
+            finally:
+                for piece in pieces:
+                    piece.watch.cancel()
+
+    def _submitted(self, pool: ThreadPoolExecutor, settings: list[Setting], left: int) -> Iterator[_Piece]:
+        """Pieces of about `_PIECE_SECONDS`, and smaller towards the end, so that all cores end together."""
+        for place, setting in enumerate(settings):
+            seeds, count, first = self._seeds_of(setting), self._count(setting), 0
+            points = min(setting.options.get("episodes") or math.inf, self.design.points)
+            while first < count:
+                fitting = _PIECE_NUMBERS / (points * len(self.design.measured))
+                fair = max(left / (2 * self._threads), _PIECE_SECONDS / 10 / self._seed_seconds)
+                size = max(int(min(_PIECE_SECONDS / self._seed_seconds, fitting, fair)), 1)
+                indices, watch = range(first, min(first + size, count)), Watch()
+                first, left = indices.stop, left - len(indices)
+                yield _Piece(place, indices, watch, pool.submit(_timed, seeds, indices, watch))
+
+    def _add(self, piece: _Piece) -> None:
+        (measured, seconds), before = piece.future.result(), self._found[piece.place]
+        setting, self._seed_seconds = before.setting, max(seconds / len(piece.indices), 1e-7)
+        if piece.indices.start == 0:
+            self._averages = {name: Averages() for name in measured.rows}
+        # A learner's curve ends with its shortest run, and a planner's with its longest.
+        choose = min if setting.spec.learns else max
+        points = choose(len(before.at), measured.points) if before.seeds else measured.points
+        for name, averages in self._averages.items():
+            averages.add(measured.rows[name])
+        estimates = {name: each.estimate(points, setting.is_random) for name, each in self._averages.items()}
+        statuses = before.statuses + Counter(measured.statuses)
+        self._found[piece.place] = Finding(setting, statuses, measured.at[:points], estimates)
+
+    def _count(self, setting: Setting) -> int:
+        return self.design.seeds if setting.is_random else 1
+
+    def _seeds_of(self, setting: Setting) -> Seeds:
+        if setting.spec.learns:
+            return LearnerSeeds(setting, self.design.measured, self.design.points)
+        return PlannerSeeds(setting, self.design.measured, self.design.points, self._solved)
+
+    @cached_property
+    def _solved(self) -> Callable[[BaseWorld], Run]:
+        """The optimum of a world. Those of the latest worlds are kept."""
+        return lru_cache(4)(lambda world: Run(world, "optimum", progress=lambda share: self._progress(share)))
+
+    def _stretches(self, span: Span, progress: Progress) -> list[Setting]:
+        """Find the breaks, and make a setting of each stretch between them."""
+        breaks = find_breaks(self.design.world, span, progress)
+        ends = list(pairwise([span.low, *breaks, span.high]))
+        middles = [_plain_number_between(*pair) for pair in ends]
+        settings = replace(self.design, run={"algorithm": "optimum"}, grids=({span.rule: middles},)).settings
+        digits = next(
+            each for each in range(4, 18) if all(number(a, each) != number(b, each) for a, b in ends)
+        )
+        self._policies = tuple(Run(each.world, "optimum", measured=True).frame() for each in settings)
+        self._breaks, name = breaks, phrase(RULES[span.rule], 0).partition(" = ")[0]
+        return [
+            replace(setting, label=f"{name} from {number(low, digits)} to {number(high, digits)}")
+            for setting, (low, high) in zip(settings, ends, strict=True)
+        ]
+
+
+def _timed(seeds: Seeds, indices: range, watch: Watch) -> tuple[Measured, float]:
+    watch.check()
+    began = thread_time()
+    measured = seeds.measure(indices, watch)
+    return measured, thread_time() - began
+
+
+def _plain_number_between(low: float, high: float) -> float:
+    """A number with few digits, near the middle."""
+    return round((low + high) / 2, -math.floor(math.log10((high - low) / 2))) + 0.0

@@ -1,0 +1,205 @@
+"""The form in which an experiment is designed: what varies, what is measured, and what stays fixed."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT, spec_named
+from gridlab.errors import InputError
+from gridlab.experiments.design import SEEDS, USUAL_EPISODES, Design, Grid
+from gridlab.experiments.measures import MEASURES
+from gridlab.gui.features.comparing.variable_card import VariableCard, label_of, text_of
+from gridlab.gui.widgets.basics import button, described, hbox, label, styled, vbox
+from gridlab.gui.widgets.fields import Dropdown
+from gridlab.gui.widgets.form import OptionForm
+from gridlab.gui.widgets.menus import Action, Menu, Row, make_menu
+from gridlab.options import Option, parse_options
+from gridlab.worlds.base import BaseWorld
+
+_FIELD_WIDTH = 130
+_WORDING: dict[str, dict[str, Any]] = {
+    "episodes": {"unset": str(USUAL_EPISODES)},
+    "steps": {"unset": "no limit"},
+    "seed": {"label": "First seed"},
+}
+"""What a learner's options mean in an experiment."""
+
+
+class DesignForm(QWidget):
+    def __init__(self, design: Design) -> None:
+        super().__init__()
+        styled(self, "panel")
+        self._design, self._measures = design, list(design.measures)
+        self._run = {name: value for name, value in design.run.items() if name != "algorithm"}
+        self.groups: list[list[VariableCard]] = []
+        """The cards of each grid."""
+        self._cards = vbox(spacing=5)
+        self.more = button(
+            "+ And", "Vary another setting too, in every combination", self._add_card, role="link"
+        )
+        self.other = button(
+            "+ Or", "Add other settings, apart from these", partial(self._add_card, True), role="link"
+        )
+        self.seeds = OptionForm([SEEDS], _FIELD_WIDTH)
+        self.seeds.set_values({"seeds": design.seeds})
+        self.measures = button("", "What to measure. The exact ones take longer")
+        self.measures.setMenu(make_menu(Menu("", self._measure_rows), self))
+        self.measures.setFixedWidth(_FIELD_WIDTH)
+        self.measures.setStyleSheet("padding: 0; min-height: 23px; text-align: left")
+        self.algorithm = described(Dropdown(), "Algorithm", "The algorithm, where that is not varied.")
+        for spec in CATALOGUE.values():
+            self.algorithm.addItem(spec.label, spec.name)
+        self.algorithm.setCurrentIndex(
+            self.algorithm.findData(spec_named(design.run.get("algorithm", DEFAULT)).name)
+        )
+        self.algorithm.activated.connect(self._follow_choices)
+        self.options = OptionForm(())
+        vbox(
+            label("Vary", "heading"),
+            self._cards,
+            hbox(self.more, self.other, None, spacing=14),
+            4,
+            self.seeds,
+            hbox((label("Measure"), 1), self.measures),
+            8,
+            label("Keep fixed", "heading"),
+            self.algorithm,
+            self.options,
+            None,
+            on=self,
+            margins=(14, 10, 14, 10),
+            spacing=5,
+        )
+        for grid in design.grids:
+            self.groups.append([self._card(name, text_of(values)) for name, values in grid.items()])
+        self._lay_out_cards()
+        if not self.groups:
+            self._add_card()
+
+    def read(self, world: BaseWorld) -> Design:
+        """The design for this world. Raises InputError for what can't be read."""
+        for group in self.groups:
+            names = [card.variable for card in group if card.values.text().strip()]
+            if twice := [name for name in names if names.count(name) > 1]:
+                raise InputError(f"{label_of(twice[0])} is varied twice: put all of its values in one box")
+        self.options.read()
+        design = replace(self._draft(), world=world, seeds=self.seeds.read()["seeds"])
+        own = {name: self._run[name] for name in self.options.fields if self._run.get(name) is not None}
+        design = replace(design, run={**design.run, **own})
+        keeps_axis = design.variables == self._design.variables and design.measures == self._design.measures
+        return replace(design, against=self._design.against) if keeps_axis else design
+
+    def take_looks(self, design: Design) -> None:
+        """Keep the names, the axis and the like of a design that has been run, for the next."""
+        self._design = design
+
+    def _draft(self) -> Design:
+        typed = ({card.variable: card.values.text().strip() for card in group} for group in self.groups)
+        grids: list[Grid] = [{name: text for name, text in grid.items() if text} for grid in typed]
+        run, measures = {"algorithm": self.algorithm.currentData()}, tuple(self._measures)
+        return replace(
+            self._design, run=run, grids=tuple(filter(None, grids)), measures=measures, against=None
+        )
+
+    # What varies
+
+    def _card(self, variable: str, values: str) -> VariableCard:
+        card = VariableCard(self._design.world, variable, values)
+        card.changed.connect(self._follow_choices)
+        card.removed.connect(partial(self._remove, card))
+        return card
+
+    def _add_card(self, apart: bool = False) -> None:
+        if apart or not self.groups:
+            self.groups.append([])
+        taken = [card.variable for card in self.groups[-1]]
+        likely = (name for name in ("alpha", "epsilon", "lambda") if name in self.options.fields)
+        variable = next((name for name in ("algorithm", *likely, "gamma") if name not in taken), "world")
+        self.groups[-1].append(card := self._card(variable, ""))
+        self._lay_out_cards()
+        card.values.setFocus()
+
+    def _remove(self, card: VariableCard) -> None:
+        groups = ([each for each in group if each is not card] for group in self.groups)
+        self.groups = list(filter(None, groups))
+        self._lay_out_cards()
+
+    def _lay_out_cards(self) -> None:
+        cards = [card for group in self.groups for card in group]
+        while item := self._cards.takeAt(0):
+            if (widget := item.widget()) and widget not in cards:
+                widget.hide()
+                widget.deleteLater()
+        for place, group in enumerate(self.groups):
+            for widget in [label("or", "muted"), *group] if place else group:
+                self._cards.addWidget(widget)
+        chain = [part for card in cards for part in (card.names, card.values, card.pick, card.remove)]
+        for first, second in pairwise([*chain, self.more, self.other, self.seeds.fields["seeds"].control]):
+            QWidget.setTabOrder(first, second)
+        self.more.setText("+ And" if cards else "+ Add")
+        self.other.setVisible(bool(cards))
+        self._follow_choices()
+
+    # What follows from it
+
+    def _follow_choices(self) -> None:
+        """Offer the options of the algorithms that will run, apart from those that are varied throughout."""
+        draft = self._draft()
+        varied = {name for name in draft.variables if all(name in grid for grid in draft.grids)}
+        self.algorithm.setVisible("algorithm" not in varied)
+        with suppress(InputError):  # a name is half typed
+            specs = sorted((CATALOGUE[name] for name in draft.algorithms), key=lambda spec: not spec.learns)
+            options: dict[str, Option] = {}
+            for option in (option for spec in specs for option in spec.options):
+                wording = _WORDING.get(option.name, {}) if specs[0].learns else {}
+                options.setdefault(option.name, replace(option, **wording))
+            if list(options.values()) != [field.option for field in self.options.fields.values()]:
+                self.options = self.options.replaced_by(OptionForm(options.values(), _FIELD_WIDTH))
+                self.options.edited.connect(self._edit)
+            names = ", ".join(MEASURES[name].label for name in draft.measured)
+            metrics = self.measures.fontMetrics()
+            self.measures.setText(
+                f"  {metrics.elidedText(names, Qt.TextElideMode.ElideRight, _FIELD_WIDTH - 34)} ▾"
+            )
+        for name in self.options.fields:
+            self.options.set_shown(name, True)
+        with suppress(InputError):  # running it says which is wrong
+            own = {name: value for name, value in self._run.items() if name in self.options.fields}
+            self.options.set_values(
+                parse_options([each.option for each in self.options.fields.values()], own, "")
+            )
+        for name in varied & self.options.fields.keys():
+            self.options.set_shown(name, False)
+
+    def _edit(self, name: str, value: Any) -> None:
+        self._run[name] = value
+        if value:
+            self._run.pop(self.options.fields[name].option.excludes, None)
+        self._follow_choices()
+
+    def _measured(self) -> list[str]:
+        with suppress(InputError):
+            return list(self._draft().measured)
+        return self._measures
+
+    def _measure_rows(self) -> list[Row]:
+        chosen = self._measured()
+        return [
+            Action(
+                each.label,
+                partial(self._flip, name),
+                tip=each.help,
+                checked=partial(chosen.__contains__, name),
+            )
+            for name, each in MEASURES.items()
+        ]
+
+    def _flip(self, name: str) -> None:
+        chosen = self._measured()
+        self._measures = [each for each in chosen if each != name] if name in chosen else [name, *chosen]
+        self._follow_choices()

@@ -1,0 +1,177 @@
+"""The window's experiment, whose findings fill in while it runs."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from gridlab.experiments.design import LONG_SECONDS, Design
+from gridlab.experiments.findings import Findings
+from gridlab.gui.model.document import Document
+from gridlab.gui.model.jobs import Job, OnProgress
+from gridlab.gui.model.playback import Playback
+from gridlab.numerals import duration
+from gridlab.render.wording import sentence
+from gridlab.runs.frame import END, Place
+
+if TYPE_CHECKING:
+    from gridlab.experiments.running import Experiment
+
+_LOOKS = ("against", "summary", "smooth", "names", "hidden")
+"""The fields of a design that change how its findings are shown, and not what they are."""
+
+
+class Experiments(QObject):
+    changed = Signal()
+    """Any attribute changed."""
+
+    def __init__(self, document: Document, playback: Playback) -> None:
+        super().__init__()
+        self._document, self._playback = document, playback
+        self.design: Design | None = None
+        """The one that was last started."""
+        self.findings: Findings | None = None
+        self.measure: str | None = None
+        """The one that is plotted, if not the first."""
+        self.problem = ""
+        self.warning = ""
+        """Why it has not begun: it looks long. `start` with no patience runs it all the same."""
+        self.cancelled = False
+        self._job: Job[Any] | None = None
+        self._running: list[Experiment] = []
+        """The job puts its experiment here once that is under way."""
+        self._is_saved = self._staying = False
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._poll)
+        document.opened.connect(self._follow_opening)
+
+    @property
+    def share(self) -> float | None:
+        """How much is done, or None unless it is running."""
+        return ((self._job.wait and self._job.wait.share) or 0.0) if self._job else None
+
+    @property
+    def words(self) -> str:
+        """What the job is doing."""
+        return self._job.wait.words if self._job and self._job.wait else ""
+
+    def start(self, design: Design, patience: float = LONG_SECONDS, *, saved: bool = False) -> None:
+        """Run a design, unless it looks longer than `patience` seconds. If `saved`, the world keeps it."""
+        self._clear()
+        self.design, self._is_saved, running = design, saved, self._running
+        self._keep()
+
+        def work(progress: OnProgress) -> float | None:
+            from gridlab.experiments.running import Experiment  # loads numba
+
+            experiment = Experiment(design)
+            if patience < math.inf and (seconds := experiment.forecast(progress)) > patience:
+                return seconds
+            running.append(experiment)
+            experiment.run(progress)
+            return None
+
+        def ending(act: Callable[[Any], object]) -> Callable[[Any], None]:
+            def end(result: Any) -> None:
+                if running is self._running:
+                    act(result)
+                    self._end()
+
+            return end
+
+        self._job = self._playback.start_job(
+            work, ending(self._warn), "Running the experiment", ending(self._refuse)
+        )
+        self._timer.start()
+        self.changed.emit()
+
+    def cancel(self) -> None:
+        """Stop, and keep what has been found."""
+        if self._job:
+            self._job.stop()
+
+    def restyle(self, **looks: Any) -> None:
+        """Change some of the design's `_LOOKS`."""
+        if self.design:
+            self.design = replace(self.design, **looks)
+            self._keep()
+            self._read()
+
+    def show_measure(self, measure: str) -> None:
+        self.measure = measure
+        self.changed.emit()
+
+    def open_run(self, place: int, index: int, episode: int, after_keeping_work: Callable[..., None]) -> None:
+        """Show one seed of a setting in the window: at an episode, or with 0 at its end."""
+        assert self.findings
+        document, playback, setting = self._document, self._playback, self.findings.found[place].setting
+        world = replace(setting.world, run=setting.as_run(index), experiment=document.world.experiment)
+
+        def arrive() -> None:
+            playback.reset()
+            playback.go_to(Place("episode", episode) if episode and setting.spec.learns else END)
+            playback.stepped.emit()
+
+        def open_other() -> None:
+            self._staying = True
+            document.open(world)
+            self._staying = False
+            arrive()
+
+        playback.set_continuing(False)
+        if type(world) is not type(document.world) or world.title != document.world.title:
+            after_keeping_work(open_other)
+            return
+        if not world.behaves_like(mine := document.world):
+            kept = {
+                name: getattr(mine, name) for name in ("notes", "run", "check_options", "steps", "source")
+            }
+            document.edit(replace(world, **kept), "Open a Run of the Experiment")
+        document.set_run(world.run)
+        arrive()
+
+    def _keep(self) -> None:
+        if self.design and self._is_saved:
+            self._document.set_experiment(self.design.to_table())
+
+    def _warn(self, seconds: float | None) -> None:
+        self.warning = f"This may take {duration(seconds)}." if seconds else ""
+
+    def _refuse(self, why: str) -> None:
+        self.problem = sentence(why)
+
+    def _poll(self) -> None:
+        if self._job and self._job.stopping and not self._job.is_alive():
+            self.cancelled = True
+            self._end()
+        elif self._job and (self._job.is_alive() or self._playback.has_jobs):
+            self._read()
+        else:  # it failed, and the error dialog says why
+            self._end()
+
+    def _end(self) -> None:
+        self._job = None
+        self._timer.stop()
+        self._read()
+
+    def _read(self) -> None:
+        if self._running and self.design:
+            findings = self._running[0].findings
+            if any(getattr(findings.design, name) != getattr(self.design, name) for name in _LOOKS):
+                findings = replace(findings, design=self.design)
+            self.findings = findings
+        self.changed.emit()
+
+    def _clear(self) -> None:
+        self.cancel()
+        self._timer.stop()
+        self.design = self.findings = self._job = None
+        self._running, self.problem, self.warning, self.cancelled = [], "", "", False
+
+    def _follow_opening(self) -> None:
+        if not self._staying:
+            self._clear()
+            self.measure = None
+            self.changed.emit()

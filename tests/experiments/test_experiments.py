@@ -1,0 +1,254 @@
+"""An experiment gives the numbers of single runs, however its work is shared out."""
+
+import csv
+import json
+import threading
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import gridlab
+from gridlab import InputError, Run, World, experiment
+from gridlab.algorithms.catalogue import CATALOGUE
+from gridlab.algorithms.learning.specs import CRITICS
+from gridlab.cli.main import main
+from gridlab.experiments import running
+from gridlab.experiments.api import design_of
+
+LEARNERS = [
+    *((name, {}) for name, spec in CATALOGUE.items() if spec.learns),
+    ("td", {"lambda": 0.8, "policy": "random"}),
+    ("sarsa", {"n_steps": 3, "epsilon_decay": 0.9}),
+    ("sarsa", {"lambda": 0.5, "features": "tiles:2"}),
+    ("dyna-q", {"kappa": 0.01}),
+    ("finite-differences", {"rollouts": 2}),
+    ("actor-critic", {"objective": "average-reward"}),
+    ("reinforce", {"baseline": True, "policy_class": "gaussian"}),
+    *(("actor-critic", {"critic": critic}) for critic in CRITICS),
+]
+LAKE = gridlab.load("frozenlake-4x4", step_reward=-0.1, gamma=0.9)
+WALK = World.from_map("H..S..G", gamma=1, actions=["left", "right"])
+
+
+def episodes_of(world, algorithm, count, seed, **options):
+    """[episode, (reward, return, steps)], added up from the single steps of a run."""
+    learner, rows = Run(world, algorithm, seed=seed, **options).algorithm, []
+    for episode in range(count):
+        rewards = []
+        while learner.counts["episodes"] == episode:
+            learner.advance(learner.counts["steps"] + 1, count)
+            rewards.append(learner.agent["reward"])
+        rows.append((sum(rewards), np.polyval(rewards[::-1], world.rules.gamma), len(rewards)))
+    return np.array(rows)
+
+
+@pytest.mark.parametrize(("algorithm", "options"), LEARNERS)
+def test_every_learner_restarts_as_its_own_runs_start(algorithm, options):
+    measures = ["reward", "return", "steps"]
+    design = design_of(LAKE, None, 4, measures, algorithm=algorithm, episodes=25, seed=7, **options)
+    rows = running.LearnerSeeds(design.settings[0], measures, 100).measure(range(4), running.Watch()).rows
+    singles = np.array([episodes_of(LAKE, algorithm, 25, seed, **options) for seed in range(7, 11)])
+    for column, name in enumerate(measures):
+        assert rows[name][:, :25] == pytest.approx(singles[:, :, column])
+
+
+def test_means_and_standard_errors():
+    (run,) = experiment(LAKE, seeds=9, measures="return", algorithm="sarsa", episodes=20).runs
+    singles = np.array([episodes_of(LAKE, "sarsa", 20, seed)[:, 1] for seed in range(9)])
+    for part, samples in (("curve", singles), ("mean", singles.mean(axis=1)), ("last", singles[:, -1])):
+        assert run[part]["return"] == pytest.approx(samples.mean(axis=0))
+        assert run[f"{part}_se"]["return"] == pytest.approx(samples.std(axis=0, ddof=1) / 3)
+
+
+@pytest.mark.parametrize("algorithm", ["td", "monte-carlo"])
+def test_errors_are_from_the_walks_true_values(algorithm):
+    (run,) = experiment(WALK, seeds=3, measures="rms,error", algorithm=algorithm, alpha=0.1, episodes=8).runs
+    gaps = np.zeros((3, 8, 5))
+    for seed, episode in np.ndindex(3, 8):
+        single = Run(WALK, algorithm, alpha=0.1, seed=seed)
+        single.step("episode", episode + 1)
+        gaps[seed, episode] = abs(single.values[0, 1:6] - np.arange(1, 6) / 6)
+    assert run["curve"]["rms"] == pytest.approx(np.sqrt((gaps**2).mean(axis=2)).mean(axis=0))
+    assert run["last"]["error"] == pytest.approx(gaps[:, -1].max(axis=1).mean())
+
+
+@pytest.mark.parametrize("algorithm", ["q-learning", "sarsa", "dyna-q", "reinforce", "value-iteration"])
+def test_exact_measures_are_those_of_a_result(algorithm):
+    measures = ["start_value", "greedy_value", "error"]
+    options = {"episodes": 30} if CATALOGUE[algorithm].learns else {}
+    (run,) = experiment(LAKE, seeds=1, measures=measures, algorithm=algorithm, **options).runs
+    single = Run(LAKE, algorithm, **options)
+    single.step(count=5)
+    assert [run["curve"][name][4] for name in measures] == [
+        getattr(single.result(), name) for name in measures
+    ]
+    single.finish()
+    assert [run["last"][name] for name in measures] == [getattr(single.result(), name) for name in measures]
+
+
+def test_no_bit_depends_on_the_threads_or_the_pieces(monkeypatch):
+    def found(threads, piece):
+        monkeypatch.setattr(running, "_PIECE_SECONDS", piece)
+        vary = {"algorithm": "td,monte-carlo", "alpha": [0.03, 0.3]}
+        vary["features"] = "table,coordinates"
+        return experiment(LAKE, vary, 70, "return,rms", threads=threads, episodes=30).to_json()
+
+    assert found(1, 1e3) == found(3, 1e-9) == found(2, 1e-3)
+
+
+def test_memory_does_not_grow_with_the_seeds():
+    def peak(seeds):
+        tracemalloc.start()
+        experiment(WALK, seeds=seeds, measures="steps", threads=1, algorithm="td", episodes=1000)
+        used = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return used
+
+    peak(1)
+    assert peak(10_000) < 30e6  # their curves alone would take 80 MB
+
+
+def test_long_curves_hold_the_means_of_equal_stretches():
+    design = replace(design_of(WALK, None, 1, "steps,rms", algorithm="td", episodes=25), points=10)
+    (run,), steps = running.Experiment(design).run().runs, episodes_of(WALK, "td", 25, 0)[:, 2]
+    assert run["at"].tolist() == [3, 6, 9, 12, 15, 18, 21, 24, 25]
+    assert run["curve"]["steps"] == pytest.approx([*steps[:24].reshape(8, 3).mean(axis=1), steps[24]])
+    assert (run["mean"]["steps"], run["last"]["steps"]) == pytest.approx((steps.mean(), steps[-1]))
+
+
+@pytest.mark.parametrize("steps", [300, 30_000])
+def test_with_a_count_of_steps_the_curve_ends_with_the_shortest_run(steps):
+    (run,) = experiment(WALK, seeds=5, measures="steps", algorithm="td", steps=steps).runs
+    singles = [Run(WALK, "td", steps=steps, seed=seed) for seed in range(5)]
+    for single in singles:
+        single.finish()
+    assert len(run["curve"]["steps"]) == min(single.counts["episodes"] for single in singles)
+    assert np.isfinite(run["curve"]["steps"]).all()
+
+
+def test_seeds_that_diverge_are_counted_and_never_averaged_away():
+    found = experiment("cliff-walking", {"alpha": [0.5, 5]}, 4, algorithm="q-learning", episodes=50)
+    assert [run["status"] for run in found.runs] == ["stopped", "diverged"]
+    assert found.to_json()["runs"][1]["mean"]["reward"] is None
+
+
+def test_the_last_variable_varies_fastest_and_names_say_what_differs():
+    found = experiment(LAKE, {"gamma": "0.5,0.9", "alpha": "2^-13,1/3"}, 1, algorithm="td", episodes=1)
+    labels = [f"γ = {gamma}, α = {alpha}" for gamma in (0.5, 0.9) for alpha in ("2⁻¹³", "⅓")]
+    assert [run["label"] for run in found.runs] == labels
+    assert found.runs[1]["settings"] == {"gamma": 0.5, "alpha": 1 / 3}
+
+
+def test_planners_and_learners_share_a_table_and_the_worlds_saved_options():
+    world = replace(LAKE, run={"algorithm": "q-learning", "epsilon": 0.3, "episodes": 9})
+    vary = {"algorithm": ["value-iteration", "sarsa"], "alpha": [0.1, 0.2]}
+    planner, first, _ = experiment(world, vary, 2, "return,sweeps").runs
+    assert planner["run"] == {"algorithm": "value-iteration"} and planner["seeds"] == 1
+    assert planner["last"]["return"] == pytest.approx(gridlab.solve(LAKE).start_value)
+    assert len(planner["curve"]["sweeps"]) == planner["last"]["sweeps"]
+    assert first["run"] == {"algorithm": "sarsa", "alpha": 0.1, "epsilon": 0.3, "episodes": 9}
+
+
+def test_a_random_planner_is_averaged_over_its_seeds():
+    (run,) = experiment(LAKE, seeds=4, measures="backups", algorithm="value-iteration", order="random").runs
+    singles = [Run(LAKE, "value-iteration", order="random", seed=seed) for seed in range(4)]
+    for single in singles:
+        single.finish()
+    mean = np.mean([single.counts["backups"] for single in singles])
+    assert run["last"]["backups"] == run["curve"]["backups"][-1] == mean
+
+
+def test_breaks_are_russell_and_norvigs():
+    """Their Figure 17.2 has one policy up to a step reward of −0.0850, and another from −0.0221."""
+    found = experiment("russell-norvig-4x3", {"step_reward": "-0.1..-0.001"}, algorithm="optimum")
+    assert [round(found.breaks[index], 4) for index in (0, -1)] == [-0.085, -0.0221]
+    assert len(found.runs) == len(found.breaks) + 1
+
+
+def test_a_break_in_gamma_is_where_two_exits_are_worth_the_same():
+    """One step to 1, or three to 4: 1 = 4γ²."""
+    world = World.from_map("aS..b", {"a": {"kind": "goal", "reward": 1}, "b": {"kind": "goal", "reward": 4}})
+    assert experiment(world, {"gamma": "0..1"}, algorithm="optimum").breaks == pytest.approx([0.5], abs=1e-6)
+    assert experiment("cliff-walking", {"gamma": "0..1"}, algorithm="optimum").breaks == []
+
+
+def test_cancelling_stops_every_thread_and_keeps_what_was_found():
+    design = design_of(LAKE, {"episodes": [5, 10**11]}, 3, None, algorithm="sarsa")
+    going, threads = running.Experiment(design), threading.active_count()
+
+    def progress(share):
+        if going.findings.found[0].seeds == 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        going.run(progress)
+    assert [run["seeds"] for run in going.findings.runs] == [3, 0] and threading.active_count() == threads
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_long_experiment_says_so_before_it_starts():
+    with pytest.raises(UserWarning, match=r"may take about \d+ (hour|day)s"):
+        experiment("cliff-walking", seeds=10**9, algorithm="sarsa", episodes=500)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "says"),
+    [
+        ("--vary alpah=1", "did you mean 'alpha'"),
+        ("--vary alpha=0.1 --algorithm value-iteration", "value-iteration has no option 'alpha'"),
+        ("--vary algorithm=td,sarsa --order random", "none of these algorithms has the option 'order'"),
+        ("--vary gamma=0.5,2", "gamma must be from 0 to 1"),
+        ("--vary gamma", "--vary takes a name and its values"),
+        ("--vary gamma=", "give gamma some values"),
+        ("--vary gamma=0.1 --vary gamma=0.2", "varied twice"),
+        ("--vary gamma=0..1:200 --vary success=0..1:200", "at most 10,000 settings"),
+        ("--vary gamma=0..1 --vary success=1,0.5 --algorithm optimum", "varied alone"),
+        ("--vary world=nowhere", "no such file"),
+        ("--measure rewards", "did you mean 'reward'"),
+        ("--against alpha", "unknown x axis"),
+        ("--seeds 0", "seeds must be from 1"),
+        ("--algorithm td --episodes 0", "at least one episode"),
+        ("-o figure.docx", "the extension decides"),
+        ("--title Hello", "--title is for a figure"),
+    ],
+)
+def test_bad_requests_name_the_cause(arguments, says, capsys):
+    assert main(["experiment", "frozenlake-4x4", *arguments.split()]) == 2
+    assert says in capsys.readouterr().err
+
+
+def test_the_command_joins_grids_with_or(capsys):
+    words = "--vary algorithm=td --vary alpha=0.1,0.2 --or --vary algorithm=monte-carlo --episodes 3 --json"
+    assert main(["experiment", "frozenlake-4x4", *words.split()]) == 0
+    runs = json.loads(capsys.readouterr().out)["runs"]
+    assert [run["settings"].get("alpha") for run in runs] == [0.1, 0.2, None]
+    assert len(runs[2]["curve"]["rms"]) == len(runs[2]["curve_se"]["rms"]) == 3
+
+
+def test_a_csv_keeps_text_as_text_and_numbers_as_numbers(tmp_path):
+    worlds = [replace(LAKE, title="=1+1"), replace(LAKE, title='a, "b"')]
+    found = experiment(vary={"world": worlds}, seeds=2, algorithm="sarsa", episodes=2)
+    found.save(tmp_path / "a.csv")
+    rows = list(csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))
+    assert [(row["world"], row["episode"]) for row in rows[1:3]] == [("'=1+1", "2"), ('a, "b"', "1")]
+    assert float(rows[1]["reward"]) == found.runs[0]["curve"]["reward"][1] < 0
+
+
+def test_an_experiment_is_saved_with_its_world_and_finds_its_files_from_there(tmp_path, monkeypatch):
+    (tmp_path / "class").mkdir()
+    WALK.save(tmp_path / "class" / "walk.gridlab")
+    text = 'format = 1\nmap = "SG"\n[experiment]\nseeds = 2\nrun = { algorithm = "td", episodes = 4 }\n'
+    (tmp_path / "class" / "a.gridlab").write_text(
+        f'{text}vary = {{ world = ["walk.gridlab", "dyna-maze"] }}\n'
+    )
+    monkeypatch.chdir(tmp_path)
+    world = gridlab.load("class/a.gridlab")
+    assert [(run["seeds"], len(run["at"])) for run in experiment(world).runs] == [(2, 4)] * 2
+    replace(world, source="").save("b.gridlab")
+    saved = (tmp_path / "b.gridlab").read_text()
+    assert "format = 2" in saved and '"class/walk.gridlab"' in saved
+    assert "format = 1" in (tmp_path / "class" / "walk.gridlab").read_text()
+    with pytest.raises(InputError, match=r"\[experiment\]: unknown key 'seed'"):
+        experiment(replace(world, experiment={"seed": 1}))

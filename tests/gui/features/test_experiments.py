@@ -1,0 +1,149 @@
+"""The window of experiments, experiments in lessons, and the marks on the rules' sliders."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+import gridlab
+from gridlab.coursework.lesson_pdf import save_lesson_pdf
+from gridlab.formats.world_file import parse_world, world_text
+from tests.gui.driving import answer, dialog
+
+LESSON = """
+map = "H..S..G"
+[run]
+algorithm = "sarsa"
+episodes = 20
+[[steps]]
+experiment = { vary = { alpha = [0.1, 0.5] }, seeds = 4, measure = "steps" }
+[[steps]]
+experiment = { seeds = 1000000000, run = { episodes = 5000 } }
+[[steps]]
+at = "end"
+"""
+
+
+def vary(user, variable, values, seeds=5):
+    user.press("Shift+T")
+    window = user.window.comparing.experiment
+    card = window.form.groups[0][0]
+    card.names.setCurrentIndex(card.names.findData(variable))
+    card.values.setText(values)
+    window.form.seeds.set_values({"seeds": seeds})
+    user.qtbot.keyClick(card.values, Qt.Key.Key_Return)
+    return window
+
+
+def finish(user, window):
+    user.wait()
+    user.until(lambda: window.run.text() != "Cancel")
+    window.view.refresh()
+
+
+def test_a_point_opens_as_a_run_with_the_same_numbers(start):
+    user = start("cliff-walking", algorithm="q-learning", alpha=0.5, episodes=40)
+    window = vary(user, "gamma", "0.8, 0.9", seeds=1)
+    finish(user, window)
+    plot = window.view.plot
+    assert [key.text for key in plot.chart.legend] == ["γ = 0.8", "γ = 0.9"]
+    window.view.table.rows.setData(window.view.table.rows.index(0, 0), 0, Qt.ItemDataRole.CheckStateRole)
+    window.view.refresh()
+    (curve,) = plot.chart.curves
+    at = plot.drawing.point(30, curve.y[29])
+    user.click(plot.viewport(), QPoint(round(at.real), round(at.imag)))
+    user.click(window.open_run)
+    assert (user.document.world.rules.gamma, user.frame.algorithm.counts["episodes"]) == (0.9, 30)
+    assert user.frame.algorithm.agent["episode_reward"] == curve.y[29]
+    user.document.undo()
+    assert user.document.world.rules.gamma == 1
+
+
+def test_it_is_saved_with_the_world_and_waits_to_be_run(start):
+    user = start(algorithm="sarsa", episodes=10)
+    window = vary(user, "alpha", "0.1, 0.5")
+    finish(user, window)
+    window.view.table.rows.setData(window.view.table.rows.index(1, 0), "Bold")
+    found = user.window.workspace.experiments.findings
+    assert not user.document.modified
+    saved = parse_world(world_text(user.document.whole()))
+    again = gridlab.experiment(saved)
+    assert [run["label"] for run in again.runs] == ["α = 0.1", "Bold"]
+    assert np.array_equal(again.runs[1]["curve"]["reward"], found.runs[1]["curve"]["reward"])
+    user.document.open(saved)
+    user.wait()
+    assert window.form.groups[0][0].values.text() == "0.1, 0.5"
+    assert user.window.workspace.experiments.design is None
+
+
+def test_a_long_one_asks_first_fills_in_and_can_be_cancelled(start):
+    user = start("cliff-walking", algorithm="sarsa", episodes=500)
+    window, experiments = vary(user, "alpha", "0.5", seeds=10**9), user.window.workspace.experiments
+    user.until(lambda: window.run.text() == "Run anyway")
+    assert "may take about" in window.message.text() and experiments.findings is None
+    window.run.click()
+    user.until(lambda: window.view.plot.chart.curves)
+    window.run.click()
+    user.until(lambda: window.status.text().startswith("Cancelled after"))
+    assert window.export.isEnabled()
+
+
+def test_a_wrong_value_is_named_in_the_form(start):
+    user = start(algorithm="sarsa")
+    window = vary(user, "epsilon", "0.1, lots")
+    user.until(lambda: "Epsilon must be a number" in window.message.text())
+
+
+def test_one_key_compares_the_planning_methods(start, tmp_path):
+    user = start()
+    user.press("Ctrl+M")
+    window = user.window.comparing.experiment
+    finish(user, window)
+    rows = window.view.table.rows
+    assert [rows.index(row, 1).data() for row in range(rows.rowCount())] == ["converged"] * 6
+    assert window.view.plot.chart.x_label == "backups" and not user.document.world.experiment
+    window.save(tmp_path / "a.svg")
+    user.wait()
+    assert "Policy iteration, 5 sweeps" in (tmp_path / "a.svg").read_text(encoding="utf-8")
+
+
+def test_a_step_runs_its_experiment_unless_that_is_long(start):
+    user = start(parse_world(LESSON))
+    user.press("F5")
+    pane = user.window.presentation.plots.panes[0]
+    user.until(lambda: len(pane.chart.curves) == 2 and pane.isVisible())
+    assert pane.chart.title == "Steps per episode"
+    user.press("PgDown")
+    user.until(lambda: "may take about" in pane.chart.message)
+    user.press("PgDown")
+    assert pane.key == "return"
+
+
+def test_an_experiment_becomes_a_step_and_a_page(start, tmp_path):
+    user = start(algorithm="sarsa", episodes=10)
+    window = vary(user, "alpha", "0.1, 0.5")
+    finish(user, window)
+    window.close()
+    user.window.activateWindow()
+    user.until(user.window.isActiveWindow)
+    user.press("Ctrl+L")
+    assert dialog(user.window).plot.currentText() == "Experiment"
+    answer(user.window, "Add")
+    lesson = parse_world(world_text(user.document.whole()))
+    assert {*lesson.steps[0]} == {"plot", "experiment"}
+    assert lesson.steps[0]["experiment"]["vary"] == {"alpha": "0.1, 0.5"}
+    save_lesson_pdf(lesson, "", tmp_path / "a.pdf", lambda share: None)
+    assert (tmp_path / "a.pdf").stat().st_size > 5000
+    with pytest.raises(gridlab.InputError, match="step 2: its experiment may take"):
+        save_lesson_pdf(parse_world(LESSON), "", tmp_path / "b.pdf", lambda share: None)
+
+
+def test_a_slider_marks_where_the_best_policy_changes(start):
+    tiles = {"a": {"kind": "goal", "reward": 1}, "b": {"kind": "goal", "reward": 4}}
+    user = start(gridlab.World.from_map("aS..b", tiles))
+    bar = user.window.canvas_panel.header.rules.sliders["gamma"].slider
+    user.until(lambda: bar.marks)
+    assert bar.marks == pytest.approx([0.5], abs=0.005)  # 1 = 4γ²
+    user.edit(gamma=0.3)
+    assert bar.marks
+    user.edit(step_reward=-5)
+    assert not bar.marks
