@@ -44,6 +44,7 @@ def average_reward_actor_critic(
 class AverageRewardActorCritic(CriticLearner):
     equation = "θ ← θ + α δ zθ, where zθ ← λ zθ + ∇ log π(a | s)"
     climbs = "average-reward"
+    pace = 0.02
 
     def __init__(self, config: RunConfig) -> None:
         super().__init__(config)

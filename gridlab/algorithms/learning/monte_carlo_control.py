@@ -11,6 +11,9 @@ from gridlab.algorithms.learning.step_sizes import StepSize, step_size
 from gridlab.algorithms.protocol import Pseudocode, Record, RunConfig
 from gridlab.kernels.jit import kernel
 
+RECENCY = 5
+"""A plain mean would never shake off the returns of the first, bad policies, such as the cliff's −50,000."""
+
 
 @kernel
 def monte_carlo_control(
@@ -41,7 +44,7 @@ class MonteCarloControl(Control):
         super().__init__(config)
         self.episode = EpisodeBuffer.of(self.env.limit, self.mdp.observations, len(self.mdp.actions))
         self.every_visit: bool = self.options["visits"] == "every"
-        self.alpha = self.alpha.averaging(self.env)
+        self.alpha = self.alpha.averaging(self.env, RECENCY)
 
     def learn(self, env: Env) -> None:
         monte_carlo_control(env, self.Q, self.alpha, self.exploration, self.episode, self.every_visit)

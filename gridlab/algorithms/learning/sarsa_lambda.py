@@ -42,7 +42,8 @@ class SarsaLambda(Sarsa):
 
     def __init__(self, config: RunConfig) -> None:
         super().__init__(config)
-        self.traces = self.make_traces(self.Q)
+        decay, replacing = self.mdp.gamma * self.options["lambda"], self.options["traces"] == "replacing"
+        self.traces = Traces.of(self.env, decay, self.Q, replacing, greedy=True)
 
     def learn(self, env: Env) -> None:
         sarsa_lambda(env, self.Q, self.alpha, self.exploration, self.traces)

@@ -14,37 +14,47 @@ from gridlab.mdp import MDP, States
 from gridlab.numerals import number
 
 _RECENT = record("episode", "energy span drift")
+_DENSE_PATIENCE = 10.0
+"""Features that all cells share are slow to tell apart, so TD's α shrinks this much more slowly with them."""
 
 
 class StepSize(NamedTuple):
-    """The step size of a table of estimates."""
+    """The step size of a table of estimates. All but `given` and `decay` concern the automatic one."""
 
     given: float  # nan for automatic
     decay: float  # a factor for each step of the run
-    least: float  # of the automatic one
-    norm: float  # the largest |φ|², which the automatic one is divided by
-    averages: bool  # whether the automatic one is 1 / n
+    least: float
+    norm: float  # the largest |φ|², which it is divided by
+    patience: float  # the updates that count as one
+    recency: int  # if it averages, the c of c / (n + c − 1): 1 gives the mean, and more favours late targets
     updates: States  # [weight, column]
 
     @classmethod
     def of(cls, given: float | None, table: Estimates, decay: float = 1, least: float = 0) -> "StepSize":
-        w, norm = weights(table), table.phi.norm if isinstance(table, Linear) else 1.0
+        w, norm, patience = weights(table), 1.0, 1.0
+        if isinstance(table, Linear):
+            norm, patience = table.phi.norm, _DENSE_PATIENCE if 1 < table.phi.x.shape[1] == len(w) else 1.0
         updates = np.zeros((len(w), w.size // len(w)), np.int64)
-        return cls(math.nan if given is None else given, float(decay), float(least), norm, False, updates)
+        return cls(
+            math.nan if given is None else given, float(decay), float(least), norm, patience, 0, updates
+        )
 
-    def averaging(self, env: Env) -> "StepSize":
-        """With an automatic α of 1 / n. Where an estimate sums several weights, that would give no mean."""
-        return self._replace(averages=env.features is None or env.features.x.shape[1] == 1)
+    def averaging(self, env: Env, recency: int = 1) -> "StepSize":
+        """The step size for whole returns. Where an estimate sums several weights, it can't take a mean."""
+        averages = env.features is None or env.features.x.shape[1] == 1
+        return self._replace(patience=1.0, recency=recency if averages else 0)
 
     @property
     def rule(self) -> str:
         """The automatic one, in a few words."""
-        rule = (
-            "1 / n, for the mean of n returns"
-            if self.averages
-            else "from ½, it shrinks with each update of that value"
-        )
-        return rule if self.norm == 1 else f"{rule}, and is divided by the largest |φ|², {number(self.norm)}"
+        if self.recency == 1:
+            return "1 / n, for the mean of n returns"
+        if self.recency:
+            return (
+                f"{self.recency} / (n + {self.recency - 1}), for a mean that favours the later of n returns"
+            )
+        shrinking = "from ½, it shrinks with each update of that value"
+        return shrinking if self.norm == 1 else f"{shrinking}, and is divided by |φ|² = {number(self.norm)}"
 
 
 class ActorStepSize(NamedTuple):
@@ -84,7 +94,7 @@ def _decayed(env: Env, rate: float, decay: float) -> float:
 
 @inline
 def step_size(env: Env, alpha: StepSize, s: int, column: int) -> float:
-    """α for one update. The automatic one is ½ × 4H / (4H + n) after n updates, or else 1 / (n + 1).
+    """α for one update. The automatic one is ½ × 4H / (4H + n) after n updates, unless it averages.
 
     The horizon H is 1 / (1 − γ), or the mean length of an episode if that is less.
     With features, n counts the updates of the first weight that the estimate uses.
@@ -95,7 +105,11 @@ def step_size(env: Env, alpha: StepSize, s: int, column: int) -> float:
         n, episodes = alpha.updates[row, column], agent["episodes"] + 1.0
         alpha.updates[row, column] += 1
         steps = agent["steps"] if agent["steps"] * (1 - env.gamma) < episodes else episodes / (1 - env.gamma)
-        rate = 1 / (n + 1) if alpha.averages else max(2 * steps / (4 * steps + n * episodes), alpha.least)
+        if alpha.recency:
+            rate = alpha.recency / (n + alpha.recency)
+        else:
+            steps *= alpha.patience
+            rate = max(2 * steps / (4 * steps + n * episodes), alpha.least)
         if env.features is not None:
             rate /= alpha.norm
     return _decayed(env, rate, alpha.decay)

@@ -27,7 +27,8 @@ class TdLambda(Prediction):
 
     def __init__(self, config: RunConfig) -> None:
         super().__init__(config)
-        self.traces = self.make_traces(self.V)
+        decay, replacing = self.mdp.gamma * self.options["lambda"], self.options["traces"] == "replacing"
+        self.traces = Traces.of(self.env, decay, self.V, replacing)
 
     def learn(self, env: Env) -> None:
         td_lambda(env, self.V, self.pi, self.alpha, self.traces)

@@ -13,6 +13,8 @@ from gridlab.kernels.jit import inline, unsigned
 from gridlab.mdp import Floats, States
 
 _NEGLIGIBLE = 1e-12
+_NEGLIGIBLE_TO_A_CHOICE = 1e-200
+"""A greedy choice heeds the least difference between actions, so a trace on Q must last much longer."""
 _TIDYING = 16
 """The steps between two searches for traces that have become negligible."""
 
@@ -31,9 +33,12 @@ class Traces(NamedTuple):
     size: States  # [1]: how many are listed
 
     @classmethod
-    def of(cls, env: Env, decay: float, table: Estimates, replacing: bool = False) -> "Traces":
+    def of(
+        cls, env: Env, decay: float, table: Estimates, replacing: bool = False, greedy: bool = False
+    ) -> "Traces":
         w = weights(table)
-        lifetime = NEVER if decay == 1 else math.ceil(math.log(_NEGLIGIBLE, decay)) if decay else 1
+        least = _NEGLIGIBLE_TO_A_CHOICE if greedy else _NEGLIGIBLE
+        lifetime = NEVER if decay == 1 else math.ceil(math.log(least, decay)) if decay else 1
         columns, rows = w.size // len(w), 1 if env.features is None else env.features.x.shape[1]
         room = min(w.size, (lifetime + _TIDYING) * rows * columns)
         lists = np.zeros(room, np.int64), np.zeros(room), np.zeros(room, np.int64), np.zeros(1, np.int64)

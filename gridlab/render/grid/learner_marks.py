@@ -12,6 +12,7 @@ from gridlab.mdp import Floats
 from gridlab.render.grid.geometry import DETAILED, NUMBERED
 from gridlab.render.grid.routes import Route, greedy_routes
 from gridlab.render.grid.visible_cells import VisibleCells
+from gridlab.render.pins import named
 from gridlab.render.shapes import draw_circle, faded, fill_with, middle_of, pen, point, stroke_with
 
 _LANES = (0.3 + 0.3j, -0.3 - 0.3j, 0.39 + 0.39j, -0.39 - 0.39j)
@@ -107,16 +108,17 @@ def _routes(visible: VisibleCells) -> Iterator[LabelledRoutes]:
     scene, frame = visible.scene, visible.frame
     if not (frame and scene.show_arrows and frame.world.shape == visible.world.shape):
         return
-    own = next((pin for pin in scene.pins if pin.frame is frame and not visible.is_own), None)
-    if own:
-        yield LabelledRoutes(own.label, scene.colours.series[own.ink], greedy_routes(frame))
+    pins = named(scene.frame, scene.pins)[1:] if scene.frame else []
+    if visible.is_own:
+        beside = scene.beside.frame if scene.beside else None
+        pins = [pin for pin in pins if not pin.hidden and pin.frame is not beside]
     else:
+        pins = [pin for pin in pins if pin.frame is frame]
+    if visible.is_own or not pins:
         yield LabelledRoutes("greedy route", scene.colours.start_mark, greedy_routes(frame))
-    for pin in scene.pins if visible.is_own else ():
-        if pin.frame.world.shape == visible.world.shape and not (
-            scene.beside and scene.beside.frame is pin.frame
-        ):
-            yield LabelledRoutes(pin.label, scene.colours.series[pin.ink], greedy_routes(pin.frame))
+    for pin in pins:
+        if pin.frame.world.shape == visible.world.shape:
+            yield LabelledRoutes(pin.name, scene.colours.series[pin.ink], greedy_routes(pin.frame))
 
 
 def _sharing(visible: VisibleCells) -> Floats | None:

@@ -45,6 +45,7 @@ def test_a_pinned_route_is_on_the_runs_grid_until_it_has_its_own():
     ours, theirs = (frame_after("cliff-walking", name, "episode", 500) for name in ("sarsa", "q-learning"))
     pins = (Pin("the edge", theirs),)
     assert {"greedy route", "the edge"} <= {*legends(ours, pins=pins)[0]}
+    assert "the edge" not in legends(ours, pins=(pins[0]._replace(hidden=True),))[0]
     left, right = legends(ours, pins=pins, beside=RunBeside(theirs, "pinned"))
     assert "the edge" in right and "the edge" not in left
 
