@@ -10,7 +10,7 @@ import shutil
 import sys
 import tomllib
 
-from start import PINS, PYTHON, ROOT, VENV, install_system_packages, say, succeeds
+from start import PYTHON, ROOT, VENV, install_system_packages, pip_installs, say, succeeds
 
 RECIPE = ROOT / "packaging" / "bundle"
 WORK, DIST = ROOT / "build" / "bundle", ROOT / "dist"
@@ -28,8 +28,9 @@ def install() -> None:
     if not BUILD_PYTHON.exists():
         must("Making an environment", sys.executable, "-m", "venv", WORK / "venv")
     shutil.rmtree(ROOT / "build" / "lib", ignore_errors=True)  # setuptools would keep deleted modules there
-    pip = [BUILD_PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"]
-    must("Installing gridlab", *pip, "--constraint", PINS, "--requirement", RECIPE / "tools.txt", ROOT)
+    say("Installing gridlab…")
+    if not pip_installs(BUILD_PYTHON, "--no-compile", "--requirement", RECIPE / "tools.txt", ROOT):
+        sys.exit("Installing gridlab failed.")
 
 
 def archive() -> str:

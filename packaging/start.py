@@ -9,6 +9,7 @@ from __future__ import annotations
 import hashlib
 import importlib.util
 import os
+import platform
 import shlex
 import shutil
 import subprocess
@@ -19,6 +20,8 @@ ROOT = Path(__file__).resolve().parent.parent
 PINS = ROOT / "packaging" / "requirements.txt"
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# Only wheels: building numba or Qt from source needs tools that students don't have, and fails obscurely.
+PIP_INSTALL = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--only-binary=:all:")
 
 # What Qt needs on Debian and Ubuntu, and fonts.
 SYSTEM_PACKAGES = """
@@ -32,9 +35,18 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def succeeds(*command: object) -> bool:
+def succeeds(*command: object, silently: bool = False) -> bool:
     """Set-up writes to standard error, so that gridlab's own output stays clean."""
-    return subprocess.call([str(word) for word in command], stdout=sys.stderr) == 0
+    output = subprocess.DEVNULL if silently else sys.stderr
+    return subprocess.call([str(word) for word in command], stdout=output, stderr=output) == 0
+
+
+def pip_installs(python: Path, *arguments: object) -> bool:
+    """Install the pinned versions, or where those have no wheels the newest that fit this computer."""
+    if succeeds(python, *PIP_INSTALL, "--constraint", PINS, *arguments, silently=True):
+        return True
+    say("The pinned versions could not be installed. Trying the newest ones that fit this computer.")
+    return succeeds(python, *PIP_INSTALL, *arguments)
 
 
 def missing_system_packages() -> list[str]:
@@ -85,9 +97,14 @@ def install_gridlab(for_testing: bool) -> None:
     if not (has_pip or succeeds(sys.executable, "-m", "venv", "--clear", VENV)):
         sys.exit(f"Could not make a virtual environment in {VENV}.")
     project = f"{ROOT}[test,lint]" if for_testing else ROOT
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    if not succeeds(*pip, "--constraint", PINS, "--editable", project):
-        sys.exit("Could not install gridlab's packages. Check the network connection, and try again.")
+    if not pip_installs(PYTHON, "--editable", project):
+        if not has_pip:  # so that the next try can use another Python
+            shutil.rmtree(VENV, ignore_errors=True)
+        sys.exit(
+            f"Could not install gridlab's packages for Python {platform.python_version()} on "
+            f"{platform.system()}, {platform.machine()}. pip's own reason is above, and docs/installing.md "
+            "lists the systems that have them."
+        )
     stamp.write_text(wanted)
 
 

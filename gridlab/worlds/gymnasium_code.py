@@ -64,8 +64,10 @@ def gymnasium_code(world: BaseWorld) -> str:
     if schedule != (1, 0, 0):
         arguments.append(f"reward_schedule={schedule!r}")
     arguments.append(f"max_episode_steps={rules.time_limit or -1}")
+    is_recent = any(argument.startswith(("success_rate", "reward_schedule")) for argument in arguments)
+    remark = "  # 1.2.1 or later" if is_recent else ""
     body = "".join(f"    {argument},\n" for argument in arguments)
-    return f"import gymnasium as gym\n\nenv = gym.make(\n{body})\ngamma = {rules.gamma!r}\n"
+    return f"import gymnasium as gym{remark}\n\nenv = gym.make(\n{body})\ngamma = {rules.gamma!r}\n"
 
 
 def _tile_misfits(tile: Tile) -> Iterator[str]:

@@ -19,12 +19,14 @@ def start(tmp_path):
     spec = importlib.util.spec_from_file_location("start", ROOT / "packaging" / "start.py")
     start = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(start)
-    start.VENV, start.PYTHON, start.PINS, start.ran = tmp_path, tmp_path / "python", tmp_path / "pins", []
+    start.VENV, start.PINS, start.ran = tmp_path / "venv", tmp_path / "pins", []
+    start.PYTHON = start.VENV / "python"
     start.PINS.write_text("numpy==1")
 
-    def record(*command):
+    def record(*command, silently=False):
         start.ran.append(" ".join(map(str, command)))
-        start.PYTHON.touch(), (tmp_path / "pip").touch()
+        start.VENV.mkdir(exist_ok=True)
+        start.PYTHON.touch(), (start.VENV / "pip").touch()
         return True
 
     start.succeeds = record
@@ -54,12 +56,26 @@ def test_packages_are_installed_only_when_something_is_new(start):
     assert len(start.ran) == 4  # one environment, three installations
 
 
-def test_a_failed_installation_is_tried_again(start):
-    record, start.succeeds = start.succeeds, lambda *command: "pip" not in command
-    with pytest.raises(SystemExit, match="Could not install"):
-        start.install_gridlab(False)
-    start.succeeds = record
+def test_where_the_pins_do_not_fit_the_newest_wheels_are_installed(start):
+    record = start.succeeds
+    start.succeeds = lambda *command, **_: record(*command) and "--constraint" not in command
     start.install_gridlab(False)
+    pinned, newest = start.ran[1:]
+    assert "--constraint" in pinned and "--constraint" not in newest
+    assert "--only-binary=:all:" in pinned and "--only-binary=:all:" in newest
+
+
+@pytest.mark.parametrize("installed_before", [False, True])
+def test_a_failed_installation_removes_only_an_environment_that_it_made(start, installed_before):
+    record = start.succeeds
+    if installed_before:
+        start.install_gridlab(False)
+    start.succeeds = lambda *command, **_: record(*command) and "pip" not in command
+    with pytest.raises(SystemExit, match=r"for Python 3\.\d+.* pip's own reason is above"):
+        start.install_gridlab(True)
+    assert start.VENV.exists() == installed_before
+    start.succeeds = record
+    start.install_gridlab(True)
     assert "pip install" in start.ran[-1]
 
 
