@@ -1,6 +1,7 @@
 """Settings declared once: the forms, the flags, the files and the validation all come from an Option."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -9,6 +10,7 @@ from typing import Any, Literal
 from gridlab.errors import InputError, unknown
 
 Kind = Literal["number", "integer", "switch", "choice", "subset", "pair", "text"]
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _SWITCH_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -66,8 +68,8 @@ class Option:
     def _number(self, given: object) -> float:
         if isinstance(given, bool) or not isinstance(given, str | Real):
             raise self._refusal("a number", given)
+        above, slash, below = self._with_point(str(given).strip().replace("−", "-")).partition("/")
         try:
-            above, slash, below = str(given).replace("−", "-").partition("/")
             value = float(above) / (float(below) if slash else 1)
         except (ValueError, ZeroDivisionError):
             raise self._refusal("a number, such as 0.5 or 1/3", given) from None
@@ -76,6 +78,15 @@ class Option:
         if not self.low <= value <= self.high:
             raise self._refusal(f"from {self.low:g} to {self.high:g}", given)
         return value
+
+    def _with_point(self, text: str) -> str:
+        """A comma is a decimal point, or sets thousands apart. One that could be either is refused."""
+        if not _THOUSANDS.fullmatch(text):
+            return text.replace(",", ".")
+        plain, decimal = text.replace(",", ""), text.replace(",", ".")
+        if self.kind == "number" and decimal.count(".") == 1:
+            raise InputError(f"{self.name} could be {plain} or {decimal}: write one of those, not {text!r}")
+        return plain
 
     def _integer(self, given: object) -> int:
         if not (value := self._number(given)).is_integer():

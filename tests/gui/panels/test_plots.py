@@ -27,9 +27,9 @@ def pick(pane, text):
 def type_range(user, pane, *texts):
     pick(pane, "Range…")
     dialog = user.window.findChildren(RangeDialog)[-1]
-    for box, text in zip([box for pair in dialog.boxes for box in pair], texts, strict=False):
+    for box, text in zip([field.box for pair in dialog.limits for field in pair], texts, strict=False):
         box.selectAll()
-        user.qtbot.keyClicks(box.lineEdit(), text)
+        user.qtbot.keyClicks(box, text)
     dialog.confirm.click()
     return dialog
 
@@ -98,7 +98,7 @@ def test_a_typed_range_outlasts_steps_and_is_exported(cell_plot, tmp_path):
 
 @pytest.mark.parametrize(
     ("texts", "complaint"),
-    [(("6", "2"), "smaller number"), (("1,000",), "not a number"), (("0", "1e200"), "within")],
+    [(("6", "2"), "smaller number"), (("1,000",), "1000 or 1.000"), (("0", "1e200"), "to 1e+100")],
 )
 def test_a_bad_range_is_refused(cell_plot, texts, complaint):
     user, pane = cell_plot
