@@ -5,9 +5,9 @@ from pathlib import Path
 
 from gridlab.cli.arguments import rules_from, tiles_from
 from gridlab.coursework.lessons import LESSONS, check_steps, load_lesson
-from gridlab.errors import within
+from gridlab.errors import InputError, within
 from gridlab.formats.loading import BUNDLED, load_draft
-from gridlab.gui.app.start import main, read_asking
+from gridlab.gui.app.start import last_file, main, read_asking
 from gridlab.gui.model.interpreter import claim_process
 from gridlab.worlds.base import BaseWorld
 
@@ -18,7 +18,7 @@ def run(arguments: Namespace) -> int:
 
         print(f"gridlab {version('gridlab')}")
         return 0
-    name = arguments.world or BUNDLED[0]
+    name = arguments.world or _file_to_reopen(arguments) or BUNDLED[0]
 
     def read(answers: dict[str, str]) -> BaseWorld:
         pairs = [tiles_from(arguments), *map("=".join, answers.items())]
@@ -29,3 +29,14 @@ def run(arguments: Namespace) -> int:
         check_steps(world)
     claim_process()
     return main(world, None if name in (*BUNDLED, *LESSONS) else Path(name))
+
+
+def _file_to_reopen(arguments: Namespace) -> str:
+    """The last file, if it still opens. Rules and tiles that are given alone are for the default world."""
+    if rules_from(arguments) or tiles_from(arguments) or not (name := last_file()):
+        return ""
+    try:
+        check_steps(load_draft(name))
+    except InputError:
+        return ""
+    return name

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextCharFormat, QTextLayout, QTextOption
 
+from gridlab.render.keys import native_keys
 from gridlab.render.shapes import fill_with
 from gridlab.render.tex import Formula, typeset_tex
 from gridlab.render.text import font
@@ -36,7 +37,7 @@ def blocks_of(text: str) -> list[TextBlock]:
     """As in Markdown, a block goes on until a blank line or the next bullet."""
     blocks: list[TextBlock] = []
     continues = False
-    for line in _TEX.sub(lambda tex: tex[0].replace("\n", " "), text[:MOST_TEXT]).split("\n"):
+    for line in _TEX.sub(lambda tex: tex[0].replace("\n", " "), native_keys(text[:MOST_TEXT])).split("\n"):
         if bullet := _BULLET.match(line):
             blocks.append(TextBlock(line[bullet.end() :].strip(), bulleted=True))
         elif line.strip() and continues:

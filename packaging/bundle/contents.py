@@ -25,6 +25,22 @@ WITH_DATA = ("gridlab", "latex2mathml", "ziamath")
 WITH_METADATA = ("gridlab", "latex2mathml")
 """Those that look up their own version."""
 
+_WORLD_TYPE = "org.gridlab.world"
+MAC_FILE_TYPE = {
+    "CFBundleDocumentTypes": [
+        {"CFBundleTypeRole": "Editor", "LSHandlerRank": "Owner", "LSItemContentTypes": [_WORLD_TYPE]}
+    ],
+    "UTExportedTypeDeclarations": [
+        {
+            "UTTypeIdentifier": _WORLD_TYPE,
+            "UTTypeDescription": "gridlab world",
+            "UTTypeConformsTo": ["public.plain-text"],
+            "UTTypeTagSpecification": {"public.filename-extension": ["gridlab"]},
+        }
+    ],
+}
+"""The entries of Info.plist by which macOS opens .gridlab files with the app."""
+
 UNUSED_MODULES = [
     *("tkinter", "setuptools", "pkg_resources", "pydoc_data", "readline", "sqlite3", "ssl", "_hashlib"),
     *("PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtUiTools", "numba.cuda", "numba.tests"),

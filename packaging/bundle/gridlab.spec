@@ -53,6 +53,7 @@ if MAC:
         icon=str(icon),
         bundle_identifier="org.gridlab.gridlab",
         version=version("gridlab"),
+        info_plist=contents.MAC_FILE_TYPE,
     )
 else:
     shutil.copy(licences, folder.name)

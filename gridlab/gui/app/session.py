@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from gridlab.coursework.lessons import LESSONS
 from gridlab.errors import InputError
 from gridlab.formats.loading import BUNDLED, load
+from gridlab.gui.app.application import Application
 from gridlab.gui.app.recovery import LostWork, find_lost_work
 from gridlab.gui.app.window import Window
 from gridlab.gui.dialogs.base import MessageDialog
@@ -36,11 +37,18 @@ def run_session(world: BaseWorld | None, path: Path | None) -> None:
         return
     with reporting_errors(), tuned_interpreter(), _ending_on_interrupt():
         open_window(world, path)
+        if isinstance(application := QApplication.instance(), Application):
+            application.open_file = _open_offered
         loop = QEventLoop()
         while windows:
             windows[0].closed.connect(loop.quit)
             loop.exec()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def _open_offered(path: Path) -> None:
+    if windows:
+        windows[-1].files.open(path)
 
 
 def _has_event_loop() -> bool:

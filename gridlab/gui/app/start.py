@@ -23,6 +23,14 @@ def main(world: BaseWorld | None = None, path: Path | None = None) -> int:
     return 0
 
 
+def last_file() -> str:
+    """The file that was open when the app was last closed, if any."""
+    check_libraries()
+    from gridlab.gui.model.settings import recall
+
+    return recall("last_file", "")
+
+
 def read_asking(read: Callable[[dict[str, str]], BaseWorld]) -> BaseWorld:
     """Read a world, with a dialog for any unknown symbols. If it gets no answer, their error stands."""
     try:
@@ -41,8 +49,8 @@ def read_asking(read: Callable[[dict[str, str]], BaseWorld]) -> BaseWorld:
 
 def _start_qt() -> None:
     check_libraries()
-    from PySide6.QtWidgets import QApplication
+    from gridlab.gui.app.application import Application
 
-    if not QApplication.instance():
+    if not Application.instance():
         check_display()
-        QApplication(["gridlab"]).setDesktopFileName("gridlab")
+        Application(["gridlab"]).setDesktopFileName("gridlab")

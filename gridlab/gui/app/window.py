@@ -194,6 +194,7 @@ class Window(QMainWindow):
             self.files.after_keeping_work(self._close_anyway)
             return
         self._remember_layout()
+        remember("last_file", str(self.workspace.document.path or ""))
         self.workspace.playback.close()
         self.autosave.close()
         self.closed.emit()

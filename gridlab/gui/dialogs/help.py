@@ -22,6 +22,7 @@ from gridlab.gui.dialogs.base import Dialog, Role
 from gridlab.gui.widgets.basics import described, hbox, plain_list
 from gridlab.gui.widgets.menus import Action, Menu, keyed
 from gridlab.gui.widgets.theme import THEME
+from gridlab.render.keys import native_keys
 
 FIRST_PAGE = "app.md"
 _ON_THE_CANVAS = (
@@ -42,7 +43,7 @@ class KeysDialog(Dialog):
 
     def __init__(self, parent: QWidget, menus: Sequence[Menu]) -> None:
         super().__init__(parent, "Keys", 600)
-        groups = {"On the canvas": list(_ON_THE_CANVAS)}
+        groups = {"On the canvas": [(what, native_keys(keys)) for what, keys in _ON_THE_CANVAS]}
         for menu in menus:
             groups[_plain(menu.text)] = [_key_row(action) for action in keyed([menu])]
         columns: list[list[str]] = [[], [], []]

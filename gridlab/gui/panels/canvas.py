@@ -14,6 +14,7 @@ from gridlab.gui.widgets.basics import button, hbox, label, styled, vbox
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.segmented import Segment, Segmented
 from gridlab.gui.widgets.wrapped import WrappedLabel
+from gridlab.render.keys import native_keys
 from gridlab.render.text import BOLD, font
 
 _ARROWS = (
@@ -94,7 +95,7 @@ class CanvasPanel(QWidget):
             self.banner.say(f"This world can't run yet: {problem}.", "problem")
         else:
             link = view.offer.label if view.offer and view.offer.notice == view.notice else ""
-            self.banner.say(view.notice, "chosen", link)
+            self.banner.say(native_keys(view.notice), "chosen", link)
         self.notes.words.setVisible(self.banner.isHidden())
 
     def _dismiss(self) -> None:

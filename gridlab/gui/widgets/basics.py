@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from gridlab.gui.widgets.theme import set_icon
+from gridlab.render.keys import native_keys
 
 Widget = TypeVar("Widget", bound=QWidget)
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | int | None
@@ -70,7 +71,7 @@ def described(widget: Widget, name: str, tip: str) -> Widget:
 
 def tooltip(text: str) -> str:
     wrapping = "pre-wrap" if len(text) > 70 else "pre"
-    return f"<p style='white-space: {wrapping}'>{escape(text)}</p>" if text else ""
+    return f"<p style='white-space: {wrapping}'>{escape(native_keys(text))}</p>" if text else ""
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:

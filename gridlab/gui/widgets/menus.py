@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
+from gridlab.render.keys import native_keys, with_second_key
+
 
 @dataclass(frozen=True)
 class Action:
@@ -21,7 +23,8 @@ class Action:
 
     @property
     def shortcuts(self) -> list[QKeySequence]:
-        return [QKeySequence(key) for key in ((self.keys,) if isinstance(self.keys, str) else self.keys)]
+        keys = (self.keys,) if isinstance(self.keys, str) else self.keys
+        return [QKeySequence(each) for key in keys for each in with_second_key(key)]
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ class _MenuItem(QAction):
         super().__init__(row.text, menu)
         self._row = row
         self.setShortcuts(row.shortcuts)
-        self.setToolTip(row.tip)
+        self.setToolTip(native_keys(row.tip))
         self.setCheckable(row.checked is not None)
         self.triggered.connect(self._run)
         menu.aboutToShow.connect(self.refresh)
