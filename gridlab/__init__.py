@@ -13,17 +13,22 @@ if TYPE_CHECKING:
     from gridlab.runs.run import Run
     from gridlab.worlds.base import BaseWorld
     from gridlab.worlds.generators import new
+    from gridlab.worlds.imports import from_arrays, from_gymnasium
+    from gridlab.worlds.table import TableWorld
     from gridlab.worlds.world import World
 
-__all__ = ["InputError", "Run", "World", "check", "experiment", "load", "new", "show", "solve"]
+__all__ = ["InputError", "Run", "TableWorld", "World", "check", "experiment", "from_arrays", "from_gymnasium", "load", "new", "show", "solve"]
 
 # Each name loads on first use, so that the window can show before numba and scipy do.
 _HOMES = {
     "InputError": "errors",
     "World": "worlds.world",
+    "TableWorld": "worlds.table",
     "Run": "runs.run",
     "check": "coursework.answers",
     "experiment": "experiments.api",
+    "from_arrays": "worlds.imports",
+    "from_gymnasium": "worlds.imports",
     "load": "formats.loading",
     "new": "worlds.generators",
     "solve": "runs.result",

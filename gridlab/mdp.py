@@ -1,10 +1,6 @@
-"""A finite MDP as immutable arrays.
+"""A finite MDP: its dynamics, where its episodes begin, and what its states and actions are called."""
 
-An action picks an outcome by a small table of chances, and each outcome has one next state. States that
-behave alike share a table, so a million cells cost little more than their successors.
-"""
-
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,18 +8,37 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.errors import InputError
+from gridlab.models import (
+    ACTING,
+    END,
+    EXIT,
+    GOAL,
+    HOLE,
+    VOID,
+    Bools,
+    DenseModel,
+    Floats,
+    Model,
+    States,
+    frozen,
+)
 
-Floats = NDArray[np.float64]
-Bools = NDArray[np.bool_]
-States = NDArray[np.int64]
+__all__ = [
+    "ACTING",
+    "END",
+    "EXIT",
+    "GOAL",
+    "HOLE",
+    "MDP",
+    "VOID",
+    "Bools",
+    "Floats",
+    "Model",
+    "States",
+    "frozen",
+]
+
 Cell = tuple[int, int]
-
-# A state's role. Those up to EXIT are live: they have transitions, and are backed up.
-ACTING = 0
-EXIT = 1  # a goal or hole that pays on leaving: every action is the same last step
-GOAL = 2
-HOLE = 3
-VOID = 4  # a wall or cliff, where the agent never stands
 
 DIRECTIONS = ("left", "down", "right", "up")
 MOVES = ((0, -1), (1, 0), (0, 1), (-1, 0))
@@ -34,24 +49,16 @@ def on_grid(cell: Cell, shape: tuple[int, int]) -> bool:
     return 0 <= cell[0] < shape[0] and 0 <= cell[1] < shape[1]
 
 
-def action_title(action: str) -> str:
-    """'← left', 'rock', or for a number of cars 'move −2'."""
-    if action.lstrip("-").isdigit():
-        return f"move {action.replace('-', '−')}"
+def action_title(action: str, noun: str) -> str:
+    """'← left', 'rock', or for a number its noun too: 'move −2'."""
+    if action.removeprefix("-").isdigit():
+        return f"{noun} {action_name(action)}"
     return f"{ARROWS.get(action, '')} {action}".strip()
 
 
-class Model(NamedTuple):
-    """The arrays that kernels read."""
-
-    successor: NDArray[np.uint32]  # [state, outcome]; a state that is not live leads to itself
-    table: NDArray[np.uint32]  # [state]
-    chance: Floats  # [table, action, outcome]
-    action_reward: Floats  # [table, action]
-    outcome_reward: Floats  # [table, outcome]; a step pays the sum of the two parts
-    reward: Floats  # [table, action]: a step's expected reward; -inf where the action is barred
-    role: NDArray[np.uint8]  # [state]
-    gamma: float
+def action_name(action: str) -> str:
+    """The name, with a real minus sign if it is a negative number."""
+    return action.replace("-", "−") if action[1:].isdigit() and action[0] == "-" else action
 
 
 class Transition(NamedTuple):
@@ -63,37 +70,6 @@ class Transition(NamedTuple):
     ends: bool
 
 
-def make_model(
-    successor: NDArray[Any],
-    table: NDArray[Any],
-    chance: Floats,
-    action_reward: Floats,
-    outcome_reward: Floats,
-    role: NDArray[Any],
-    gamma: float,
-    allowed: Bools | bool = True,
-) -> Model:
-    """Give the arrays the types that kernels are compiled for, and add the expected rewards."""
-    expected = action_reward + np.einsum("tao,to->ta", chance, outcome_reward)
-    return Model(
-        frozen(successor, np.uint32),
-        frozen(table, np.uint32),
-        frozen(chance, np.float64),
-        frozen(action_reward, np.float64),
-        frozen(outcome_reward, np.float64),
-        frozen(np.where(allowed, expected, -np.inf), np.float64),
-        frozen(role, np.uint8),
-        float(gamma),
-    )
-
-
-def frozen(array: NDArray[Any], dtype: type[np.generic] | None = None) -> NDArray[Any]:
-    """A view that can't be written to, so that threads and checkpoints can share it."""
-    view = np.ascontiguousarray(array, dtype).view()
-    view.flags.writeable = False
-    return view
-
-
 @dataclass(frozen=True, eq=False)
 class MDP:
     """State `row * columns + column` is a cell. Exits lead to further states, which are not drawn."""
@@ -102,12 +78,17 @@ class MDP:
     shape: tuple[int, int]
     actions: tuple[str, ...]
     starts: States
-    """Episodes begin on one of these, uniformly."""
+    """Episodes begin on one of these."""
     time_limit: int = 0
     alias: NDArray[np.int16] | None = None
     """For each state, the number of the look that it shares with others, or -1."""
     falls: Bools | None = None
-    """[table, outcome]: whether the agent lands on a hole or a cliff."""
+    """Shaped like the outcomes' rewards: whether the agent lands on a hole or a cliff."""
+    start_chances: Floats = field(default_factory=lambda: frozen(np.zeros(0)))
+    """One for each of `starts`, or none if they are all equal."""
+    names: tuple[str, ...] = ()
+    """In a table world, each state's. Its states are the cells of one row."""
+    action_noun: str = "action"
 
     @property
     def gamma(self) -> float:
@@ -125,6 +106,36 @@ class MDP:
     def live(self) -> States:
         """The states that are backed up, row by row."""
         return np.flatnonzero(self.model.role <= EXIT)
+
+    @cached_property
+    def terminal(self) -> Bools:
+        """[state]: whether an episode ends there."""
+        return np.asarray((self.model.role > EXIT) & (self.model.role != VOID))
+
+    @property
+    def has_end(self) -> bool:
+        return bool(self.terminal.any())
+
+    @property
+    def start(self) -> Floats:
+        """[state]: the chance of beginning there."""
+        start = np.zeros(self.states)
+        start[self.starts] = self.start_chances if len(self.start_chances) else 1 / len(self.starts)
+        return start
+
+    def draw_starts(self, random: "np.random.Generator", count: int) -> States:
+        return random.choice(self.starts, count, p=self.start_chances if len(self.start_chances) else None)
+
+    def start_value(self, values: Floats) -> float:
+        """The mean over the starts. Starts worth ∞ and starts worth −∞ cancel, chance for chance."""
+        values = values[self.starts]
+        weights, infinite = (
+            self.start_chances if len(self.start_chances) else np.ones(len(values)),
+            np.isinf(values),
+        )
+        if abs(balance := (np.sign(values) * weights)[infinite].sum()) > 1e-12 * weights[infinite].sum():
+            return float(np.copysign(np.inf, balance))
+        return float((values * weights)[~infinite].sum() / weights.sum())
 
     @cached_property
     def observation(self) -> States:
@@ -150,14 +161,33 @@ class MDP:
 
         A tuple's length is part of its type, so loops over a grid's four by four are unrolled.
         """
-        _, actions, outcomes = self.model.chance.shape
-        if actions == outcomes == 4:
+        if self.model.chance.shape[1:] == (4, 4):
             return (0, 1, 2, 3), (0, 1, 2, 3)
-        return np.arange(actions), np.arange(outcomes)
+        outcomes = self.model.chance.shape[2] if isinstance(self.model, DenseModel) else 0
+        return np.arange(len(self.actions)), np.arange(outcomes)
+
+    @property
+    def sweep_cost(self) -> int:
+        """The terms that one sweep sums."""
+        model = self.model
+        return (
+            model.successor.size * len(self.actions)
+            if isinstance(model, DenseModel)
+            else len(model.chance) + model.reward.size
+        )
+
+    def successors(self, state: int) -> NDArray[np.uint32]:
+        """Where each of a state's moves leads."""
+        return self.model.successor[self.model.moves_from(state)]
 
     def allowed(self, states: States | slice = slice(None)) -> Bools:
         """[state, action]: which actions can be taken."""
-        return np.isfinite(self.model.reward)[self.model.table[states]]
+        tables = self.model.table[states]
+        return (
+            np.isfinite(self.model.reward[tables])
+            if len(tables) < len(self.model.reward)
+            else np.isfinite(self.model.reward)[tables]
+        )
 
     def uniform_policy(self) -> Floats:
         """[state, action]: equal chances for the actions that can be taken."""
@@ -171,9 +201,25 @@ class MDP:
             raise InputError(f"a state is a whole number from 0 to {self.states - 1:,}, not {state!r:.60}")
         return int(self.model.role[state])
 
+    @property
+    def noun(self) -> str:
+        """What a sentence calls a state."""
+        return "state" if self.names else "cell"
+
+    def worded(self, text: str) -> str:
+        """One of gridlab's own sentences about cells, as it reads for this world."""
+        if not self.names:
+            return text
+        return text.replace("cell", "state").replace("Cell", "State").replace("row by row", "in order")
+
     def place_name(self, state: int) -> str:
-        """'(2, 3)', or 'the end' for the state that an exit leads to."""
+        """A state's own name, or '(2, 3)', or 'the end' for the state that an exit leads to."""
+        if self.names:
+            return self.names[state]
         return str(self.cell(state)) if state < self.cells else "the end"
+
+    def action_title(self, action: int) -> str:
+        return action_title(self.actions[action], self.action_noun)
 
     def cell(self, state: int) -> Cell:
         return divmod(int(state), self.shape[1])
@@ -195,11 +241,9 @@ class MDP:
         model = self.model
         if model.role[state] > EXIT:
             return [Transition(1.0, int(state), 0.0, True)]
-        table = model.table[state]
-        rewards = model.action_reward[table, action] + model.outcome_reward[table]
-        ways = zip(model.successor[state].tolist(), rewards.tolist(), strict=True)
+        successors, chances, rewards = (each.tolist() for each in model.outcomes(state, action))
         merged: dict[tuple[int, float], float] = {}
-        for way, chance in zip(ways, model.chance[table, action].tolist(), strict=True):
+        for way, chance in zip(zip(successors, rewards, strict=True), chances, strict=True):
             if chance > 0:
                 merged[way] = merged.get(way, 0.0) + chance
         return [

@@ -8,7 +8,7 @@ from typing import Any
 from gridlab.coursework.moments import Moment, read_moment
 from gridlab.coursework.step_worlds import WORLD_KEYS, same_world, step_world, world_keys
 from gridlab.errors import InputError, within
-from gridlab.formats.loading import bundled_text
+from gridlab.formats.disk import bundled_text
 from gridlab.formats.toml_text import edited, read_toml
 from gridlab.formats.world_file import parse_world
 from gridlab.worlds.base import BaseWorld

@@ -15,9 +15,10 @@ from gridlab.formats.world_file import world_from_table, world_table
 from gridlab.mdp import Cell
 from gridlab.options import Option
 from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.table import TableWorld
 from gridlab.worlds.world import World
 
-_REBUILDING_KEYS = ("map", "policy", "tiles", "car_rental")
+_REBUILDING_KEYS = ("map", "policy", "tiles", "table", "car_rental", "gambler")
 WORLD_KEYS = ("world", *_REBUILDING_KEYS, "paint", "rules", "run")
 _MOST_PAINTED = 12
 """With more cells changed than this, the whole map is written."""
@@ -69,6 +70,9 @@ def same_world(one: BaseWorld, other: BaseWorld) -> bool:
 
 
 def cell_of(world: BaseWorld, given: object) -> Cell:
+    """A step's cell, from [row, column] or a table world's name for a state."""
+    if isinstance(world, TableWorld) and isinstance(given, str) and given in world.index:
+        return 0, world.index[given]
     (row, column), (rows, columns) = _CELL.parse(given), world.shape
     if not world.holds((row, column)):
         raise InputError(f"the cell {row, column} is off the {rows}×{columns} map")

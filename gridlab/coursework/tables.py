@@ -39,6 +39,7 @@ def save_table(
     with replacing(path) as temporary:
         if suffix == ".npz":
             arrays = {name: table_of(frame, name) for name in ([table] if table else TABLES)}
+            arrays |= {"states": np.array(frame.mdp.names)} if frame.mdp.names else {}
             with temporary.open("wb") as archive:
                 np.savez(archive, actions=np.array(frame.mdp.actions), **arrays)  # type: ignore[arg-type]
         else:
@@ -67,15 +68,18 @@ def table_of(frame: Frame, table: str) -> np.ndarray[Any, Any]:
 def _csv_rows(
     frame: Frame, table: str, progress: Callable[[float], None] | None
 ) -> Iterator[Iterable[object]]:
-    """Only numbers and gridlab's own words are written, so no cell can be taken for a formula."""
-    numbers = table_of(frame, table)
-    names = numbers.dtype.names or ()
+    """A grid's values stand as the grid does. Any other table has headings, and a row for each state."""
+    mdp, numbers = frame.mdp, table_of(frame, table)
+    names, labels = numbers.dtype.names or (), tuple[str, ...]()
     if table == "trace":
         yield names
         numbers = np.column_stack([numbers[name] for name in names])
+    elif mdp.names:
+        yield ("state", *(["value"] if table == "values" else map(as_text, mdp.actions)))
+        numbers, labels = numbers.reshape(mdp.states, -1), tuple(map(as_text, mdp.names))
     elif table != "values":
-        yield ("row", "column", *frame.mdp.actions)
-        cells = np.indices(frame.mdp.shape).reshape(2, -1).T
+        yield ("row", "column", *mdp.actions)
+        cells = np.indices(mdp.shape).reshape(2, -1).T
         numbers = np.hstack([cells, numbers.reshape(len(cells), -1)])
     step = max(1, _CHUNK // numbers.shape[1])
     for start in range(0, len(numbers), step):
@@ -84,7 +88,14 @@ def _csv_rows(
         fields = _fields(numbers[start : start + step])
         if "kind" in names:
             fields[:, names.index("kind")] = [_KINDS[kind] for kind in fields[:, names.index("kind")]]
+        if labels:
+            fields = np.column_stack([np.array(labels[start : start + step], object), fields])
         yield from fields.tolist()
+
+
+def as_text(name: str) -> str:
+    """A user's name for a CSV, with an apostrophe in front if a spreadsheet would take it for a formula."""
+    return f"'{name}" if name[0] in "=+-@" and not name[1:].isdigit() else name
 
 
 def _fields(numbers: Floats) -> np.ndarray[Any, Any]:

@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from gridlab.exact.objectives import LONG_RUN
 from gridlab.kernels.jit import inline, kernel
+from gridlab.kernels.moves import first_move, moves_from, outcomes_of
 from gridlab.mdp import MDP, Floats, Model, States, frozen
 
 
@@ -26,9 +27,10 @@ class BandOrder(NamedTuple):
     def of(cls, mdp: MDP) -> "BandOrder":
         states, place = mdp.live, np.full(mdp.states, -1)
         place[states] = np.arange(len(states))
-        ahead = place[mdp.model.successor[states]]
-        sources, outcomes = np.nonzero(ahead >= 0)
-        targets = ahead[sources, outcomes]
+        model, live = mdp.model, place >= 0
+        sources, targets = (
+            place[ends] for ends in model.edges(live[model.successor] & model.at_source(live))
+        )
         links = csr_array((np.ones(len(sources)), (sources, targets)), (len(states),) * 2)
         ordered = states[reverse_cuthill_mckee(links)]
         place[ordered] = np.arange(len(states))
@@ -46,19 +48,22 @@ class BandedObjective(NamedTuple):
 
     model: Model
     starts: States
+    weights: Floats  # of the starts
     band: BandOrder
     discounted: bool  # whether it is made of values, not of rewards
     averaged: bool  # whether it is over all states, not from the start
-    flow: Floats  # [place, outcome]: the policy's chances
+    flow: Floats  # each move's chance under the policy
     rows: Floats
     sums: Floats  # [place, 2]
 
     @classmethod
     def of(cls, mdp: MDP, band: BandOrder, objective: str) -> "BandedObjective":
-        widths = mdp.model.successor.shape[1], 2 * band.width + 1, 2
-        flow, rows, sums = (np.empty((len(band.states), width)) for width in widths)
+        flow = np.empty(mdp.model.successor.size)
+        rows, sums = (np.empty((len(band.states), width)) for width in (2 * band.width + 1, 2))
         kind = objective != "average-reward", objective != "start-value"
-        return cls(mdp.model, frozen(mdp.starts), band, *kind, flow, rows, sums)
+        return cls(
+            mdp.model, frozen(mdp.starts), frozen(mdp.start[mdp.starts]), band, *kind, flow, rows, sums
+        )
 
 
 @kernel
@@ -66,13 +71,14 @@ def exact_objective(objective: BandedObjective, policy: Floats) -> float:
     """J of a policy, [state, action]. An average is the total of the rewards or values, per step."""
     model, band, flow, sums = objective.model, objective.band, objective.flow, objective.sums
     for place, state in enumerate(band.states):
-        table = model.table[state]
-        flow[place] = sums[place, 0] = 0.0
+        table, moves = model.table[state], moves_from(model, state)
+        flow[moves.start : moves.stop] = sums[place, 0] = 0.0
         for action in range(policy.shape[1]):
             if policy[state, action] > 0:
                 sums[place, 0] += policy[state, action] * model.reward[table, action]
-                for outcome in range(flow.shape[1]):
-                    flow[place, outcome] += policy[state, action] * model.chance[table, action, outcome]
+                chances, first = outcomes_of(model, state, action)[1], first_move(model, state, action)
+                for outcome in range(len(chances)):
+                    flow[first + outcome] += policy[state, action] * chances[outcome]
     for wanted, gamma in (
         (objective.discounted, min(model.gamma, 1 - 1e-15)),
         (objective.averaged, LONG_RUN),
@@ -81,10 +87,10 @@ def exact_objective(objective: BandedObjective, policy: Floats) -> float:
             sums[:, 1] = 1.0
             _solve(model, band, flow, gamma, objective.rows, sums)
     total = steps = 0.0
-    for start in objective.starts:
-        total += sums[band.place[start], 0]
-        steps += sums[band.place[start], 1]
-    return total / (steps if objective.averaged else len(objective.starts))
+    for index, start in enumerate(objective.starts):
+        total += objective.weights[index] * sums[band.place[start], 0]
+        steps += objective.weights[index] * sums[band.place[start], 1]
+    return total / steps if objective.averaged else total
 
 
 @inline
@@ -101,10 +107,10 @@ def _solve(model: Model, band: BandOrder, flow: Floats, gamma: float, rows: Floa
         for column in range(len(row)):
             row[column] = 0.0
         row[width] = 1 - gamma
-        for outcome in range(flow.shape[1]):
-            ahead = band.place[model.successor[band.states[place], outcome]]
+        for move in moves_from(model, band.states[place]):
+            ahead = band.place[model.successor.flat[move]]
             if ahead != place:
-                row[width + (ahead - place if ahead >= 0 else 0)] += gamma * flow[place, outcome]
+                row[width + (ahead - place if ahead >= 0 else 0)] += gamma * flow[move]
     for place in range(size):
         reach = min(width, size - 1 - place)
         row = rows[place, width : width + reach + 1]

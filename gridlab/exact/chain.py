@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridlab.exact import linear
-from gridlab.exact.graph import FAR, UNDERFLOW, Progress, outcome_chances, steps_from, steps_to
+from gridlab.exact.graph import FAR, UNDERFLOW, Progress, steps_from, steps_to
 from gridlab.exact.values import LongRun, ValueFunction
 from gridlab.mdp import EXIT, MDP, Bools, Floats, States
 
@@ -32,21 +32,25 @@ class Chain:
     def __init__(self, mdp: MDP, policy: Floats, gamma: float, progress: Progress) -> None:
         self.mdp, self.gamma, self.progress, self._policy = mdp, gamma, progress, policy
         self.live = mdp.model.role <= EXIT
-        self.chance = outcome_chances(mdp, policy)
-        """[state, outcome]"""
+        self.chance = mdp.model.move_chances(policy)
+        """Each move's."""
 
     @cached_property
     def reward_size(self) -> Floats:
         """A step's expected reward with every term made positive."""
-        return self._expected(np.abs(self.mdp.model.action_reward), np.abs(self.mdp.model.outcome_reward))
+        model = self.mdp.model
+        return self._expected(np.abs(model.action_reward), np.abs(model.move_rewards()))
 
     @cached_property
     def reward(self) -> Floats:
-        return self._expected(self.mdp.model.action_reward, self.mdp.model.outcome_reward)
+        return self._expected(self.mdp.model.action_reward, self.mdp.model.move_rewards())
 
-    def _expected(self, by_action: Floats, by_outcome: Floats) -> Floats:
-        table = self.mdp.model.table
-        expected: Floats = np.einsum("so,so->s", self.chance, by_outcome.take(table, axis=0))
+    def step_mean(self, by_move: Floats | Bools) -> Floats:
+        """[state]: the expectation over its moves."""
+        return self.mdp.model.state_sums(self.chance, by_move)
+
+    def _expected(self, by_action: Floats, by_move: Floats) -> Floats:
+        table, expected = self.mdp.model.table, self.step_mean(by_move)
         if by_action.any():
             expected[self.live] += np.einsum("sa,sa->s", self._policy[self.live], by_action[table[self.live]])
         return expected
@@ -54,7 +58,7 @@ class Chain:
     @cached_property
     def start(self) -> Floats:
         """[state]: the chance of beginning there."""
-        return np.bincount(self.mdp.starts, minlength=self.mdp.states) / len(self.mdp.starts)
+        return self.mdp.start
 
     @cached_property
     def steps_from_start(self) -> States:
@@ -159,7 +163,9 @@ class Chain:
         from scipy.sparse.csgraph import connected_components
 
         component = connected_components(linear.sparse(self.mdp, self.chance), connection="strong")[1]
-        leaves = ((component[self.mdp.model.successor] != component[:, None]) & (self.chance > 0)).any(axis=1)
+        leaves = (
+            self.step_mean(component[self.mdp.model.successor] != self.mdp.model.at_source(component)) > 0
+        )
         states = np.flatnonzero(self.live & (np.bincount(component, leaves) == 0)[component])
         _, firsts, loop = np.unique(component[states], return_index=True, return_inverse=True)
         loops = self._anchored(states[firsts], states, loop)
@@ -170,14 +176,14 @@ class Chain:
         return loops
 
     def _anchored(self, anchors: States, states: States, loop: States) -> _Loops:
-        weights, leak = self.chance.copy(), np.where(self.live, 0.0, 1.0)
-        weights[anchors], leak[anchors] = 0, 1
+        model, anchored = self.mdp.model, np.zeros(self.mdp.states, np.bool_)
+        anchored[anchors] = True
+        onward = np.broadcast_to(model.at_source(anchored), self.chance.shape)
+        weights, leak = np.where(onward, 0.0, self.chance), np.where(self.live & ~anchored, 0.0, 1.0)
         solver = linear.solver(self.mdp, weights, leak, self.progress)
         if not len(anchors):
             return _Loops(solver)
-        ahead = np.bincount(
-            self.mdp.model.successor[anchors].ravel(), self.chance[anchors].ravel(), len(leak)
-        )
+        ahead = np.bincount(model.successor[onward], self.chance[onward], len(leak))
         visits = solver.solve(np.asarray(ahead, np.float64), transposed=True)[states]
         share = np.maximum(visits / np.bincount(loop, visits)[loop], 1e-290)  # a rare cost is still a cost
         return _Loops(solver, anchors, states, loop, share)

@@ -12,7 +12,7 @@ import numpy as np
 from gridlab.mdp import Cell, States
 
 _LEAF_HEIGHT = 4
-_HUB = 16  # a state with more ways in than this, such as the start beside a cliff, is the end to choose
+_HUB = 16  # a state with more ways in or out than this, as the start beside a cliff has, is the end to choose
 
 
 class Dissection(NamedTuple):
@@ -28,7 +28,8 @@ def dissect(shape: Cell, component: States, sources: States, targets: States) ->
     row, column = np.divmod(np.arange(len(component)), shape[1])
     code = _spread(row + column) << 1 | _spread(row - column + shape[1])
 
-    weight = np.bincount(targets, minlength=len(code)) // _HUB << 48 | code
+    ways = np.maximum(*(np.bincount(ends, minlength=len(code)) for ends in (sources, targets)))
+    weight = (ways // _HUB).clip(max=1 << 14) << 48 | code
     chosen = np.where(weight[sources] > weight[targets], sources, targets)
     height = np.full(len(code), _LEAF_HEIGHT)
     np.maximum.at(height, chosen, np.frexp(code[sources] ^ code[targets])[1].astype(np.int64))

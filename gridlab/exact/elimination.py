@@ -120,7 +120,7 @@ def _factor(cut: Dissection, moves: _Moves, leak: Floats, progress: Progress) ->
     if offset[-1] > _MOST_FACTORS:
         raise InputError(
             f"an exact answer would take {16 * offset[-1] / 1e9:,.0f} GB of memory, "
-            "because winds and portals join so many distant cells; make the world smaller or the winds weaker"
+            "because moves join so many distant states; make the world smaller, or any winds weaker"
         )
     factors = _Factors(offset, later_members, np.empty(offset[-1]), np.empty(offset[-1]), leak)
 

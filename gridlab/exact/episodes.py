@@ -6,7 +6,7 @@ import numpy as np
 
 from gridlab.exact import linear
 from gridlab.exact.chain import FOR_EVER, Chain
-from gridlab.mdp import GOAL, HOLE, MDP, Floats, States
+from gridlab.mdp import END, GOAL, HOLE, Floats, States
 
 _STEPPING = 1e8  # states × steps to follow one by one, before looking for a short cut
 _DENSE = 1000  # states
@@ -23,28 +23,27 @@ class Outcomes(NamedTuple):
     reward: float
     """Undiscounted. This and `steps` are expectations."""
 
-
-def start_value(mdp: MDP, values: Floats) -> float:
-    """The mean over the starts. Starts worth ∞ and starts worth −∞ cancel one for one."""
-    values = values[mdp.starts]
-    infinite = np.isinf(values)
-    if balance := np.sign(values[infinite]).sum():
-        return float(np.copysign(np.inf, balance))
-    return float(values[~infinite].sum() / len(values))
+    @property
+    def end(self) -> float:
+        """The chance of an end that is neither a goal nor a hole."""
+        rest = 1 - self.goal - self.hole - self.unfinished
+        return rest if rest > 1e-12 else 0.0
 
 
 def outcomes(chain: Chain) -> Outcomes:
     """For a chain with no discount."""
     mdp, paid = chain.mdp, _paid(chain)
     if mdp.time_limit:
-        goal, hole, steps, reward = _within(chain, paid, mdp.time_limit)
+        goal, hole, steps, reward, end = _within(chain, paid, mdp.time_limit)
     else:
-        goal, hole, steps = (chain.start @ chain.total(each) for each in paid[:3])
+        goal, hole, steps, end = (
+            chain.start @ chain.total(each) if each.any() else 0 for each in paid[[0, 1, 2, 4]]
+        )
         steps = np.inf if steps > FOR_EVER or len(chain.loops_in_reach) else steps
-        reward = start_value(mdp, chain.values)
-    goal, hole = np.clip([goal, hole], 0, 1)
-    unfinished = 1 - goal - hole if mdp.time_limit or steps == np.inf else 0
-    return Outcomes(*map(float, (goal, hole, unfinished * (unfinished > 1e-14), steps, reward)))
+        reward = mdp.start_value(chain.values)
+    goal, hole, end = np.clip([goal, hole, end], 0, 1)
+    unfinished = 1 - goal - hole - end if mdp.time_limit or steps == np.inf else 0
+    return Outcomes(*map(float, (goal, hole, unfinished if unfinished > 1e-14 else 0, steps, reward)))
 
 
 def goal_chances(chain: Chain) -> dict[float, float]:
@@ -53,12 +52,12 @@ def goal_chances(chain: Chain) -> dict[float, float]:
     It is empty unless goals pay differently.
     """
     model = chain.mdp.model
-    role, pays = model.role[model.successor], model.outcome_reward[model.table]
-    arrives = (role == GOAL) & chain.live[:, None]
+    role, pays = model.role[model.successor], model.move_rewards()
+    arrives = (role == GOAL) & model.at_source(chain.live)
     rewards = np.unique(pays[arrives])[::-1]
     if not 1 < len(rewards) <= _MOST_GOALS:
         return {}
-    paid = np.array([np.einsum("so,so->s", chain.chance, arrives & (pays == each)) for each in rewards])
+    paid = np.array([chain.step_mean(arrives & (pays == each)) for each in rewards])
     if limit := chain.mdp.time_limit:
         totals = _within(chain, np.concatenate([_paid(chain), paid]), limit)[-len(paid) :]
     else:
@@ -67,10 +66,10 @@ def goal_chances(chain: Chain) -> dict[float, float]:
 
 
 def _paid(chain: Chain) -> Floats:
-    """[(goal, hole, steps, reward), state]: what one step adds to each, on average."""
+    """[(goal, hole, steps, reward, end), state]: what one step adds to each, on average."""
     role = chain.mdp.model.role[chain.mdp.model.successor]
-    ends = [np.einsum("so,so->s", chain.chance, role == end) for end in (GOAL, HOLE)]
-    return np.array([*ends, chain.live, chain.reward])
+    goal, hole, end = (chain.step_mean(role == each) for each in (GOAL, HOLE, END))
+    return np.array([goal, hole, chain.live, chain.reward, end])
 
 
 def _within(chain: Chain, paid: Floats, limit: int) -> Floats:
@@ -101,7 +100,7 @@ def _within(chain: Chain, paid: Floats, limit: int) -> Floats:
 def _by_doubling(chain: Chain, states: States, moves: Floats, paid: Floats, limit: int) -> Floats:
     """By repeated squaring of `moves`, which is between `states`: all that an episode can visit."""
     moves = np.pad(moves, (0, 1))
-    moves[:, -1] = np.append(paid[0, states] + paid[1, states], 1)  # the end, so that rows sum to 1
+    moves[:, -1] = np.append(paid[[0, 1, 4]].sum(axis=0)[states], 1)  # the end, so that rows sum to 1
     visits, block = np.zeros(len(moves)), np.append(chain.start[states], 0)
     for bit in range(limit.bit_length()):  # `moves` makes 2^bit steps, and `block` holds their visits
         chain.progress(bit / limit.bit_length())

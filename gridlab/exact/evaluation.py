@@ -1,13 +1,15 @@
 """The exact consequences of following a policy. Nothing here knows the optimum."""
 
 from gridlab.exact.chain import Chain
-from gridlab.exact.episodes import Outcomes, goal_chances, outcomes, start_value
+from gridlab.exact.episodes import Outcomes, goal_chances, outcomes
 from gridlab.exact.graph import FAR, Progress
-from gridlab.exact.relaxation import relax_policy
+from gridlab.exact.relaxation import Relaxed, relax_policy
 from gridlab.exact.values import ValueFunction
 from gridlab.mdp import MDP, Bools, Floats
+from gridlab.models import SparseModel
 
-_HUGE = 50_000  # states, above which backups may beat elimination, in time and in memory
+_HUGE = 50_000  # a grid's states, above which backups may beat elimination, in time and in memory
+_LARGE = 1000  # a table's, whose moves may lead anywhere
 
 
 class _Relay:
@@ -37,18 +39,22 @@ class PolicyEvaluator:
         self.report.listener = listener
 
     def evaluate(self, policy: Floats) -> ValueFunction:
-        quick = relax_policy(self.mdp, policy, self.report) if self.mdp.states > _HUGE else None
+        quick = self._by_backups(policy)
         if quick and not len(quick.trapped):
             return ValueFunction(self.mdp, quick.values)
         return self.chain(policy, self.mdp.gamma).value_function()
 
     def values_of(self, policy: Floats) -> Floats:
-        if self.mdp.states > _HUGE and (quick := relax_policy(self.mdp, policy, self.report)):
+        if quick := self._by_backups(policy):
             return quick.values
         return self.chain(policy, self.mdp.gamma).values
 
+    def _by_backups(self, policy: Floats) -> Relaxed | None:
+        least = _LARGE if isinstance(self.mdp.model, SparseModel) else _HUGE
+        return relax_policy(self.mdp, policy, self.report) if self.mdp.states > least else None
+
     def start_value(self, values: Floats) -> float:
-        return start_value(self.mdp, values)
+        return self.mdp.start_value(values)
 
     def outcomes(self, policy: Floats) -> Outcomes:
         """From the start, within the time limit."""

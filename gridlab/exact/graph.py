@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from gridlab.kernels.jit import kernel
-from gridlab.mdp import EXIT, MDP, Bools, Floats, States
+from gridlab.mdp import MDP, Bools, States
 
 Progress = Callable[[float], None]
 """Told the share of the work that is done. It may raise, to cancel."""
@@ -16,31 +16,16 @@ UNDERFLOW = 1e-300
 """Smaller values count as 0. Soon after it, floats lose their digits and stop shrinking."""
 
 
-def outcome_chances(mdp: MDP, policy: Floats | Bools) -> Floats:
-    """[state, outcome] under a policy; 0 where the state is not live."""
-    model = mdp.model
-    chance = np.empty(model.successor.shape)
-    for first in range(0, mdp.states, 1 << 14):  # the tables of all states at once would be large
-        part = slice(first, first + (1 << 14))
-        shares = np.where((model.role[part] <= EXIT)[:, None], policy[part], 0.0)
-        chance[part] = (shares[:, None] @ model.chance.take(model.table[part], axis=0))[:, 0]
-    return chance
-
-
 def steps_from(mdp: MDP, possible: Bools, origins: Bools) -> States:
-    """The fewest steps from any origin to each state, by the outcomes that are `possible[state, outcome]`."""
-    sources, targets = _edges(mdp, possible)
+    """The fewest steps from any origin to each state, by the moves that are `possible`."""
+    sources, targets = mdp.model.edges(possible)
     return _distances(sources, targets, origins)
 
 
 def steps_to(mdp: MDP, possible: Bools, destinations: Bools) -> States:
     """The fewest steps from each state to any destination."""
-    sources, targets = _edges(mdp, possible)
+    sources, targets = mdp.model.edges(possible)
     return _distances(targets, sources, destinations)
-
-
-def _edges(mdp: MDP, possible: Bools) -> tuple[States, States]:
-    return np.flatnonzero(possible) // possible.shape[1], mdp.model.successor[possible].astype(np.int64)
 
 
 def _distances(sources: States, targets: States, origins: Bools) -> States:

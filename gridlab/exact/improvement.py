@@ -17,6 +17,7 @@ from gridlab.exact.chain import Chain
 from gridlab.exact.graph import Progress
 from gridlab.exact.relaxation import toll
 from gridlab.exact.values import ValueFunction
+from gridlab.kernels.bellman import certain
 from gridlab.mdp import MDP, Floats, States
 
 _ROUNDING = 2e-14  # of the size of the terms in a sum
@@ -26,7 +27,7 @@ _TIE = 1e-12
 class _Test(NamedTuple):
     """A way to compare actions."""
 
-    worth: Floats  # [state, outcome]
+    worth: Floats  # of each move
     size: Floats  # of the terms behind each worth
     rewarded: bool = False  # whether the step's reward counts too
 
@@ -44,7 +45,7 @@ def policy_iteration(mdp: MDP, choice: States, progress: Progress) -> tuple[Valu
             progress(1 - 0.9 ** (done + share))
 
         report(0)
-        chain = Chain(mdp, np.eye(len(mdp.actions))[choice], mdp.gamma, report)
+        chain = Chain(mdp, certain(choice, len(mdp.actions)), mdp.gamma, report)
         record[chain.gain - _TIE * chain.gain_size > best_gain] = -np.inf  # a new gain has a new bias
         if not (chain.bias - _TIE * chain.bias_size > record).any():
             # So that changes made by rounding alone come to an end, and soon if they go in a circle.
@@ -88,15 +89,15 @@ def _tests(chain: Chain, fine: bool) -> Iterator[_Test]:
 
 def _fine_test(chain: Chain) -> _Test | None:
     """Solve again for what rounding left out. None if episodes are so long that this is no finer."""
-    successor, bias = chain.mdp.model.successor, chain.bias
-    rise = bias[successor] - bias[:, None]
-    ahead = chain.gamma * np.einsum("so,so->s", chain.chance, rise) - (1 - chain.gamma) * bias
+    model, successor, bias = chain.mdp.model, chain.mdp.model.successor, chain.bias
+    rise = bias[successor] - model.at_source(bias)
+    ahead = chain.gamma * chain.step_mean(rise) - (1 - chain.gamma) * bias
     residual = chain.reward - chain.gain + ahead
     blur = chain.total(np.abs(residual))
     if (blur > chain.bias_size).any():
         return None
     rest = chain.total(residual)
-    rise += rest[successor] - rest[:, None]
+    rise += rest[successor] - model.at_source(rest)
     blur += 1e-12 * chain.bias_size + chain.average(chain.bias_size)
     return _Test(rise, np.abs(rise) + blur[successor], rewarded=True)
 
@@ -106,9 +107,7 @@ def _leads(chain: Chain, choice: States, test: _Test) -> tuple[Floats, Floats]:
     model, chosen = chain.mdp.model, (np.arange(len(choice)), choice)
     q = np.where(np.isfinite(model.reward) & test.rewarded, model.reward, 0.0).take(model.table, axis=0)
     size = np.abs(q) + 1e-290
-    for action in range(q.shape[1]):
+    for total, amounts in ((q, test.worth), (size, test.size)):
         chain.progress(1)
-        chance = (model.gamma * model.chance[:, action]).take(model.table, axis=0)
-        q[:, action] += np.einsum("so,so->s", chance, test.worth)
-        size[:, action] += np.einsum("so,so->s", chance, test.size)
+        total += model.gamma * model.action_means(amounts)
     return q - q[chosen][:, None], size + size[chosen][:, None]

@@ -1,4 +1,4 @@
-"""The equations x = b + Wx, where W holds a weight for each outcome of each state."""
+"""The equations x = b + Wx, where W holds a weight for each move."""
 
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from gridlab.exact.graph import Progress
 from gridlab.mdp import MDP, Floats
+from gridlab.models import SparseModel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -28,7 +29,7 @@ class Inverse(NamedTuple):
 
 def is_small(mdp: MDP) -> bool:
     """Whether dense matrices are quick. They need no scipy and no kernel, so the first answer comes soon."""
-    return mdp.states <= max(SMALL, mdp.model.successor.shape[1])
+    return mdp.states <= SMALL or mdp.states**2 <= mdp.model.successor.size
 
 
 def solver(mdp: MDP, weights: Floats, leak: Floats, progress: Progress) -> Solver:
@@ -57,8 +58,8 @@ def inverse(mdp: MDP, weights: Floats, leak: Floats) -> Inverse | None:
 
 
 def dense(mdp: MDP, weights: Floats) -> Floats:
-    """[state, next state] from [state, outcome]."""
-    entries = mdp.model.successor + mdp.states * np.arange(mdp.states)[:, None]
+    """[state, next state] from a weight for each move."""
+    entries = mdp.model.successor + mdp.model.at_source(mdp.states * np.arange(mdp.states))
     summed = np.bincount(entries.ravel(), weights.ravel(), mdp.states**2)
     return np.asarray(summed, np.float64).reshape(mdp.states, mdp.states)
 
@@ -66,8 +67,12 @@ def dense(mdp: MDP, weights: Floats) -> Floats:
 def sparse(mdp: MDP, weights: Floats) -> "csr_array":
     from scipy.sparse import csr_array
 
-    first = np.arange(0, weights.size + 1, weights.shape[1], dtype=np.int32)
-    targets = mdp.model.successor.astype(np.int32).ravel()
+    model = mdp.model
+    if isinstance(model, SparseModel):
+        first = model.first[:: len(mdp.actions)].astype(np.int32)
+    else:
+        first = np.arange(0, weights.size + 1, weights.shape[1], dtype=np.int32)
+    targets = model.successor.astype(np.int32).ravel()
     matrix = csr_array((weights.flatten(), targets, first), (mdp.states, mdp.states))
     matrix.sum_duplicates()
     matrix.eliminate_zeros()

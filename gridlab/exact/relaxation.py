@@ -1,4 +1,4 @@
-"""Solves a large grid by backups alone, where their last changes bound the error that is left.
+"""Solves a large world by backups alone, where their last changes bound the error that is left.
 
 If no backup would change a value by more than a share δ of it, the value is wrong by about δ times the number
 of steps that matter to it. The discount bounds that number, and so does a toll on every step.
@@ -13,10 +13,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.exact.graph import FAR, UNDERFLOW, Progress, outcome_chances, steps_to
+from gridlab.exact.graph import FAR, UNDERFLOW, Progress, steps_to
+from gridlab.exact.sweeping import swept
 from gridlab.exact.wavefront import Wavefront, fits
-from gridlab.kernels.bellman import as_sets, evenly
-from gridlab.mdp import EXIT, MDP, Bools, Floats, States, make_model
+from gridlab.kernels.bellman import evenly, row_counts
+from gridlab.mdp import EXIT, MDP, Bools, Floats, Model, States
+from gridlab.models import SparseModel, dense_model, sparse_model
 
 _LONGEST = 1e7  # steps that can matter, for six digits to be right
 _BUDGET = 3000  # backups for each cell, after which policy iteration is the better bet
@@ -37,10 +39,13 @@ def relax(
     mdp: MDP, progress: Progress, earlier: Relaxed | None = None, budget: int = _BUDGET
 ) -> Relaxed | None:
     """The optimal values; None if this method can't vouch for them, or needs more than its budget."""
+    live, discounted = mdp.model.role <= EXIT, (1 - mdp.gamma) * _LONGEST >= 9
+    if isinstance(mdp.model, SparseModel) and discounted:
+        values = swept(mdp.model, _tolerance(mdp), budget, progress)
+        return None if values is None else Relaxed(values, live, 1.0, 0)
     if not fits(mdp):
         return None
-    live = mdp.model.role <= EXIT
-    if (1 - mdp.gamma) * _LONGEST >= 9:
+    if discounted:
         return _settled(mdp, live, _never_arriving(mdp, live), progress, earlier, budget)
 
     if (cost := toll(mdp)) <= 0:
@@ -65,23 +70,40 @@ def relax(
 
 def relax_policy(mdp: MDP, policy: Floats, progress: Progress) -> Relaxed | None:
     """A policy's values, as the optimum of the MDP whose only action is to follow it."""
-    if not fits(mdp):
+    model = mdp.model
+    if isinstance(model, SparseModel):
+        follows: Model = _following_moves(model, policy)
+    elif fits(mdp):
+        follows = _following_tables(mdp, policy)
+    else:
         return None
-    model, sets = mdp.model, as_sets(policy > 0)
+    return relax(replace(mdp, model=follows, actions=("follow",)), progress, budget=_BUDGET // 3)
+
+
+def _following_moves(model: SparseModel, policy: Floats) -> SparseModel:
+    chance = model.move_chances(policy)
+    paid, taken = (policy * model.action_reward).sum(axis=1, keepdims=True), chance > 0
+    moves = *model.edges(taken), chance[taken]
+    return sparse_model(*moves, paid, model.outcome_reward[taken], model.role, model.gamma)
+
+
+def _following_tables(mdp: MDP, policy: Floats) -> Model:
+    model, taken = mdp.model, policy > 0
     # States that split evenly between the same actions share a table. Any other needs its own.
-    own = np.flatnonzero((as_sets(policy != evenly(mdp, sets)) != 0) & (model.role <= EXIT))
-    kinds = model.table.astype(np.int64) << 4 | sets
+    own = np.flatnonzero((row_counts(policy != evenly(taken)) > 0) & (model.role <= EXIT))
+    kinds = model.table.astype(np.int64) << 4
+    for action, column in enumerate(taken.T):
+        kinds |= column.view(np.uint8) << action
     kinds[own] = kinds.max() + 1 + np.arange(len(own))
     examples = np.zeros(kinds.max() + 1, np.int64)
     examples[kinds[mdp.live]] = mdp.live
     tables = model.table[examples]
     shares = np.where((model.role[examples] <= EXIT)[:, None], policy[examples], 0.0)
-    chance = outcome_chances(mdp, policy)[examples, None]
+    chance = model.only(examples).move_chances(policy[examples])[:, None]
     paid = (shares * model.action_reward[tables]).sum(axis=1, keepdims=True)
-    follows = make_model(
+    return dense_model(
         model.successor, kinds, chance, paid, model.outcome_reward[tables], model.role, mdp.gamma
     )
-    return relax(replace(mdp, model=follows, actions=("follow",)), progress, budget=_BUDGET // 3)
 
 
 def guess(mdp: MDP, progress: Progress, values: Floats | None = None) -> tuple[Floats, bool]:
@@ -99,8 +121,14 @@ def toll(mdp: MDP) -> float:
     """The least that a step costs, unless it ends the episode."""
     model = mdp.model
     goes_on = (model.role <= EXIT)[model.successor]
-    rewards = model.outcome_reward + model.action_reward.max(axis=1, keepdims=True)
-    return -float(rewards.take(model.table, axis=0).max(where=goes_on, initial=-1e200))
+    rewards = model.move_rewards()
+    if model.action_reward.any():
+        rewards = rewards + model.at_source(model.action_reward.max(axis=1)[model.table])
+    return -float(rewards.max(where=goes_on, initial=-1e200))
+
+
+def _tolerance(mdp: MDP) -> float:
+    return min(max(1e-10 * (1 - mdp.gamma), 1e-14), 1e-12)
 
 
 def _never_arriving(mdp: MDP, live: Bools) -> float:
@@ -115,7 +143,7 @@ def _never_arriving(mdp: MDP, live: Bools) -> float:
 def _settled(
     mdp: MDP, live: Bools, low: float, progress: Progress, earlier: Relaxed | None, budget: int
 ) -> Relaxed | None:
-    tolerance = min(max(1e-10 * (1 - mdp.gamma), 1e-14), 1e-12)
+    tolerance = _tolerance(mdp)
     if earlier is not None and len(earlier.live) == len(live):
         values, edited = earlier.values.copy(), np.flatnonzero(live != earlier.live)
         values[edited] = low * live[edited]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.kernels.bellman import TIE, ActionSets, as_sets, best_sets, q_table
-from gridlab.mdp import MDP, Floats, States, frozen
+from gridlab.kernels.bellman import TIE, best_table, q_table
+from gridlab.mdp import MDP, Bools, Floats, States, frozen
 
 
 class LongRun(NamedTuple):
@@ -24,22 +24,23 @@ class ValueFunction:
     def __init__(self, mdp: MDP, values: Floats, long_run: LongRun | None = None) -> None:
         self.mdp, self.values, self.long_run = mdp, values, long_run
 
-    def best_sets(self, states: States, tolerance: float = TIE) -> ActionSets:
-        """For each of the given states, the actions that are tied for best."""
-        best = best_sets(self.mdp, self.values, states, tolerance)
+    def best(self, states: States, tolerance: float = TIE) -> Bools:
+        """[state, action]: whether the action is tied for best."""
+        best = best_table(self.mdp, self.values, states, tolerance)
         if self.long_run:
-            endless = np.isinf(self.values[self.mdp.model.successor[states]]).any(axis=1)
+            part = self.mdp.model.only(states)
+            endless = np.unique(part.edges(np.isinf(self.values)[part.successor])[0])
             best[endless] = self._best_in_the_long_run(self.long_run, states[endless], tolerance)
         return best
 
-    def _best_in_the_long_run(self, long_run: LongRun, states: States, tolerance: float) -> ActionSets:
+    def _best_in_the_long_run(self, long_run: LongRun, states: States, tolerance: float) -> Bools:
         """Of the actions that lead to the best gain, those with the best bias (Howard's rule).
 
         The gain alone would let the agent dawdle for ever on its way to the loop that pays.
         """
         model, best = self.mdp.model, self.mdp.allowed(states)
-        paid = np.abs(model.action_reward) + np.einsum(
-            "tao,to->ta", model.chance, np.abs(model.outcome_reward)
+        paid = model.with_rewards(np.abs(model.action_reward), np.abs(model.outcome_reward)).reward.clip(
+            min=0
         )
         free = np.zeros_like(model.reward)
         for values, reward, size in ((long_run.gain, free, free), (long_run.bias, model.reward, paid)):
@@ -48,7 +49,7 @@ class ValueFunction:
                 axis=1, initial=0
             )
             best = q >= (q.max(axis=1) - margin)[:, None]
-        return as_sets(best)
+        return best
 
     def _look_ahead(self, reward: Floats, values: Floats, states: States) -> Floats:
         """q with other expected rewards."""

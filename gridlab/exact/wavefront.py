@@ -64,8 +64,7 @@ class _Leaps(NamedTuple):
 
 
 def fits(mdp: MDP) -> bool:
-    _, actions, outcomes = mdp.model.chance.shape
-    return bool(actions <= outcomes == 4)
+    return len(mdp.actions) <= 4 and mdp.model.successor.shape[1:] == (4,)
 
 
 class Wavefront:

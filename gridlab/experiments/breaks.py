@@ -38,7 +38,7 @@ def find_breaks(
         progress((low - span.low) / width)
         mdp = world.with_rules(**{span.rule: value}).mdp
         solver = ExactSolver(mdp, solver, lambda _: progress((low - span.low) / width))
-        return solver.optimum.best_sets(np.flatnonzero(mdp.model.role == ACTING))
+        return solver.optimum.best(np.flatnonzero(mdp.model.role == ACTING))
 
     # The ends are left out: at γ = 1, say, the best policy can differ from that of every smaller γ.
     low, breaks = span.low + near, list[float]()

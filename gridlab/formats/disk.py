@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -47,6 +48,11 @@ def with_plain_newlines(text: str) -> str:
 
 def read_text(path: PathName) -> str:
     return decode(read_bytes(path))
+
+
+def bundled_text(folder: str, name: str) -> str:
+    """The text of a world or lesson that comes with gridlab."""
+    return (files("gridlab.resources") / folder / f"{name}.gridlab").read_text(encoding="utf-8")
 
 
 @contextmanager

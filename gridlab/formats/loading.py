@@ -3,14 +3,15 @@
 import re
 from difflib import get_close_matches
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from gridlab.errors import InputError, UnknownSymbolsError, within
-from gridlab.formats.disk import PathName, read_text
+from gridlab.formats.disk import PathName, bundled_text, read_text, with_plain_newlines
 from gridlab.formats.plain_map import plain_map_world
+from gridlab.formats.table_keys import csv_world
 from gridlab.formats.toml_text import read_toml
+from gridlab.formats.transition_text import has_headings
 from gridlab.formats.world_file import SUFFIX, is_world_path, parse_world, with_policy_file
 from gridlab.worlds.alphabet import Meanings
 from gridlab.worlds.base import BaseWorld
@@ -33,16 +34,22 @@ BUNDLED = (
     "aliased-gridworld",
     "jacks-car-rental",
     "rock-paper-scissors",
+    "recycling-robot",
+    "student-mdp",
+    "forest",
+    "gamblers-problem",
+    "one-step-mdp",
+    "maximization-bias",
 )
 
-_WORLD_FILE_LINE = re.compile(r"[\r\n][ \t]*(?:format[ \t]*=[ \t]*\d|\[(?:rules\]|run\]|tiles\.))")
+_WORLD_FILE_LINE = re.compile(r"[\r\n][ \t]*(?:format[ \t]*=[ \t]*\d|\[(?:rules\]|run\]|table\]|tiles\.))")
 
 
 def load(source: PathName, /, tiles: Meanings | None = None, **rules: object) -> World | Any:
-    """Open a bundled world, a world file or a plain map. Keywords override its rules.
+    """Open a bundled world, a world file, a plain map or a CSV of transitions. Keywords override its rules.
 
     `tiles` says what a plain map's foreign symbols stand for, as {"w": "#"} does.
-    The result is a World unless it is car rental or rock-paper-scissors, which are other BaseWorlds.
+    The result is a World if it is painted, and otherwise another BaseWorld, such as a TableWorld.
     """
     world = load_draft(source, tiles).with_rules(**rules)
     with within(source):
@@ -59,6 +66,8 @@ def load_draft(source: PathName, tiles: Meanings | None = None) -> BaseWorld:
             if tiles:
                 raise InputError("--tiles is for plain maps, and this world defines its own tiles")
             return with_policy_file(parse_world(text), lambda file: path.absolute().parent / file)
+        if has_headings(with_plain_newlines(text[:100_000])):
+            return csv_world(text)
         try:
             return plain_map_world(text, tiles)
         except UnknownSymbolsError as error:
@@ -75,11 +84,6 @@ def is_world_text(text: str) -> bool:
 @cache
 def bundled_titles() -> dict[str, str]:
     return {name: read_toml(bundled_text("worlds", name))["title"] for name in BUNDLED}
-
-
-def bundled_text(folder: str, name: str) -> str:
-    """The text of a world or lesson that comes with gridlab."""
-    return (files("gridlab.resources") / folder / f"{name}{SUFFIX}").read_text(encoding="utf-8")
 
 
 def _file_text(path: Path) -> str:

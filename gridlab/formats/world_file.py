@@ -10,17 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.errors import InputError, UnknownSymbolsError, unknown, within
-from gridlab.formats.disk import MAX_FILE_BYTES, PathName, replacing, with_plain_newlines
+from gridlab.formats.disk import MAX_FILE_BYTES, PathName, bundled_text, replacing, with_plain_newlines
+from gridlab.formats.table_keys import table_keys, table_world
 from gridlab.formats.toml_comments import comments_in
 from gridlab.formats.toml_text import Table, edited, read_toml, table_in
 from gridlab.options import Option
 from gridlab.worlds.alphabet import Alphabet
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.car_rental import CarRental
-from gridlab.worlds.rock_paper_scissors import RockPaperScissors
+from gridlab.worlds.gambler import Gambler
 from gridlab.worlds.rows import ARROW_SYMBOLS, SymbolRow, check_shape, is_rectangle, lines_of, write_rows
 from gridlab.worlds.rules import RULE_OPTIONS, Rules
 from gridlab.worlds.spacing import typed_rows
+from gridlab.worlds.table import TableWorld
 from gridlab.worlds.tiles import BUILT_IN, TILE_OPTIONS, Tile
 from gridlab.worlds.world import NO_ARROW, World
 
@@ -29,7 +31,10 @@ FORMAT = 2
 SUFFIX = ".gridlab"
 MAX_STEPS = 500
 
-_UNPAINTED: dict[str, type[BaseWorld]] = {"car_rental": CarRental, "rock_paper_scissors": RockPaperScissors}
+_BY_PARAMETERS: dict[str, type[BaseWorld]] = {"car_rental": CarRental, "gambler": Gambler}
+_LATER_PARAMETERS = ("free_moves", "parking_cost", "free_parking")
+"""Written only where they are used, so that any other car rental opens in older versions too."""
+_UNPAINTED = ("table", *_BY_PARAMETERS, "rock_paper_scissors")
 _PAINTED_KEYS = ("map", "policy", "tiles")
 _KEYS = (
     "format",
@@ -91,7 +96,7 @@ def _check_keys(table: Mapping[str, Any]) -> None:
             raise unknown("key", key, _KEYS)
     kinds = [key for key in ("map", *_UNPAINTED) if key in table]
     if not kinds:
-        raise InputError('there is no map: write map = """, its rows and """ above the first [table]')
+        raise InputError('there is no map: write map = """, its rows and """ at the top, or a [table]')
     others = [key for key in (*_PAINTED_KEYS, *kinds) if key in table and key != kinds[-1]]
     if kinds != ["map"] and others:
         raise InputError(f"a world with [{kinds[-1]}] can't also have {others[0]}")
@@ -100,7 +105,13 @@ def _check_keys(table: Mapping[str, Any]) -> None:
 def _unpainted_world(table: Mapping[str, Any]) -> BaseWorld:
     key = next(key for key in _UNPAINTED if key in table)
     with within(f"[{key}]"):
-        return _UNPAINTED[key]().with_parameters(**table_in(table, key))
+        keys = table_in(table, key)
+        if key == "table":
+            return table_world(keys)
+        if key in _BY_PARAMETERS:
+            return _BY_PARAMETERS[key]().with_parameters(**keys)
+        game = read_toml(bundled_text("worlds", "rock-paper-scissors"))["table"]
+        return table_world(game).with_parameters(**keys)
 
 
 def _painted_world(table: Mapping[str, Any]) -> World:
@@ -168,16 +179,15 @@ def world_table(world: BaseWorld, typed: Mapping[str, Any] | None = None) -> Tab
         if world.arrows is not None:
             table["policy"] = "\n".join([*write_rows(world.arrows + 1, "." + ARROW_SYMBOLS), ""])
         table |= {"rules": rules, "tiles": _tile_tables(world.tiles, typed.get("tiles", {}))}
-    else:
-        key = next(key for key, kind in _UNPAINTED.items() if isinstance(world, kind))
-        table |= {key: world.parameters, "rules": rules}
-    table |= {
-        "run": world.run,
-        "check": world.check_options,
-        "experiment": world.experiment,
-        "steps": world.steps,
-    }
-    return {key: _plain(value) for key, value in table.items() if value or key in _UNPAINTED}
+    elif key := next((key for key, kind in _BY_PARAMETERS.items() if isinstance(world, kind)), None):
+        spelled = dict.fromkeys(name for name in world.parameters if name not in _LATER_PARAMETERS)
+        parameters = _differences(world, type(world), world.parameter_options, spelled | typed.get(key, {}))
+        table |= {key: parameters, "rules": rules}
+    elif isinstance(world, TableWorld):
+        table |= {"table": table_keys(world, typed.get("table", {})), "rules": rules}
+    table |= {"run": world.run, "check": world.check_options}
+    table |= {"experiment": world.experiment, "steps": world.steps}
+    return {key: _plain(value) for key, value in table.items() if value}
 
 
 def _tile_tables(tiles: tuple[Tile, ...], typed: Mapping[str, Any]) -> Table:

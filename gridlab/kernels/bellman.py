@@ -8,12 +8,11 @@ from numba import types
 from numpy.typing import NDArray
 
 from gridlab.kernels.jit import compiled_as, inline, kernel, unsigned
+from gridlab.kernels.moves import action_moves, outcomes_of
 from gridlab.kernels.simd import Four, four_q, lanes_of
 from gridlab.mdp import MDP, Bools, Floats, Model, States, frozen
 
 Sizes = tuple[Sized, Sized]
-ActionSets = NDArray[np.int32]
-"""Each number's bits are a set of actions."""
 
 TIE = 1e-9
 """Actions tie when their q differ by less than this share of the terms that were summed."""
@@ -40,7 +39,7 @@ def _in_lanes(ahead: Any, V: Floats, s: int) -> Four:
 def _one_by_one(ahead: Any, V: Floats, s: int) -> Floats:
     q: Floats = ahead.q
     for action in range(len(q)):
-        q[action] = action_value(ahead.model, V, s, action, ahead.model.successor[s])
+        q[action] = action_value(ahead.model, V, s, action)
     return q
 
 
@@ -76,54 +75,84 @@ def backed_up(q: Floats | Four, policy: Floats | None, s: int) -> float:
 
 
 @inline
-def action_value(model: Model, values: Floats, state: int, action: int, outcomes: Sized) -> float:
+def action_value(
+    model: Model, values: Floats, state: int, action: int, outcomes: Sized | None = None
+) -> float:
     """q(s, a) = Σ p(s′ | s, a) [r + γ v(s′)]; -inf if the action is barred."""
-    table = model.table[state]
-    ahead = 0.0
-    for outcome in range(len(outcomes)):
-        chance = model.chance[table, action, outcome]
-        value = values[model.successor[state, outcome]]
-        ahead += chance * value if chance > 0 else 0.0  # 0 × ∞ is not a number
-    q: float = model.reward[table, action] + model.gamma * ahead
+    ahead = _value_ahead(model.successor, model, values, state, action, outcomes)
+    q: float = model.reward[model.table[state], action] + model.gamma * ahead
     return -np.inf if np.isnan(q) else q  # where ∞ meets −∞
+
+
+@inline
+def _value_ahead(
+    successor: NDArray[np.uint32],
+    model: Model,
+    values: Floats,
+    state: int,
+    action: int,
+    outcomes: Sized | None,
+) -> float:
+    """Σ p(s′ | s, a) v(s′), in a sparse model or else a dense one."""
+    ahead = 0.0
+    if successor.ndim == 1:
+        first, last = action_moves(model, state, action)
+        for move in range(first, last):
+            ahead += model.chance[move] * values[successor[move]]
+    else:
+        table = model.table[state]
+        for outcome in range(successor.shape[1] if outcomes is None else len(outcomes)):
+            chance, value = model.chance[table, action, outcome], values[successor[state, outcome]]
+            ahead += chance * value if chance > 0 else 0.0  # 0 × ∞ is not a number
+    return ahead
 
 
 @inline
 def size_of_terms(model: Model, values: Floats, state: int, action: int) -> float:
     """The sum behind q(s, a) with every term made positive: the scale of its rounding error."""
-    table = model.table[state]
-    size: float = abs(model.action_reward[table, action])
-    for outcome in range(model.chance.shape[2]):
-        chance = model.chance[table, action, outcome]
-        if chance > 0:
-            value = values[model.successor[state, outcome]]
-            size += chance * (abs(model.outcome_reward[table, outcome]) + model.gamma * abs(value))
+    successors, chances, rewards = outcomes_of(model, state, action)
+    size: float = abs(model.action_reward[model.table[state], action])
+    for outcome in range(len(chances)):
+        if chances[outcome] > 0:
+            size += chances[outcome] * (
+                abs(rewards[outcome]) + model.gamma * abs(values[successors[outcome]])
+            )
     return size
 
 
 @inline
-def best_actions(model: Model, sizes: Sizes, values: Floats, state: int, tolerance: float) -> int:
-    """The actions tied for best, as the bits of a number."""
-    (actions, outcomes), table = sizes, model.table[state]
-    top, leader, bound = -np.inf, 0, 0.0
-    for action in range(len(actions)):
-        q = action_value(model, values, state, action, outcomes)
-        top, leader = (q, action) if q > top else (top, leader)
+def _bound(successor: NDArray[np.uint32], model: Model, sizes: Sizes, values: Floats, state: int) -> float:
+    """A number that no action's size of terms is above. Only a dense model has a quick one."""
+    if successor.ndim == 1:
+        return np.inf
+    table, bound = model.table[state], 0.0
+    for action in range(len(sizes[0])):
         bound += abs(model.action_reward[table, action])
-    for outcome in range(len(outcomes)):
-        bound += abs(model.outcome_reward[table, outcome]) + abs(values[model.successor[state, outcome]])
-    tied = close = 0
+    for outcome in range(len(sizes[1])):
+        bound += abs(model.outcome_reward[table, outcome]) + abs(values[successor[state, outcome]])
+    return bound
+
+
+@inline
+def mark_best(
+    model: Model, sizes: Sizes, values: Floats, state: int, tolerance: float, q: Floats, best: Bools
+) -> None:
+    """Fill in each action's q, and whether it is tied for best."""
+    (actions, outcomes), table = sizes, model.table[state]
+    near = 2 * tolerance * _bound(model.successor, model, sizes, values, state)
+    top, leader, close = -np.inf, 0, False
     for action in range(len(actions)):
-        q = action_value(model, values, state, action, outcomes)
-        tied |= ((q == top) | (top == -np.inf)) * (model.reward[table, action] > -np.inf) << action
-        close |= ((q < top) & (top - q < 2 * tolerance * bound)) << action
-    # No size of terms is above `bound`, so only the rare close calls need theirs.
-    for action in range(model.chance.shape[1] if close else 0):
-        size = max(size_of_terms(model, values, state, leader), size_of_terms(model, values, state, action))
-        tied |= (
-            close & (top - action_value(model, values, state, action, outcomes) < tolerance * size) << action
-        )
-    return tied
+        q[action] = value = action_value(model, values, state, action, outcomes)
+        top, leader = (value, action) if value > top else (top, leader)
+    for action in range(len(actions)):
+        close |= (q[action] < top) & (top - q[action] < near)
+        best[action] = (q[action] == top) & (model.reward[table, action] > -np.inf)
+    if close:  # which in a grid is rare
+        leading = size_of_terms(model, values, state, leader)
+        for action in range(len(q)):
+            best[action] |= top - q[action] < tolerance * max(
+                leading, size_of_terms(model, values, state, action)
+            )
 
 
 @kernel
@@ -135,10 +164,10 @@ def _fill_q(model: Model, sizes: Sizes, values: Floats, states: States, q: Float
 
 @kernel
 def _fill_best(
-    model: Model, sizes: Sizes, values: Floats, states: States, tolerance: float, best: ActionSets
+    model: Model, sizes: Sizes, values: Floats, states: States, tolerance: float, q: Floats, best: Bools
 ) -> None:
     for row in range(len(states)):
-        best[row] = best_actions(model, sizes, values, unsigned(states[row]), tolerance)
+        mark_best(model, sizes, values, unsigned(states[row]), tolerance, q, best[row])
 
 
 def q_table(mdp: MDP, values: Floats, states: States) -> Floats:
@@ -148,45 +177,32 @@ def q_table(mdp: MDP, values: Floats, states: States) -> Floats:
     return q
 
 
-def best_sets(mdp: MDP, values: Floats, states: States, tolerance: float = TIE) -> ActionSets:
-    """For each of the given states, the actions that are tied for best."""
-    best = np.empty(len(states), np.int32)
-    _fill_best(mdp.model, mdp.sizes, values, states, tolerance, best)
+def best_table(mdp: MDP, values: Floats, states: States, tolerance: float = TIE) -> Bools:
+    """[state, action] for the given states: whether the action is tied for best."""
+    best = np.empty((len(states), len(mdp.actions)), np.bool_)
+    _fill_best(mdp.model, mdp.sizes, values, states, tolerance, np.empty(len(mdp.actions)), best)
     return best
 
 
-def best_table(mdp: MDP, values: Floats, states: States, tolerance: float = TIE) -> Bools:
-    """[state, action] for the given states: whether the action is tied for best."""
-    return as_table(mdp, best_sets(mdp, values, states, tolerance))
+def row_counts(chosen: Bools) -> NDArray[Any]:
+    """How many are chosen in each row. A grid's four are counted as one word, which is 20 times as fast."""
+    if chosen.shape[1] == 4:
+        return np.bitwise_count(np.ascontiguousarray(chosen).view(np.uint32))[:, 0]
+    return np.asarray(chosen.sum(axis=1))
 
 
-def as_sets(chosen: Bools) -> ActionSets:
-    """[row, action] as one number for each row."""
-    sets = np.zeros(len(chosen), np.int32)
-    for action, column in enumerate(chosen.T):
-        sets |= column.astype(np.int32) << action
-    return sets
+def evenly(chosen: Bools) -> Floats:
+    """[row, action]: an even split between the row's chosen actions."""
+    shares: Floats = np.repeat(1 / np.maximum(row_counts(chosen), 1), chosen.shape[1]).reshape(chosen.shape)
+    shares *= chosen
+    return shares
 
 
-def as_table(mdp: MDP, sets: ActionSets) -> Bools:
-    """[row, action]: whether it is in the row's set."""
-    members, rows = _listed(len(mdp.actions), sets)
-    return members.take(rows, axis=0)
-
-
-def evenly(mdp: MDP, sets: ActionSets) -> Floats:
-    """[row, action]: an even split between the actions of the row's set."""
-    members, rows = _listed(len(mdp.actions), sets)
-    shares: Floats = members / np.maximum(members.sum(axis=1, keepdims=True), 1)
-    return shares.take(rows, axis=0)
-
-
-def _listed(actions: int, sets: ActionSets) -> tuple[Bools, ActionSets | States]:
-    """A table [set, action], and each set's row in it. A grid has only 16 sets, however many cells."""
-    listed, rows = (
-        (np.arange(1 << actions), sets) if len(sets) > 1 << actions else (sets, np.arange(len(sets)))
-    )
-    return listed[:, None] >> np.arange(actions) & 1 == 1, rows
+def certain(choice: States, actions: int) -> Floats:
+    """[row, action]: the policy that always takes each row's choice."""
+    policy = np.zeros((len(choice), actions))
+    policy[np.arange(len(choice)), choice] = 1
+    return policy
 
 
 def expected(chances: Floats, numbers: Floats) -> Floats:

@@ -33,6 +33,11 @@ def whole_number(name: str, given: object) -> int:
 
 
 def state_at(mdp: MDP, cell: object) -> int:
+    """The state of a cell, or in a table world of a name."""
+    if mdp.names and isinstance(cell, str):
+        if cell not in mdp.names:
+            raise unknown("state", cell, mdp.names[:50])
+        return mdp.names.index(cell)
     cell = cell.tolist() if isinstance(cell, np.ndarray) else cell
     if not isinstance(cell, tuple | list) or len(cell) != 2:
         raise InputError(f"a cell is (row, column), not {cell!r:.60}")
@@ -55,5 +60,7 @@ def hand_step(spec: AlgorithmSpec, mdp: MDP, kind: int, state: int | None) -> Ha
     if kind not in (EVALUATION, IMPROVEMENT):
         raise ValueError("a hand step is an evaluation or an improvement")
     if state is not None and mdp.model.role[state] > EXIT:
-        raise InputError(f"the cell {mdp.cell(state)} takes no action, so it has nothing to update")
+        raise InputError(
+            f"the {mdp.noun} {mdp.place_name(state)} takes no action, so it has nothing to update"
+        )
     return HandStep(kind, state)

@@ -64,7 +64,7 @@ class Diagnosis:
         if self._held_by_a_loop():
             return self._stuck(_FREE_LOOP)
         if self.on_trajectories:
-            reason += " That holds for the cells that the policy can reach."
+            reason += f" That holds for the {self.mdp.noun}s that the policy can reach."
         return self._settled(reason)
 
     def cannot_end(self, stalled: bool) -> Ending | None:
@@ -104,14 +104,18 @@ class Diagnosis:
             reason += f" {self._gap()}"
         if len(self.endless):
             return Ending(
-                "diverged", f"{runaway_reason(self.truth.values[self.endless])} {reason}", self.endless
+                "diverged",
+                f"{runaway_reason(self.truth.values[self.endless], self.mdp.noun)} {reason}",
+                self.endless,
             )
         return Ending("converged", reason)
 
     def _stuck(self, cause: str, wrong: States | None = None) -> Ending:
         wrong = self.wrong if wrong is None else wrong
         worst = self._beside_the_truth(wrong[self.error[wrong].argmax()])
-        cells = counted(len(wrong), "cell") + (" that the policy can reach" if self.on_trajectories else "")
+        cells = counted(len(wrong), self.mdp.noun) + (
+            " that the policy can reach" if self.on_trajectories else ""
+        )
         return Ending("stuck", f"The values miss the true ones in {cells}: {worst}. {cause}", wrong)
 
     def _gap(self) -> str:
@@ -120,7 +124,7 @@ class Diagnosis:
 
     def _beside_the_truth(self, state: int) -> str:
         has, worth = told_apart(self.planner.V[state], self.truth.values[state])
-        return f"{self.mdp.cell(state)} has {has}, but is worth {worth}"
+        return f"{self.mdp.place_name(state)} has {has}, but is worth {worth}"
 
     # Causes
 
@@ -153,13 +157,13 @@ class Diagnosis:
         return any((np.abs(chain.average(signed))[self.wrong] > self.margin).any() for chain in self._chains)
 
     def _why_trajectories_stall(self) -> str:
-        now, state = self.planner.now, self.states[self.residual.argmax()]
+        now, noun, state = self.planner.now, self.mdp.noun, self.states[self.residual.argmax()]
         if self.planner.alternates and now.changes:
-            return "The policy keeps changing, since an evaluation backs up only the cells that it passes."
+            return f"The policy keeps changing, since an evaluation backs up only the {noun}s that it passes."
         backups = self.planner.visits[state]
         rarely = "only " if backups < now.sweeps / 10 else ""
         had = f"{rarely}{counted(backups, 'backup')}" if backups else "no backup"
-        return f"The least settled cell, {self.mdp.cell(state)}, has had {had}."
+        return f"The least settled {noun}, {self.mdp.place_name(state)}, has had {had}."
 
     def _neglected(self) -> Ending | None:
         """The ending `stuck`, if a better route passes a cell that the policy avoids and undervalues."""
@@ -169,12 +173,11 @@ class Diagnosis:
         # A value that is on its way to a true ∞ is not too low.
         values = np.where(np.isinf(self.truth.values), self._chains[0].values, self.planner.V)
         wrong = self.states[(self.truth.values > values + self.margin + by_theta)[self.states]]
-        better = self._chains[1].chance[wrong] > 0
-        beyond = np.setdiff1d(self.mdp.model.successor[wrong][better], self.states).astype(np.int64)
+        sources, targets = self.mdp.model.edges(self._chains[1].chance > 0)
+        beyond = np.setdiff1d(targets[np.isin(sources, wrong)], self.states)
         beyond = beyond[(self.truth.values - self.planner.V)[beyond] > self.margin]
         if not len(beyond):
             return None
-        cell = self._beside_the_truth(beyond[self.error[beyond].argmax()])
-        return self._stuck(
-            f"A better route passes a cell that the policy avoids, so it is never put right: {cell}.", wrong
-        )
+        worst, noun = self._beside_the_truth(beyond[self.error[beyond].argmax()]), self.mdp.noun
+        cause = f"A better route passes a {noun} that the policy avoids, so it is never put right: {worst}."
+        return self._stuck(cause, wrong)

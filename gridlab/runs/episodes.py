@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.mdp import ACTING, DIRECTIONS, EXIT, GOAL, HOLE, MDP, Floats, States, action_title
+from gridlab.mdp import ACTING, DIRECTIONS, END, EXIT, GOAL, HOLE, MDP, Floats, States
+from gridlab.models import END_KINDS, SparseModel
 from gridlab.numerals import counted, number
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
@@ -32,11 +33,26 @@ def _draw(random: "np.random.Generator", chances: Floats) -> States:
     return drawn
 
 
+def _draw_moves(model: SparseModel, random: "np.random.Generator", pairs: States) -> States:
+    """A move of each state and action, by its chance."""
+    moves, last = model.first[pairs].astype(np.int64), model.first[pairs + 1] - 1
+    left, passing = random.random(len(pairs)), np.arange(len(pairs))
+    while len(passing):
+        left[passing] -= model.chance[moves[passing]]
+        passing = passing[(left[passing] >= 0) & (moves[passing] < last[passing])]
+        moves[passing] += 1
+    return moves
+
+
 def _step(
     mdp: MDP, random: "np.random.Generator", states: States, actions: States
 ) -> tuple[States, States, Floats]:
     """The outcomes, the next states and the rewards."""
     model = mdp.model
+    if isinstance(model, SparseModel):
+        moves = _draw_moves(model, random, states * len(mdp.actions) + actions)
+        rewards = model.action_reward[states, actions] + model.outcome_reward[moves]
+        return moves, model.successor[moves].astype(np.int64), rewards
     tables = model.table[states]
     outcomes = _draw(random, model.chance[tables, actions])
     rewards = model.action_reward[tables, actions] + model.outcome_reward[tables, outcomes]
@@ -49,7 +65,7 @@ class Episode:
     def __init__(self, world: BaseWorld, mdp: MDP, seed: int | None = None) -> None:
         self.world, self.mdp = world, mdp
         self._random = np.random.default_rng(seed)
-        self.state = int(self._random.choice(mdp.starts))
+        self.state = int(mdp.draw_starts(self._random, 1)[0])
         self.trail = [self.state]
         """The cells that the agent has stood in."""
         self.steps = 0
@@ -59,9 +75,9 @@ class Episode:
 
     @property
     def outcome(self) -> str:
-        """'goal', 'hole' or 'out of time', and empty while it goes on."""
+        """'goal', 'hole', 'end' or 'out of time', and empty while it goes on."""
         late = "out of time" if 0 < self.mdp.time_limit <= self.steps else ""
-        return {GOAL: "goal", HOLE: "hole"}.get(int(self.mdp.model.role[self.state]), late)
+        return END_KINDS.get(int(self.mdp.model.role[self.state]), late)
 
     def follow(self, chances: Floats) -> None:
         """Take an action by its chance."""
@@ -88,11 +104,15 @@ class Episode:
         total = f"total reward {number(self.reward)}"
         if self.outcome:
             how = {"goal": "Reached the goal", "hole": "Fell in a hole"}.get(self.outcome, "Ran out of time")
+            if self.mdp.names and self.mdp.model.role[self.state] > EXIT:
+                how = f"Reached {self.mdp.place_name(self.state)}"
             return f"{how} after {counted(self.steps, 'step')} · {total}"
         if self.last is None:
-            return f"Starts at {self.mdp.cell(self.state)}"
+            return f"Starts at {self.mdp.place_name(self.state)}"
         slip = "" if self.last.went is None else f", but slipped {DIRECTIONS[self.last.went]}"
-        action = action_title(self.mdp.actions[self.last.action])
+        action = self.mdp.action_title(self.last.action)
+        if self.mdp.names:
+            action += f", to {self.mdp.place_name(self.state)}"
         return f"Step {self.steps:,}: {action}{slip} · reward {number(self.last.reward)} · {total}"
 
 
@@ -105,6 +125,8 @@ class Sample(NamedTuple):
     """The exact expectation of one episode's reward."""
     limit: int
     """The step at which episodes were cut, or 0."""
+    ends: int = 0
+    """The episodes that ended in neither a goal nor a hole."""
 
 
 def sample_episodes(
@@ -115,15 +137,17 @@ def sample_episodes(
 
     exact = PolicyEvaluator(mdp, progress=progress).outcomes(policy)
     if not mdp.time_limit and not exact.steps <= MOST_STEPS:
-        mdp = replace(mdp, time_limit=MOST_STEPS if exact.goal + exact.hole > 0 else ENDLESS_STEPS)
+        mdp = replace(
+            mdp, time_limit=MOST_STEPS if exact.goal + exact.hole + exact.end > 0 else ENDLESS_STEPS
+        )
         exact = PolicyEvaluator(mdp, progress=progress).outcomes(policy)
     random, role = np.random.default_rng(seed), mdp.model.role
-    states, rewards, going, steps = random.choice(mdp.starts, count), np.zeros(count), np.arange(count), 0
+    states, rewards, going, steps = mdp.draw_starts(random, count), np.zeros(count), np.arange(count), 0
     while len(going) and not 0 < mdp.time_limit <= steps:
         _, states[going], paid = _step(mdp, random, states[going], _draw(random, policy[states[going]]))
         rewards[going] += paid
         going, steps = going[role[states[going]] <= EXIT], steps + 1
         if progress:
             progress(max(1 - len(going) / count, steps / (mdp.time_limit or np.inf)))
-    goals, holes = (int((role[states] == end).sum()) for end in (GOAL, HOLE))
-    return Sample(rewards, goals, holes, exact.reward, mdp.time_limit)
+    goals, holes, ends = (int((role[states] == end).sum()) for end in (GOAL, HOLE, END))
+    return Sample(rewards, goals, holes, exact.reward, mdp.time_limit, ends)

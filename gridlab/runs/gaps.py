@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from gridlab.kernels.bellman import TIE, ActionSets, Lookahead, action_values, backed_up, largest
+from gridlab.kernels.bellman import TIE, Lookahead, action_values, backed_up, largest
 from gridlab.kernels.jit import inline, kernel, unsigned
 from gridlab.kernels.simd import Four
-from gridlab.mdp import MDP, Floats, States
+from gridlab.mdp import MDP, Bools, Floats, States
 from gridlab.runs.history import GAPS, SWEPT_GAPS
 
 
@@ -20,7 +20,7 @@ def gaps_of(mdp: MDP, states: States, snapshots: Floats, policy: Floats | None, 
     return gaps
 
 
-def sweep_gaps_of(mdp: MDP, greedy: ActionSets, snapshots: Floats, truth: Floats) -> Floats:
+def sweep_gaps_of(mdp: MDP, greedy: Bools, snapshots: Floats, truth: Floats) -> Floats:
     """[snapshot, GAPS and SWEPT_GAPS] for successive sweeps of value iteration.
 
     `greedy` holds each live state's best actions before the first sweep, and then those after the last.
@@ -33,7 +33,7 @@ def sweep_gaps_of(mdp: MDP, greedy: ActionSets, snapshots: Floats, truth: Floats
 
 @kernel
 def _fill_sweep_gaps(
-    model: Lookahead, states: States, greedy: ActionSets, snapshots: Floats, truth: Floats, gaps: Floats
+    model: Lookahead, states: States, greedy: Bools, snapshots: Floats, truth: Floats, gaps: Floats
 ) -> None:
     for row in range(len(snapshots)):
         V, residual, error, evaluation_gap, greedy_gap = snapshots[row], 0.0, 0.0, 0.0, 0.0
@@ -41,11 +41,14 @@ def _fill_sweep_gaps(
             s = unsigned(states[index])
             q = action_values(model, V, s)
             followed = best = largest(q)
-            tied = _tied(q, best)
-            if greedy[index] & ~tied:  # an action that was best no longer is
-                followed = _mean(q, greedy[index])
+            least, was_best, lost = best - TIE * abs(best), greedy[index], False
+            for action in range(len(q)):
+                lost |= was_best[action] & (q[action] < least)
+            if lost:  # an action that was best no longer is
+                followed = _mean(q, was_best)
                 greedy_gap = _larger(greedy_gap, best - followed)
-            greedy[index] = tied
+            for action in range(len(q)):
+                was_best[action] = q[action] >= least
             evaluation_gap = _larger(evaluation_gap, abs(followed - V[s]))
             residual = _larger(residual, abs(best - V[s]))
             error = abs(V[s] - truth[s]) if abs(V[s] - truth[s]) > error else error
@@ -54,19 +57,10 @@ def _fill_sweep_gaps(
 
 
 @inline
-def _tied(q: Floats | Four, best: float) -> int:
-    """The actions that tie for best, as the bits of a number."""
-    least, tied = best - TIE * abs(best), 0
-    for action in range(len(q)):
-        tied |= (q[action] >= least) << action
-    return tied
-
-
-@inline
-def _mean(q: Floats | Four, actions: int) -> float:
+def _mean(q: Floats | Four, chosen: Bools) -> float:
     total, count = 0.0, 0
     for action in range(len(q)):
-        if actions >> action & 1:
+        if chosen[action]:
             total, count = total + q[action], count + 1
     return total / count
 

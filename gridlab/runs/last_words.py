@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gridlab.algorithms.learning.environment import LONGEST_EPISODE, has_end
+from gridlab.algorithms.learning.environment import LONGEST_EPISODE
 from gridlab.algorithms.learning.learner import Learner
 from gridlab.exact.objectives import objective_of
 from gridlab.mdp import ACTING, GOAL, Bools
@@ -42,7 +42,7 @@ def _estimates(learner: Learner, report: Report, referee: Referee[Learner]) -> t
     if np.isinf(truth[states]).any():
         return f"{start} No estimate can reach an infinite value.", None
     error = largest_error(report.values[states], truth[states])
-    where = "" if len(states) == len(live) else ", in the cells that the policy can reach,"
+    where = "" if len(states) == len(live) else f", in the {learner.mdp.noun}s that the policy can reach,"
     scale = np.abs(truth[states]).max() or learner.mdp.reward_scale
     sentences = f"{start} Its largest error{where} is {number(error, 3)}."
     return sentences, reachable if error > WELL_OFF * scale else None
@@ -55,7 +55,7 @@ def _earnings(learner: Learner, report: Report, referee: Referee[Learner]) -> tu
     policy = report.greedy(everywhere) if referee.spec.epsilon_greedy else learner.whole_policy()
     earned, best = solver.start_value(referee.evaluate(policy).values), solver.start_value(optimum.values)
     subject = "Its greedy policy" if referee.spec.epsilon_greedy else "Its policy"
-    unaliased = " for an agent that can tell all cells apart" if mdp.alias is not None else ""
+    unaliased = f" for an agent that can tell all {mdp.noun}s apart" if mdp.alias is not None else ""
     sentence = f"{subject} earns {number(earned)}; the optimum is {number(best)}{unaliased}."
     if earned == best:
         return sentence, None
@@ -73,7 +73,7 @@ def _causes(learner: Learner, needed: Bools, referee: Referee[Learner]) -> Itera
     if learner.env.features is not None:
         yield _features_cause(learner, referee)
     if mdp.observations < mdp.states:
-        yield "Some cells look alike, and it must treat them alike."
+        yield f"Some {mdp.noun}s look alike, and it must treat them alike."
     if drawback := learner.drawback():
         yield drawback
     if not learner.learns_from_moves:
@@ -92,7 +92,7 @@ def _features_cause(learner: Learner, referee: Referee[Learner]) -> str:
     scale = np.abs(truth).max(initial=learner.mdp.reward_scale)
     if values is not None and np.abs(values).max() > RUNAWAY * scale:
         return "Its estimates are far beyond any true value, and may be diverging."
-    return "Cells share weights, so its features may be unable to hold the answer."
+    return learner.mdp.worded("Cells share weights, so its features may be unable to hold the answer.")
 
 
 def _safer_route(learner: Learner, referee: Referee[Learner]) -> str:
@@ -119,7 +119,7 @@ def _missing_rewards(learner: Learner, needed: Bools) -> Iterator[str]:
             yield f"The goal was reached only {_times(agent['goals'])}."
         elif agent["last_goal"] < agent["steps"] / 2:
             yield "The goal was not reached in the second half of the run."
-    if learner.env.limit == mdp.time_limit and has_end(mdp) and agent["cuts"] > agent["episodes"] / 2:
+    if learner.env.limit == mdp.time_limit and mdp.has_end and agent["cuts"] > agent["episodes"] / 2:
         yield f"The time limit cut {agent['cuts']:,} of its {counted(agent['episodes'], 'episode')}."
 
 
@@ -127,12 +127,12 @@ def _missing_visits(learner: Learner, needed: Bools) -> Iterator[str]:
     states = np.flatnonzero(needed & (learner.mdp.model.role == ACTING))
     if len(states):
         visits = learner.visits[states]
-        rarest = learner.mdp.cell(states[visits.argmin()])
+        noun, rarest = learner.mdp.noun, learner.mdp.place_name(states[visits.argmin()])
         where = "that the policy can reach" if learner.evaluates_only else "on the best routes"
         if never := int((visits == 0).sum()):
-            yield f"It never visited {counted(never, 'cell')} {where}, such as {rarest}."
+            yield f"It never visited {counted(never, noun)} {where}, such as {rarest}."
         elif visits.min() < min(100, visits.max() / 100):
-            yield f"It visited {rarest}, a cell {where}, only {_times(visits.min())}."
+            yield f"It visited {rarest}, a {noun} {where}, only {_times(visits.min())}."
     if learner.options.get("epsilon") == 0:
         yield "With ε = 0 it never explores."
     elif learner.epsilon < learner.options.get("epsilon", 0) / 100:

@@ -39,15 +39,19 @@ class LiveOptimum(Algorithm):
     def explain(self, state: int) -> Explanation:
         if self.mdp.role_of(state) > EXIT:
             return arithmetic.explain_idle(self.mdp, state)
-        read, old = self.values[self.mdp.model.successor[state]], float(self.values[state])
+        read, old = self.values[self.mdp.successors(state)], float(self.values[state])
         return arithmetic.explain_backup(self.mdp, state, read, None, old, "A backup changes nothing")
 
     @property
     def pseudocode(self) -> Pseudocode:
-        return Pseudocode(("find the v for which, in every cell s,", "  v(s) = the largest q(s, a)"), 1)
+        return Pseudocode(
+            (f"find the v for which, in every {self.mdp.noun} s,", "  v(s) = the largest q(s, a)"), 1
+        )
 
     def report(self) -> Report:
-        reason = f"Solved exactly. {runaway_reason(self.values[np.isinf(self.values)])}".strip()
+        reason = (
+            f"Solved exactly. {runaway_reason(self.values[np.isinf(self.values)], self.mdp.noun)}".strip()
+        )
         return Report(self, self.values, Ending("converged", reason), self.optimum, self.optimum)
 
 

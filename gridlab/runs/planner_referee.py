@@ -26,7 +26,7 @@ _MOST_PASSES = 4096  # in one call
 _MOST_SNAPSHOT_VALUES = 100_000
 _MOST_ROUNDS = 50_000
 _LOOKS, _MEASURES = 16, 4  # in each doubling of the passes; a small world is measured after every pass
-_NO_GREEDY = math.nan, np.empty(0, np.int32)
+_NO_GREEDY = math.nan, np.empty((0, 0), np.bool_)
 
 
 class _Progress(NamedTuple):
@@ -114,7 +114,7 @@ class PlannerReferee(Referee[Planner]):
         """The greedy actions carry over from the sweep before, if that was measured."""
         live, (position, greedy) = len(self.mdp.live), self._greedy
         if position != positions[0] - live:
-            greedy = np.zeros(live, np.int32)
+            greedy = np.zeros((live, len(self.mdp.actions)), np.bool_)
             sweep_gaps_of(self.mdp, greedy, before[None], truth)
         self._greedy = positions[-1], greedy
         return sweep_gaps_of(self.mdp, greedy, snapshots, truth)
@@ -163,7 +163,7 @@ class PlannerReferee(Referee[Planner]):
         """The user's count, or else one so large that only a run that would seem to hang reaches it."""
         if (given := planner.options["sweeps"]) is not None:
             return int(given)
-        work = self.mdp.model.successor.size * len(self.mdp.actions) * (10 if planner.sweeps.picker else 1)
+        work = self.mdp.sweep_cost * (10 if planner.sweeps.picker else 1)
         return int(np.clip(round(5e10 / work, -4), 20_000, 2_000_000))
 
     def _count_reached(self, planner: Planner) -> Ending | None:

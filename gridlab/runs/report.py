@@ -10,7 +10,7 @@ from gridlab.algorithms.planning.arithmetic import explain_backup
 from gridlab.algorithms.protocol import Algorithm
 from gridlab.exact.optimum import Optimum
 from gridlab.exact.values import ValueFunction
-from gridlab.kernels.bellman import ActionSets, as_sets, as_table, best_sets, evenly, q_table
+from gridlab.kernels.bellman import best_table, evenly, q_table, row_counts
 from gridlab.mdp import Bools, Floats, States
 from gridlab.numerals import counted
 
@@ -48,22 +48,19 @@ class Report:
 
     def best(self, states: States) -> Bools:
         """[state, action]: whether the action is tied for best."""
-        return as_table(self.algorithm.mdp, self._best_sets(states))
-
-    def _best_sets(self, states: States) -> ActionSets:
         if (q := self.algorithm.q(states)) is not None:
-            return as_sets(q == q.max(axis=1, keepdims=True))
+            return np.asarray(q == q.max(axis=1, keepdims=True))
         if self.optimum:
-            return self.optimum.best_sets(states)
-        best = best_sets(self.algorithm.mdp, self.values, states)
+            return self.optimum.best(states)
+        best = best_table(self.algorithm.mdp, self.values, states)
         if self.truth:
             sure = agrees(self.values, self.truth, states)
-            best[sure] = self.truth.best_sets(states[sure])
+            best = np.where(sure[:, None], self.truth.best(states), best)
         return best
 
     def greedy(self, states: States) -> Floats:
         """[state, action]: an even split between the best actions."""
-        return evenly(self.algorithm.mdp, self._best_sets(states))
+        return evenly(self.best(states))
 
     def policy(self, states: States) -> Floats:
         """[state, action]: the chances that the agent follows."""
@@ -81,7 +78,7 @@ class Report:
         if not (self.ending and self.ending.final and np.isinf(self.values[state]) and self.truth):
             return self.algorithm.explain(state)
         mdp, one = self.algorithm.mdp, np.array([state])
-        read, policy = self.values[mdp.model.successor[state]], None if self.optimum else self.policy(one)[0]
+        read, policy = self.values[mdp.successors(state)], None if self.optimum else self.policy(one)[0]
         return explain_backup(mdp, state, read, policy, self.values[state], "", self.best(one)[0])
 
 
@@ -90,8 +87,8 @@ def agrees(values: Floats, truth: ValueFunction, states: States) -> Bools:
 
     Infinite values can't tell actions apart, so they disagree with nothing.
     """
-    looks_best, is_best = best_sets(truth.mdp, values, states), truth.best_sets(states, ACCURACY)
-    return np.asarray((looks_best & ~is_best == 0) | np.isinf(values[states]))
+    looks_best, is_best = best_table(truth.mdp, values, states), truth.best(states, ACCURACY)
+    return np.asarray((row_counts(looks_best & ~is_best) == 0) | np.isinf(values[states]))
 
 
 def distances(values: Floats, truth: Floats) -> Floats:
@@ -104,10 +101,10 @@ def largest_error(values: Floats, truth: Floats) -> float:
     return float(distances(values, truth).max(initial=0))
 
 
-def runaway_reason(infinities: Floats) -> str:
+def runaway_reason(infinities: Floats, noun: str) -> str:
     kinds = ((infinities < 0).sum(), "at a cost", "−∞"), ((infinities > 0).sum(), "and keep paying", "∞")
     return " ".join(
-        f"From {counted(int(count), 'cell')} the episode can go on for ever {what}, so the value is {sign}."
+        f"From {counted(int(count), noun)} the episode can go on for ever {what}, so the value is {sign}."
         for count, what, sign in kinds
         if count
     )

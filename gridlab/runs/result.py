@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,10 @@ from gridlab.algorithms.catalogue import CATALOGUE
 from gridlab.algorithms.protocol import Algorithm, RunConfig
 from gridlab.collector import uncollected
 from gridlab.drawable import Drawable
+from gridlab.exact.episodes import Outcomes
 from gridlab.exact.solver import ExactSolver
 from gridlab.mdp import ACTING, ARROWS, Bools, Floats, States
+from gridlab.models import END_KINDS
 from gridlab.numerals import number, plain
 from gridlab.runs.arguments import WorldSource, as_world
 from gridlab.runs.frame import END, Frame
@@ -22,9 +25,11 @@ from gridlab.runs.report import Report, largest_error
 from gridlab.runs.starting import start
 from gridlab.runs.value_range import ValueRange
 from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.table import in_columns
 from gridlab.worlds.world import World
 
 _MOST_PRINTED = 30
+_MOST_LISTED = 120
 
 
 class _Earnings:
@@ -41,11 +46,17 @@ class _Earnings:
 
     @cached_property
     def outcomes(self) -> dict[str, float]:
-        chances = self.solver.outcomes(self.policy)
-        return {"goal": chances.goal, "hole": chances.hole, "unfinished": chances.unfinished}
+        mdp = self.solver.mdp
+        exact = self.solver.outcomes(self.policy) if mdp.has_end else Outcomes(0.0, 0.0, 1.0, np.inf, np.nan)
+        plain_end = {"end": exact.end} if mdp.names else {}
+        return {"goal": exact.goal, "hole": exact.hole, **plain_end, "unfinished": exact.unfinished}
 
     def __str__(self) -> str:
-        parts = [f"{name} {chance:.2%}" for name, chance in self.outcomes.items()]
+        mdp = self.solver.mdp
+        if mdp.names and not mdp.has_end:
+            return number(self.value, 6)
+        absent = [name for role, name in END_KINDS.items() if mdp.names and role not in mdp.model.role]
+        parts = [f"{name} {chance:.2%}" for name, chance in self.outcomes.items() if name not in absent]
         if goals := self.solver.goal_chances(self.policy):
             parts[0] += (
                 f" ({', '.join(f'{chance:.2%} paying {number(pay)}' for pay, chance in goals.items())})"
@@ -84,6 +95,11 @@ class Result(Drawable):
     def actions(self) -> tuple[str, ...]:
         return self.world.actions
 
+    @property
+    def states(self) -> tuple[str, ...] | None:
+        """In a table world, the states' names in order."""
+        return self.world.mdp.names or None
+
     @cached_property
     def values(self) -> Floats:
         """[row, column]; nan on walls and cliffs."""
@@ -114,12 +130,13 @@ class Result(Drawable):
     @uncollected()
     def best_actions(self) -> list[list[list[str]]]:
         """[row][column]: the names of the actions that are tied for best."""
-        bits = (self.best @ (1 << np.arange(len(self.actions)))).tolist()
-        names = {
-            code: [name for index, name in enumerate(self.actions) if code >> index & 1]
-            for code in set().union(*bits)
-        }
-        return [[names[code].copy() for code in row] for row in bits]
+        packed = np.packbits(self.best, axis=2)  # so that each set of actions is named only once
+        codes = (packed if packed.shape[2] == 1 else packed.view(f"V{packed.shape[2]}"))[..., 0].tolist()
+
+        examples = dict(zip(chain.from_iterable(codes), range(self.world.mdp.cells), strict=True))
+        best = self.best.reshape(-1, len(self.actions))
+        names = {code: list(compress(self.actions, best[cell])) for code, cell in examples.items()}
+        return [[names[code].copy() for code in row] for row in codes]
 
     @cached_property
     def _followed(self) -> _Earnings:
@@ -171,6 +188,7 @@ class Result(Drawable):
             "error": plain(np.array(self.error)),
         }
         return {
+            **({"states": list(self.states)} if self.states else {}),
             "actions": list(self.actions),
             "values": plain(self.values),
             "q": self._by_cell(self.q),
@@ -191,7 +209,16 @@ class Result(Drawable):
             cells[row][column] = None
         return cells
 
-    def __str__(self) -> str:
+    def _table_lines(self, states: tuple[str, ...]) -> list[str]:
+        shown = zip(states[:_MOST_LISTED], self.values[0], self.best[0], strict=False)
+        rows = [
+            (name, number(value), ", ".join(compress(self.actions, best)) or "·")
+            for name, value, best in shown
+        ]
+        more = [f"… and {len(states) - _MOST_LISTED:,} more"] if len(states) > _MOST_LISTED else []
+        return [*in_columns([("State", "Value", "Best actions"), *rows]), *more]
+
+    def _grid_lines(self) -> list[str]:
         rows, columns = (min(size, _MOST_PRINTED) for size in self.world.shape)
         cells = [[(row, column) for column in range(columns)] for row in range(rows)]
         corner = "" if (rows, columns) == self.world.shape else f" (the top left {rows}×{columns} cells)"
@@ -200,7 +227,10 @@ class Result(Drawable):
             for row in cells
         ]
         lines = [f"Values{corner}", *_aligned(values), "", f"Best actions{corner}"]
-        lines += _aligned([[self._arrows(at) for at in row] for row in cells])
+        return lines + _aligned([[self._arrows(at) for at in row] for row in cells])
+
+    def __str__(self) -> str:
+        lines = self._table_lines(self.states) if self.states else self._grid_lines()
         return "\n".join([*lines, "", self._caption()])
 
     def _caption(self) -> str:

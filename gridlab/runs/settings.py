@@ -69,7 +69,7 @@ def first_policy(world: BaseWorld, options: Mapping[str, Any]) -> Floats | None:
         from gridlab.formats.number_tables.policies import policy_from_object
 
         return policy_from_object(name, mdp)
-    word = name.strip().lower()
+    word = name if name in mdp.actions else name.strip().lower()
     if word == "uniform":
         return None
     allowed = mdp.allowed()

@@ -15,9 +15,10 @@ from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.planning.planner import Planner
 from gridlab.algorithms.protocol import BOTH, EVALUATION, Algorithm
 from gridlab.errors import InputError, unknown
-from gridlab.kernels.bellman import TIE, Sizes, best_actions, q_table
+from gridlab.kernels.bellman import TIE, Sizes, mark_best, q_table
 from gridlab.kernels.jit import kernel
-from gridlab.mdp import ACTING, EXIT, MDP, Cell, Floats, Model, States
+from gridlab.kernels.moves import moves_from
+from gridlab.mdp import ACTING, EXIT, MDP, Bools, Cell, Floats, Model, States
 from gridlab.runs.arguments import state_at
 from gridlab.runs.referee import AnyReferee
 
@@ -67,9 +68,11 @@ class CellChanges(Event):
     def __init__(self, algorithm: Algorithm, cell: Cell | None) -> None:
         mdp = algorithm.mdp
         self._state = state_at(mdp, cell)
-        self.never = f"the cell {mdp.cell(self._state)} did not change"
+        self.never = f"the {mdp.noun} {mdp.place_name(self._state)} did not change"
         if mdp.model.role[self._state] > EXIT:
-            raise InputError(f"the cell {mdp.cell(self._state)} takes no action, so it never changes")
+            raise InputError(
+                f"the {mdp.noun} {mdp.place_name(self._state)} takes no action, so it never changes"
+            )
 
     def _numbers(self, algorithm: Algorithm) -> list[float]:
         here = np.array([self._state])
@@ -139,7 +142,8 @@ class PolicyChanges(Event):
         spread = np.ptp(np.append(new - old, 0))
         tied = 4 * TIE * (mdp.reward_scale + np.abs(old).max() + spread)
         close = self._acting[_gaps(q_table(mdp, old, self._acting)) <= spread + tied]
-        return _greedy_wavers(mdp.model, mdp.sizes, old, new, np.empty_like(new), close)
+        room = np.empty_like(new), np.empty(len(mdp.actions)), np.empty((2, len(mdp.actions)), np.bool_)
+        return _greedy_wavers(mdp.model, mdp.sizes, old, new, close, *room)
 
 
 def _gaps(q: Floats) -> Floats:
@@ -149,16 +153,22 @@ def _gaps(q: Floats) -> Floats:
 
 
 @kernel
-def _greedy_wavers(model: Model, sizes: Sizes, old: Floats, new: Floats, V: Floats, states: States) -> bool:
-    """Whether any state's best actions change as `new` is written over `old`, row by row. V is scratch."""
+def _greedy_wavers(
+    model: Model, sizes: Sizes, old: Floats, new: Floats, states: States, V: Floats, q: Floats, best: Bools
+) -> bool:
+    """Whether any state's best actions change as `new` overwrites `old`, in order. The rest is scratch."""
     for s in states:
-        best, successors = best_actions(model, sizes, old, s, TIE), model.successor[s]
-        for last in successors:
+        mark_best(model, sizes, old, s, TIE, q, best[0])
+        for move in moves_from(model, s):
+            last = model.successor.flat[move]
             if new[last] != old[last]:
-                for each in successors:
+                for other in moves_from(model, s):
+                    each = model.successor.flat[other]
                     V[each] = new[each] if each <= last else old[each]
-                if best_actions(model, sizes, V, s, TIE) != best:
-                    return True
+                mark_best(model, sizes, V, s, TIE, q, best[1])
+                for action in range(len(q)):
+                    if best[0, action] != best[1, action]:
+                        return True
     return False
 
 

@@ -29,6 +29,8 @@ class BaseWorld(Drawable, ABC):
     axis_labels: ClassVar[tuple[str, str]] = ("row", "column")
     rows_rise: ClassVar[bool] = False
     """Whether pictures put row 0 at the bottom, as a graph does."""
+    action_noun: ClassVar[str] = "action"
+    """What stands before an action whose name is a number."""
 
     title: str = ""
     notes: str = ""
@@ -68,7 +70,8 @@ class BaseWorld(Drawable, ABC):
 
     def behaves_like(self, other: "BaseWorld") -> bool:
         """Whether the two make the same MDP, whatever their titles, painted policies and settings."""
-        settings = {"title", "notes", "steps", "source", "run", "experiment", "check_options", "arrows"}
+        settings = {"title", "notes", "steps", "source", "run", "experiment", "check_options"}
+        settings |= {"arrows", "places", "lines"}
         names = {each.name for each in fields(self)} - settings
         pairs = ((getattr(self, name), getattr(other, name)) for name in names)
         return type(self) is type(other) and all(
@@ -100,6 +103,10 @@ class BaseWorld(Drawable, ABC):
 
         return WorldEnv(self, render_mode, max_episode_steps)
 
+    @property
+    def _size(self) -> str:
+        return f"{self.shape[0]}×{self.shape[1]}"
+
     def _picture(self) -> str:
         """What a printed world shows below its heading."""
         return "\n".join(f"{name} = {value:g}" for name, value in self.parameters.items())
@@ -111,5 +118,5 @@ class BaseWorld(Drawable, ABC):
             for name, value in rules.items()
             if name == "gamma" or value != getattr(Rules, name)
         ]
-        heading = f"{self.title or type(self).__name__}: {self.shape[0]}×{self.shape[1]}, {', '.join(shown)}"
+        heading = f"{self.title or type(self).__name__}: {self._size}, {', '.join(shown)}"
         return f"{heading}\n{self._picture()}".rstrip()

@@ -5,17 +5,22 @@ from typing import ClassVar
 
 import numpy as np
 
-from gridlab.mdp import ACTING, MDP, Floats, make_model
+from gridlab.mdp import ACTING, MDP, Floats
+from gridlab.models import dense_model
 from gridlab.options import Option
 from gridlab.worlds.base import BaseWorld
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CarRental(BaseWorld):
-    """Two rental sites. An action moves that many cars from the first to the second, or back if negative."""
+    """Two rental sites. An action moves that many cars from the first to the second, or back if negative.
+
+    Exercise 4.7 has one free move, and parking that costs 4 above 10 cars.
+    """
 
     axis_labels: ClassVar[tuple[str, str]] = ("cars at the first site", "cars at the second site")
     rows_rise: ClassVar[bool] = True
+    action_noun: ClassVar[str] = "move"
 
     max_cars: int = 20
     max_moved: int = 5
@@ -25,6 +30,9 @@ class CarRental(BaseWorld):
     requests_second: float = 4.0
     returns_first: float = 3.0
     returns_second: float = 2.0
+    free_moves: int = 0
+    parking_cost: float = 0.0
+    free_parking: int = 10
 
     # The model holds (cars + 1)⁴ chances for each action, which at these bounds is 77 MB.
     parameter_options: ClassVar[tuple[Option, ...]] = (
@@ -46,6 +54,33 @@ class CarRental(BaseWorld):
         Option("requests_second", "Requests, second site", "number", requests_second, "A day's mean.", 0, 50),
         Option("returns_first", "Returns, first site", "number", returns_first, "A day's mean.", 0, 50),
         Option("returns_second", "Returns, second site", "number", returns_second, "A day's mean.", 0, 50),
+        Option(
+            "free_moves",
+            "Free moves",
+            "integer",
+            free_moves,
+            "Cars that go from the first site to the second for nothing.",
+            0,
+            10,
+        ),
+        Option(
+            "parking_cost",
+            "Cost of parking",
+            "number",
+            parking_cost,
+            "Paid for each site that keeps more cars overnight than it has free spaces.",
+            0,
+            1000,
+        ),
+        Option(
+            "free_parking",
+            "Free spaces",
+            "integer",
+            free_parking,
+            "The cars that a site can keep overnight for nothing.",
+            0,
+            25,
+        ),
     )
 
     @property
@@ -66,8 +101,11 @@ class CarRental(BaseWorld):
         first_evening, first_rented = _day(self.max_cars, self.requests_first, self.returns_first)
         second_evening, second_rented = _day(self.max_cars, self.requests_second, self.returns_second)
         chance = np.einsum("sai,saj,sa->saij", first_evening[first], second_evening[second], allowed)
-        income = self.rent * (first_rented[first] + second_rented[second]) - self.move_cost * abs(moved)
-        model = make_model(
+        paid_moves = abs(moved) - moved.clip(0, self.free_moves)
+        full_sites = (first > self.free_parking).astype(int) + (second > self.free_parking)
+        costs = self.move_cost * paid_moves + self.parking_cost * full_sites
+        income = self.rent * (first_rented[first] + second_rented[second]) - costs
+        model = dense_model(
             successor=np.tile(states, (len(states), 1)),
             table=states,
             chance=chance.reshape(*allowed.shape, -1),
@@ -77,7 +115,9 @@ class CarRental(BaseWorld):
             gamma=self.rules.gamma,
             allowed=allowed,
         )
-        return MDP(model, self.shape, self.actions, states, self.rules.time_limit)
+        return MDP(
+            model, self.shape, self.actions, states, self.rules.time_limit, action_noun=self.action_noun
+        )
 
 
 def _day(max_cars: int, requests: float, returns: float) -> tuple[Floats, Floats]:

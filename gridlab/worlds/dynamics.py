@@ -19,8 +19,8 @@ from gridlab.mdp import (
     Bools,
     Floats,
     States,
-    make_model,
 )
+from gridlab.models import dense_model
 from gridlab.worlds.rules import Rules
 from gridlab.worlds.tiles import Tile
 
@@ -174,7 +174,7 @@ def build_mdp(cells: NDArray[np.uint8], tiles: tuple[Tile, ...], rules: Rules, s
     chance = np.array([_chances(each, rules) for each in tiles])[tile]
     rewards = _rewards(tiles, rules)[tile[:, None], np.column_stack(landings)]
     rewards[physics.role[tile] > EXIT] = 0
-    model = make_model(successor, table, chance, np.zeros(chance.shape[:2]), rewards, role, rules.gamma)
+    model = dense_model(successor, table, chance, np.zeros(chance.shape[:2]), rewards, role, rules.gamma)
     aliases, falls = (
         _aliases(cells, tiles, len(role)),
         _falls(cells, tiles)[tile[:, None], np.column_stack(landings)],

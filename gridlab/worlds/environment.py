@@ -80,8 +80,7 @@ class WorldEnv(gymnasium.Env[int, int]):
     @cached_property
     def initial_state_distrib(self) -> Floats:
         """[state]: the chance that an episode starts there."""
-        starts = self.world.mdp.starts
-        return np.bincount(starts, minlength=self.nS) / len(starts)
+        return self.world.mdp.start
 
     @property
     def desc(self) -> np.ndarray[Any, Any]:
@@ -92,8 +91,8 @@ class WorldEnv(gymnasium.Env[int, int]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
-        self.s, self.lastaction, self._steps = int(self.np_random.choice(self.world.mdp.starts)), None, 0
-        return self.s, {"prob": 1}
+        self.s, self.lastaction, self._steps = int(self.world.mdp.draw_starts(self.np_random, 1)[0]), None, 0
+        return self.s, self._info(self.s, 1)
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
         if self.s is None:
@@ -107,16 +106,24 @@ class WorldEnv(gymnasium.Env[int, int]):
                 break
         chance, self.s, reward, ends = outcome
         self.lastaction, self._steps = int(action), self._steps + 1
-        return self.s, reward, ends, 0 < self._limit <= self._steps, {"prob": chance}
+        return self.s, reward, ends, 0 < self._limit <= self._steps, self._info(self.s, chance)
+
+    def _info(self, state: int, chance: float) -> dict[str, Any]:
+        """A world that is not painted may bar actions, so it says which are on offer, as Taxi does."""
+        if isinstance(self.world, World):
+            return {"prob": chance}
+        return {"prob": chance, "action_mask": self.world.mdp.allowed(np.array([state]))[0].astype(np.int8)}
 
     def render(self) -> Any:
-        """Pixels, or as text the last action and the map with the agent's cell in red."""
+        """Pixels, or as text the last action and the state: its name, or the map with its cell in red."""
         if self.render_mode is None:
             return None
         if self.render_mode == "rgb_array":
             return _pixels(self.world, self.s).copy()
         rows = self._rows()
-        if self.s is not None and self.s < self.world.mdp.cells:
+        if self.world.mdp.names:
+            rows = [] if self.s is None else [self.world.mdp.place_name(self.s)]
+        elif self.s is not None and self.s < self.world.mdp.cells:
             row, column = self.world.mdp.cell(self.s)
             rows[row] = f"{rows[row][:column]}\x1b[41m{rows[row][column]}\x1b[0m{rows[row][column + 1 :]}"
         heading = "" if self.lastaction is None else f"  ({self.world.actions[self.lastaction].capitalize()})"

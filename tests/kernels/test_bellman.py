@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from gridlab import World, load
-from gridlab.kernels.bellman import as_sets, as_table, best_table, evenly
+from gridlab import World
+from gridlab.kernels.bellman import best_table, evenly
 
 LEFT, RIGHT = 0, 2
 
@@ -16,11 +16,8 @@ def test_actions_tie_within_a_billionth_of_their_terms(scale, lead, tied):
     assert np.flatnonzero(best).tolist() == ([LEFT, RIGHT] if tied else [RIGHT])
 
 
-@pytest.mark.parametrize("name", ["frozenlake-4x4", "jacks-car-rental"])
-@pytest.mark.parametrize("rows", [0, 5, 5000])
-def test_sets_of_actions_become_tables_and_even_splits(name, rows):
-    mdp = load(name).mdp
-    chosen = np.random.default_rng(0).random((rows, len(mdp.actions))) < 0.3
-    sets = as_sets(chosen)
-    np.testing.assert_array_equal(as_table(mdp, sets), chosen)
-    np.testing.assert_array_equal(evenly(mdp, sets), chosen / chosen.sum(axis=1, keepdims=True).clip(min=1))
+@pytest.mark.parametrize("actions", [1, 4, 300])
+@pytest.mark.parametrize("rows", [0, 5, 500])
+def test_sets_of_actions_become_even_splits(actions, rows):
+    chosen = np.random.default_rng(0).random((rows, actions)) < 0.9
+    np.testing.assert_array_equal(evenly(chosen), chosen / chosen.sum(axis=1, keepdims=True).clip(min=1))

@@ -216,7 +216,7 @@ class PolicyLearner(Learner):
         conclusion = workings.change(note, name, old[action], new[action])
         now, since = self.policy(np.array([state]))[0], ""
         if not np.allclose(now, new, rtol=1e-9, atol=0):
-            cause = "Its trace has" if self.env.features is None else "Other cells' updates have"
+            cause = "Its trace has" if self.env.features is None else "Updates elsewhere have"
             since = f"{cause} since made that {number(now[action])}"
             conclusion += f". {since}"
         was, became = told_apart(old[action], new[action], 7)

@@ -15,7 +15,7 @@ from gridlab.algorithms.learning.environment import ENDED, Env, make_env, observ
 from gridlab.algorithms.learning.traces import Traces
 from gridlab.algorithms.protocol import Pseudocode, Record, RunConfig
 from gridlab.kernels.jit import kernel
-from gridlab.kernels.sampling import uniform
+from gridlab.kernels.moves import draw_start
 from gridlab.mdp import Floats
 from gridlab.numerals import number
 
@@ -33,7 +33,7 @@ def average_reward_actor_critic(
         a, heading = choose(env, actor, s)
         r, s_next = step(env, a)
         if env.agent[0]["outcome"] == ENDED:
-            s_next = env.observation[env.starts[int(uniform(env.random) * len(env.starts))]]
+            s_next = env.observation[draw_start(env.random, env.starts, env.start_chances)]
         delta = r - average[0] + V[s_next] - V[s]
         env.notes[page(s)]["average"] = average[0]  # for the inspector
         average[0] += AVERAGING * delta
@@ -77,5 +77,7 @@ class AverageRewardActorCritic(CriticLearner):
     def pseudocode(self) -> Pseudocode:
         body = ["δ ← r − R̄ + V(s′) − V(s)", f"R̄ ← R̄ + {AVERAGING} δ", self.critic_line("V", "s", "λ")]
         code = self.critic_loop([*body, self.equation])
-        continuing = "After a terminal state, s′ is a start. The cells show the policy's exact values, not V"
+        continuing = (
+            "After a terminal state, s′ is a start. The values shown are the policy's exact ones, not V"
+        )
         return code._replace(remarks=(f"R̄ is now {number(self.average[0])}", continuing, *code.remarks))

@@ -54,12 +54,12 @@ def objective_curve(
         raise InputError("only a learner has an objective to plot")
     mdp, objective, policy = learner.mdp, learner.options["objective"], learner.whole_policy()
     if mdp.role_of(state) != ACTING or (allowed := mdp.allowed(np.array([state]))[0]).sum() < 2:
-        raise InputError(f"the cell {mdp.place_name(state)} has no choice of action")
+        raise InputError(f"the {mdp.noun} {mdp.place_name(state)} has no choice of action")
     if action not in range(len(allowed)):
         raise InputError(f"an action is a number from 0 to {len(allowed) - 1}, not {action!r:.60}")
     if not allowed[action]:
         raise InputError(
-            f"the action {mdp.actions[action]} is not allowed in the cell {mdp.place_name(state)}"
+            f"the action {mdp.actions[action]} is not allowed in the {mdp.noun} {mdp.place_name(state)}"
         )
     states = np.flatnonzero(mdp.observation == mdp.observation[state])
     chosen = np.arange(len(allowed)) == action

@@ -11,7 +11,7 @@ from gridlab.algorithms.protocol import record
 from gridlab.kernels.bellman import largest
 from gridlab.kernels.jit import inline
 from gridlab.kernels.sampling import uniform
-from gridlab.mdp import GOAL, HOLE, MDP, Bools, Floats, States, frozen
+from gridlab.mdp import MDP, Bools, Floats, States, frozen
 
 _OUTCOME = np.dtype([("successor", "i4"), ("next", "i4"), ("count", "f8"), ("reward", "f8")])
 _SIZES = record("visited outcomes")
@@ -35,9 +35,9 @@ class DynaModel(NamedTuple):
     @classmethod
     def of(cls, mdp: MDP, barred: Bools, spare: int = 0) -> "DynaModel":
         """An empty model, with room for all that can happen. `barred` is [observation, action]."""
-        ways, tables, seen = (mdp.model.chance > 0).sum(2), mdp.model.table[mdp.live], mdp.observation
+        ways, tables, seen = mdp.model.outcome_counts(), mdp.model.table[mdp.live], mdp.observation
         slippery = np.bincount(seen) > 1
-        slippery[seen[mdp.live]] |= (ways > 1).any(1)[tables]
+        slippery[seen[mdp.live]] |= (ways.max(1) > 1)[tables]
         return cls(
             frozen(slippery),
             np.zeros(barred.shape, np.int32),
@@ -53,7 +53,7 @@ class DynaModel(NamedTuple):
         visited, used = self.sizes[0].tolist()
         model = DynaModel.of(mdp, self.tries == -np.inf, used)
         states = self.visited[:visited]
-        states = states[~np.isin(mdp.model.role[states], (GOAL, HOLE))]
+        states = states[~mdp.terminal[states]]
         seen = mdp.observation[states]
         model.first[seen], model.tries[seen] = self.first[seen], self.tries[seen]
         model.last_tried[:], model.outcomes[: used + 1] = self.last_tried - steps, self.outcomes[: used + 1]

@@ -23,7 +23,7 @@ from gridlab.algorithms.learning.step_sizes import StepSize, step_size
 from gridlab.algorithms.protocol import LatestUpdates, Pseudocode, Record, RunConfig
 from gridlab.kernels.bellman import largest
 from gridlab.kernels.jit import kernel
-from gridlab.mdp import GOAL, HOLE, States
+from gridlab.mdp import States
 from gridlab.numerals import counted, number
 
 
@@ -115,7 +115,7 @@ class DynaQ(QLearning):
     def explain_error(self, note: Record, here: str) -> Working:
         if note["plan"]:  # the noted outcome is that of the last real step
             note = note.copy()
-            note["outcome"] = ENDED if self.mdp.model.role[note["successor"]] in (GOAL, HOLE) else UNDER_WAY
+            note["outcome"] = ENDED if self.mdp.terminal[note["successor"]] else UNDER_WAY
         error = super().explain_error(note, here)
         if not note["bonus"]:
             return error

@@ -13,8 +13,9 @@ from gridlab.algorithms.learning.batch import Batch, keep_going
 from gridlab.algorithms.learning.features import Features
 from gridlab.algorithms.protocol import Record, record
 from gridlab.kernels.jit import inline
-from gridlab.kernels.sampling import Random, draw, seeded, uniform
-from gridlab.mdp import EXIT, GOAL, HOLE, MDP, Bools, Floats, Model, States, frozen
+from gridlab.kernels.moves import draw_start, draw_step
+from gridlab.kernels.sampling import Random, draw, seeded
+from gridlab.mdp import EXIT, GOAL, MDP, Bools, Floats, Model, States, frozen
 
 BETWEEN, UNDER_WAY, ENDED, CUT, WALKING_ON = range(5)
 """The agent's `outcome`: before its first episode, in one, or after one."""
@@ -55,7 +56,8 @@ class Env(NamedTuple):
     observation: States
     features: Features | None  # None for a table
     starts: States
-    falls: Bools  # [table, outcome]
+    start_chances: Floats
+    falls: Bools  # by outcome
     gamma: float
     limit: int  # the steps of the longest episode
     unbroken: bool  # whether the agent then walks on from where it stands
@@ -83,22 +85,19 @@ def horizon(gamma: float) -> int:
     return min(math.floor(math.log(1e-6, gamma) + 1e-9) + 1, LONGEST_EPISODE)
 
 
-def has_end(mdp: MDP) -> bool:
-    return bool(np.isin(mdp.model.role, (GOAL, HOLE)).any())
-
-
 def make_env(mdp: MDP, seed: int, needs_episodes: bool, features: Features | None = None) -> Env:
     """A learner's environment. Where nothing is terminal the walk is unbroken, unless `needs_episodes`."""
     limit, unbroken = mdp.time_limit or LONGEST_EPISODE, False
     if needs_episodes:
-        limit = min(limit, LONGEST_EPISODE if has_end(mdp) else horizon(mdp.gamma))
-    elif not (mdp.time_limit or has_end(mdp)):
+        limit = min(limit, LONGEST_EPISODE if mdp.has_end else horizon(mdp.gamma))
+    elif not (mdp.time_limit or mdp.has_end):
         limit, unbroken = min(horizon(mdp.gamma), _LONGEST_STRETCH), True
     return Env(
         mdp.model,
         frozen(mdp.observation),
         features,
         frozen(mdp.starts, np.int64),
+        mdp.start_chances,
         frozen(np.zeros(mdp.model.outcome_reward.shape, np.bool_) if mdp.falls is None else mdp.falls),
         mdp.gamma,
         limit,
@@ -130,7 +129,7 @@ def observe(env: Env) -> int:
     agent = env.agent[0]
     if agent["outcome"] != UNDER_WAY:
         if agent["outcome"] != WALKING_ON:
-            agent["state"] = env.starts[int(uniform(env.random) * len(env.starts))]
+            agent["state"] = draw_start(env.random, env.starts, env.start_chances)
             agent["walked"], agent["next_action"] = 0, NO_ACTION
         agent["outcome"], agent["length"], env.trail[0] = UNDER_WAY, 0, agent["state"]
         agent["discount"], agent["episode_reward"], agent["episode_return"] = 1.0, 0.0, 0.0
@@ -143,10 +142,7 @@ def step(env: Env, action: int) -> tuple[float, int]:
     """Take an action. Returns the reward, and the next observation."""
     model, agent = env.model, env.agent[0]
     state = agent["state"]
-    table = model.table[state]
-    outcome = draw(env.random, model.chance[table, action])
-    successor = np.int64(model.successor[state, outcome])
-    reward = model.action_reward[table, action] + model.outcome_reward[table, outcome]
+    successor, reward, outcome = draw_step(env.random, model, state, action)
 
     env.visits[state] += 1
     agent["left"], agent["action"], agent["reward"], agent["state"] = state, action, reward, successor
@@ -154,7 +150,7 @@ def step(env: Env, action: int) -> tuple[float, int]:
     agent["length"] += 1
     agent["walked"] += 1
     agent["rewards"] += reward != 0
-    agent["falls"] += env.falls[table, outcome]
+    agent["falls"] += env.falls[outcome]
     agent["explored"] = agent["exploring"]
     agent["episode_reward"] += reward
     agent["episode_return"] += agent["discount"] * reward

@@ -71,8 +71,8 @@ def _coordinates(mdp: MDP) -> _Listed:
 
 def _walls(mdp: MDP) -> _Listed:
     """A side is blocked by a wall or the edge, but not by a cliff."""
-    if not set(mdp.actions) <= set(DIRECTIONS):
-        raise InputError("features walls needs a world of moves, and this world's actions are not directions")
+    if mdp.names or not set(mdp.actions) <= set(DIRECTIONS):
+        raise InputError("features walls needs a painted world, whose actions are directions")
     void = np.pad((mdp.model.role[: mdp.cells] == VOID).reshape(mdp.shape), 1, constant_values=True)
     sides = np.column_stack(
         [np.roll(void, (-down, -across), (0, 1))[1:-1, 1:-1].ravel() for down, across in MOVES]

@@ -58,7 +58,7 @@ class FiniteDifferences(TurnTaker):
             raise _too_large(f"it takes up to {MOST_STATES:,} states, and this world has {len(mdp.live):,}")
         self.band = BandOrder.of(mdp)
         if self.band.cost > MOST_COST:
-            raise _too_large("this one's jumps or winds link too many distant cells")
+            raise _too_large("this one's moves link too many distant states")
         super().__init__(config)
         self.pi, self.climbs = self.whole_policy(), self.options["objective"]
         self.measured = f"the exact {OBJECTIVES[self.climbs].lower()}"

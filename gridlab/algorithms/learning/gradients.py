@@ -29,7 +29,6 @@ from gridlab.algorithms.learning.policies import compatible_weights
 from gridlab.algorithms.protocol import Algorithm
 from gridlab.errors import InputError
 from gridlab.exact.evaluation import PolicyEvaluator
-from gridlab.exact.graph import outcome_chances
 from gridlab.exact.linear import sparse
 from gridlab.kernels.jit import copy_into, kernel
 from gridlab.mdp import Floats, States
@@ -180,7 +179,7 @@ class _SettledCritic:
         means = csr_array((shares, (alias, shared)), (len(aliases), len(states) + len(aliases)))
         own = diags_array(1 - (1 - lambda_) * members.sum(axis=1))
         mixing = block_array([[own, (1 - lambda_) * members]], format="csr")
-        moves = mdp.gamma * sparse(mdp, outcome_chances(mdp, truth.policy))[states][:, states]
+        moves = mdp.gamma * sparse(mdp, mdp.model.move_chances(truth.policy))[states][:, states]
         feedback = block_array([[moves @ mixing], [means]])
         system = (eye_array(mixing.shape[1]) - feedback).tocsc()
         rewards = (truth.policy[states] * truth.q(np.zeros(mdp.states))).sum(1)

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from gridlab.algorithms.explanation import Explanation, Working
 from gridlab.algorithms.learning import workings
-from gridlab.algorithms.learning.environment import CUT, NEVER, UNDER_WAY, WALKING_ON, Env, has_end, make_env
+from gridlab.algorithms.learning.environment import CUT, NEVER, UNDER_WAY, WALKING_ON, Env, make_env
 from gridlab.algorithms.learning.features import make_features
 from gridlab.algorithms.learning.linear import ROUNDING, Estimates, Linear, fitted
 from gridlab.algorithms.learning.traces import Traces
 from gridlab.algorithms.protocol import Algorithm, Pseudocode, Record, RunConfig
 from gridlab.kernels.bellman import expected, q_table
-from gridlab.mdp import EXIT, GOAL, HOLE, Floats, States
+from gridlab.mdp import EXIT, GOAL, Floats, States
 from gridlab.numerals import counted, number
 
 
@@ -102,12 +102,12 @@ class Learner(Algorithm):
         else:
             q = q_table(mdp, values, np.arange(mdp.states))
         if earlier is not None:
-            cells = np.flatnonzero(~np.isin(earlier.mdp.model.role[: mdp.cells], (GOAL, HOLE)))
+            cells = np.flatnonzero(~earlier.mdp.terminal[: mdp.cells])
             kept = earlier.q(cells)
             assert kept is not None
             q[cells] = np.where(kept > -np.inf, kept, q[cells])
         q[mdp.live] = np.where(mdp.allowed(mdp.live), q[mdp.live], -np.inf)
-        q[np.isin(mdp.model.role, (GOAL, HOLE))] = 0
+        q[mdp.terminal] = 0
         return fitted(self.env.features, self.pooled(q))
 
     def make_traces(self, table: Estimates) -> Traces:
@@ -213,6 +213,7 @@ class Learner(Algorithm):
             explored = " · explored" if agent["explored"] else ""
             return f"Episode {agent['episodes'] + 1:,}, step {agent['length']:,}{explored}"
         ended = "reached the goal" if self.mdp.model.role[agent["state"]] == GOAL else "ended in a hole"
+        ended = f"reached {self.mdp.place_name(agent['state'])}" if self.mdp.names else ended
         how = {CUT: "was cut", WALKING_ON: "walks on"}.get(int(agent["outcome"]), ended)
         steps, earned = counted(agent["length"], "step"), number(agent["episode_return"])
         return f"Episode {agent['episodes']:,} {how} after {steps}, with a return of {earned}"
@@ -302,7 +303,7 @@ class Learner(Algorithm):
         if self.env.limit == self.mdp.time_limit:
             cut = f"An episode is cut at the time limit, {steps}"
         else:
-            cut = f"{'An' if has_end(self.mdp) else 'Nothing ends here, so an'} episode is cut after {steps}"
+            cut = f"{'An' if self.mdp.has_end else 'Nothing ends here, so an'} episode is cut after {steps}"
         return [f"{cut}; {rest} stands for the rest" if rest else cut]
 
     def step_size_lines(self, symbol: str, option: str, rule: str) -> list[str]:

@@ -7,7 +7,7 @@ from gridlab.algorithms.explanation import LastLine, Term, Working
 from gridlab.algorithms.learning.environment import CUT, ENDED
 from gridlab.algorithms.learning.linear import ROUNDING, Estimates, Linear
 from gridlab.algorithms.protocol import Record
-from gridlab.mdp import MDP, Floats, action_title
+from gridlab.mdp import MDP, Floats
 from gridlab.numerals import chance, counted, number, told_apart
 
 
@@ -40,7 +40,7 @@ def product(*values: float) -> str:
 
 
 def action_name(mdp: MDP, action: int) -> str:
-    return action_title(mdp.actions[action])
+    return mdp.action_title(action)
 
 
 def td_error(mdp: MDP, note: Record, ahead: str, here: str) -> Working:
@@ -109,7 +109,7 @@ def update(title: str, remark: str, symbol: str, step: str, note: Record, now: f
     before, change = float(note["before"]), float(note["rate"] * note["error"])
     terms = [Term("before", symbol, before), Term(step, product(note["rate"], note["error"]), change)]
     if not math.isclose(now, before + change, rel_tol=0, abs_tol=ROUNDING * _size_of_terms(note)):
-        terms.append(Term("since then", "other cells' errors", now - before - change))
+        terms.append(Term("since then", "errors elsewhere", now - before - change))
     return Working(title, remark, symbol, float(now), tuple(terms))
 
 

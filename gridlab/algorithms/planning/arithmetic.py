@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from gridlab.algorithms.explanation import Explanation, LastLine, Term, Working
-from gridlab.mdp import EXIT, GOAL, HOLE, MDP, VOID, Bools, Floats, action_title
+from gridlab.mdp import END, EXIT, GOAL, HOLE, MDP, VOID, Bools, Floats, action_name
 from gridlab.numerals import chance, number, told_apart
 
 EXPECTATION = "v(s) ← Σ π(a|s) Σ p(s′|s,a) [r + γ v(s′)]"
@@ -13,14 +13,15 @@ GREEDY = "π(s) ← argmaxₐ Σ p(s′|s,a) [r + γ v(s′)]"
 _MOST_TERMS = 8
 
 Read = Floats
-"""[outcome]: the value that was read for each of a state's successors."""
+"""The value that was read for each of `MDP.successors`."""
 
 
 def explain_idle(mdp: MDP, state: int) -> Explanation:
     """A state that is never backed up."""
+    worthless = f"was paid on {'arrival' if mdp.names else 'landing'}, so the {mdp.noun} itself is worth 0."
     why = {
-        GOAL: "The episode ends here. The reward was paid on landing, so the cell itself is worth 0.",
-        HOLE: "The episode ends here. Any reward was paid on landing, so the cell itself is worth 0.",
+        GOAL: f"The episode ends here. The reward {worthless}",
+        **dict.fromkeys((HOLE, END), f"The episode ends here. Any reward {worthless}"),
         VOID: "The agent never stands here, so the cell has no value.",
     }
     return Explanation("", (), why[int(mdp.model.role[state])])
@@ -103,7 +104,7 @@ def _discount(mdp: MDP) -> str:
 def _names(mdp: MDP, chosen: Bools) -> str:
     if chosen.all() and len(chosen) > 1:
         return "all actions"
-    names = [name.replace("-", "−") for name, taken in zip(mdp.actions, chosen, strict=True) if taken]
+    names = [action_name(name) for name, taken in zip(mdp.actions, chosen, strict=True) if taken]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
@@ -117,7 +118,7 @@ def _marked(
 
 def _action_sums(mdp: MDP, state: int, read: Read) -> dict[int, Working]:
     allowed = mdp.allowed(slice(state, state + 1))[0]
-    ahead = dict(zip(mdp.model.successor[state].tolist(), read.tolist(), strict=True))
+    ahead = dict(zip(mdp.successors(state).tolist(), read.tolist(), strict=True))
     return {
         action: _action_sum(mdp, state, action, ahead) for action in range(len(allowed)) if allowed[action]
     }
@@ -156,7 +157,7 @@ def _action_sum(mdp: MDP, state: int, action: int, read: Mapping[int, float]) ->
         )
     q = sum(term.value for term in terms)
     return Working(
-        action_title(mdp.actions[action]),
+        mdp.action_title(action),
         "",
         "q",
         -math.inf if math.isnan(q) else q,

@@ -3,15 +3,16 @@
 A `policy` here is [state, action], or None where backups take the best action.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.algorithms.planning.stopping import StopRule, negligible
 from gridlab.algorithms.protocol import record
-from gridlab.kernels.bellman import TIE, Lookahead, action_value, action_values, backed_up, best_actions
+from gridlab.kernels.bellman import TIE, Lookahead, Sizes, action_value, action_values, backed_up, mark_best
 from gridlab.kernels.jit import copy_into, inline, unsigned
+from gridlab.kernels.moves import draw_start, draw_step, moves_from, outcomes_of
 from gridlab.kernels.sampling import Random, draw, seeded, uniform
 from gridlab.mdp import EXIT, MDP, Bools, Floats, Model, States, frozen
 
@@ -38,25 +39,28 @@ class Picker(NamedTuple):
     # For the inspector
     visits: States
     previous: Floats  # [state]: its value before its latest backup
-    read: Floats  # [state, outcome]: the values which that backup read
+    read: Floats  # for each of its moves, the value which that backup read
     fresh: Bools  # [state]: whether that backup followed the present policy
     # Prioritized
     q: Floats  # [state, action], kept up to date
     priorities: Floats  # a binary tree, each of whose nodes holds the larger of its children
     first: States  # [state]: where its run of `incoming` begins
-    incoming: States  # predecessor × outcomes + outcome
+    incoming: States  # moves, as places in `model.successor.flat`
     # Trajectory
     starts: States
+    start_chances: Floats
     trail: States  # a ring of the latest states
     chances: Floats  # [action]
+    best: Bools  # [action]
+    sizes: Sizes
     reached: Bools
     waiting: States
 
     @classmethod
     def of(cls, mdp: MDP, order: int, seed: int) -> "Picker":
-        states, outcomes = mdp.model.successor.shape
+        states = mdp.states
         queued, walked = (states if order == each else 0 for each in (PRIORITIZED, TRAJECTORY))
-        successors = mdp.model.successor[:queued].ravel()
+        successors = mdp.model.successor[: None if queued else 0].ravel()
         walk = np.zeros(1, _WALK)
         walk["agent"] = _NOWHERE
         return cls(
@@ -66,15 +70,18 @@ class Picker(NamedTuple):
             walk,
             visits=np.zeros(states, np.int64),
             previous=np.zeros(states),
-            read=np.zeros((states, outcomes)),
+            read=np.zeros(mdp.model.successor.shape),
             fresh=np.zeros(states, np.bool_),
             q=np.zeros((queued, len(mdp.actions))),
             priorities=np.zeros(2 << queued.bit_length()),
             first=frozen(np.append(0, np.bincount(successors, minlength=queued).cumsum())),
             incoming=frozen(np.argsort(successors, kind="stable")),
             starts=frozen(mdp.starts),
+            start_chances=mdp.start_chances,
             trail=np.zeros(_TRAIL, np.int64),
             chances=np.zeros(len(mdp.actions)),
+            best=np.zeros(len(mdp.actions), np.bool_),
+            sizes=mdp.sizes,
             reached=np.zeros(walked, np.bool_),
             waiting=np.zeros(walked, np.int64),
         )
@@ -110,12 +117,12 @@ def pick(picker: Picker, model: Model, policy: Floats | None, V: Floats, states:
             s = _most_urgent(picker.priorities)
     else:
         if walk["agent"] == _NOWHERE:
-            walk["agent"], walk["steps"] = picker.starts[int(uniform(picker.random) * len(picker.starts))], 0
+            walk["agent"], walk["steps"] = draw_start(picker.random, picker.starts, picker.start_chances), 0
         s = walk["agent"]
     picker.picked[0], picker.previous[s], picker.fresh[s] = s, V[s], True
     picker.visits[s] += 1
-    for outcome in range(picker.read.shape[1]):
-        picker.read[s, outcome] = V[model.successor[s, outcome]]
+    for move in moves_from(model, picker.picked[0]):
+        picker.read.flat[unsigned(move)] = V[model.successor.flat[unsigned(move)]]
 
 
 @inline
@@ -168,7 +175,7 @@ def _prioritize(picker: Picker, model: Model, policy: Floats | None, V: Floats, 
 @inline
 def _refresh(picker: Picker, model: Model, policy: Floats | None, V: Floats, s: int) -> None:
     for action in range(picker.q.shape[1]):
-        picker.q[s, action] = action_value(model, V, s, action, model.successor[s])
+        picker.q[s, action] = action_value(model, V, s, action, picker.sizes[1])
     _prioritize(picker, model, policy, V, s)
 
 
@@ -183,13 +190,25 @@ def _most_urgent(tree: Floats) -> np.int64:
 
 @inline
 def _tell_predecessors(picker: Picker, model: Model, policy: Floats | None, V: Floats, s: int) -> None:
-    change, outcomes = model.gamma * (V[s] - picker.previous[s]), np.uint32(picker.read.shape[1])
-    for link in picker.incoming[picker.first[s] : picker.first[s + 1]]:
-        earlier, outcome = np.uint32(np.uint32(link) // outcomes), np.uint32(link) % outcomes
+    change = model.gamma * (V[s] - picker.previous[s])
+    for move in picker.incoming[picker.first[s] : picker.first[s + 1]]:
+        earlier = _pass_back(model.successor, model, picker.q, move, s, change)
         if earlier != s:
-            for action in range(picker.q.shape[1]):
-                picker.q[earlier, action] += model.chance[model.table[earlier], action, outcome] * change
-            _prioritize(picker, model, policy, V, earlier)  # type: ignore[arg-type]
+            _prioritize(picker, model, policy, V, earlier)
+
+
+@inline
+def _pass_back(successor: Places, model: Any, q: Floats, move: int, s: int, change: float) -> Any:
+    """Add a change in s to the q of the other state that makes this move to it. Returns the mover."""
+    if successor.ndim == 1:
+        earlier, action = divmod(np.uint32(model.pair[move]), np.uint32(q.shape[1]))
+        if earlier != s:
+            q[earlier, action] += model.chance[move] * change
+    else:
+        earlier, outcome = divmod(np.uint32(move), np.uint32(successor.shape[1]))
+        for each in range(q.shape[1] if earlier != s else 0):
+            q[earlier, each] += model.chance[model.table[earlier], each, outcome] * change
+    return earlier
 
 
 # Trajectories (real-time dynamic programming)
@@ -200,11 +219,12 @@ def _fill_chances(picker: Picker, model: Model, policy: Floats | None, V: Floats
     """Set `picker.chances` to each action's: the policy's, or an even split between the best."""
     chances = picker.chances
     if policy is None:
-        tied, count = best_actions(model, (chances, model.successor[s]), V, s, TIE), 0
+        mark_best(model, picker.sizes, V, s, TIE, chances, picker.best)
+        count = 0
+        for tied in picker.best:
+            count += tied
         for action in range(len(chances)):
-            count += tied >> action & 1
-        for action in range(len(chances)):
-            chances[action] = (tied >> action & 1) / count
+            chances[action] = picker.best[action] / count
     else:
         copy_into(chances, policy[s])
 
@@ -214,7 +234,7 @@ def _move_on(picker: Picker, model: Model, policy: Floats | None, V: Floats, s: 
     """Take one step of the episode. One that wanders for too long starts afresh."""
     _fill_chances(picker, model, policy, V, s)
     walk, action = picker.walk[0], draw(picker.random, picker.chances)
-    walk["agent"] = model.successor[s, draw(picker.random, model.chance[model.table[s], action])]
+    walk["agent"] = draw_step(picker.random, model, s, action)[0]
     picker.trail[walk["steps"] % _TRAIL] = s
     walk["steps"] += 1
     if model.role[walk["agent"]] > EXIT or walk["steps"] >= longest:
@@ -236,11 +256,10 @@ def _routes_have_settled(
         if not _is_settled(ahead, policy, V, s, rule):
             return False
         _fill_chances(picker, model, policy, V, s)
-        for outcome, successor in enumerate(model.successor[s]):
-            if reached[successor] or model.role[successor] > EXIT:
-                continue
-            for action in range(len(chances)):
-                if chances[action] * model.chance[model.table[s], action, outcome] > 0:
+        for action in range(len(chances)):
+            successors, likelihoods, _ = outcomes_of(model, s, action)
+            for outcome in range(len(successors) if chances[action] > 0 else 0):
+                successor = successors[outcome]
+                if likelihoods[outcome] > 0 and not reached[successor] and model.role[successor] <= EXIT:
                     reached[successor], waiting[count], count = True, successor, count + 1
-                    break
     return True

@@ -61,7 +61,7 @@ class PlannerClock:
     def describe(self, mdp: MDP, delta: float, in_rounds: bool = False) -> str:
         place = f"{self.place:,} of {self.size:,}"
         if self.kind == IMPROVEMENT:
-            doing = f"improving, cell {place}" if self.place else f"improved, {self.changes:,} changed"
+            doing = f"improving, {mdp.noun} {place}" if self.place else f"improved, {self.changes:,} changed"
         elif self.solved:
             doing = "evaluated by a linear solve"
         else:
@@ -75,7 +75,7 @@ class PlannerClock:
 
     def _sweep_name(self, mdp: MDP, in_rounds: bool) -> str:
         if self.only is not None:
-            return f"backed up {mdp.cell(self.only)}"
+            return f"backed up {mdp.place_name(self.only)}"
         if in_rounds:
             return (
                 f"evaluating, sweep {self.in_phase + 1 if self.place else self.in_phase or self.last_phase:,}"

@@ -19,7 +19,7 @@ from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, Algorithm
 from gridlab.errors import InputError
 from gridlab.exact.evaluation import PolicyEvaluator
 from gridlab.exact.values import ValueFunction
-from gridlab.kernels.bellman import Lookahead, as_table, best_sets, evenly
+from gridlab.kernels.bellman import Lookahead, best_table, evenly
 from gridlab.mdp import EXIT, Bools, Floats, States, frozen
 
 _NO_SNAPSHOTS = np.empty((0, 0))
@@ -239,7 +239,7 @@ class Planner(Algorithm):
 
     def policy(self, states: States) -> Floats:
         if self.now.kind == BOTH:
-            return evenly(self.mdp, best_sets(self.mdp, self.V, states))
+            return evenly(best_table(self.mdp, self.V, states))
         if self.now.kind == IMPROVEMENT and self.now.place and self.old_pi is not None:
             return np.where(self._passed(states)[:, None], self.pi[states], self.old_pi[states])
         return self.pi[states]
@@ -311,17 +311,21 @@ class Planner(Algorithm):
         mdp, now, picker, one = self.mdp, self.now, self._picker, np.array([state])
         if mdp.role_of(state) > EXIT:
             return arithmetic.explain_idle(mdp, state)
-        successors, before = mdp.model.successor[state], self.sweeps.before
+        successors, before = mdp.successors(state), self.sweeps.before
         read, policy = self.V[successors], None if now.kind == BOTH else self.policy(one)[0]
         passed = self._passed(one)[0] and not picker
         if now.kind == IMPROVEMENT and passed and self.old_pi is not None:
-            best = as_table(mdp, self._value_function.best_sets(one))[0]
+            best = self._value_function.best(one)[0]
             return arithmetic.explain_improvement(mdp, state, read, best, self.old_pi[state], self.pi[state])
         made = bool(now.solved or passed or (picker and picker.fresh[state]))
         if now.solved:
             old, when = before[state], "Solved exactly"
         elif picker and picker.fresh[state]:
-            old, when, read = picker.previous[state], "Its last backup", picker.read[state]
+            old, when, read = (
+                picker.previous[state],
+                "Its last backup",
+                picker.read[mdp.model.moves_from(state)],
+            )
         elif passed:  # in place, it read this sweep's values only from the states before it
             old, when = before[state], "This sweep" if now.only is None else "This backup"
             read = np.where((successors < state) & (not self.sweeps.synchronous), read, before[successors])

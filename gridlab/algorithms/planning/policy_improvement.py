@@ -3,7 +3,7 @@
 import numpy as np
 
 from gridlab.exact.values import ValueFunction
-from gridlab.kernels.bellman import TIE, as_sets, evenly, q_table
+from gridlab.kernels.bellman import TIE, evenly, q_table, row_counts
 from gridlab.mdp import Floats, States
 
 
@@ -13,8 +13,8 @@ def policy_improvement(evaluated: ValueFunction, pi: Floats, states: States, siz
     A state changes only if it uses an action that is not tied for best, so ties can't keep policy iteration
     going (Exercise 4.4). It is then split evenly between the best.
     """
-    mdp, best = evaluated.mdp, evaluated.best_sets(states)
-    can_do_better = as_sets(pi[states] > 0) & ~best != 0
+    mdp, best = evaluated.mdp, evaluated.best(states)
+    can_do_better = row_counts((pi[states] > 0) & ~best) > 0
     states, best = states[can_do_better], best[can_do_better]
 
     if evaluated.long_run is None:  # what is left of a value that faded to 0 is no reason to change
@@ -24,5 +24,5 @@ def policy_improvement(evaluated: ValueFunction, pi: Floats, states: States, siz
         states, best = states[real], best[real]
 
     improved = pi.copy()
-    improved[states] = evenly(mdp, best)
+    improved[states] = evenly(best)
     return improved

@@ -14,7 +14,7 @@ from gridlab.algorithms.planning.pseudocode import (
 from gridlab.algorithms.planning.sweeps import Sweeps
 from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT, Pseudocode, RunConfig
 from gridlab.errors import InputError
-from gridlab.exact.graph import FAR, outcome_chances, steps_to
+from gridlab.exact.graph import FAR, steps_to
 from gridlab.kernels.bellman import expected
 from gridlab.mdp import EXIT
 from gridlab.numerals import counted
@@ -63,7 +63,7 @@ class PolicyIteration(Planner):
         if self.mdp.gamma < 1:
             return False
         mdp, model = self.mdp, self.mdp.model
-        moves = outcome_chances(mdp, self.pi) > 0
+        moves = model.move_chances(self.pi) > 0
         paying = (expected(self.pi, model.reward[model.table]) != 0) & (model.role <= EXIT)
         quiet = steps_to(mdp, moves, paying) == FAR
         endless = steps_to(mdp, moves, quiet) == FAR

@@ -58,4 +58,5 @@ def marked(planner: Planner, lines: tuple[str, ...], current: int) -> Pseudocode
     if planner.now.by_hand:
         lines += (f"by hand: {IMPROVING if planner.now.kind == IMPROVEMENT else EVALUATING}",)
         current = len(lines) - 1
-    return Pseudocode(lines, current, remarks(planner))
+    worded = planner.mdp.worded
+    return Pseudocode(tuple(map(worded, lines)), current, tuple(map(worded, remarks(planner))))

@@ -13,7 +13,7 @@ from gridlab.exact.solver import ExactSolver
 from gridlab.formats.number_tables.policies import policy_by_state
 from gridlab.formats.number_tables.reading import CellTable
 from gridlab.kernels.bellman import best_table, q_table
-from gridlab.mdp import ACTING, EXIT, MDP, VOID, Bools, Floats, make_model
+from gridlab.mdp import ACTING, EXIT, MDP, VOID, Bools, Floats
 from gridlab.runs.frame import Frame
 
 _OWN_SHARE = 1e-5  # of the terms behind a number, which covers sums in single precision
@@ -148,10 +148,9 @@ class AnswerKey:
     def _sizes(self, kind: AnswerKind) -> Floats:
         """[cell, 1 or action]: the sum behind each number with every term made positive."""
         mdp, model, cells = self.mdp, self.mdp.model, np.arange(self.mdp.cells)
-        rewards = abs(model.action_reward), abs(model.outcome_reward)
-        positive = make_model(model.successor, model.table, model.chance, *rewards, model.role, model.gamma)
+        positive = model.with_rewards(abs(model.action_reward), abs(model.outcome_reward))
         values = abs(np.nan_to_num(self.values, posinf=0, neginf=0))
-        sizes = q_table(replace(mdp, model=positive), values, cells)
+        sizes = q_table(replace(mdp, model=positive), values, cells).clip(min=0)  # 0 where barred
         if kind == "q":
             return sizes
         if self.backup.policy is None:

@@ -7,7 +7,8 @@ from functools import reduce
 import numpy as np
 
 from gridlab.kernels.bellman import q_table
-from gridlab.mdp import DIRECTIONS, MDP, Floats, States, make_model
+from gridlab.mdp import DIRECTIONS, MDP, Bools, Floats, States
+from gridlab.models import SparseModel, dense_model, sparse_model
 
 _MOST_LISTED = 4_000_000  # outcomes, of all states and actions
 
@@ -63,6 +64,9 @@ def with_gamma(mdp: MDP, gamma: float) -> MDP:
 
 def last_outcome_only(mdp: MDP) -> Iterator[MDP]:
     """What `q = p * (r + γ v)` in place of `+=` makes of the model, for each way of listing outcomes."""
+    if isinstance(model := mdp.model, SparseModel):
+        last = np.append(np.diff(model.pair) > 0, True)
+        yield _of_moves(mdp, model, last, model.outcome_reward[last])
     for chance, place in _listings(mdp):
         last = np.where(chance > 0, place, -1).argmax(axis=2, keepdims=True)
         kept = chance * (np.arange(chance.shape[2]) == last)
@@ -71,6 +75,8 @@ def last_outcome_only(mdp: MDP) -> Iterator[MDP]:
 
 def reward_unweighted(mdp: MDP) -> Iterator[MDP]:
     """What `q += r + p * γ * v` makes of the model, for each way of listing outcomes."""
+    if isinstance(model := mdp.model, SparseModel):
+        yield _of_moves(mdp, model, slice(None), model.outcome_reward / model.chance)
     for chance, _ in _listings(mdp):
         yield _by_state(mdp, chance, paid=(chance > 0).astype(np.float64))
 
@@ -79,14 +85,22 @@ def reward_discounted(mdp: MDP) -> MDP:
     """What `q += p * γ * (r + v)` makes of the model."""
     model = mdp.model
     rewards = model.gamma * model.action_reward, model.gamma * model.outcome_reward
-    parts = (model.successor, model.table, model.chance, *rewards, model.role)
-    return replace(mdp, model=make_model(*parts, model.gamma, np.isfinite(model.reward)))
+    return replace(mdp, model=model.with_rewards(*rewards))
+
+
+def _of_moves(mdp: MDP, model: SparseModel, kept: Bools | slice, rewards: Floats) -> MDP:
+    """A sparse model with only these moves, which pay these rewards."""
+    moves = model.pair[kept], model.successor[kept], model.chance[kept]
+    return replace(mdp, model=sparse_model(*moves, model.action_reward, rewards, model.role, model.gamma))
 
 
 def _listings(mdp: MDP) -> Iterator[tuple[Floats, States]]:
-    """[state, action, outcome]: each entry's chance in `P[state][action]`, and its place in that list."""
+    """[state, action, outcome]: each entry's chance in `P[state][action]`, and its place in that list.
+
+    A sparse model has none of these: its moves are that list.
+    """
     model = mdp.model
-    if mdp.states * model.chance[0].size > _MOST_LISTED:
+    if isinstance(model, SparseModel) or mdp.states * model.chance[0].size > _MOST_LISTED:
         return
     chance, outcomes = model.chance[model.table], np.arange(model.chance.shape[2])
     if set(mdp.actions) <= set(DIRECTIONS) and len(outcomes) == len(DIRECTIONS):
@@ -110,4 +124,4 @@ def _by_state(mdp: MDP, chance: Floats, paid: Floats) -> MDP:
     by_action, by_outcome = model.action_reward[model.table], model.outcome_reward[model.table]
     reward = by_action * paid.sum(axis=2) + np.einsum("sao,so->sa", paid, by_outcome)
     parts = (model.successor, np.arange(mdp.states), chance, reward, np.zeros_like(by_outcome), model.role)
-    return replace(mdp, model=make_model(*parts, model.gamma, mdp.allowed()))
+    return replace(mdp, model=dense_model(*parts, model.gamma, mdp.allowed()))

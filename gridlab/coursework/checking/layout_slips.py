@@ -44,6 +44,8 @@ def _rearranged(table: CellTable, mdp: MDP) -> Iterator[tuple[Slip, CellTable]]:
         ("mirrored", "column 0 should be on the left", grid[:, ::-1]),
         ("transposed", "it has a row for each action, not for each state", numbers.reshape(-1, mdp.cells).T),
     ):
+        if mdp.names and name == "mirrored":
+            remark = "its states are in the reverse order"
         slip = Slip(name, f"Your table is {name.replace('-', ' ')}: {remark}.")
         yield slip, replace(table, numbers=mended.reshape(numbers.shape))
 

@@ -5,19 +5,36 @@ from dataclasses import replace
 import numpy as np
 
 from gridlab.exact.solver import ExactSolver
-from gridlab.kernels.bellman import q_table
-from gridlab.mdp import MDP, Floats, make_model
+from gridlab.kernels.bellman import evenly, q_table
+from gridlab.mdp import MDP, Floats
+from gridlab.models import SparseModel, dense_model, sparse_model
 
 
 def exploring(mdp: MDP, epsilon: float) -> MDP:
     """The world as an ε-greedy agent meets it: with chance ε, a random action stands in for its own."""
     model, allowed = mdp.model, np.isfinite(mdp.model.reward)
-    shares = allowed / np.maximum(allowed.sum(axis=1, keepdims=True), 1)
-    chance = (1 - epsilon) * model.chance + epsilon * np.einsum("ta,tao->to", shares, model.chance)[:, None]
+    shares = evenly(allowed)
     mean_reward = (shares * model.action_reward).sum(axis=1, keepdims=True)
     reward = (1 - epsilon) * model.action_reward + epsilon * mean_reward
+    if isinstance(model, SparseModel):
+        return replace(mdp, model=_with_random_moves(model, shares, epsilon, reward))
+    chance = (1 - epsilon) * model.chance + epsilon * np.einsum("ta,tao->to", shares, model.chance)[:, None]
     parts = (model.successor, model.table, chance, reward, model.outcome_reward, model.role)
-    return replace(mdp, model=make_model(*parts, model.gamma, allowed))
+    return replace(mdp, model=dense_model(*parts, model.gamma, allowed))
+
+
+def _with_random_moves(model: SparseModel, shares: Floats, epsilon: float, reward: Floats) -> SparseModel:
+    """Each action keeps its own moves, and gains a copy of all of its state's."""
+    pairs = np.unique(model.pair)
+    states = pairs // shares.shape[1]
+    copies = model.only(states)
+    pair = np.append(model.pair, pairs[copies.source])
+    chance = np.append((1 - epsilon) * model.chance, epsilon * copies.move_chances(shares[states]))
+    order = np.argsort(pair, kind="stable")
+    order = order[chance[order] > 0]
+    successor = np.append(model.successor, copies.successor)[order]
+    paid = np.append(model.outcome_reward, copies.outcome_reward)[order]
+    return sparse_model(pair[order], successor, chance[order], reward, paid, model.role, model.gamma)
 
 
 def best_with_aliases(solver: ExactSolver) -> float:

@@ -21,7 +21,7 @@ from gridlab.coursework.checking.search import TableSearch, most_sweeps, ordinar
 from gridlab.formats.number_tables.policies import policy_by_state
 from gridlab.formats.number_tables.precision import precision_of
 from gridlab.kernels.bellman import q_table
-from gridlab.mdp import EXIT, MDP, Floats, States, make_model
+from gridlab.mdp import EXIT, MDP, Floats, States
 from gridlab.numerals import counted, number
 from gridlab.runs.run import Run
 from gridlab.worlds.base import BaseWorld
@@ -297,5 +297,4 @@ class _PaysTwice(World):
         cell[model.table[: leaving.cells]] = np.arange(leaving.cells)
         on_landing = landing.model.outcome_reward[landing.model.table[cell]]
         rewards = np.where((model.role[cell] == EXIT)[:, None], model.outcome_reward, on_landing)
-        parts = (model.successor, model.table, model.chance, model.action_reward, rewards, model.role)
-        return replace(leaving, model=make_model(*parts, model.gamma))
+        return replace(leaving, model=model.with_rewards(model.action_reward, rewards))

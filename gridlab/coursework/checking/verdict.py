@@ -85,10 +85,11 @@ def verdict_on(marks: Marks, standard: str, optimum: Floats | None) -> Verdict:
     best = None if optimum is None else solver.start_value(optimum)
     if wrong.any():
         cells = key.acting if kind == "policy" or marks.by_earnings else key.acting | key.terminal
-        finding = f"wrong in {int(wrong.sum()):,} of {counted(int(cells.sum()), 'cell')}"
+        finding = f"wrong in {int(wrong.sum()):,} of {counted(int(cells.sum()), key.mdp.noun)}"
         diagnosis = f"{marks.slip.message} {marks.remark}".strip() if marks.slip else marks.remark or _NO_SLIP
         state = int(wrong.argmax())
-        difference = f"The first wrong cell is {key.mdp.cell(state)}: {_difference(marks, state, earned)}."
+        first = key.mdp.place_name(state)
+        difference = f"The first wrong {key.mdp.noun} is {first}: {_difference(marks, state, earned)}."
         arithmetic = _arithmetic(marks, state)
     else:
         finding, diagnosis, difference, arithmetic = f"right{_allowance(marks)}", marks.remark, "", None
@@ -98,9 +99,9 @@ def verdict_on(marks: Marks, standard: str, optimum: Floats | None) -> Verdict:
         f"{_SUBJECTS[kind]} {finding}, compared with {standard}.",
         error,
         greedy_value,
-        _measures(kind, error, greedy_value, best),
+        key.mdp.worded(_measures(kind, error, greedy_value, best)),
         marks.slip,
-        diagnosis,
+        diagnosis if marks.slip and marks.slip.name == "action-order" else key.mdp.worded(diagnosis),
         marks.theta,
         difference,
         arithmetic,
@@ -178,7 +179,7 @@ def _arithmetic(marks: Marks, state: int) -> Explanation | None:
         return key.source.explain(state)
     if state not in mdp.live:
         return None
-    read = key.values[mdp.model.successor[state]]
+    read = key.values[mdp.successors(state)]
     if marks.kind == "values":
         policy = None if key.backup.policy is None else key.backup.policy[state]
         return explain_backup(mdp, state, read, policy, float(key.values[state]), "A backup changes nothing")

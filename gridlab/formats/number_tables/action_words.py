@@ -25,11 +25,14 @@ class ActionWords:
         if set(mdp.actions) <= set(_SPELLINGS):
             self.names = {word: name for name, words in _SPELLINGS.items() for word in words}
         else:
-            self.names = {word: name for name in mdp.actions if name.isalpha() for word in (name, name[0])}
+            self.names = {name.lower(): name for name in mdp.actions if not name.removeprefix("-").isdigit()}
+            initials = {word[0]: name for word, name in self.names.items() if word.isalpha()}
+            self.names |= initials if len(initials) == len(mdp.actions) else {}
 
     def actions_in(self, entry: str) -> list[str]:
         """The actions in 'left', 'left/up' or '←↑'; none if the entry is anything else."""
-        parts = re.split(r"[/+ ]+", entry)
+        whole = entry.split("/")  # a table's names may hold spaces
+        parts = whole if all(part in self.names for part in whole) else re.split(r"[/+ ]+", entry)
         if all(part in self.names for part in parts):
             return [self.names[part] for part in parts]
         if BLANK.fullmatch(entry) or not all(sign in self.names or BLANK.fullmatch(sign) for sign in entry):

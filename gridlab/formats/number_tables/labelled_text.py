@@ -37,14 +37,20 @@ def dictionary_entries(text: str, mdp: MDP) -> Entries | None:
     opening = re.search(r"""\{[\s'"(\[]*(?:s|state[ _]?)?\d[^{}:]{0,60}:""", text)
     if not opening:
         return None
+    items, actions = dictionary_rows(text, opening.start()), ActionWords(mdp)
+    labels = [read_label(" ".join(keys), actions) for keys, _ in items]
+    return in_cell_order(labels, [row for _, row in items], mdp)
+
+
+def dictionary_rows(text: str, start: int) -> list[tuple[list[str], TextRow]]:
+    """The keys and the entries of each innermost item of the dictionary that opens at `start`."""
     if text.count("{") != text.count("}"):
-        line = text.count("\n", 0, opening.start()) + 1
+        line = text.count("\n", 0, start) + 1
         raise InputError(f"line {line}: the braces don't match; is part of the dictionary missing?")
-    actions, labels, rows = ActionWords(mdp), [], []
-    for line, keys, entry in _dictionary_items(text, opening.start()):
-        labels.append(read_label(" ".join(keys), actions))
-        rows.append(TextRow(line, re.sub('[,"]', " ", entry.translate(_PUNCTUATION)).split()))
-    return in_cell_order(labels, rows, mdp)
+    return [
+        (keys, TextRow(line, re.sub('[,"]', " ", entry.translate(_PUNCTUATION)).split()))
+        for line, keys, entry in _dictionary_items(text, start)
+    ]
 
 
 def _dictionary_items(text: str, start: int) -> Iterator[tuple[int, list[str], str]]:

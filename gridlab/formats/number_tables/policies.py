@@ -27,7 +27,7 @@ def _policy_of(table: CellTable, mdp: MDP) -> Floats:
     chances = table.as_policy(mdp)
     if chances is None:
         raise InputError(
-            f"this is not a policy: give each cell an action ({', '.join(mdp.actions)}), "
+            f"this is not a policy: give each {mdp.noun} an action ({', '.join(mdp.actions)}), "
             f"its number from 0 to {len(mdp.actions) - 1}, or chances that add up to 1"
         )
     _refuse_any(np.isnan(chances), mdp, "has no action")
@@ -49,4 +49,4 @@ def policy_by_state(chances: Floats, mdp: MDP) -> Floats:
 
 def _refuse_any(faulty: Bools, mdp: MDP, fault: str) -> None:
     if (cells := faulty.any(axis=1) & (mdp.model.role[: mdp.cells] == ACTING)).any():
-        raise InputError(f"cell {mdp.cell(int(cells.argmax()))} {fault}")
+        raise InputError(f"{mdp.noun} {mdp.place_name(int(cells.argmax()))} {fault}")

@@ -17,6 +17,7 @@ from gridlab.formats.number_tables.labelled_text import dictionary_entries, head
 from gridlab.formats.number_tables.legends import Legend, split_legend
 from gridlab.formats.number_tables.precision import UNROUNDED, Precision, written_precision
 from gridlab.formats.number_tables.shapes import on_cells, spread, states_listed, wrong_shape
+from gridlab.formats.number_tables.state_names import named_entries
 from gridlab.formats.number_tables.text import (
     Entries,
     has_lists,
@@ -59,7 +60,7 @@ class CellTable:
             totals = chances.sum(axis=1)
             uneven = (abs(totals - 1) > slack + 1e-6) | (totals == 0) | (chances < 0).any(axis=1)
             return None if uneven[filled].any() else np.where(blank, np.nan, chances)
-        # Car rental's actions are named by numbers.
+        # Car rental's actions are named by numbers, as are the gambler's.
         names = np.array([int(name) for name in mdp.actions if name.lstrip("-").isdigit()])
         usual = (names, np.arange(len(mdp.actions)))
         for labels in usual if self.action_numbers is None else (self.action_numbers,):
@@ -136,6 +137,8 @@ def parse_table(text: str, mdp: MDP) -> CellTable:
         raise InputError(
             f"the text is too long to be a table for this world: the limit is {limit:,} characters"
         )
+    if mdp.names and (entries := named_entries(plain_text(text), mdp)):
+        return _from_entries(entries, {}, mdp)
     legend, text = split_legend(plain_text(text), mdp)
     if entries := dictionary_entries(text, mdp):
         return _from_entries(entries, legend, mdp)
@@ -152,7 +155,9 @@ def parse_table(text: str, mdp: MDP) -> CellTable:
 
 def _from_entries(entries: Entries, legend: Legend, mdp: MDP) -> CellTable:
     actions = ActionWords(mdp)
-    others = {word for word in entries.words if not word[-1:].isdigit()}
+    others = {
+        word for word in entries.words if not word[-1:].isdigit() or word.rpartition("/")[2] in actions.names
+    }
     if any(map(actions.actions_in, others)):
         return _from_names(entries, mdp)
     blank = {word for word in others if BLANK.fullmatch(word)}

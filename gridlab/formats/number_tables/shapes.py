@@ -11,7 +11,8 @@ from gridlab.mdp import ACTING, MDP, VOID, Floats, States
 def states_listed(shape: tuple[int, ...], mdp: MDP) -> States | None:
     """The states that entries of this shape stand for.
 
-    A flat list may skip walls, or terminal cells too, or go on to the states that exits lead to.
+    A flat list may skip walls, or terminal cells too, or go on to the states that exits lead to. A table
+    world's may leave out `end`, which Gymnasium's environments don't have.
     """
     sides = [side for side in shape if side != 1]
     if len(sides) > 1:
@@ -19,7 +20,8 @@ def states_listed(shape: tuple[int, ...], mdp: MDP) -> States | None:
     if (count := math.prod(shape)) == mdp.cells or count == mdp.states != mdp.cells * len(mdp.actions):
         return np.arange(count)
     role = mdp.model.role[: mdp.cells]
-    choices = (np.flatnonzero(listed) for listed in (role != VOID, role == ACTING))
+    but_the_end = np.not_equal(mdp.names, "end") if mdp.names else role != VOID
+    choices = (np.flatnonzero(listed) for listed in (but_the_end, role == ACTING))
     return next((states for states in choices if len(states) == count), None)
 
 
@@ -46,7 +48,8 @@ def spread(rows: Floats, states: States, mdp: MDP) -> Floats:
 def wrong_shape(shape: tuple[int, ...], mdp: MDP) -> InputError:
     rows, columns = mdp.shape
     size = "×".join(f"{side:,}" for side in shape or (1,))
+    world = f"{mdp.states:,} states" if mdp.names else f"{rows}×{columns} cells"
     return InputError(
-        f"the table has {size} entries, but the world has {rows}×{columns} cells: give {mdp.cells:,} values "
+        f"the table has {size} entries, but the world has {world}: give {mdp.cells:,} values "
         f"or actions, or {mdp.cells:,}×{len(mdp.actions)} Q-values or chances"
     )

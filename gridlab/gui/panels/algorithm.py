@@ -108,7 +108,8 @@ class AlgorithmPanel(QWidget):
             often = "Mostly" if spec.has_gradient else "Always"
             for action in world.actions:
                 policy.list.addItem(
-                    f"{often} {action if action in DIRECTIONS else action_title(action)}", action
+                    f"{often} {action if action in DIRECTIONS else action_title(action, world.action_noun)}",
+                    action,
                 )
             policy.list.addItem("Chances…", _CHANCES)
             policy.list.addItem("From a file…", _FILE)

@@ -139,7 +139,7 @@ def objective_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
     chart = Chart(f"Exact {OBJECTIVES[objective].lower()}", "episodes")
     _column_chart(chart, frame, alike, "objective")
     if chart.curves and objective == "start-value" and frame.optimum:
-        best = frame.optimum.values[frame.mdp.starts].mean()
+        best = frame.mdp.start_value(frame.optimum.values)
         if np.isfinite(best) and not frame.algorithm.evaluates_only:
             blind = ", seeing every cell" if frame.mdp.alias is not None else ""
             chart.levels.append(Level(best, f"optimum{blind}: {number(best)}"))
