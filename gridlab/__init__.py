@@ -17,7 +17,20 @@ if TYPE_CHECKING:
     from gridlab.worlds.table import TableWorld
     from gridlab.worlds.world import World
 
-__all__ = ["InputError", "Run", "TableWorld", "World", "check", "experiment", "from_arrays", "from_gymnasium", "load", "new", "show", "solve"]
+__all__ = [
+    "InputError",
+    "Run",
+    "TableWorld",
+    "World",
+    "check",
+    "experiment",
+    "from_arrays",
+    "from_gymnasium",
+    "load",
+    "new",
+    "show",
+    "solve",
+]
 
 # Each name loads on first use, so that the window can show before numba and scipy do.
 _HOMES = {

@@ -7,8 +7,7 @@ import numpy as np
 from gridlab.errors import InputError
 from gridlab.exact.solver import ExactSolver
 from gridlab.experiments.variables import Span
-from gridlab.kernels.bellman import ActionSets
-from gridlab.mdp import ACTING
+from gridlab.mdp import ACTING, Bools
 from gridlab.worlds.base import BaseWorld
 
 MOST_BREAKS = 200
@@ -33,7 +32,7 @@ def find_breaks(
     tolerance = width / samples / 2**halvings
     near = max(30 * tolerance, 1e-7 * width) if halvings > 10 else tolerance
 
-    def best(value: float) -> ActionSets:
+    def best(value: float) -> Bools:
         nonlocal solver
         progress((low - span.low) / width)
         mdp = world.with_rules(**{span.rule: value}).mdp
@@ -47,10 +46,10 @@ def find_breaks(
         1:
     ].tolist():
         there = best(sample)
-        while not (common & there).all():
+        while not (common & there).any(axis=1).all():
             high = sample
             while high - low > tolerance and low < (middle := (low + high) / 2) < high:
-                if (shared := common & best(middle)).all():
+                if (shared := common & best(middle)).any(axis=1).all():
                     low, common = middle, shared
                 else:
                     high = middle

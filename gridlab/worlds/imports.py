@@ -184,7 +184,7 @@ def _matrices(given: Any, name: str) -> list[Any]:
         raise InputError(f"{layout}, not of shape {' and '.join(map(str, sorted(shapes)[:2])) or '()'}")
     if name == "P":
         check_count(
-            sum(each.count_nonzero() if _is_sparse(each) else np.count_nonzero(each) for each in arrays)
+            sum(int(each.count_nonzero() if _is_sparse(each) else np.count_nonzero(each)) for each in arrays)
         )
     matrices = [csr_array(each).astype(np.float64) for each in arrays]
     for matrix in matrices:

@@ -1,7 +1,7 @@
 """`solve` on Taxi and a forest of 10,000 states, against each peer's fastest method that is as exact.
 
-Every model is already built, and the peers' checks of their input are not timed. A method counts if all of its
-values are right to six digits. Ties can keep either peer's policy iteration going, so its rounds are capped.
+Every model is already built, and the peers' checks of their input are not timed. A method counts if all
+of its values are right to six digits. Ties can keep a peer's policy iteration going, so its rounds are few.
 """
 
 import copy
@@ -45,7 +45,14 @@ def quantecon(P, R, gamma):
     action, state = np.divmod(np.arange(R.size), len(R))
     problem = DiscreteDP(R.T.ravel(), vstack(P).tocsr(), gamma, state, action)
     for method in ("value_iteration", "policy_iteration", "modified_policy_iteration"):
-        yield method, lambda method=method: problem.solve(method, epsilon=EPSILON, max_iter=30 if method == "policy_iteration" else 10_000).v
+        yield (
+            method,
+            lambda method=method: (
+                problem.solve(
+                    method, epsilon=EPSILON, max_iter=30 if method == "policy_iteration" else 10_000
+                ).v
+            ),
+        )
 
 
 def toolbox(P, R, gamma):
@@ -77,5 +84,7 @@ def measure(sizes):
                 times[method] = not exact, timed(job, 5, time.process_time)[0]
             method = min(times, key=times.get)
             ours, _ = timed(lambda world=world: gridlab.solve(world).values, REPEATS, time.process_time)
-            note = f"{method}, which misses six digits, as all of its methods do" if times[method][0] else method
+            note = (
+                f"{method}, which misses six digits, as all of its methods do" if times[method][0] else method
+            )
             yield Row(f"{name}, γ = {gamma}, against {peer}", ours, times[method][1], 2, note)

@@ -5,12 +5,13 @@ import pytest
 from pytest import approx
 
 import gridlab
+from gridlab import World, load
 from gridlab.formats.loading import BUNDLED
 from gridlab.runs.frame import Place
 from tests.algorithms.learning.support import POLICY_LEARNERS, SPECS, finish, go, start
 
 ALIASED = ("short-corridor", "aliased-gridworld", "rock-paper-scissors")
-SIGHTED = [world for world in BUNDLED if world not in (*ALIASED, "jacks-car-rental")]
+SIGHTED = [world for world in BUNDLED if world not in ALIASED and isinstance(load(world), World)]
 seeds = pytest.mark.parametrize("seed", range(3))
 
 

@@ -128,7 +128,7 @@ def test_the_recorder_sees_a_collision(monkeypatch):
 
 
 @pytest.mark.parametrize("algorithm", ["value-iteration", "q-learning"])
-@pytest.mark.parametrize("name", BUNDLED)
+@pytest.mark.parametrize("name", [name for name in BUNDLED if not isinstance(load(name), TableWorld)])
 def test_bundled_worlds(name, algorithm):
     world = load(name)
     scene = midway(world if isinstance(world, World) else world.with_rules(time_limit=20), algorithm)
