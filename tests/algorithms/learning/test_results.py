@@ -5,13 +5,14 @@ import pytest
 from pytest import approx
 
 import gridlab
-from gridlab import World, load
 from gridlab.formats.loading import BUNDLED
 from gridlab.runs.frame import Place
 from tests.algorithms.learning.support import POLICY_LEARNERS, SPECS, finish, go, start
 
 ALIASED = ("short-corridor", "aliased-gridworld", "rock-paper-scissors")
-SIGHTED = [world for world in BUNDLED if world not in ALIASED and isinstance(load(world), World)]
+SIGHTED = [
+    world for world in BUNDLED if world not in ALIASED and isinstance(gridlab.load(world), gridlab.World)
+]
 seeds = pytest.mark.parametrize("seed", range(3))
 
 

@@ -12,6 +12,7 @@ from gridlab.formats.loading import BUNDLED, load
 from gridlab.render.grid import drawing
 from gridlab.render.grid.scene import AgentMark, Scene
 from gridlab.runs.run import Run
+from gridlab.worlds.table import TableWorld
 from gridlab.worlds.world import World
 
 pytestmark = pytest.mark.usefixtures("qapp")
