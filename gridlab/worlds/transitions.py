@@ -59,12 +59,8 @@ def parse_cell(column: str, given: object) -> Any:
     if isinstance(given, str):
         if not (given := given.strip()):
             raise InputError(f"the {column} is missing")
-        if column == "reward" and re.fullmatch(r"[-−+]?[1-9]\d{0,2},\d{3}", given):
-            whole, decimal = given.replace(",", ""), given.replace(",", ".")
-            raise InputError(f"the reward {given} may mean {whole} or {decimal}; write one of those")
         if found := re.fullmatch(r"([-−+]?\d*)[.,]?(\d*)\s*%", given):
             given = f"{found[1]}.{found[2]}e-2"
-        given = re.sub(r"^([-−+]?\d+),(?=\d+([eE][-+]?\d+)?$)", r"\1.", given)
     return _NUMBERS[column].parse(given) + 0.0
 
 

@@ -49,7 +49,7 @@ def test_csv_as_it_is_saved(text, tmp_path):
         (HEADINGS + "a,x,a,0,5,2", "decimals with a point"),
         (HEADINGS + "a,x,a,1", "it has 4 cells"),
         (HEADINGS + "a,x,a,1,", "the reward is missing"),
-        (HEADINGS + 'a,x,a,1,"1,000"', "may mean 1000 or 1.000"),
+        (HEADINGS + 'a,x,a,1,"1,000"', "could be 1000 or 1.000"),
         (HEADINGS.replace(",", ";") + "a;x;a;1,0;1.000", "ambiguous"),
         (HEADINGS, "no rows"),
         ("state,action,next,chance\n", "'reward' is missing"),
