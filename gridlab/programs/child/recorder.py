@@ -1,0 +1,197 @@
+"""Finding a program's tables among its variables, and noting each number that changes in them."""
+
+import math
+import struct
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from types import FrameType, ModuleType
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from gridlab.mdp import MDP, Floats
+from gridlab.programs.child.parameters import meaning_of
+from gridlab.programs.child.tables import CONTAINERS, TableReader
+from gridlab.programs.protocol import MOST_TABLES, MOST_TRANSITIONS, MOST_WRITES, TRANSITION, WRITE
+
+_pack_write = struct.Struct("<iiiidii").pack
+_pack_transition = struct.Struct("<iidi??idd").pack
+_pack_rates = struct.Struct("<dd").pack
+_SETTINGS = ("gamma", "theta", "alpha", "epsilon")
+_PLAIN = {int, float, bool, str, tuple, type(None), np.float64, np.int64, np.bool_}
+_NEVER_HOLD_TABLES = (ModuleType, gymnasium.Env, gymnasium.Space)
+_DEPTH = 2  # of objects within objects
+_STEPS_A_SCAN = 256
+
+Scope = FrameType | dict[str, Any]
+"""Where a variable lives: a function's frame, or the dictionary of a module or an object."""
+
+
+def _value(scope: Scope, name: str) -> Any:
+    return (scope if isinstance(scope, dict) else scope.f_locals).get(name)
+
+
+@dataclass(eq=False, slots=True)
+class _Variable:
+    """A variable that holds a table, or may come to."""
+
+    scope: Scope
+    name: str
+    content: Any
+    seen: bytes = b""
+    """Its numbers when it was last read."""
+
+
+@dataclass(eq=False, slots=True)
+class _Log:
+    """A table that has been written to the recording."""
+
+    id: int
+    numbers: Floats
+    returned: bool = False
+
+
+class Recorder:
+    def __init__(self, mdp: MDP, stack: Callable[[], list[FrameType]]) -> None:
+        """`stack` gives the program's running frames, the outermost first."""
+        self._reader, self._stack = TableReader(mdp), stack
+        self._variables: dict[str, _Variable] = {}
+        self._logs: dict[tuple[str, int], _Log] = {}
+        self._rates: dict[str, tuple[Scope, str]] = {}
+        self._caller: FrameType | None = None
+        self._updates, self._episode, self._rates_due = 0, -1, False
+        self.frames: dict[object, FrameType] = {}
+        """The latest frame of each function, whose variables outlive the call."""
+        self.writes, self.transitions, self.steps = bytearray(), bytearray(), 0
+        self.settings: dict[str, float] = {}
+        self.full = False
+
+    def notice(self, frame: FrameType, names: Iterable[str] | None = None) -> bool:
+        """Watch these variables of a frame, or all. Returns whether any could hold a table."""
+        found, local = False, frame.f_locals
+        for name in list(local) if names is None else names:
+            is_local = name in local and local is not frame.f_globals
+            value = local[name] if is_local else frame.f_globals.get(name)
+            if type(value) not in _PLAIN or meaning_of(name) in _SETTINGS:
+                owner, scope = (frame.f_code.co_name, frame) if is_local else ("", frame.f_globals)
+                found |= self._consider(owner, scope, name, value, _DEPTH)
+        return found
+
+    def _consider(self, owner: str, scope: Scope, name: str, value: Any, depth: int) -> bool:
+        if isinstance(value, CONTAINERS):
+            label = f"{owner}.{name}".lstrip(".")
+            if variable := self._variables.get(label):
+                variable.scope, variable.content = scope, value
+            elif name.startswith("__") or any(each.content is value for each in self._variables.values()):
+                return False
+            else:
+                self._variables[label] = _Variable(scope, name, value)
+            return True
+        if isinstance(value, int | float | np.floating):
+            if (meaning := meaning_of(name)) in _SETTINGS and abs(value) < 1e300:
+                self.settings[meaning], self._rates[meaning] = float(value), (scope, name)
+            return False
+        if not depth or callable(value) or isinstance(value, _NEVER_HOLD_TABLES):
+            return False
+        fields = vars(value) if type(value).__dictoffset__ else {}
+        kind = type(value).__name__
+        found = [self._consider(kind, fields, key, each, depth - 1) for key, each in list(fields.items())]
+        return any(found)
+
+    def look(self, line: int) -> None:
+        """Note what has changed in each table since the last look."""
+        if self.full:
+            return
+        for label, variable in list(self._variables.items()):
+            content = variable.content
+            is_array = type(content) is np.ndarray
+            if is_array and variable.seen and content.tobytes() == variable.seen:
+                continue
+            if (numbers := self._reader.read(content)) is None:
+                if not self._reader.may_grow_into_table(content):
+                    del self._variables[label]
+            elif (seen := (content if is_array else numbers).tobytes()) != variable.seen:
+                variable.seen = seen
+                self._note(label, numbers, line)
+        self.full = self.full or len(self.writes) > MOST_WRITES * WRITE.itemsize
+
+    def _note(self, label: str, numbers: Floats, line: int) -> None:
+        width = numbers.shape[1]
+        if not (log := self._logs.get((label, width))):
+            if len(self._logs) >= MOST_TABLES and not label.startswith("result"):
+                return
+            log = self._logs[label, width] = _Log(len(self._logs), np.full(numbers.size, np.nan))
+        flat = numbers.ravel()
+        changed = (flat.view(np.int64) != log.numbers.view(np.int64)).nonzero()[0]  # as bits, so nan is nan
+        log.numbers, self._updates = flat, self._updates + 1
+        for entry in changed.tolist():
+            self.writes += _pack_write(self._updates, log.id, *divmod(entry, width), flat[entry], line, self.steps)
+
+    def look_without_tracing(self, caller: FrameType) -> None:
+        """A look from within the environment, which must find the variables for itself."""
+        if caller is not self._caller or self.steps < 8 or self.steps % _STEPS_A_SCAN == 0:
+            self._caller = caller
+            self.scan(self._stack())
+        for variable in self._variables.values():
+            variable.content = _value(variable.scope, variable.name)
+        self.look(0)
+
+    def scan(self, frames: Iterable[FrameType]) -> None:
+        """Watch all that these frames can see."""
+        for frame in frames:
+            self.frames[frame.f_code] = frame
+            self.notice(frame, [name for name in frame.f_code.co_names if name in frame.f_globals])
+            self.notice(frame)
+
+    def note_rates(self) -> None:
+        """Give the last transition the α and ε that the program has now, just after its update."""
+        if self._rates_due and not self.full:
+            self.transitions[-16:] = _pack_rates(self._rate("alpha"), self._rate("epsilon"))
+        self._rates_due = False
+
+    def _rate(self, meaning: str) -> float:
+        value = _value(*self._rates[meaning]) if meaning in self._rates else None
+        return float(value) if isinstance(value, int | float | np.floating) else math.nan
+
+    def note_reset(self) -> None:
+        self._episode += 1
+
+    def note_step(self, *transition: float) -> None:
+        """`transition` is the state, action, reward and successor, and whether it terminated or truncated."""
+        self.full = self.full or len(self.transitions) >= MOST_TRANSITIONS * TRANSITION.itemsize
+        if not self.full:
+            self.transitions += _pack_transition(*transition, max(self._episode, 0), math.nan, math.nan)
+            self.steps, self._rates_due = self.steps + 1, True
+
+    def finish(self, result: object) -> None:
+        """Take a last look, even if the recording is full, and mark the tables that were returned."""
+        self.note_rates()
+        was_full, self.full = self.full, False
+        self.steps += was_full
+        self.scan(list(self.frames.values()))
+        for variable in self._variables.values():
+            variable.content = _value(variable.scope, variable.name)
+        self.look(0)
+        for name, content in self._parts("result", result, _DEPTH):
+            if (numbers := self._reader.read(content)) is not None:
+                holders = (label for label, each in self._variables.items() if each.content is content)
+                label = next((each for each in holders if (each, numbers.shape[1]) in self._logs), name)
+                self._note(label, numbers, 0)
+                if log := self._logs.get((label, numbers.shape[1])):
+                    log.returned = True
+        self.full = was_full
+
+    def _parts(self, name: str, result: Any, depth: int) -> Iterable[tuple[str, Any]]:
+        """What was returned, or the things in it."""
+        if not depth or self._reader.read(result) is not None:
+            return [(name, result)]
+        if isinstance(result, tuple | list) and len(result) < 10:
+            result = dict(enumerate(result))
+        if not isinstance(result, Mapping) or len(result) >= 10:
+            return []
+        return [part for key, each in result.items() for part in self._parts(f"{name}[{key!r}]", each, depth - 1)]
+
+    def listing(self) -> list[tuple[str, bool, bool]]:
+        """Each table's name, whether it has a number for each action, and whether it was returned."""
+        return [(label, width > 1, log.returned) for (label, width), log in list(self._logs.items())]

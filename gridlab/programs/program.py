@@ -1,0 +1,87 @@
+"""A user's program: a script, a notebook, or a function of either. Nothing here runs it."""
+
+import inspect
+import json
+import linecache
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from gridlab.errors import InputError, within
+from gridlab.formats.disk import read_text, with_plain_newlines
+
+SUFFIXES = (".py", ".ipynb")
+
+_MAGIC = re.compile(r"^([ \t]*)((?:%[a-zA-Z%]|![a-zA-Z]|(?:pip|conda) install ).*)$", re.MULTILINE)
+_TIMED = re.compile(r"^([ \t]*)%time +", re.MULTILINE)
+_FOREIGN_CELL = re.compile(r"\s*%%(?!time|capture|prun)")
+
+
+@dataclass(frozen=True)
+class Program:
+    path: Path
+    function: str | None
+    """The function to call. With none, the file runs as a script."""
+    source: str
+    """The text that line numbers refer to. For a notebook, its code cells in order."""
+    pickled: bytes | None = None
+    """The function itself, if it was handed over in Python."""
+
+    @classmethod
+    def named(cls, name: str | PathLike[str]) -> "Program":
+        """The program called FILE or FILE:FUNCTION, as it is saved now."""
+        return cls.read(*split_name(name))
+
+    @classmethod
+    def read(cls, path: Path, function: str | None = None) -> "Program":
+        with within(path):
+            text = with_plain_newlines(read_text(path))
+            return cls(path.absolute(), function, _code_cells(text) if path.suffix == ".ipynb" else text)
+
+    @classmethod
+    def of(cls, function: Callable[..., Any]) -> "Program":
+        """A function of this process, such as one that a notebook's cell defined."""
+        import cloudpickle
+
+        plain = inspect.unwrap(getattr(function, "func", function))
+        if not hasattr(plain, "__code__"):
+            raise InputError(f"a program must be a Python function, not {function!r:.60}")
+        try:
+            pickled = cloudpickle.dumps(function)
+        except Exception as error:  # each object refuses in its own way
+            raise InputError(f"{plain.__name__} uses something that can't be copied: {error}") from None
+        file = plain.__code__.co_filename
+        return cls(Path(file), plain.__name__, "".join(linecache.getlines(file)), pickled)
+
+    @property
+    def name(self) -> str:
+        return f"{self.path.name}:{self.function}" if self.function else self.path.name
+
+    @property
+    def functions(self) -> list[str]:
+        """The names of the functions at its top level."""
+        return list(dict.fromkeys(re.findall(r"^def +(\w+)", self.source, re.MULTILINE)))
+
+    def line(self, number: int) -> str:
+        """The text of a line, counted from 1, or nothing if there is no such line."""
+        lines = self.source.split("\n")
+        return lines[number - 1].strip() if 0 < number <= len(lines) else ""
+
+
+def split_name(name: str | PathLike[str]) -> tuple[Path, str | None]:
+    """The path and any function of PATH[:FUNCTION]. A drive's colon is part of the path."""
+    path, _, function = fspath(name).rpartition(":")
+    return (Path(path), function) if path and function.isidentifier() else (Path(name), None)
+
+
+def _code_cells(notebook: str) -> str:
+    """A notebook as one file, with IPython's own commands made harmless."""
+    try:
+        cells = ["".join(c["source"]) for c in json.loads(notebook)["cells"] if c["cell_type"] == "code"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise InputError("this is not a Jupyter notebook") from None
+    code = "\n\n".join(cell.rstrip() for cell in cells if not _FOREIGN_CELL.match(cell))
+    return _MAGIC.sub(r"\1pass  # \2", _TIMED.sub(r"\1", code)) + "\n"
