@@ -8,9 +8,35 @@ import numpy as np
 from gridlab.mdp import ACTING, MDP, Floats
 from gridlab.programs.recording import Records, Table, TableKind, numbers_after
 
-_VALUE_WORDS = {"v", "q", "u", "j", "vs", "qs", "val", "vals", "value", "values", "utility", "utilities", "qtable"}
+_VALUE_WORDS = {
+    "v",
+    "q",
+    "u",
+    "j",
+    "vs",
+    "qs",
+    "val",
+    "vals",
+    "value",
+    "values",
+    "utility",
+    "utilities",
+    "qtable",
+}
 _POLICY_WORDS = {"pi", "π", "pol", "policy", "policies", "action", "actions", "greedy"}
-_OTHER_WORDS = {"n", "r", "count", "counts", "visits", "reward", "rewards", "delta", "diff", "error", "errors"}
+_OTHER_WORDS = {
+    "n",
+    "r",
+    "count",
+    "counts",
+    "visits",
+    "reward",
+    "rewards",
+    "delta",
+    "diff",
+    "error",
+    "errors",
+}
 
 
 def ranked_tables(found: list[tuple[str, int, bool]], writes: Records, mdp: MDP) -> tuple[Table, ...]:
@@ -27,7 +53,9 @@ def ranked_tables(found: list[tuple[str, int, bool]], writes: Records, mdp: MDP)
         naming = bool(words & _VALUE_WORDS) - bool(words & _OTHER_WORDS)
         updates = np.count_nonzero(np.diff(own[index]["update"]))
         rank = (kind != "policy", updates > 0, is_result, naming, updates)
-        ranked.append((rank, Table(index, short[index] if uses[short[index]] == 1 else name, kind, width, returned)))
+        ranked.append(
+            (rank, Table(index, short[index] if uses[short[index]] == 1 else name, kind, width, returned))
+        )
     return tuple(table for _, table in sorted(ranked, key=lambda pair: pair[0], reverse=True))
 
 
@@ -41,7 +69,7 @@ def _kind(words: set[str], written: Floats, final: Floats, actions: int) -> Tabl
         could_be, plainly = np.isin(known, range(actions)).all(), np.isin(written, range(2, actions)).any()
     else:
         could_be = ((known >= 0) & (known <= 1) | np.isnan(known)).all()
-        plainly = could_be and len(known) > 0 and np.allclose(np.nansum(known, axis=1), 1)
+        plainly = np.bool_(len(known) > 0 and np.allclose(np.nansum(known, axis=1), 1))
     return "policy" if could_be and (plainly or words & _POLICY_WORDS) else numbers
 
 

@@ -112,7 +112,9 @@ def _filled(empty: Recording, job: Job, folder: Path) -> Recording:
     writes = _records(folder / protocol.WRITES, WRITE, table=len(found), state=states, action=actions)
     if (writes["action"] >= np.array([width for _, width, _ in found])[writes["table"]]).any():
         raise ValueError("a write is outside its table")
-    transitions = _records(folder / protocol.TRANSITIONS, TRANSITION, state=states, successor=states, action=actions)
+    transitions = _records(
+        folder / protocol.TRANSITIONS, TRANSITION, state=states, successor=states, action=actions
+    )
     failure = report["failure"]
     return replace(
         empty,

@@ -10,7 +10,9 @@ import gymnasium
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.environment import WorldEnv
 
-_UNPACKED_STEP = re.compile(r"^[ \t(]*((?:[\w.]+ *, *)+[\w.]+)[ )]*= *[\w.]+\.step\(.*\) *(?:#.*)?$", re.MULTILINE)
+_UNPACKED_STEP = re.compile(
+    r"^[ \t(]*((?:[\w.]+ *, *)+[\w.]+)[ )]*= *[\w.]+\.step\(.*\) *(?:#.*)?$", re.MULTILINE
+)
 _IMPORT = re.compile(r"^\s*(?:from|import) +(\w+)", re.MULTILINE)
 
 
@@ -19,11 +21,13 @@ class Listener(Protocol):
 
     def after_reset(self) -> None: ...
 
-    def after_step(self, state: int, action: int, reward: float, successor: int, ended: bool, cut: bool) -> None: ...
+    def after_step(
+        self, state: int, action: int, reward: float, successor: int, ended: bool, cut: bool
+    ) -> None: ...
 
 
 def uses_old_gym(source: str, folder: Path) -> bool:
-    """Whether the program, or a file beside it that it imports, takes four results from `step`, never five."""
+    """Whether the program, or a file that it imports, takes four results from `step`, and never five."""
     siblings = [folder / f"{name}.py" for name in _IMPORT.findall(source)]
     sources = [source, *(path.read_text("utf-8", "replace") for path in siblings if path.is_file())]
     counts = {names.count(",") + 1 for text in sources for names in _UNPACKED_STEP.findall(text)}
@@ -39,8 +43,7 @@ class Environments:
 
     def make(self, *names: object, max_episode_steps: int | None = None, **ignored: object) -> "ProgramEnv":
         """The world, whatever is asked for."""
-        has_limit = max_episode_steps is not None and max_episode_steps > 0
-        env = ProgramEnv(self.world.with_rules(time_limit=max_episode_steps) if has_limit else self.world, self)
+        env = ProgramEnv(self, max_episode_steps)
         env.seed(self.seed)
         self.seed += 1
         return env
@@ -55,10 +58,9 @@ class Environments:
 class ProgramEnv(WorldEnv):
     """An environment that tells the listener of each move, and has the old `gym`'s names too."""
 
-    def __init__(self, world: BaseWorld, maker: Environments) -> None:
-        super().__init__(world, "ansi")
+    def __init__(self, maker: Environments, max_episode_steps: int | None) -> None:
+        super().__init__(maker.world, "ansi", max_episode_steps)
         self._maker = maker
-        self.nS, self.nA = world.mdp.states, len(world.actions)
         vars(self)["P"] = dict(self.P)
 
     @property

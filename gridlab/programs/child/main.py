@@ -39,7 +39,9 @@ class _Session:
         self._job, self._folder, self._started = job, folder, time.monotonic()
         self._own = OwnCode(job.file)
         self._recorder = Recorder(job.world.mdp, self._own.stack)
-        self._tracer = Tracer(self._recorder, self._own, job.tracing, job.options["timeout"] / 2, self._report)
+        self._tracer = Tracer(
+            self._recorder, self._own, job.tracing, job.options["timeout"] / 2, self._report
+        )
         self._old_gym, self._took_policy = uses_old_gym(job.source, Path(job.file).parent), False
         self._reporting = threading.Lock()
 

@@ -23,14 +23,22 @@ _SPELLINGS = {
     "episodes": "episodes nepisodes numepisodes numberofepisodes maxepisodes totalepisodes episodecount "
     "neps numeps nepisode numepisode ntrainingepisodes trainepisodes",
     "steps": "maxsteps maxstepsperepisode maxepisodesteps maxt horizon",
-    "iterations": "iterations maxiterations maxiteration maxiter maxiters niter niterations numiterations numiters",
+    "iterations": "iterations maxiterations maxiteration maxiter maxiters "
+    "niter niterations numiterations numiters",
     "seed": "seed randomseed",
     "rng": "rng",
     "V": "v values valuefunction",
     "Q": "q qtable qvalues",
 }
 _MEANINGS = {spelling: meaning for meaning, spellings in _SPELLINGS.items() for spelling in spellings.split()}
-_FALLBACKS = {"theta": 1e-8, "alpha": 0.1, "epsilon": 0.1, "episodes": 500, "steps": 100, "iterations": 10_000}
+_FALLBACKS = {
+    "theta": 1e-8,
+    "alpha": 0.1,
+    "epsilon": 0.1,
+    "episodes": 500,
+    "steps": 100,
+    "iterations": 10_000,
+}
 _CHOSEN = ("theta", "alpha", "epsilon", "episodes")
 
 
@@ -48,7 +56,9 @@ def arguments_for(function: Callable[..., Any], job: Job, env: Any) -> tuple[ins
         # A planner's epsilon is its θ.
         meanings = {name: "theta" if each == "epsilon" else each for name, each in meanings.items()}
     given = {"env": env, "P": env.P, "nS": env.nS, "nA": env.nA, "gamma": job.world.mdp.gamma}
-    given |= {"policy": _policy(job)} | {name: job.options[name] for name in _CHOSEN if job.options[name] is not None}
+    given |= {"policy": _policy(job)} | {
+        name: job.options[name] for name in _CHOSEN if job.options[name] is not None
+    }
     fallbacks = _FALLBACKS | {
         "seed": job.options["seed"],
         "rng": np.random.default_rng(),

@@ -89,7 +89,7 @@ class Recorder:
                 self._variables[label] = _Variable(scope, name, value)
             return True
         if isinstance(value, int | float | np.floating):
-            if (meaning := meaning_of(name)) in _SETTINGS and abs(value) < 1e300:
+            if (meaning := meaning_of(name)) in _SETTINGS and -1e300 < value < 1e300:
                 self.settings[meaning], self._rates[meaning] = float(value), (scope, name)
             return False
         if not depth or callable(value) or isinstance(value, _NEVER_HOLD_TABLES):
@@ -126,7 +126,9 @@ class Recorder:
         changed = (flat.view(np.int64) != log.numbers.view(np.int64)).nonzero()[0]  # as bits, so nan is nan
         log.numbers, self._updates = flat, self._updates + 1
         for entry in changed.tolist():
-            self.writes += _pack_write(self._updates, log.id, *divmod(entry, width), flat[entry], line, self.steps)
+            self.writes += _pack_write(
+                self._updates, log.id, *divmod(entry, width), flat[entry], line, self.steps
+            )
 
     def look_without_tracing(self, caller: FrameType) -> None:
         """A look from within the environment, which must find the variables for itself."""
@@ -169,7 +171,9 @@ class Recorder:
         self.note_rates()
         was_full, self.full = self.full, False
         self.steps += was_full
-        self.scan(list(self.frames.values()))
+        for frame in list(self.frames.values()):
+            arguments = frame.f_code.co_varnames[: frame.f_code.co_argcount]  # stale copies, by now
+            self.notice(frame, [name for name in frame.f_locals if name not in arguments])
         for variable in self._variables.values():
             variable.content = _value(variable.scope, variable.name)
         self.look(0)
@@ -190,7 +194,9 @@ class Recorder:
             result = dict(enumerate(result))
         if not isinstance(result, Mapping) or len(result) >= 10:
             return []
-        return [part for key, each in result.items() for part in self._parts(f"{name}[{key!r}]", each, depth - 1)]
+        return [
+            part for key, each in result.items() for part in self._parts(f"{name}[{key!r}]", each, depth - 1)
+        ]
 
     def listing(self) -> list[tuple[str, bool, bool]]:
         """Each table's name, whether it has a number for each action, and whether it was returned."""

@@ -28,7 +28,9 @@ def seed_generators(seed: int) -> None:
 
 def make_unattended() -> None:
     """Prompts and pauses return at once, and a package for plots that isn't installed draws nothing."""
-    vars(builtins).update(input=lambda prompt="": print(prompt) or "", display=print, exit=sys.exit, quit=sys.exit)
+    vars(builtins).update(
+        input=lambda prompt="": print(prompt) or "", display=print, exit=sys.exit, quit=sys.exit
+    )
     vars(time)["sleep"] = lambda seconds: None
     sys.meta_path.append(_MissingDisplays())
 
@@ -65,7 +67,9 @@ class _MissingDisplays(MetaPathFinder, Loader):
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         package = name.partition(".")[0]
         is_missing = name == package or isinstance(sys.modules.get(package), _Inert)
-        return ModuleSpec(name, self, is_package=True) if package in _DISPLAY_PACKAGES and is_missing else None
+        return (
+            ModuleSpec(name, self, is_package=True) if package in _DISPLAY_PACKAGES and is_missing else None
+        )
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         return _Inert(spec.name)

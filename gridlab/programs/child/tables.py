@@ -23,7 +23,7 @@ class TableReader:
         self._lengths = {actions, *(shape[0] for shape in self._widths)}
 
     def read(self, content: Any) -> Floats | None:
-        """[state, 1 or action]: a copy of the numbers, with nan for any that are missing. None for no table."""
+        """[state, 1 or action]: a copy of the numbers, with nan for missing ones. None for no table."""
         try:
             if isinstance(content, dict):
                 return self._from_dictionary(content) if content else None

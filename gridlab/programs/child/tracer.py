@@ -37,7 +37,9 @@ class OwnCode:
             top = Path(self._file.parent, module.partition(".")[0])
             is_beside = path.is_absolute() and (path == top.with_suffix(".py") or top in path.parents)
             is_cell = module == "__main__" and frame.f_globals is not _STARTER
-            known = self._known[file] = self.is_main_file(file) or is_cell or (is_beside and top.name != "gridlab")
+            known = self._known[file] = (
+                self.is_main_file(file) or is_cell or (is_beside and top.name != "gridlab")
+            )
         return known
 
     def stack(self) -> list[FrameType]:
@@ -82,7 +84,12 @@ def _effects(code: CodeType) -> dict[int, _Effects]:
 
 class Tracer:
     def __init__(
-        self, recorder: Recorder, own: OwnCode, tracing: Tracing, most_seconds: float, end: Callable[[], object]
+        self,
+        recorder: Recorder,
+        own: OwnCode,
+        tracing: Tracing,
+        most_seconds: float,
+        end: Callable[[], object],
     ) -> None:
         """`end` ends the program, if `tracing` says to."""
         self._recorder, self._own, self._tracing, self._end = recorder, own, tracing, end
@@ -145,7 +152,9 @@ class Tracer:
     def after_reset(self) -> None:
         self._recorder.note_reset()
 
-    def after_step(self, state: int, action: int, reward: float, successor: int, ended: bool, cut: bool) -> None:
+    def after_step(
+        self, state: int, action: int, reward: float, successor: int, ended: bool, cut: bool
+    ) -> None:
         self._recorder.note_step(state, action, reward, successor, ended, cut)
         if self._recorder.steps == self._tracing.from_step:
             self.start()
