@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gridlab.algorithms.learning.linear import Estimates, Linear, weights
 from gridlab.algorithms.learning.policies import policy_of, slopes_of
 from gridlab.exact.evaluation import PolicyEvaluator
 from gridlab.kernels.bellman import q_table
@@ -16,13 +17,15 @@ def summed(groups: States, table: Floats, count: int) -> Floats:
 
 
 class ExactPolicy:
-    """The truth about the policy with parameters `thetas[observation, parameter]`.
+    """The truth about the policy with parameters `theta`.
 
     Its tables have a row for each of `states`, which are those that it visits.
     """
 
-    def __init__(self, evaluator: PolicyEvaluator, nearest: States, thetas: Floats) -> None:
+    def __init__(self, evaluator: PolicyEvaluator, nearest: States, theta: Estimates) -> None:
         self.mdp = mdp = evaluator.mdp
+        self.phi, self.shape = theta.phi if isinstance(theta, Linear) else None, weights(theta).shape
+        thetas = theta[np.arange(mdp.observations)]
         self.nearest, self.thetas = nearest, thetas
         self.policy = policy_of(nearest, thetas[mdp.observation])
         self.values = evaluator.values_of(self.policy)
@@ -42,9 +45,18 @@ class ExactPolicy:
         return np.where(self.policy[self.states] > 0, q_table(self.mdp, values, self.states), 0.0)
 
     def gradient(self, q: Floats | None = None) -> Floats:
-        """[observation, parameter]: Σ d(s) Σ ∇π(a | s) q(s, a), by default with the true q."""
+        """[weight, parameter]: Σ d(s) Σ ∇π(a | s) q(s, a), by default with the true q."""
         q = self.q(self.values) if q is None else q
-        return summed(self.seen, np.einsum("s,sap,sa->sp", self.visits, self.slopes, q), len(self.thetas))
+        _, rows, parts = self.by_weight(self.seen, np.einsum("s,sap,sa->sp", self.visits, self.slopes, q))
+        return summed(rows, parts, self.shape[0])
+
+    def by_weight(self, seen: States, slopes: Floats) -> tuple[States, States, Floats]:
+        """Observations' slopes as slopes for weights: each part's source, weight and values."""
+        if self.phi is None:
+            return np.arange(len(seen)), seen, slopes
+        sources, listed = np.indices(self.phi.x[seen].shape).reshape(2, -1)
+        at = seen[sources], listed
+        return sources, self.phi.weight[at].astype(np.int64), self.phi.x[at][:, None] * slopes[sources]
 
     def pooled(self, table: Floats) -> Floats:
         """[observation, column]: the mean over the states that look alike, weighted by their visits."""

@@ -1,13 +1,16 @@
 """The features φ(s) that a linear learner sees of a grid (Sutton & Barto, 9.5)."""
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.errors import InputError, unknown
 from gridlab.mdp import DIRECTIONS, EXIT, MDP, MOVES, VOID, Floats, States, frozen
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 MOST_LAYERS = 4
 Names = tuple[str, ...]
@@ -22,6 +25,13 @@ class Features(NamedTuple):
     x: Floats  # [observation, k]
     weights: int
     norm: float  # the largest |φ|²
+
+    def matrix(self) -> "csr_array":
+        """[observation, weight]."""
+        from scipy.sparse import csr_array
+
+        ends = np.arange(0, self.x.size + 1, self.x.shape[1])
+        return csr_array((self.x.ravel(), self.weight.ravel(), ends), (len(self.x), self.weights), copy=True)
 
     def overlap(self, by_weight: Floats, observations: States) -> Floats:
         """[observation]: the mean of a number over its weights, each by the size of its feature."""

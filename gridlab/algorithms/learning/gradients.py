@@ -10,8 +10,6 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import block_array, csr_array, diags_array, eye_array
-from scipy.sparse.linalg import spsolve
 
 from gridlab.algorithms.learning.actor import Actor, PolicyLearner, choose
 from gridlab.algorithms.learning.environment import (
@@ -24,16 +22,19 @@ from gridlab.algorithms.learning.environment import (
     step,
 )
 from gridlab.algorithms.learning.exact_gradient import ExactPolicy, summed
-from gridlab.algorithms.learning.linear import weights
-from gridlab.algorithms.learning.policies import compatible_weights
+from gridlab.algorithms.learning.nudges import Nudges
+from gridlab.algorithms.learning.settled_critics import SettledCritic
+from gridlab.algorithms.learning.specs import PERTURBATIONS
 from gridlab.algorithms.protocol import Algorithm
 from gridlab.errors import InputError
 from gridlab.exact.evaluation import PolicyEvaluator
-from gridlab.exact.linear import sparse
 from gridlab.kernels.jit import copy_into, kernel
-from gridlab.mdp import Floats, States
+from gridlab.mdp import MDP, Floats, States
+from gridlab.numerals import number
 
 MOST_STEPS = 4_000_000
+MOST_NUDGED = 100_000
+"""The most parameters × states for a row of finite differences, whose mean takes a solve for each."""
 _BATCH = 20_000
 _ROUNDING = 1e-9
 
@@ -52,7 +53,7 @@ ESTIMATORS = (
 
 @dataclass(frozen=True)
 class Estimator:
-    """One way to estimate the gradient. Its vectors are [observation, parameter]."""
+    """One way to estimate the gradient. Its vectors are [weight, parameter]."""
 
     label: str
     samples: Floats
@@ -77,12 +78,12 @@ class Estimator:
 @dataclass(frozen=True)
 class GradientComparison:
     exact: Floats
-    """[observation, parameter]. A state's row is `mdp.observation[state]`."""
+    """[weight, parameter]. Without features, a state's row is `mdp.observation[state]`."""
     length: float
     """The length of the exact gradient, which therefore lies at (length, 0) among the samples."""
     parameter_names: tuple[str, ...]
     estimators: tuple[Estimator, ...]
-    """All from the same episodes."""
+    """All from the same episodes, but for finite differences, which on a small world comes last."""
     episodes: int
     """How many were sampled: fewer than were asked for, if those would take more than MOST_STEPS."""
     cut: int
@@ -116,92 +117,63 @@ def compare_gradients(
     """
     if not isinstance(learner, PolicyLearner):
         raise InputError("only a policy learner, such as REINFORCE, has a gradient to estimate")
-    if learner.env.features is not None:
-        raise InputError("the estimators are compared for a policy that keeps a table; set features to table")
     report, mdp, actor = progress or (lambda _: None), learner.mdp, learner.copy().actor
-    truth, thetas = (
-        ExactPolicy(PolicyEvaluator(mdp), actor.nearest, weights(actor.theta)),
-        weights(actor.theta),
-    )
+    truth = ExactPolicy(PolicyEvaluator(mdp), actor.nearest, actor.theta)
     if not truth.finite:
         raise InputError("with γ = 1 this policy has episodes that never end, so it has no gradient")
     exact, critics = truth.gradient(), {}
     for lambda_ in {lambda_ for _, _, lambda_ in ESTIMATORS}:
         report(0.0)
-        critics[lambda_] = _SettledCritic(truth, lambda_)
+        critics[lambda_] = SettledCritic.of(truth, lambda_)
     rounding = _ROUNDING * float(
         truth.visits @ np.abs(truth.q(truth.values) * truth.policy[truth.states]).sum(1)
     )
-    plane = _plane(truth, [exact, critics[0].expected - exact], rounding)
+    plane = _plane(truth, [exact, critics[0].expected["td-error"] - exact], rounding)
 
     sums, done, cut = [_SampleSums(plane) for _ in ESTIMATORS], 0, 0
     for steps, share in _episodes(make_env(replace(mdp, time_limit=0), seed, True), actor, max(episodes, 2)):
-        seen = mdp.observation[steps.state]
-        visits, visit = np.unique(steps.episode * len(thetas) + seen, return_inverse=True)
+        sources, rows, scores = truth.by_weight(mdp.observation[steps.state], steps.score)
+        visits, visit = np.unique(steps.episode[sources] * truth.shape[0] + rows, return_inverse=True)
         for kept, (_, judgement, lambda_) in zip(sums, ESTIMATORS, strict=True):
-            terms = (steps.discount * critics[lambda_].judge(judgement, steps))[:, None] * steps.score
-            kept.add(*np.divmod(visits, len(thetas)), summed(visit, terms, len(visits)))
+            signals = steps.discount * _judge(critics[lambda_], judgement, lambda_, mdp, steps)
+            kept.add(
+                *np.divmod(visits, truth.shape[0]),
+                summed(visit, signals[sources, None] * scores, len(visits)),
+            )
         lengths = np.bincount(steps.episode)
         done, cut = done + len(lengths), cut + int((lengths >= LONGEST_EPISODE).sum())
-        report(share)
+        report(0.8 * share)
     estimators = tuple(
-        kept.estimator(label, critics[lambda_].expected, exact, rounding)
-        for kept, (label, _, lambda_) in zip(sums, ESTIMATORS, strict=True)
+        kept.estimator(label, critics[lambda_].expected[judgement], exact, rounding)
+        for kept, (label, judgement, lambda_) in zip(sums, ESTIMATORS, strict=True)
     )
+    epsilon = learner.options.get("perturbation") or PERTURBATIONS[1]
+    nudges, kept = Nudges(truth, actor, epsilon), _SampleSums(plane)
+    if 0 < nudges.parameters * mdp.states <= MOST_NUDGED:
+        kept.add(np.arange(done), *nudges.samples(make_env(replace(mdp, time_limit=0), seed, True), done))
+        label = f"Finite differences, ε = {number(epsilon)}"
+        estimators += (kept.estimator(label, nudges.expected(lambda: report(0.9)), exact, rounding),)
+    report(1.0)
     length = float(np.linalg.norm(exact))
     return GradientComparison(
         exact, length, learner.parameter_names, estimators, done, cut, not plane[1].any()
     )
 
 
-class _SettledCritic:
-    """Where TD(λ) settles, with states weighted by their discounted visits."""
-
-    def __init__(self, truth: ExactPolicy, lambda_: float) -> None:
-        self.truth, self.lambda_ = truth, lambda_
-        q = truth.q(self._bootstraps())
-        self.q = truth.pooled(q)
-        self.values = truth.pooled((truth.policy[truth.states] * q).sum(1, keepdims=True))[:, 0]
-        self.expected = truth.gradient(q)
-        slopes = truth.pooled(np.einsum("sap,sa->sp", truth.slopes, q))
-        self.weights = compatible_weights(truth.nearest, truth.thetas, self.q, slopes)
-
-    def _bootstraps(self) -> Floats:
-        """[state]: (1 − λ) × its estimate + λ × its λ-return. Without aliases, that is its true value."""
-        truth, lambda_, mdp, states = self.truth, self.lambda_, self.truth.mdp, self.truth.states
-        shared = np.flatnonzero(np.bincount(truth.seen)[truth.seen] > 1)
-        if lambda_ == 1 or not len(shared):
-            return truth.values
-        # The unknowns are each state's λ-return, and each alias's estimate, which is the mean of its states'.
-        aliases, alias = np.unique(truth.seen[shared], return_inverse=True)
-        members = csr_array((np.ones(len(shared)), (shared, alias)), (len(states), len(aliases)))
-        shares = truth.visits[shared] / np.bincount(alias, truth.visits[shared])[alias]
-        means = csr_array((shares, (alias, shared)), (len(aliases), len(states) + len(aliases)))
-        own = diags_array(1 - (1 - lambda_) * members.sum(axis=1))
-        mixing = block_array([[own, (1 - lambda_) * members]], format="csr")
-        moves = mdp.gamma * sparse(mdp, mdp.model.move_chances(truth.policy))[states][:, states]
-        feedback = block_array([[moves @ mixing], [means]])
-        system = (eye_array(mixing.shape[1]) - feedback).tocsc()
-        rewards = (truth.policy[states] * truth.q(np.zeros(mdp.states))).sum(1)
-        bootstraps = np.zeros(mdp.states)
-        bootstraps[states] = mixing @ spsolve(system, np.pad(rewards, (0, len(aliases))))
-        return bootstraps
-
-    def judge(self, judgement: str, steps: _Steps) -> Floats:
-        """[step]: what multiplies its score."""
-        mdp = self.truth.mdp
-        seen = mdp.observation[steps.state]
-        if judgement == "compatible":
-            return np.asarray((self.weights[seen] * steps.score).sum(1))
-        if judgement == "action-value":
-            return np.asarray(self.q[seen, steps.action])
-        if judgement == "advantage":
-            return np.asarray(self.q[seen, steps.action] - self.values[seen])
-        sums = steps.reward.copy()
-        if judgement == "td-error":
-            sums += mdp.gamma * self.values[mdp.observation[steps.successor]] - self.values[seen]
-        _sum_ahead(sums, steps.episode, mdp.gamma * self.lambda_)
-        return sums
+def _judge(critic: SettledCritic, judgement: str, lambda_: float, mdp: MDP, steps: _Steps) -> Floats:
+    """[step]: what multiplies its score."""
+    seen = mdp.observation[steps.state]
+    if judgement == "compatible":
+        return np.asarray((critic.weights[seen] * steps.score).sum(1))
+    if judgement == "action-value":
+        return np.asarray(critic.sarsa_q[seen, steps.action])
+    if judgement == "advantage":
+        return np.asarray(critic.q[seen, steps.action] - critic.values[seen])
+    sums = steps.reward.copy()
+    if judgement == "td-error":
+        sums += mdp.gamma * critic.values[mdp.observation[steps.successor]] - critic.values[seen]
+    _sum_ahead(sums, steps.episode, mdp.gamma * lambda_)
+    return sums
 
 
 class _SampleSums:
@@ -233,7 +205,7 @@ def _plane(truth: ExactPolicy, preferred: list[Floats], rounding: float) -> Floa
         rest = vector - sum((vector * axis).sum() * axis for axis in axes)
         if np.linalg.norm(rest) > max(least, 1e-6 * float(np.linalg.norm(vector))):
             axes.append(rest / np.linalg.norm(rest))
-    return np.array([*axes, *np.zeros((2, *truth.thetas.shape))][:2])
+    return np.array([*axes, *np.zeros((2, *truth.shape))][:2])
 
 
 def _episodes(env: Env, actor: Actor, episodes: int) -> Iterator[tuple[_Steps, float]]:

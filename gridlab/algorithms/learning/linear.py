@@ -45,11 +45,9 @@ def fitted(phi: Features | None, table: Floats) -> Estimates:
     columns = table.reshape(len(table), -1)
     w, barred = np.zeros((phi.weights, columns.shape[1])), np.where(columns == -np.inf, -np.inf, 0)
     if columns[barred == 0].any():
-        from scipy.sparse import csr_array
         from scipy.sparse.linalg import lsqr
 
-        ends = np.arange(0, phi.x.size + 1, phi.x.shape[1])
-        matrix = csr_array((phi.x.ravel(), phi.weight.ravel(), ends), (len(table), phi.weights))
+        matrix = phi.matrix()
         for index, column in enumerate(columns.T):
             allowed = np.flatnonzero(column > -np.inf)
             w[:, index] = lsqr(matrix[allowed], column[allowed], atol=1e-14, btol=1e-14, iter_lim=100)[0]

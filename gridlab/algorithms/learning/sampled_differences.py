@@ -7,14 +7,13 @@ where the nudge changes an action, and not by luck.
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.algorithms.learning.actor import Actor, choose
-from gridlab.algorithms.learning.environment import UNDER_WAY, Env, episode_over, observe, running, step
-from gridlab.algorithms.learning.linear import weights
+from gridlab.algorithms.learning.actor import Actor
+from gridlab.algorithms.learning.environment import UNDER_WAY, Env, episode_over, running
+from gridlab.algorithms.learning.nudges import fresh_stream, nudged_step
 from gridlab.algorithms.learning.parameter_turns import TurnTaker, follow_slope, whose_turn
 from gridlab.algorithms.protocol import Pseudocode, RunConfig
 from gridlab.errors import InputError
-from gridlab.kernels.jit import inline, kernel
-from gridlab.kernels.sampling import Random, uniform
+from gridlab.kernels.jit import kernel
 from gridlab.mdp import States
 from gridlab.numerals import counted, number
 
@@ -26,31 +25,19 @@ _ROLLOUTS = np.dtype([("plain", "f8"), ("nudged", "f8"), ("luck", "u8")])
 def sampled_differences(
     env: Env, actor: Actor, turns: States, epsilon: float, N: int, rollouts: NDArray[np.void]
 ) -> None:
-    agent, sums, theta = env.agent[0], rollouts[0], weights(actor.theta)
+    agent, sums = env.agent[0], rollouts[0]
     while running(env):
         row, k, _ = turn = whose_turn(turns, agent["episodes"] // (2 * N))
         nudging = agent["episodes"] % 2 == 1
         if episode_over(env):
             sums["luck"] = env.random[0] = sums["luck"] if nudging else fresh_stream(env.random)
-
-        s, theta_k = observe(env), theta[row, k]
-        theta[row, k] += epsilon if nudging else 0.0
-        a, _ = choose(env, actor, s)
-        theta[row, k] = theta_k
-        step(env, a)
-
+        nudged_step(env, actor, row, k, epsilon if nudging else 0.0)
         if episode_over(env):
             sums["plain"] += 0.0 if nudging else agent["episode_return"]
             sums["nudged"] += agent["episode_return"] if nudging else 0.0
             if agent["episodes"] % (2 * N) == 0:
                 follow_slope(env, actor, turn, sums["plain"] / N, sums["nudged"] / N, epsilon)
                 sums["plain"] = sums["nudged"] = 0.0
-
-
-@inline
-def fresh_stream(random: Random) -> np.uint64:
-    """A random state far from this one, whose next numbers the longer episode of a pair may have used."""
-    return np.uint64(uniform(random) * 2.0**63)
 
 
 class SampledDifferences(TurnTaker):

@@ -26,7 +26,8 @@ _WAITING = "Sampling episodes…"
 _MEANING = (
     "Each estimate is drawn by its part along the exact gradient of the start value. Variance is noise, "
     "which more episodes average away. Bias stays: it is the distance of the long-run mean from the exact "
-    "gradient, in any direction. Critics stand where their learning would settle."
+    "gradient, in any direction. Critics stand where their learning would settle. "
+    "A sample of finite differences is a pair of episodes, of which one has a random parameter nudged."
 )
 
 

@@ -5,6 +5,7 @@ from pytest import approx
 from gridlab import InputError, World
 from gridlab.algorithms.learning.exact_gradient import ExactPolicy
 from gridlab.algorithms.learning.gradients import compare_gradients
+from gridlab.algorithms.learning.settled_critics import SettledCritic
 from tests.algorithms.learning.support import go, numerical_gradient, start
 
 LOPSIDED = World.from_map(
@@ -29,9 +30,30 @@ def test_the_exact_gradient_is_the_slope_of_the_start_value(world, policy_class)
     assert truth(thetas).gradient() == approx(slope, rel=1e-5, abs=1e-7)
 
 
-@pytest.mark.parametrize("policy_class", ["softmax", "gaussian"])
-def test_each_estimators_mean_is_what_it_is_said_to_tend_to(policy_class):
-    learner = go(start(LOPSIDED, "actor-critic", policy_class=policy_class), "episode", 20)
+def test_with_features_the_exact_gradient_is_by_weight():
+    run = start(LOPSIDED, "reinforce", features="coordinates")
+    theta, nearest = run.algorithm.actor.theta, run.algorithm.actor.nearest
+    w = np.random.default_rng(0).uniform(0, 0.8, theta.w.shape)
+    slope = numerical_gradient(
+        lambda at: ExactPolicy(run.solver, nearest, theta._replace(w=at)).start_value, w
+    )
+    assert ExactPolicy(run.solver, nearest, theta._replace(w=w)).gradient() == approx(
+        slope, rel=1e-5, abs=1e-7
+    )
+
+
+@pytest.mark.parametrize(("critic", "field"), [("td-error", "values"), ("action-value", "sarsa_q")])
+def test_a_real_linear_critic_settles_where_it_is_said_to(critic, field):
+    options = {"critic": critic, "lambda": 0, "alpha": 0, "critic_alpha": 0.0002, "features": "coordinates"}
+    run = start(World.from_map(["S..", "H.G"], {"H": {"reward": -1}}, gamma=1), "actor-critic", **options)
+    learner = go(run, "step", 3_000_000)
+    settled = SettledCritic.of(ExactPolicy(run.solver, learner.actor.nearest, learner.actor.theta), 0)
+    assert learner.critic.table[np.arange(6)] == approx(getattr(settled, field), abs=0.05)
+
+
+@pytest.mark.parametrize("options", [{}, {"policy_class": "gaussian"}, {"features": "coordinates"}])
+def test_each_estimators_mean_is_what_it_is_said_to_tend_to(options):
+    learner = go(start(LOPSIDED, "actor-critic", **options), "episode", 20)
     comparison = compare_gradients(learner, 40_000)
     for estimator in comparison.estimators:
         error = np.sqrt(estimator.variance / comparison.episodes)
@@ -60,6 +82,11 @@ def test_the_lectures_claims_on_the_short_corridor():
     assert estimators["Compatible critic, λ = 0"].mean[0, 1] > 2
     assert estimators["Compatible critic, λ = 0"].wrong_way
     assert not plain.wrong_way
+    odds = 4 * np.exp([-0.25, 0.25])  # of going right, with θ(left) or θ(right) nudged
+    p = odds / (1 + odds)
+    assert estimators["Finite differences, ε = 0.25"].expected[0] == approx(
+        (15 - 2 * (2 - p) / (p * (1 - p))) / 0.25
+    )
 
 
 @pytest.mark.parametrize(("lambda_", "sign"), [(0, 1), (1, -1)])
@@ -80,7 +107,7 @@ def test_reinforce_itself_steps_along_the_gradient_on_average():
 
 def test_without_aliases_no_critic_is_biased():
     comparison = compare_gradients(start("frozenlake-4x4", "reinforce").algorithm, 10)
-    assert [estimator.bias for estimator in comparison.estimators] == [0] * 8
+    assert [estimator.bias for estimator in comparison.estimators[:-1]] == [0] * 8
 
 
 def test_it_reports_progress_and_leaves_the_learner_alone():

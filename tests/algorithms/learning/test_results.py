@@ -1,5 +1,7 @@
 """With default step sizes, the learners reach the textbook's numbers."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -47,6 +49,50 @@ def test_on_the_cliff_q_learning_finds_the_edge_and_sarsa_earns_more(seed):
 
 
 @seeds
+def test_monte_carlo_control_shakes_off_its_first_returns_on_the_cliff(seed):
+    assert finish(start("cliff-walking", "monte-carlo-control", seed=seed)).result().greedy_value >= -17
+
+
+def test_sarsa_lambda_learns_a_whole_path_from_one_long_episode():
+    run = start(
+        gridlab.World.from_map(["S" + "." * 400 + "G"], gamma=0.9, actions=["right"]),
+        "sarsa",
+        lambda_=0.9,
+        alpha=0.1,
+    )
+    assert go(run, "episode", 1).values[0] == approx(0.1 * 0.81**400, rel=1e-9, abs=0)
+
+
+@seeds
+def test_td_finds_values_that_its_features_can_hold(seed):
+    run = finish(
+        start("random-walk-19", "td", features="coordinates", alpha=None, steps=2_000_000, seed=seed)
+    )
+    assert run.values[0, 1:-1] == approx(np.arange(-9, 10) / 10, abs=0.1)
+
+
+@seeds
+def test_the_actor_critic_climbs_the_average_reward(seed):
+    """The best round trip from portal A pays 10 in five steps."""
+    run = finish(start("portals-5x5", "actor-critic", objective="average-reward", steps=3_000_000, seed=seed))
+    assert "earns 2 a step" in run.reason
+
+
+@seeds
+def test_rollouts_reach_the_top_of_example_13_1(seed):
+    run = finish(
+        start("short-corridor", "finite-differences", policy="left", rollouts=10, steps=3_000_000, seed=seed)
+    )
+    assert run.policy[0, 0, 1] == approx(0.586, abs=0.04)
+
+
+def test_cs188s_bridge_is_not_worth_crossing():
+    """From either end it is best to step off at once, and one step in five falls."""
+    ends = [0.9 * (0.8 * prize - 0.2 * 100) for prize in (1, 10)]
+    assert gridlab.solve("bridge-grid").values[1, [1, 5]] == approx(ends)
+
+
+@seeds
 @pytest.mark.parametrize("name", POLICY_LEARNERS)
 def test_policy_gradient_solves_the_aliased_world(name, seed):
     run = finish(start("aliased-gridworld", name, episodes=100_000, seed=seed))
@@ -68,7 +114,7 @@ def test_reinforce_learns_to_throw_at_random(seed):
 @pytest.mark.parametrize("name", SPECS)
 @pytest.mark.parametrize("world", SIGHTED)
 def test_defaults_close_half_the_gap_within_the_budget(world, name):
-    run = start(world, name)
+    run = start(replace(gridlab.load(world), run={}), name)
     evaluates = run.algorithm.evaluates_only
     truth = finish(gridlab.Run(world, "policy-evaluation", exact=True)) if evaluates else gridlab.solve(world)
 
