@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.cli.arguments import export_choices_from, options_from, rules_from, world_from
 from gridlab.cli.progress import progress_bar
 from gridlab.coursework.lessons import LESSONS, load_lesson
@@ -23,6 +24,7 @@ from gridlab.render.export_options import (
 from gridlab.render.headless import start_drawing
 from gridlab.render.plots.catalogue import PLOTS
 from gridlab.runs.run import Run
+from gridlab.runs.settings import resolve
 from gridlab.worlds.base import BaseWorld
 
 _SUFFIXES = (*FIGURE_SUFFIXES, ANIMATION_SUFFIX, *TABLE_SUFFIXES)
@@ -49,6 +51,8 @@ def run(arguments: Namespace) -> int:
     plots_steps = "plot" in chosen and PLOTS[chosen["plot"]].needs_steps
     has_history = replayed or chosen.get("table") == "trace" or plots_steps
     algorithm = arguments.algorithm or (None if options or has_history else "optimum")
+    if algorithm is None and _needs_a_planner(chosen, resolve(world, **options)[0]):
+        algorithm = "value-iteration"
     measured = not is_table or chosen.get("table", suffix) in ("trace", ".npz")
     with progress_bar("export") as progress:
         running = Run(world, algorithm, measured=measured, progress=progress, **options)
@@ -100,6 +104,11 @@ def _save_lesson(arguments: Namespace, chosen: Mapping[str, Any], path: Path) ->
     title = chosen.get("title", lesson.title or Path(name).stem)
     with progress_bar("export") as progress:
         save_lesson_pdf(lesson, title, path, progress, DARK if chosen.get("theme") == "dark" else LIGHT)
+
+
+def _needs_a_planner(chosen: Mapping[str, Any], spec: AlgorithmSpec) -> bool:
+    """Whether the world opens on a learner, and the unit or the plot is one that only a planner has."""
+    return spec.learns and (chosen.get("unit") not in (None, *spec.units) or chosen.get("plot") == "delta")
 
 
 def _save_picture(

@@ -237,7 +237,7 @@ class Result(Drawable):
         """What the policy earns, and how the run ended."""
         if self._referee.spec.epsilon_greedy:
             lines = [f"From the start, the greedy policy earns {self._greedy}"]
-            epsilon = number(self._algorithm.options["epsilon"])
+            epsilon = number(self._algorithm.epsilon)
             lines.append(f"While it explores with ε = {epsilon}, it earns {self._followed}")
         else:
             lines = [f"From the start, the policy earns {self._followed}"]

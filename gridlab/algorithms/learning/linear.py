@@ -112,21 +112,25 @@ def feature(phi: Features | None, s: int, k: int) -> tuple[int, float]:
 
 
 @inline
+def _sum(before: float, step: float) -> float:
+    return 0.0 if abs(before + step) < ROUNDING * abs(step) else before + step
+
+
+@inline
 def _add_to_v(table: Any, s: int, column: int, step: float) -> None:
-    total = table[s] + step
-    table[s] = 0.0 if abs(total) < ROUNDING * abs(step) else total
+    table[s] = _sum(table[s], step)
 
 
 @inline
 def _add_to_q(table: Any, s: int, column: int, step: float) -> None:
-    total = table[s, column] + step
-    table[s, column] = 0.0 if abs(total) < ROUNDING * abs(step) else total
+    table[s, column] = _sum(table[s, column], step)
 
 
 @inline
 def _add_to_weights(table: Any, s: int, column: int, step: float) -> None:
     for k in range(table.phi.x.shape[1]):
-        table.w[table.phi.weight[s, k], column] += step * table.phi.x[s, k]
+        row, x = table.phi.weight[s, k], table.phi.x[s, k]
+        table.w[row, column] = _sum(table.w[row, column], step * x)
 
 
 def _adding(table: Any, s: Any, column: Any, step: Any) -> Any:
@@ -137,5 +141,5 @@ def _adding(table: Any, s: Any, column: Any, step: Any) -> Any:
 
 @compiled_as(_adding)
 def add(table: Estimates, s: int, column: int, step: float) -> None:
-    """w ← w + step × φ(s), in one column. A table's entry moves by `step`, and keeps no rounding of 0."""
+    """w ← w + step × φ(s), in one column. A table's entry moves by `step`. No rounding of 0 is kept."""
     _adding(table, s, column, step)(table, s, column, step)

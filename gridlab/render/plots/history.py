@@ -155,7 +155,9 @@ def _add_exploring(chart: Chart, frame: Frame) -> None:
     chart.curves[:0] = _ahead_and_past(
         frame.position, rows["position"], rows["episodes"], y, "improvement", 1.2
     )
-    exploring = LegendEntry(f"exploring, ε = {number(frame.algorithm.options['epsilon'])}", "improvement")
+    options = frame.algorithm.options
+    epsilon = f"ε {'=' if options['epsilon_decay'] == 1 else 'from'} {number(options['epsilon'])}"
+    exploring = LegendEntry(f"exploring, {epsilon}", "improvement")
     own = [entry.text for entry in chart.legend[:1] if entry.text != THIS_RUN]
     chart.legend[:1] = LegendEntry(", ".join([*own, "greedy"]), "evaluation"), exploring
     if chart.y_range and len(y):

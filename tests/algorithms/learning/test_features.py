@@ -40,7 +40,7 @@ def test_the_families():
         ("dyna-maze", {"features": "blocks"}, "needs a size"),
         ("dyna-maze", {"features": "tiles:0"}, "needs a size"),
         ("dyna-maze", {"features": "wall"}, "walls"),
-        ("jacks-car-rental", {"features": "walls"}, "not directions"),
+        ("jacks-car-rental", {"features": "walls"}, "painted world"),
         ("dyna-maze", {"features": "walls", "policy_class": "gaussian"}, "use softmax"),
     ],
 )

@@ -378,3 +378,18 @@ def test_scaling_the_rewards_changes_no_policy():
 def test_finite_differences_refuses_a_world_that_it_would_never_finish():
     with pytest.raises(InputError, match="up to 12,000 states"):
         start(World.from_map(["." * 120] * 120), "finite-differences")
+
+
+def test_what_is_given_displaces_a_worlds_saved_options_that_would_clash():
+    assert finish(Run("cliff-walking", steps=50_000)).counts["steps"] == 50_000
+    assert Run("random-walk-19", lambda_=0.9).options["n_steps"] == 1
+    assert finish(Run("cliff-walking", order="in-place")).status == "converged"
+
+
+@pytest.mark.parametrize("options", [{"lambda": 0.9}, {"n_steps": 3}, {"features": "tiles:2"}])
+def test_until_finds_the_first_change_of_a_cell_that_others_reach(options):
+    searched, stepped = (start("dyna-maze", "sarsa", **options) for _ in range(2))
+    assert searched.until("cell", (3, 8))
+    while not stepped.q[3, 8].any():
+        stepped.seek(max(stepped.position + 1, searched.position - 300))
+    assert stepped.position == searched.position

@@ -222,3 +222,9 @@ def test_an_export_never_writes_over_its_input(export, capsys, line, what):
     assert (Path("lake.csv").read_text(), Path("mine.csv").read_text()) == ("S,F\nH,G\n", "2,1\n0,0\n")
     Path("other.csv").write_text("old")
     assert export(f"{line.partition(' -o')[0]} -o other.csv").read_text() != "old"
+
+
+@pytest.mark.parametrize("choice", ["--strip 0,1 --unit sweep", "--plot delta"])
+def test_a_planners_choice_plans_on_a_world_that_opens_on_a_learner(export, choice):
+    planned = texts(export(f"cliff-walking --algorithm value-iteration {choice} -o planned.svg"))
+    assert texts(export(f"cliff-walking {choice} -o implied.svg")) == planned
