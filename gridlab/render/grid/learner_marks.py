@@ -106,7 +106,7 @@ class LearnerMarks:
 def _routes(visible: VisibleCells) -> Iterator[LabelledRoutes]:
     """The pane's own routes, and on the current run's grid those of the pins that are not beside it."""
     scene, frame = visible.scene, visible.frame
-    if not (frame and scene.show_arrows and frame.world.shape == visible.world.shape):
+    if not (frame and scene.show_arrows and frame.world.shape == visible.world.shape) or visible.quartered:
         return
     pins = named(scene.frame, scene.pins)[1:] if scene.frame else []
     if visible.is_own:

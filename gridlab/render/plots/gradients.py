@@ -60,7 +60,9 @@ def _paint(
 ) -> None:
     estimators, length = comparison.estimators, comparison.length
     room, row_height = width - 2 * _MARGIN - 440, (height - _TOP - 26) / len(estimators)
-    tails = [float(end) for each in estimators for end in np.percentile(each.samples[:, 0], (2, 98))]
+    # One that is far noisier than all the rest may run off its column, or it would squeeze them to a line.
+    usual = [each for each in estimators if each.variance <= 4 * sorted(e.variance for e in estimators)[-2]]
+    tails = [float(end) for each in usual for end in np.percentile(each.samples[:, 0], (2, 98))]
     samples = _Column(_MARGIN + 190, 0.6 * room, [0, length, *tails])
     variance_x = samples.left + samples.width + 84
     means = _Column(variance_x + 70, 0.4 * room, [0, length, *(each.centre[0] for each in estimators)])
