@@ -165,6 +165,11 @@ class Algorithm(ABC):
         return np.empty(0, np.int64)
 
     @property
+    def last_action(self) -> int | None:
+        """The action that led to the trail's last state."""
+        return None
+
+    @property
     def visits(self) -> NDArray[Any] | None:
         """[state]: how often each was updated."""
         return None

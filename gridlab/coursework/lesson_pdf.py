@@ -16,7 +16,7 @@ from gridlab.render.pins import Pin, run_label
 from gridlab.render.plots.catalogue import leading_plot
 from gridlab.render.plots.drawing import paint_chart
 from gridlab.render.plots.gradients import paint_gradients, work_out_gradients
-from gridlab.render.wording import typed
+from gridlab.render.wording import state_heading, typed
 from gridlab.runs.frame import Frame
 from gridlab.worlds.base import BaseWorld
 
@@ -71,6 +71,7 @@ def _pictures(
         greedy_arrows=moment.arrows == "greedy",
         show_numbers=moment.show_numbers,
         show_arrows=moment.show_arrows,
+        table_form=moment.form,
         selected=moment.cell,
         highlighted=frozenset(read),
         beside=next(beside, None),
@@ -95,7 +96,7 @@ def _inspector(moment: Moment, frame: Frame, colours: Colours) -> Illustration:
     pseudocode = frame.algorithm.pseudocode if "pseudocode" in moment.shown_panels else NO_PSEUDOCODE
     if state is None or "inspector" not in moment.shown_panels:
         return inspection("", Explanation("", (), ""), pseudocode, colours)
-    return inspection(f"Cell {frame.mdp.cell(state)}", frame.explain(state), pseudocode, colours)
+    return inspection(state_heading(frame.mdp, state), frame.explain(state), pseudocode, colours)
 
 
 def _setting(moment: Moment, frame: Frame) -> str:

@@ -17,6 +17,7 @@ Step = Mapping[str, Any]
 
 LESSONS = (
     "first-tour",
+    "bellman-equation",
     "rewards-and-discounting",
     "evaluating-a-policy",
     "improving-a-policy",

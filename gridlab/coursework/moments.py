@@ -16,13 +16,14 @@ from gridlab.formats.toml_text import Table, table_in
 from gridlab.mdp import Cell
 from gridlab.options import Option, defaults, parse_options
 from gridlab.render.export_options import UNITS
-from gridlab.render.grid.scene import View
+from gridlab.render.grid.scene import TableForm, View
 from gridlab.render.pins import MOST_PINS, Pin
 from gridlab.render.plots.catalogue import PLOTS, leading_plot, plots_of
 from gridlab.render.plots.episodes import SAMPLE_SIZE
 from gridlab.runs.frame import END, Frame, Place
 from gridlab.runs.settings import resolve
 from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.table import TableWorld
 from gridlab.worlds.world import World
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ PANELS = {"plot": "Plot", "inspector": "Inspector", "pseudocode": "Pseudocode", 
 _WORDS = (Option("title", "", "text", "", ""), Option("text", "", "text", "", ""))
 _LOOKS = (
     Option("view", "", "choice", "values", "", choices=get_args(View)),
+    Option("form", "", "choice", None, "", choices=get_args(TableForm)),
     Option("arrows", "", "choice", "greedy", "", choices=("greedy", "followed")),
     Option("show_numbers", "", "switch", True, ""),
     Option("show_arrows", "", "switch", True, ""),
@@ -95,6 +97,7 @@ class Moment:
     episodes: int = SAMPLE_SIZE.default
     episode_seed: int = 0
     """The size and seed of the sample that the plot 'episodes' shows."""
+    form: TableForm | None = None
     experiment: Mapping[str, Any] | None = None
     """The one that the plot 'experiment' shows, if not the world's."""
 
@@ -145,7 +148,9 @@ def moment_keys(moment: Moment, own: BaseWorld) -> Table:
     """The keys of a step that `read_moment` reads, apart from the words."""
     keys = _route_keys(moment.route, ()) | _non_defaults(moment, _LOOKS)
     if moment.cell:
-        keys["cell"] = list(moment.cell)
+        keys["cell"] = (
+            moment.world.states[moment.cell[1]] if isinstance(moment.world, TableWorld) else list(moment.cell)
+        )
     if moment.panels:
         keys["panels"] = list(moment.panels)
     world = replace(moment.world, experiment={})

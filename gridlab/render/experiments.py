@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 from gridlab.experiments.findings import Findings
 from gridlab.mdp import ACTING
 from gridlab.render.colours import Colours
-from gridlab.render.grid.drawing import draw_scene
+from gridlab.render.drawing import draw_scene
 from gridlab.render.grid.scene import Scene, action_kind
 from gridlab.render.plots.chart import Chart
 from gridlab.render.plots.findings import findings_chart

@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 from gridlab.errors import InputError
 from gridlab.options import Option
-from gridlab.render.grid.scene import View
+from gridlab.render.grid.scene import TableForm, View
 from gridlab.render.plots.catalogue import PLOTS
 
 FIGURE_FORMATS = {
@@ -45,6 +45,15 @@ PICTURE_OPTIONS = (
         "values",
         "What colours the cells. The layout makes a worksheet.",
         choices=get_args(View),
+    ),
+    Option(
+        "form",
+        "Drawn as",
+        "choice",
+        None,
+        "How a table world is drawn, if it can be so.",
+        choices=get_args(TableForm),
+        unset="as suits it",
     ),
     Option("numbers", "Numbers", "switch", True, "Write each cell's number, where it fits."),
     Option("arrows", "Arrows", "switch", True, "Draw the policy."),

@@ -1,6 +1,7 @@
 """The figures of worlds, results and runs in a notebook, and a Gymnasium environment's frames."""
 
 from base64 import b64encode
+from dataclasses import replace
 from html import escape
 from io import BytesIO
 from typing import TYPE_CHECKING
@@ -11,13 +12,15 @@ from PySide6.QtCore import QRectF
 
 from gridlab.drawable import MimeBundle
 from gridlab.render.colours import LIGHT
+from gridlab.render.drawing import draw_scene
 from gridlab.render.export.figure import Figure
 from gridlab.render.export.formats import pillow_image
 from gridlab.render.export.world_figure import room_for, world_figure
-from gridlab.render.grid.drawing import draw_scene
 from gridlab.render.grid.layout import lay_out
-from gridlab.render.grid.scene import AgentMark, Scene
+from gridlab.render.grid.scene import AgentMark, ListOrder, Scene
+from gridlab.render.table.drawing import wanted_room
 from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.table import TableWorld
 
 if TYPE_CHECKING:
     from gridlab.runs.result import Result
@@ -27,6 +30,7 @@ _SHOWN_SCALE = 0.7
 """Figures are sized for slides. A page shows them smaller, with twice the pixels for sharp screens."""
 _WIDEST = 900
 _FRAME_CELL, _FRAME_SIDE = 64, 1024
+_ROWS_ABOVE = 10
 
 
 def bundle(figure: Figure, caption: str) -> MimeBundle:
@@ -58,10 +62,14 @@ def draw_run(run: "Run") -> Figure:
 
 
 def agent_pixels(world: BaseWorld, state: int | None) -> NDArray[np.uint8]:
-    """[y, x, RGB]: the world's grid and nothing else, with the agent on a state. All have the same size."""
+    """[y, x, RGB]: the bare world, with the agent on a state. All have the same size."""
     agent = None if state is None else AgentMark(state)
     scene = Scene(world, view="layout", agent=agent, show_rulers=False, show_bar=False, show_legend=False)
-    room = room_for(scene, max(1, min(_FRAME_CELL, _FRAME_SIDE // max(world.shape))))
-    bounds = QRectF(lay_out(scene, room)[0].grid.shown.toRect())
+    if isinstance(world, TableWorld):
+        scene = replace(scene, listed=ListOrder(top=max(0, (state or 0) - _ROWS_ABOVE)))
+        room = bounds = QRectF(wanted_room(scene).toRect())
+    else:
+        room = room_for(scene, max(1, min(_FRAME_CELL, _FRAME_SIDE // max(world.shape))))
+        bounds = QRectF(lay_out(scene, room)[0].grid.shown.toRect())
     figure = Figure(bounds, LIGHT, lambda painter, vector: draw_scene(painter, room, scene))
     return np.array(pillow_image(figure.pixels()))

@@ -3,6 +3,7 @@
 import math
 from fractions import Fraction
 
+from gridlab.mdp import MDP
 from gridlab.numerals import number, typeset
 
 
@@ -37,6 +38,11 @@ def cell_text(value: float, digits: int = 3) -> str:
 
 def signed(value: float) -> str:
     return f"+{number(value)}" if value > 0 else number(value)
+
+
+def state_heading(mdp: MDP, state: int) -> str:
+    """'Cell (2, 3)', or 'State high'."""
+    return f"{mdp.noun.capitalize()} {one_line(mdp.place_name(state))[:40]}"
 
 
 def sentence(message: object) -> str:

@@ -29,6 +29,7 @@ class BaseWorld(Drawable, ABC):
     axis_labels: ClassVar[tuple[str, str]] = ("row", "column")
     rows_rise: ClassVar[bool] = False
     """Whether pictures put row 0 at the bottom, as a graph does."""
+    state_noun: ClassVar[str] = "cell"
     action_noun: ClassVar[str] = "action"
     """What stands before an action whose name is a number."""
 

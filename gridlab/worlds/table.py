@@ -51,6 +51,7 @@ class TableWorld(BaseWorld):
     """State n is the cell (0, n). A table with `problems` is a draft: it can be edited and saved, not run."""
 
     axis_labels: ClassVar[tuple[str, str]] = ("", "state")
+    state_noun: ClassVar[str] = "state"
 
     rows: tuple[Row, ...] = ()
     terminal: Names = ()

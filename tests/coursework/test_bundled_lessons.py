@@ -96,6 +96,53 @@ class Played:
 played = cache(Played)
 
 
+def bellman_equation():
+    good, worn, broken = range(3)
+    ride, mend = range(2)
+
+    def exact(gamma, rides, cost=5):
+        """The values, by a linear solve, if worn is ridden with this chance."""
+        moves = [[0.5, 0.5, 0], [1 - rides, rides / 2, rides / 2], [1, 0, 0]]
+        return np.linalg.solve(np.eye(3) - gamma * np.array(moves), [4, 3 * rides - 2 * (1 - rides), -cost])
+
+    def circles(s):
+        assert s.world.states == ("good", "worn", "broken")
+        ways = s.world.mdp.transitions(worn, ride)
+        assert [way[:2] for way in ways] == [(0.5, worn), (0.5, broken)]
+        yield from {way.reward for way in ways}
+
+    def policy(s):
+        assert s.policy[0].tolist() == [[1, 0], [0.5, 0.5], [0, 1]] and s.rules.gamma == 0.5
+        yield from (1, 2, 2, 3, abs(s.v).max())  # the first four are the formula's
+
+    def one_day(s):
+        yield from (s.v[0, good], s.v[0, broken], *s.step(2).q(s.cell), s.v[s.cell])
+
+    def two_days(s):
+        before, (riding, mending) = s.step(3), s.step(2).q(s.cell)
+        v, q = before.v[0], before.q(s.cell)
+        yield from (riding, v[worn], v[broken], q[ride], mending, v[good], q[mend], s.v[s.cell])
+
+    def settled(s):
+        assert s.v[0] == pytest.approx(exact(0.5, 0.5), abs=1e-5)
+        yield from (*s.v[0], s.step(3).v[0, good], s.v[0, good], s.v[0, worn], s.q(s.cell)[ride])
+
+    def dots(s):
+        yield from (*s.q(s.cell), s.v[s.cell])
+
+    def best(s):
+        assert s.moves(s.cell) == {ride} and (s.v > s.step(5).v).all()
+        yield from exact(0.5, 1)
+        assert s.v[0] == pytest.approx(exact(0.5, 1), abs=1e-5)
+
+    def patient(s):
+        assert s.moves(s.cell) == {mend} and s.v[0] == pytest.approx(exact(0.9, 0), abs=1e-4)
+        assert (exact(0.9, 1, cost=4) > exact(0.9, 0, cost=4)).all()
+        yield from (s.rules.gamma, s.q(s.cell)[mend], s.q(s.cell)[ride], 4)
+
+    return circles, policy, one_day, two_days, settled, dots, best, patient
+
+
 def first_tour():
     def world(s):
         yield from (s.reward("G"), np.nanmax(abs(s.v)))
@@ -354,6 +401,16 @@ def random_policies():
 
 
 def policy_gradients():
+    def log_trick(s):
+        first, even, rewards = s.after("step", 0), np.full(3, 1 / 3), np.array([1, 2, 0])
+        by_hand = (even * rewards) @ (np.eye(3) - even)  # Σ π r ∇ log π, for a softmax
+        gradients = compare_gradients(first.algorithm)
+        assert (
+            gradients.length == pytest.approx(np.linalg.norm(by_hand)) and gradients.estimators[0].bias == 0
+        )
+        assert s.policy[0, 0, 1] > 0.95 and s.start > 1.9
+        yield from (first.result().start_value, s.counts["episodes"], 0.95, s.best.start_value)
+
     def climbs(s):
         first, (_, top) = s.after("step", 0), objective_curve(s.run.algorithm, 0, 1).top
         assert s.band(0, 300)[0] > top - 1 and s.band(0, 100)[1] > 3
@@ -366,7 +423,7 @@ def policy_gradients():
 
     def baseline(s):
         plain, better = (s.band(index, np.array([10, 30, 100]))[0] for index in (0, 1))
-        estimator = s.step(2).estimator("REINFORCE with a baseline")
+        estimator = s.step(3).estimator("REINFORCE with a baseline")
         assert (better > plain + 3).all() and estimator.bias == 0
         yield from (estimator.variance, s.moment.pins[1].seeds)
 
@@ -376,7 +433,7 @@ def policy_gradients():
         yield from (0, short.variance, 0.9, long.bias / s.gradients.length)
 
     def bias(s):
-        assert s.start < s.step(2).start
+        assert s.start < s.step(3).start
         yield from (s.run.options["lambda"], s.counts["episodes"], s.policy[0, 0, 1])
 
     def compatible(s):
@@ -392,7 +449,7 @@ def policy_gradients():
         yield from (0, 1, s.moment.pins[1].seeds, s.band(1, 300)[0], s.counts["episodes"], s.band(0, 300)[0])
         yield s.run.solver.start_value(s.run.solver.values_of(coin))
 
-    return climbs, noisy, baseline, critic, bias, compatible, natural
+    return log_trick, climbs, noisy, baseline, critic, bias, compatible, natural
 
 
 CLAIMS = {name: globals()[name.replace("-", "_")]() for name in LESSONS}
@@ -417,7 +474,7 @@ def test_the_text_is_true(name, number):
 
 
 def test_lessons_are_short_and_titled():
-    assert len(set(lesson_titles().values())) == 9
+    assert len(set(lesson_titles().values())) == 10
     for name in LESSONS:
         steps = load_lesson(name).steps
         assert len(steps) == len(CLAIMS[name])

@@ -17,6 +17,7 @@ from gridlab.formats.loading import BUNDLED
 from gridlab.formats.world_file import parse_world, world_text
 from gridlab.runs.settings import resolve
 from gridlab.worlds import edits
+from gridlab.worlds.table_edits import with_row
 
 OWN = World.from_map(["S..", "..G"], gamma=0.8, bump_reward=-1)
 LESSON = 'map = """\nS..\n..G\n"""\n[[steps]]\ntext = "Fine."\n[[steps]]\n'
@@ -133,9 +134,9 @@ def test_a_place_is_written_and_reached_again(run, moves, at):
 @pytest.mark.parametrize("name", LESSONS)
 def test_editing_the_files_world_leaves_every_step_as_it_was(name):
     before = load_lesson(name)
-    edited = replace(
-        with_hole(edits.resized(before, bottom=1)).with_rules(gamma=0.1), run={"algorithm": "td"}
-    )
+    is_painted = isinstance(before, World)
+    changed = with_hole(edits.resized(before, bottom=1)) if is_painted else with_row(before)
+    edited = replace(changed.with_rules(gamma=0.1), run={"algorithm": "td"})
     after = parse_world(world_text(with_steps(edited, before.steps, before)))
     assert after.rows == edited.rows
     for index, step in enumerate(before.steps):

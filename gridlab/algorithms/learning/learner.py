@@ -202,6 +202,10 @@ class Learner(Algorithm):
         return states[states < self.mdp.cells]
 
     @property
+    def last_action(self) -> int:
+        return int(self.agent["action"])
+
+    @property
     def visits(self) -> NDArray[Any]:
         return self.env.visits
 

@@ -66,5 +66,7 @@ class Arrangement(QWidget):
         side.setVisible(side.is_open)
         if not joins_area:
             spare = max(_LEAST_SIDE, self.splitter.width() - 1 - _ROOMY_MIDDLE)
-            width = self._side_width or min(spare, 330 if self.width() < 1600 else 400)
+            width = self._side_width or min(
+                spare, 330 if self.width() < 1600 and not side.shows_table else 400
+            )
             self.splitter.setSizes([self.splitter.width() - width - 1, width])

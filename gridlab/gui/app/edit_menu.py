@@ -11,6 +11,7 @@ from gridlab.gui.app.menus import choice_row
 from gridlab.gui.canvas.editable import EditableCanvas
 from gridlab.gui.canvas.tools import TOOLS
 from gridlab.gui.dialogs.base import showing_refusal
+from gridlab.gui.dialogs.waiting import wait_for
 from gridlab.gui.dialogs.world import DescribeDialog, ResizeDialog
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.paint import PaintPanel
@@ -20,6 +21,7 @@ from gridlab.mdp import DIRECTIONS, MOVES
 from gridlab.worlds import edits
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.gymnasium_code import gymnasium_code
+from gridlab.worlds.table import TableWorld
 from gridlab.worlds.world import World
 
 
@@ -59,6 +61,21 @@ def edit_rows(
         else:
             files.paste()
 
+    def show_as_table() -> None:
+        from gridlab.worlds.table_edits import as_table
+
+        world = document.world
+        with showing_refusal(window, "This world can't be shown as a table."):
+            table = wait_for(window, "Making the table…", lambda: as_table(world), cancellable=True)
+            files.after_keeping_work(partial(workspace.open_new, table, unsaved=True))
+
+    def lay_out_afresh() -> None:
+        if isinstance(document.world, TableWorld):
+            document.edit(replace(document.world, places={}), "Lay Out")
+
+    def has_places() -> bool:
+        return isinstance(document.world, TableWorld) and bool(document.world.places)
+
     def copy_label() -> str:
         return "&Copy" if view.region else "&Copy Map"
 
@@ -92,6 +109,16 @@ def edit_rows(
             paint.edit_tile,
             "Ctrl+Shift+T",
             enabled=lambda: is_painted() and view.tile not in edits.ARROW_PAINTS,
+        ),
+        None,
+        Action(
+            "Show as a Ta&ble", show_as_table, tip="A new world: this one's transitions.", enabled=is_painted
+        ),
+        Action(
+            "Lay Out the &Diagram Afresh",
+            lay_out_afresh,
+            tip="Forget the states' places.",
+            enabled=has_places,
         ),
         Action("T&itle and Notes…", lambda: DescribeDialog(window, document).open(), "F2"),
     ]

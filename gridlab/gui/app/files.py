@@ -8,8 +8,11 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QApplication, QWidget
 
 from gridlab.errors import InputError
+from gridlab.formats.disk import with_plain_newlines
 from gridlab.formats.loading import is_world_text, load_draft
 from gridlab.formats.plain_map import plain_map_world
+from gridlab.formats.table_keys import csv_world
+from gridlab.formats.transition_text import has_headings
 from gridlab.formats.world_file import SUFFIX, is_world_path, parse_world, save_world
 from gridlab.gui.dialogs.base import MessageDialog, Then
 from gridlab.gui.dialogs.files import ask_to_open, ask_to_save, is_bundled, offered_file
@@ -79,6 +82,8 @@ class FileCommands:
             self.open(path)
         elif is_world_text(text):
             self._read(lambda _: parse_world(text), show, refusal)
+        elif has_headings(rows := with_plain_newlines(text)):
+            self._read(lambda _: csv_world(rows), show, "This text can't be read as a table.")
         elif isinstance(world, World):
             edit = partial(self._document.edit, text="Paste Map")
             self._read(partial(plain_map_world, text, into=world), edit, refusal, tiles=world.tiles)

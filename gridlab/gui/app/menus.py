@@ -32,6 +32,16 @@ def file_rows(window: QWidget, workspace: Workspace, files: FileCommands, export
         ask = partial(ask_for_new_world, window, name, options, make, workspace.open_new)
         return partial(files.after_keeping_work, ask)
 
+    def new_table() -> None:
+        from gridlab.worlds.table_edits import blank_table
+
+        workspace.open_new(blank_table())
+
+    def import_environment() -> None:
+        from gridlab.gui.dialogs.importing import ask_to_import
+
+        ask_to_import(window, workspace.document.open)
+
     def examples() -> list[Row]:
         return [Action(literal(title), partial(files.open, name)) for name, title in bundled_titles().items()]
 
@@ -49,9 +59,19 @@ def file_rows(window: QWidget, workspace: Workspace, files: FileCommands, export
         Action(f"Random {each.label}…", new(each.label, each.options, each.make))
         for each in GENERATORS.values()
     ]
+    blank = [
+        Action("&Blank World…", new("World", SIZE, edits.blank), "Ctrl+N"),
+        Action(
+            "&Table", partial(files.after_keeping_work, new_table), tip="Any finite MDP, as its transitions."
+        ),
+    ]
+    importing = partial(files.after_keeping_work, import_environment)
     return [
-        Menu("&New", [Action("&Blank World…", new("World", SIZE, edits.blank), "Ctrl+N"), None, *generated]),
-        Action("&Open…", files.ask_to_open, "Ctrl+O", "A world file, or a plain map."),
+        Menu("&New", [*blank, None, *generated]),
+        Action("&Open…", files.ask_to_open, "Ctrl+O", "A world file, a plain map, or a CSV of transitions."),
+        Action(
+            "&Import from Gymnasium…", importing, tip="An installed environment with env.P, such as Taxi."
+        ),
         Menu("Open &Example", examples),
         Menu("Open &Recent", recent),
         None,

@@ -21,7 +21,7 @@ from gridlab.gui.widgets.basics import button, hbox, styled, vbox
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.magnifier import Magnifier
 from gridlab.gui.widgets.menus import Action, Menu, Row, make_menu
-from gridlab.render.grid.layout import lay_out
+from gridlab.render.drawing import drawn_size
 from gridlab.render.grid.scene import Scene
 from gridlab.render.plots.catalogue import leading_plot
 from gridlab.render.text import font
@@ -207,7 +207,7 @@ class Presentation(QWidget):
         )
 
         def cell(canvas: QSize) -> float:
-            return lay_out(scene, QRectF(0, 0, canvas.width(), canvas.height() - _NOTICE_ROOM))[0].fitted_size
+            return drawn_size(scene, QRectF(0, 0, canvas.width(), canvas.height() - _NOTICE_ROOM))
 
         _, plot, edge, _ = divide(QRect(0, 0, *(room / scale).toTuple()), cell, {}, plots=True)
         beside = edge == "right"

@@ -68,7 +68,10 @@ def hand_step_rows(playback: Playback, view: ViewState) -> list[Row]:
         def run() -> None:
             playback.by_hand(kind, view.selected)
 
-        return Action(text, run, key, enabled=lambda: plans() and view.selected is not None)
+        def label() -> str:
+            return text.replace("Cell", playback.document.world.state_noun.title())
+
+        return Action(text, run, key, enabled=lambda: plans() and view.selected is not None, label=label)
 
     return [
         Action("&Evaluate Once", partial(playback.by_hand, EVALUATION), "E", "One evaluation sweep.", plans),
@@ -92,7 +95,7 @@ def episode_rows(parent: QWidget, workspace: Workspace, player: EpisodePlayer) -
 
     return [
         Action("&Watch an Episode", player.watch, "W", "The policy plays one episode.", ready),
-        Action("&Drive the Agent", player.drive, "D", "With the arrow keys, until Esc.", player.can_drive),
+        Action("&Drive the Agent", player.drive, "D", "With the keys, until Esc.", player.can_drive),
         Action(
             "&Run Episodes…", ask, tip="Plot what they earn against the exact expectation.", enabled=ready
         ),

@@ -59,6 +59,7 @@ class Window(QMainWindow):
         self.canvas_panel = CanvasPanel(workspace, self.plots)
         self.canvas = self.canvas_panel.canvas
         self.player = EpisodePlayer(workspace, self)
+        self.canvas.action_clicked.connect(self.player.take)
         self.algorithm, self.inspector = AlgorithmPanel(workspace), Inspector(workspace)
         self.policy_stats = PolicyStatsPanel(workspace, self.player)
         self.run_panel = scrolling(

@@ -14,7 +14,7 @@ from gridlab.gui.widgets.painted_item import PaintedItem
 from gridlab.gui.widgets.theme import THEME
 from gridlab.gui.widgets.throttle import Throttle
 from gridlab.mdp import Cell
-from gridlab.render.grid.drawing import draw_scene
+from gridlab.render.drawing import draw_scene
 from gridlab.render.grid.geometry import GridGeometry
 from gridlab.render.grid.layout import GridPane, lay_out
 from gridlab.render.grid.scene import Camera, PaintPreview, Scene

@@ -21,6 +21,7 @@ from gridlab.render.grid.geometry import GridGeometry
 from gridlab.render.grid.scene import PaintPreview
 from gridlab.worlds import edits
 from gridlab.worlds.regions import Region
+from gridlab.worlds.table import TableWorld
 from gridlab.worlds.world import World
 
 _CLICK_SLACK = 4
@@ -301,7 +302,9 @@ class EditableCanvas(Canvas):
 
     def _follow_view(self, name: str) -> None:
         if name == "selected" and self._view.selected:
-            self.setAccessibleDescription("Selected: row {}, column {}".format(*self._view.selected))
+            world, place = self._document.world, "row {}, column {}".format(*self._view.selected)
+            place = world.states[self._view.selected[1]] if isinstance(world, TableWorld) else place
+            self.setAccessibleDescription(f"Selected: {place}")
             if self._drag and not self._drag_grid:
                 self._drag.reach(self._view.selected)
         elif name in ("tool", "tile", "targeting"):

@@ -1,4 +1,4 @@
-"""One episode on the canvas: watched as the policy plays it, or driven with the arrow keys."""
+"""One episode on the canvas: watched as the policy plays it, or driven with the keys."""
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
@@ -13,6 +13,9 @@ from gridlab.runs.episodes import Episode
 from gridlab.runs.frame import Frame
 
 _ARROW_KEYS: dict[int, str] = {Qt.Key[f"Key_{name.capitalize()}"]: name for name in DIRECTIONS}
+_DIGIT_KEYS: dict[int, int] = {Qt.Key.Key_1 + place: place for place in range(9)}
+_CHOOSING_KEYS = {*_ARROW_KEYS, *_DIGIT_KEYS, Qt.Key.Key_Return, Qt.Key.Key_Enter}
+_MOST_LISTED = 6
 _TRAIL = 200
 
 
@@ -27,6 +30,8 @@ class EpisodePlayer(QObject):
         self.driving = False
         self._frame: Frame | None = None
         self._notice = ""
+        self._chosen = 0
+        """Where actions are not moves: which of those on offer Enter takes."""
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._follow_policy)
         self._playback.frame_changed.connect(self._follow_frame)
@@ -37,7 +42,14 @@ class EpisodePlayer(QObject):
 
     def can_drive(self) -> bool:
         frame = self._playback.frame
-        return frame is not None and action_kind(frame.world) == "moves"
+        return frame is not None and action_kind(frame.world) != "amounts"
+
+    def take(self, state: int, action: int) -> None:
+        """Take an action, if the agent is being driven and stands in that state."""
+        if self.driving and self.episode and not self.episode.outcome and self.episode.state == state:
+            self.episode.take(action)
+            self._chosen = 0
+            self._show()
 
     def watch(self) -> None:
         """Start or stop watching."""
@@ -66,6 +78,7 @@ class EpisodePlayer(QObject):
         self._timer.stop()
         if (frame := self._playback.frame) and (application := QCoreApplication.instance()):
             self._frame, self.episode, self.driving = frame, Episode(frame.world, frame.mdp), driving
+            self._chosen = 0
             application.installEventFilter(self)  # to take the arrow keys before the menus do
             self._window.setFocus()
             self._show()
@@ -82,25 +95,50 @@ class EpisodePlayer(QObject):
             self.episode.follow(self._frame.learned_policy(np.array([self.episode.state]))[0])
             self._show()
 
-    def _steer(self, direction: str) -> None:
-        if self.episode and self.episode.outcome:
+    @property
+    def _has_moves(self) -> bool:
+        return self.episode is not None and set(self.episode.mdp.actions) <= set(DIRECTIONS)
+
+    def _steer(self, key: int) -> None:
+        episode = self.episode
+        assert episode
+        offered = _offered(episode)
+        if episode.outcome:
             self._begin(driving=True)
-        elif self.episode and direction in self.episode.mdp.actions:
-            self.episode.take(self.episode.mdp.actions.index(direction))
+        elif self._has_moves:
+            for action in offered:
+                if episode.mdp.actions[action] == _ARROW_KEYS[key]:
+                    self.take(episode.state, action)
+        elif key in _ARROW_KEYS:
+            self._chosen = (self._chosen + (1 if _ARROW_KEYS[key] in ("right", "down") else -1)) % len(
+                offered
+            )
             self._show()
+        elif (place := _DIGIT_KEYS.get(key, self._chosen)) < len(offered):
+            self.take(episode.state, offered[place])
+
+    def _driving_hint(self, episode: Episode) -> str:
+        if episode.outcome:
+            return "An arrow key starts again"
+        if self._has_moves:
+            return "Drive with the arrow keys"
+        names = [episode.mdp.action_title(action) for action in _offered(episode)]
+        if len(names) <= _MOST_LISTED and not self._chosen:
+            return "Press " + ", ".join(f"{place} for {name}" for place, name in enumerate(names, 1))
+        return f"← and → choose, and Enter takes {names[self._chosen]}"
 
     def _show(self) -> None:
         episode = self.episode
         assert episode
         meant = episode.last.meant if episode.last else None
-        self._view.agent = AgentMark(episode.trail[-1], tuple(episode.trail[-_TRAIL:]), meant)
-        keys = "An arrow key starts again" if episode.outcome else "Drive with the arrow keys"
-        hint = (
-            f"{keys}; Esc stops." if self.driving else f"Esc {'clears it' if episode.outcome else 'stops'}."
-        )
+        step = (episode.trail[-2], episode.last.action) if episode.last and len(episode.trail) > 1 else None
+        self._view.agent = AgentMark(episode.trail[-1], tuple(episode.trail[-_TRAIL:]), meant, step)
+        hint = f"Esc {'clears it' if episode.outcome else 'stops'}."
+        hint = f"{self._driving_hint(episode)}; Esc stops." if self.driving else hint
         self._view.notice = self._notice = f"{episode.describe()}. {hint}"
         if not (self.driving or episode.outcome):
-            self._timer.start(max(30, round(450 / (1 + episode.steps / 25))))  # a long one gathers pace
+            pause = 800 if action_kind(episode.world) == "names" else 450  # a diagram's agent has a way to go
+            self._timer.start(max(30, round(pause / (1 + episode.steps / 25))))  # a long one gathers pace
         self.changed.emit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -109,14 +147,18 @@ class EpisodePlayer(QObject):
         if watched.window() is not self._window or isinstance(watched, QLineEdit):
             return False
         plain = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
-        if not (
-            plain and (event.key() == Qt.Key.Key_Escape or (self.driving and event.key() in _ARROW_KEYS))
-        ):
+        keys = _ARROW_KEYS if self._has_moves else _CHOOSING_KEYS
+        if not (plain and (event.key() == Qt.Key.Key_Escape or (self.driving and event.key() in keys))):
             return False
         event.accept()
         if event.type() == QEvent.Type.KeyPress:
-            if event.key() in _ARROW_KEYS:
-                self._steer(_ARROW_KEYS[event.key()])
+            if event.key() in keys:
+                self._steer(event.key())
             else:
                 self.stop()
         return True
+
+
+def _offered(episode: Episode) -> list[int]:
+    offered: list[int] = np.flatnonzero(episode.mdp.allowed(np.array([episode.state]))[0]).tolist()
+    return offered

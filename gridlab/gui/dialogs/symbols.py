@@ -16,7 +16,7 @@ from gridlab.gui.widgets.basics import described, hbox, label, scrolling
 from gridlab.gui.widgets.fields import Dropdown
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
-from gridlab.render.grid.drawing import draw_scene
+from gridlab.render.drawing import draw_scene
 from gridlab.render.grid.scene import Scene
 from gridlab.render.grid.tiles import draw_swatch, tile_label
 from gridlab.render.wording import signed

@@ -12,7 +12,7 @@ from gridlab.gui.model.jobs import Job, OnProgress, T
 from gridlab.gui.model.playback import Playback
 from gridlab.gui.model.view_state import ViewState
 from gridlab.numerals import counted
-from gridlab.render.grid.scene import RunBeside, action_kind
+from gridlab.render.grid.scene import RunBeside, action_kind, is_comparable
 from gridlab.render.pins import MOST_PINS, Pin, named
 from gridlab.render.plots.episodes import SAMPLE_SIZE
 from gridlab.runs.episodes import Sample, sample_episodes
@@ -91,8 +91,7 @@ class Comparisons(QObject):
         self.add(pins)
 
     def fits_beside(self, pin: Pin) -> bool:
-        ours, theirs = self._document.world, pin.frame.world
-        return theirs.shape == ours.shape and action_kind(theirs) == action_kind(ours)
+        return is_comparable(self._document.world, pin.frame.world)
 
     def is_beside(self, pin: Pin) -> bool:
         return self._view.beside is not None and self._view.beside.frame is pin.frame
@@ -105,7 +104,7 @@ class Comparisons(QObject):
             return
         view.beside = RunBeside(pin.frame, pin.label if pin.of_step else f"Pinned: {pin.label}")
         if before:
-            view.mention(f"Two grids fit side by side, so “{before.label}” made room. It is still pinned.")
+            view.mention(f"Two runs fit side by side, so “{before.label}” made room. It is still pinned.")
         elif action_kind(pin.frame.world) == "amounts" and view.view == "values":
             view.mention("Two grids fit side by side, so these are the values. The Policy view has the rest.")
 

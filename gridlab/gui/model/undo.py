@@ -14,6 +14,8 @@ from gridlab.worlds.base import BaseWorld
 Changes = dict[str, tuple[Any, Any]]
 """For each field of a world that an edit changed, what to go back to and what to go forward to."""
 _NOT_UNDONE = ("run", "experiment", "source")
+_WHOLE = ""
+"""Stands for all fields, where an edit made a world of another class: the gambler's rows, once changed."""
 
 
 class _GridDiff:
@@ -29,6 +31,8 @@ class _GridDiff:
 
 
 def differences(before: BaseWorld, after: BaseWorld) -> Changes:
+    if type(before) is not type(after):
+        return {_WHOLE: (before, after)}
     found: Changes = {}
     for name in (field.name for field in fields(before) if field.name not in _NOT_UNDONE):
         old, new = getattr(before, name), getattr(after, name)
@@ -45,6 +49,9 @@ def differences(before: BaseWorld, after: BaseWorld) -> Changes:
 
 def with_changes(world: BaseWorld, changes: Changes, side: int) -> BaseWorld:
     """The world with these changes taken back (side 0) or made again (side 1)."""
+    if _WHOLE in changes:
+        whole: BaseWorld = changes[_WHOLE][side]
+        return replace(whole, **{name: getattr(world, name) for name in _NOT_UNDONE})
     values = {name: sides[side] for name, sides in changes.items()}
     for name, value in values.items():
         if isinstance(value, _GridDiff):

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gridlab.mdp import Cell
-from gridlab.render.grid.scene import AgentMark, RunBeside, View
+from gridlab.render.grid.scene import AgentMark, RunBeside, TableForm, View
 from gridlab.worlds.regions import Region
 
-PANE_FIELDS = ("view", "beside", "show_arrows")
-"""The fields of the view state that decide how many grids there are."""
+PANE_FIELDS = ("view", "beside", "show_arrows", "table_form")
+"""The fields of the view state that decide how many pictures there are, and their shape."""
 
 
 class Offer(NamedTuple):
@@ -30,6 +30,7 @@ class ViewState(QObject):
     region: Region | None = None
     """The cells that the Select tool has marked."""
     view: View = "values"
+    table_form: TableForm | None = None
     greedy_arrows: bool = True
     """While a fixed policy is evaluated: the greedy arrows of the values, or else the policy's own."""
     show_numbers: bool = True

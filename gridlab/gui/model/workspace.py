@@ -36,11 +36,12 @@ class Workspace:
         self.comparisons.sampled.connect(self.show_run)
         self.view.changed.connect(self._follow_view)
 
-    def open_new(self, world: BaseWorld) -> None:
-        """Open a world that has just been made, ready to be painted."""
-        self.document.open(world)
+    def open_new(self, world: BaseWorld, *, unsaved: bool = False) -> None:
+        """Open a world that has just been made, ready to be edited."""
+        self.document.open(world, unsaved=unsaved)
         self.view.view = "layout"
-        self.hold("#")
+        if isinstance(world, World):
+            self.hold("#")
 
     def show_run(self) -> None:
         """Turn from the world's layout and settings to the run's values and arithmetic."""
@@ -65,7 +66,7 @@ class Workspace:
         self._shape = self.document.world.shape
         self.view.forget_places()
         self.view.tool, self.view.tile, self.view.notice = "inspect", "#", ""
-        self.view.greedy_arrows = True
+        self.view.greedy_arrows, self.view.table_form = True, None
         self.show_run()
 
     def _follow_edit(self) -> None:

@@ -141,7 +141,8 @@ class AlgorithmPanel(QWidget):
             if value == _FILE:
                 options[name], _ = QFileDialog.getOpenFileName(self, "Open a policy")
             else:
-                question = f"In every cell, the chances of {', '.join(self._document.world.actions)}:"
+                world = self._document.world
+                question = f"In every {world.state_noun}, the chances of {', '.join(world.actions)}:"
                 options[name], _ = QInputDialog.getText(self, "Policy", question)
             if not options[name]:
                 self._refresh()

@@ -14,8 +14,9 @@ from gridlab.gui.panels.plots import PlotsPanel
 from gridlab.gui.widgets.basics import described, styled, vbox
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.slot import PanelSlot
-from gridlab.render.grid.layout import lay_out
+from gridlab.render.drawing import drawn_size
 from gridlab.render.grid.scene import Scene
+from gridlab.worlds.table import TableWorld
 
 SHARES = (0.15, 0.8)
 """The least and the most of the area that the user can drag the plots to."""
@@ -111,7 +112,8 @@ class GridArea(QWidget):
         plots, side_height = self._slot.is_open, 0
         if self._has_side and not self._only_grid:
             side_height = _SETTINGS_HEIGHT if view.view == "layout" else _INSPECTOR_HEIGHT
-        needs = self.size(), type(world), world.shape, picture, plots, side_height, dict(self.shares)
+        places = world.places if isinstance(world, TableWorld) else None
+        needs = self.size(), type(world), world.shape, places, picture, plots, side_height, dict(self.shares)
         if needs != self._divided_for:
             self._divided_for = needs
             cell = partial(self._cell_size, Scene(world, **picture))
@@ -120,7 +122,7 @@ class GridArea(QWidget):
     def _cell_size(self, scene: Scene, canvas: QSize) -> float:
         padding = self._canvas.size().toSizeF() - self._canvas.room.size()
         room = QRectF(QPoint(), canvas.toSizeF() - padding)
-        return lay_out(suited_to(scene, room), room)[0].fitted_size
+        return drawn_size(suited_to(scene, room), room)
 
     def _place(self, division: Division) -> None:
         self.division = division

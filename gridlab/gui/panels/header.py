@@ -13,13 +13,13 @@ from gridlab.gui.widgets.segmented import Segment, Segmented
 from gridlab.render.grid.scene import action_kind
 
 VIEWS = {
-    "Ctrl+5": Segment("layout", "Layout", "Only the world, with its tiles' settings."),
-    "Ctrl+1": Segment("values", "Values", "Each cell's value, and the policy's arrows."),
+    "Ctrl+5": Segment("layout", "Layout", "Only the world, with its tiles' settings or its table."),
+    "Ctrl+1": Segment("values", "Values", "Each state's value, and the policy's arrows."),
     "Ctrl+2": Segment("q", "Q", "The value of each action."),
     "Ctrl+3": Segment(
         "error", "Error", "Each value minus the true one. Arrows that are not optimal are red."
     ),
-    "Ctrl+4": Segment("visits", "Visits", "How often each cell has been updated."),
+    "Ctrl+4": Segment("visits", "Visits", "How often each state has been updated."),
 }
 """The views, by their keys."""
 SETTINGS_TIP = "The world's other settings and the tile's, in the inspector's place."

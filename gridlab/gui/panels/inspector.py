@@ -16,6 +16,7 @@ from gridlab.gui.widgets.throttle import Throttle
 from gridlab.mdp import MDP, VOID
 from gridlab.numerals import number
 from gridlab.render.explanation_layout import NO_PSEUDOCODE
+from gridlab.render.wording import state_heading
 from gridlab.runs.frame import Frame
 
 
@@ -34,13 +35,13 @@ def transitions_text(mdp: MDP, state: int) -> str:
 class Inspector(Section):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Inspector", margins=(0, 6, 0, 0), spacing=2)
-        self._view, self._playback = workspace.view, workspace.playback
+        self._document, self._view, self._playback = workspace.document, workspace.view, workspace.playback
         self.state: int | None = None
         """The state that is explained: the selected cell's, or else the one that was just updated."""
         self._frame: Frame | None = None
         self._shows_arithmetic = self._shows_pseudocode = True
         sums = "The inspector's sums, as text."
-        tuples = "The cell's transitions, as Gymnasium's tuples in env.P."
+        tuples = "The state's transitions, as Gymnasium's tuples in env.P."
         copying: list[Row] = [
             Action("Copy &Arithmetic", self._copy_arithmetic, tip=sums, enabled=self._has_state),
             Action("Copy &Transitions", self._copy_transitions, tip=tuples, enabled=self._has_state),
@@ -110,13 +111,16 @@ class Inspector(Section):
         elif frame and (frame.algorithm.focus is not None or self._playback.unit == frame.spec.units[0]):
             state = frame.algorithm.updated
         self._frame, self.state = frame, state
+        noun = self._document.world.state_noun
         how = "Click" if self._view.tool == "inspect" else "Press V and click"
-        arithmetic.explanation = Explanation("", (), f"{how} a cell to see its arithmetic.")
+        arithmetic.explanation = Explanation("", (), f"{how} a {noun} to see its arithmetic.")
         arithmetic.remark = ""
         arithmetic.pseudocode = frame.algorithm.pseudocode if frame else NO_PSEUDOCODE
         self.heading.setText("Inspector")
         if frame and state is not None:
-            self.heading.setText(f"Cell {frame.mdp.cell(state)} · state {state}")
+            self.heading.setText(
+                state_heading(frame.mdp, state) + ("" if frame.mdp.names else f" · state {state}")
+            )
             arithmetic.explanation, arithmetic.remark = frame.explain(state), _exact_values_text(frame, state)
         if question := self.prediction.open_question:
             arithmetic.explanation, arithmetic.pseudocode = question.explanation, question.pseudocode

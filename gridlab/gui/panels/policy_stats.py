@@ -102,7 +102,7 @@ class PolicyStatsPanel(QWidget):
         self.worth.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.worth.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.watch = button("Watch an episode", "Watch the policy play one episode (W)", player.watch)
-        self.drive = button("Drive", "Move the agent yourself with the arrow keys (D)", player.drive)
+        self.drive = button("Drive", "Move the agent yourself with the keys (D)", player.drive)
         tip = "Plot what seeded episodes earn against the exact expectation"
         self.sample = button("", tip, self._comparisons.resample)
         for made in (self.watch, self.drive, self.sample):

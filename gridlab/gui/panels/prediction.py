@@ -40,7 +40,9 @@ def next_question(frame: Frame) -> Question:
     after = frame.algorithm.after_next_update()
     explanation = None if after.updated is None else after.explain(after.updated)
     if after.updated is None or explanation is None or explanation.last_line is None:
-        raise InputError("the next step is not a backup of one cell, so there is nothing to predict")
+        raise InputError(
+            f"the next step is not a backup of one {frame.mdp.noun}, so there is nothing to predict"
+        )
     # A learner's later workings would give its first away.
     workings = explanation.workings[:1] if frame.spec.learns else explanation.workings
     asked = Explanation(explanation.equation, workings, "", None, explanation.last_line, explanation.choice)
@@ -48,18 +50,18 @@ def next_question(frame: Frame) -> Question:
     return Question(frame, position, after.updated, asked, explanation.last_line, after.pseudocode)
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"-?\w+", text.lower().replace("−", "-"))) - {"and", "move"}
+def _actions_in(text: str, mdp: MDP) -> set[str]:
+    """The actions that a text names. Of names that overlap, such as 'bet' and 'bet-1', the longer counts."""
+    names = "|".join(re.escape(name.lower()) for name in sorted(mdp.actions, key=len, reverse=True))
+    return set(re.findall(rf"(?<![\w-])(?:{names})(?![\w-])", text.lower().replace("−", "-")))
 
 
 def is_right(guess: str, answer: LastLine, mdp: MDP) -> bool:
     """A number must be the answer rounded, to within 5% of it. Of tied actions, any will do."""
     if answer.value is None:
-        named = _words(guess)
-        best = set(mdp.actions) if answer.result == "all actions" else _words(answer.result)
-        if not named or not named <= set(mdp.actions):
+        if not (named := _actions_in(guess, mdp)):
             raise InputError(f"name an action, such as {mdp.actions[0]}")
-        return named <= best
+        return answer.result == "all actions" or named <= _actions_in(answer.result, mdp)
     off = abs(_GUESS.parse(guess) - answer.value)
     last_digit = (
         0 if "/" in guess else 10.0 ** min(int(Decimal(guess.replace("−", "-")).as_tuple().exponent), 0)
@@ -120,9 +122,8 @@ class PredictionBar(QWidget):
         )
         self.question, self.revealed = question, False
         self.box.clear()
-        self.box.setPlaceholderText(
-            "An action, such as left" if question.answer.value is None else "A number"
-        )
+        example = f"An action, such as {question.asked_at.mdp.actions[0]}"
+        self.box.setPlaceholderText(example if question.answer.value is None else "A number")
         self._say(f"What will {question.answer.symbol} be?", "heading")
         self._take_keys()
 

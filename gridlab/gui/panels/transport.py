@@ -17,6 +17,7 @@ from gridlab.gui.widgets.segmented import Segment, Segmented
 from gridlab.gui.widgets.theme import THEME, set_icon
 from gridlab.render.text import font
 from gridlab.render.wording import sentence
+from gridlab.worlds.table import TableWorld
 
 SPEEDS: dict[float | None, str] = {
     None: "Auto pace",
@@ -26,8 +27,8 @@ SPEEDS: dict[float | None, str] = {
 _ONE_ROW = 900
 """The width that the bar needs for a single row."""
 _UNIT_TIPS = {
-    "backup": "one cell's update",
-    "sweep": "one pass over the cells",
+    "backup": "one state's update",
+    "sweep": "one pass over the states",
     "phase": "a whole evaluation or improvement",
     "step": "one move of the agent",
     "episode": "one whole episode",
@@ -38,6 +39,12 @@ def until_rows(workspace: Workspace, again_key: str | tuple[str, ...] = ()) -> l
     """The events that the run can go on to, and a row that repeats the last of them."""
     playback, view = workspace.playback, workspace.view
     steps = playback.condition(lambda spec: spec.takes_steps)
+
+    learns = playback.condition(lambda spec: spec.learns)
+
+    def can_fall() -> bool:
+        world = workspace.document.world
+        return not isinstance(world, TableWorld) or bool(world.holes)
 
     def usual_unit() -> str:
         return playback.frame.spec.units[1] if playback.frame else "sweep"
@@ -52,15 +59,16 @@ def until_rows(workspace: Workspace, again_key: str | tuple[str, ...] = ()) -> l
         "cell": Action(
             "This &Cell Changes",
             running_until("cell"),
-            tip="The selected cell's value, or one of its action values.",
+            tip="Its value, or one of its action values.",
+            label=lambda: f"&This {workspace.document.world.state_noun.title()} Changes",
             enabled=lambda: steps() and view.selected is not None,
         ),
-        "policy": Action("The &Policy Changes", running_until("policy"), tip="In any cell.", enabled=steps),
+        "policy": Action("The &Policy Changes", running_until("policy"), tip="In any state.", enabled=steps),
         "fall": Action(
             "The Agent &Falls",
             running_until("fall"),
             tip="Into a hole or off a cliff. Only a learner has an agent.",
-            enabled=playback.condition(lambda spec: spec.learns),
+            enabled=lambda: learns() and can_fall(),
         ),
     }
 

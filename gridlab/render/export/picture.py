@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF
 
 from gridlab.errors import InputError
 from gridlab.render.colours import DARK, LIGHT
+from gridlab.render.drawing import with_history
 from gridlab.render.export.animation import save_animation, still
 from gridlab.render.export.figure import Figure
 from gridlab.render.export.formats import save_figure
@@ -24,7 +25,13 @@ from gridlab.runs.frame import Frame
 if TYPE_CHECKING:
     from gridlab.runs.run import Run
 
-VIEW_OPTIONS = {"view": "view", "numbers": "show_numbers", "arrows": "show_arrows", "greedy": "greedy_arrows"}
+VIEW_OPTIONS = {
+    "view": "view",
+    "numbers": "show_numbers",
+    "arrows": "show_arrows",
+    "greedy": "greedy_arrows",
+    "form": "table_form",
+}
 """The options that the window's view also has, each with its name in a Scene and in the view state."""
 
 
@@ -64,7 +71,7 @@ class Picture:
 
     def still(self) -> Figure:
         """This moment as the animation would show it."""
-        return still(self._bare_scene(), self._title())
+        return still(with_history(self._bare_scene()), self._title())
 
     def save(self, path: Path, progress: Callable[[float], None]) -> None:
         """Write the animation or the figure, as the extension says."""

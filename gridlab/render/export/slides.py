@@ -12,11 +12,10 @@ from gridlab.algorithms.explanation import Explanation
 from gridlab.algorithms.protocol import Pseudocode
 from gridlab.formats.disk import replacing
 from gridlab.render.colours import Colours
+from gridlab.render.drawing import draw_scene, drawn_size, with_history
 from gridlab.render.explanation_layout import SIDE, ExplanationLayout
 from gridlab.render.export.formats import pdf_writer
 from gridlab.render.export.world_figure import for_vectors
-from gridlab.render.grid.drawing import draw_scene
-from gridlab.render.grid.layout import lay_out
 from gridlab.render.grid.scene import Scene
 from gridlab.render.prose import Prose
 from gridlab.render.shapes import moved
@@ -99,7 +98,7 @@ def _paint_slide(painter: QPainter, slide: Slide, colours: Colours) -> None:
     top = _TEXT_TOP + min(prose.height, _MOST_TEXT_HEIGHT) + _GAP / 2
     room = QRectF(left, top, width, _PAGE.height() - _FOOTER - top)
     if slide.scene:
-        scene = replace(slide.scene, type_scale=_TYPE_SCALE)
+        scene = replace(with_history(slide.scene), type_scale=_TYPE_SCALE)
         grid, room = _divided(room, scene, len(slide.illustrations))
         painter.save()
         draw_scene(painter, grid, for_vectors(scene, grid))
@@ -120,5 +119,5 @@ def _divided(room: QRectF, scene: Scene, neighbours: int) -> tuple[QRectF, QRect
     column, row = _COLUMN_SHARES[min(neighbours, 2)] * room.width(), _ROW_SHARE * room.height()
     beside = room.adjusted(0, 0, -column - _GAP, 0), room.adjusted(room.width() - column, 0, 0, 0)
     below = room.adjusted(0, 0, 0, -row), room.adjusted(0, room.height() - row, 0, 0)
-    size_beside, size_below = (lay_out(scene, grid)[0].fitted_size for grid, _ in (beside, below))
+    size_beside, size_below = (drawn_size(scene, grid) for grid, _ in (beside, below))
     return below if size_below > 1.3 * size_beside else beside

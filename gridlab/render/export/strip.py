@@ -11,13 +11,15 @@ from PySide6.QtGui import QPainter
 from gridlab.algorithms.protocol import IMPROVEMENT
 from gridlab.errors import unknown
 from gridlab.numerals import counted
+from gridlab.render.drawing import draw_scene
 from gridlab.render.export.figure import Figure
+from gridlab.render.export.table_figure import table_strip
 from gridlab.render.export.world_figure import for_vectors, room_for
-from gridlab.render.grid.drawing import draw_scene
 from gridlab.render.grid.layout import has_named_axes, lay_out, margins_of
 from gridlab.render.grid.scene import Scene, action_kind
 from gridlab.render.text import BOLD, write
 from gridlab.runs.frame import Frame
+from gridlab.worlds.table import TableWorld
 
 if TYPE_CHECKING:
     from gridlab.runs.run import Run
@@ -75,6 +77,8 @@ def _last_phase(frame: Frame) -> str:
 
 def strip_figure(scene: Scene, moments: Sequence[StripFrame], progress: Callable[[float], None]) -> Figure:
     """A strip whose moments run across, or down if that suits a slide better."""
+    if isinstance(scene.world, TableWorld):
+        return table_strip(scene, moments, progress)
     rows, columns = scene.world.shape
     size = min(_cell_size(scene), _LONGEST_SIDE / max(rows, columns))
     size = math.floor(size) or size
@@ -131,7 +135,7 @@ def strip_figure(scene: Scene, moments: Sequence[StripFrame], progress: Callable
 
 
 def _cell_size(scene: Scene) -> int:
-    return 2 * _CELL if scene.view == "q" or action_kind(scene.world) == "names" else _CELL
+    return 2 * _CELL if scene.view == "q" else _CELL
 
 
 def _panels(scene: Scene, size: float) -> dict[str, Scene]:
@@ -145,7 +149,7 @@ def _panels(scene: Scene, size: float) -> dict[str, Scene]:
     if kind == "amounts" and scene.view == "q":
         numbers = replace(numbers, view="values")
     panels = {_VIEW_NAMES[numbers.view]: numbers}
-    if kind == "names" or not scene.show_arrows or (kind == "moves" and size < 8):
+    if not scene.show_arrows or (kind == "moves" and size < 8):
         return panels
     if kind == "amounts":
         return panels | {"Policy": replace(scene, view="q")}

@@ -6,11 +6,13 @@ from dataclasses import replace
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from gridlab.render.drawing import draw_scene, with_history
 from gridlab.render.export.figure import Figure
+from gridlab.render.export.table_figure import table_room
 from gridlab.render.export.worksheet import worksheet
-from gridlab.render.grid.drawing import draw_scene
 from gridlab.render.grid.layout import lay_out
 from gridlab.render.grid.scene import Scene
+from gridlab.worlds.table import TableWorld
 
 MOST_SHAPES = 10_000
 """With more cells than this, a vector file holds them as an image: no viewer copes with a million shapes."""
@@ -26,6 +28,8 @@ def world_figure(scene: Scene, window_room: QRectF | None = None) -> Figure:
     """The whole world, or if the scene is zoomed in, what the window's canvas shows of it."""
     if scene.camera and window_room:
         room = window_room
+    elif isinstance(scene.world, TableWorld):
+        scene, room = table_room(with_history(scene))
     else:
         rows, columns = scene.world.shape
         size = _cell_size(scene)

@@ -1,1 +1,1 @@
-"""The picture of a world. `draw_scene` draws a `Scene`."""
+"""The picture of a world as a grid of cells."""

@@ -1,4 +1,4 @@
-"""Drawing a scene with any QPainter: on the screen, an image, an SVG or a PDF."""
+"""Drawing a scene as one or two grids."""
 
 from itertools import groupby
 
@@ -22,8 +22,7 @@ from gridlab.render.grid.visible_cells import VisibleCells
 from gridlab.render.shapes import fill_with, image_of, middle_of, moved, pen, polygon
 
 
-def draw_scene(painter: QPainter, rect: QRectF, scene: Scene) -> None:
-    """Draw a scene within `rect`, over whatever background is there."""
+def draw_grids(painter: QPainter, rect: QRectF, scene: Scene) -> None:
     ratio = 1.0 if scene.vector else painter.deviceTransform().m11()
     with moved(painter):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 
 from gridlab.render.grid.colour_scales import ColourScale, count_scale, error_scale, value_scale
 from gridlab.render.grid.geometry import GridGeometry
-from gridlab.render.grid.scene import Camera, Scene, action_kind
+from gridlab.render.grid.scene import Camera, Scene, action_kind, is_comparable
 from gridlab.render.pins import run_label, world_names
 from gridlab.runs.frame import Frame
 from gridlab.worlds.base import BaseWorld
@@ -43,7 +43,7 @@ class GridPane:
 
 def lay_out(scene: Scene, rect: QRectF, ratio: float = 1.0) -> list[GridPane]:
     """Place a scene's grids. Two stand side by side, unless stacking lets them be much larger."""
-    contents = _contents(scene)
+    contents = contents_of(scene)
     count, px = len(contents), scene.type_scale
     shared = len({content.view for content in contents}) == 1
     left, top, bottom = margins_of(scene, captioned=count > 1)
@@ -78,7 +78,7 @@ def lay_out(scene: Scene, rect: QRectF, ratio: float = 1.0) -> list[GridPane]:
 
     panes = []
     for content, grid in zip(contents, grids, strict=True):
-        scale = _scale(scene, contents if shared else [content])
+        scale = scale_of(scene, contents if shared else [content])
         has_bar = scene.show_bar and scale is not None and grid is grids[-1]
         beside = grid.shown.united(grids[0].shown) if shared else grid.shown
         panes.append(GridPane(content, grid, scale, _bar(beside, rect, px) if has_bar else None, fitted))
@@ -89,11 +89,11 @@ def has_named_axes(world: BaseWorld) -> bool:
     return world.axis_labels != BaseWorld.axis_labels
 
 
-def _contents(scene: Scene) -> list[PaneContent]:
+def contents_of(scene: Scene) -> list[PaneContent]:
     world, frame = scene.world, scene.frame
     if scene.view == "layout":
         return [PaneContent(world, None, "layout")]
-    if frame and (frame.world.shape != world.shape or action_kind(frame.world) != action_kind(world)):
+    if frame and not is_comparable(world, frame.world):
         frame = None
     amounts = action_kind(world) == "amounts"
     view = "amounts" if amounts and scene.view == "q" else scene.view
@@ -132,7 +132,7 @@ def _bar(grid: QRectF, rect: QRectF, px: float) -> QRectF:
     return QRectF(round(grid.right() + 9 * px), grid.center().y() - height / 2, 8 * px, height)
 
 
-def _scale(scene: Scene, contents: list[PaneContent]) -> ColourScale | None:
+def scale_of(scene: Scene, contents: list[PaneContent]) -> ColourScale | None:
     frames, view = [content.frame for content in contents if content.frame], contents[0].view
     if not frames:
         return None

@@ -50,7 +50,7 @@ def legend_entries(visible: VisibleCells, looks: CellLooks, learner: LearnerMark
     def has(field: str) -> bool:
         return field in looks.fields and bool(looks.fields[field].any())
 
-    is_greedy = frame.algorithm.evaluates_only and scene.greedy_arrows
+    is_greedy = visible.shows_greedy
     if looks.even is not None and looks.even.any():
         moves = _ALL_MOVES[len(frame.mdp.actions)]
         if not looks.even.all() or visible.cells.shape != visible.grid.shape:
@@ -83,7 +83,7 @@ def legend_entries(visible: VisibleCells, looks: CellLooks, learner: LearnerMark
     if has("wrong"):
         yield MarkLabel("not optimal", _arrow(WRONG))
     if has("marked") or (visible.marked is not None and visible.marked.any()):
-        yield MarkLabel(_marked_means(visible), _frame(colours.danger))
+        yield MarkLabel(marked_means(visible), _frame(colours.danger))
     if has("eligibility"):
         yield MarkLabel("eligible", _frame(colours.agent, opacity=0.5))
     if visible.selected is not None:
@@ -140,7 +140,7 @@ def draw_legend(
     return y + 0.5 * LINE * px
 
 
-def _marked_means(visible: VisibleCells) -> str:
+def marked_means(visible: VisibleCells) -> str:
     if visible.is_own and visible.scene.marked:
         return "wrong"
     ending = visible.frame.ending if visible.frame else None

@@ -26,7 +26,7 @@ def draw_margins(painter: QPainter, scene: Scene, pane: GridPane) -> None:
         room = max(shown.width(), pane.grid.area.width()) + 20 * px
         write(painter, pane.content.caption, at, 12 * px, scene.colours.text, weight=BOLD, room=room)
     if pane.bar and pane.scale:
-        _draw_bar(painter, scene, pane.scale, pane.bar)
+        draw_bar(painter, scene, pane.scale, pane.bar)
 
 
 def _draw_rulers(painter: QPainter, scene: Scene, pane: GridPane) -> None:
@@ -61,7 +61,7 @@ def _draw_rulers(painter: QPainter, scene: Scene, pane: GridPane) -> None:
             write(painter, row_name, 0j, text, colour)
 
 
-def _draw_bar(painter: QPainter, scene: Scene, scale: ColourScale, bar: QRectF) -> None:
+def draw_bar(painter: QPainter, scene: Scene, scale: ColourScale, bar: QRectF) -> None:
     gradient, px = QLinearGradient(bar.bottomLeft(), bar.topLeft()), scene.type_scale
     stops, ticks = _bar_marks(scale, min(9, max(4, int(bar.height() / (32 * px)))))
     gradient.setStops(stops)

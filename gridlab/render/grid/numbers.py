@@ -15,10 +15,9 @@ from gridlab.render.grid.cells import HEADINGS, edge_arrow
 from gridlab.render.grid.colour_scales import is_dark
 from gridlab.render.grid.emblems import draw_pill
 from gridlab.render.grid.geometry import ANNOTATED
-from gridlab.render.grid.scene import action_kind
 from gridlab.render.grid.tiles import number_height
 from gridlab.render.grid.visible_cells import VisibleCells
-from gridlab.render.shapes import faded, fill_with, ink, middle_of
+from gridlab.render.shapes import faded, ink, middle_of
 from gridlab.render.text import BOLD, MEDIUM, REGULAR, font_of, size_to_fit, write, write_each
 from gridlab.render.wording import cell_text
 
@@ -58,11 +57,7 @@ def draw_numbers(painter: QPainter, visible: VisibleCells) -> None:
     text = partial(_number_text, digits, whole)
     free = ~visible.occupied
     note = _TextSlot(max(9, 0.66 * height), 0.84, 0.195j, 0.72)
-    if action_kind(visible.world) == "names":
-        write_all(numbers, acting, dark, text, _TextSlot(min(height, 0.14 * size), 0.8, -0.35j))
-        note = note._replace(height=0.085 * size, offset=-0.21j)
-        _list_actions(painter, visible, dark)
-    elif visible.quartered:
+    if visible.quartered:
         for direction, heading in enumerate(HEADINGS):
             offset = complex(0.31 * heading.real, 0.35 * heading.imag)
             slot = _TextSlot(min(0.135 * size + 1, 16 * px), 0.3, offset)
@@ -190,26 +185,3 @@ def _write_all(
         widest = group[0][0].translate(_ALL_ZEROS)
         fitted = max(5, size_to_fit(widest, height, room * size, weight))
         write_each(painter, group, fitted, faded(ink(on_dark), 0.55 if faint else opacity), weight=weight)
-
-
-def _list_actions(painter: QPainter, visible: VisibleCells, dark: Bools) -> None:
-    """For actions that are not moves: a line for each, with its chance as a bar, or its q."""
-    assert visible.frame
-    size, actions = visible.grid.size, visible.frame.mdp.actions
-    shares = visible.chances / visible.chances.sum(axis=1, keepdims=True)
-    figures = visible.frame.q(visible.states) if visible.view == "q" else shares
-    pitch = 0.57 * size / len(actions)
-    for index, (state, on_dark) in enumerate(zip(visible.states, dark[visible.acting], strict=True)):
-        box, colour = visible.grid.box_of(state), ink(on_dark)
-        for action, name in enumerate(actions):
-            line = QRectF(
-                box.left() + 0.08 * size, box.top() + 0.37 * size + action * pitch, 0.84 * size, 0.84 * pitch
-            )
-            share, figure = shares[index, action], figures[index, action]
-            for width, opacity in ((line.width(), 0.08), (share * line.width(), 0.2)):
-                fill_with(painter, faded(colour, opacity))
-                painter.drawRoundedRect(QRectF(line.left(), line.top(), width, line.height()), 3, 3)
-            middle, height = 1j * line.center().y(), 0.085 * size
-            words = cell_text(figure) if visible.view == "q" else f"{figure:.0%}"
-            write(painter, name, line.left() + 0.04 * size + middle, height, colour, align=0)
-            write(painter, words, line.right() - 0.04 * size + middle, height, colour, align=1, weight=BOLD)

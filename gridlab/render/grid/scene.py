@@ -1,15 +1,18 @@
 """A picture of a world, as data. No Qt."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from gridlab.mdp import DIRECTIONS, Bools, Cell
 from gridlab.render.colours import LIGHT, Colours
 from gridlab.render.pins import Pin
+from gridlab.runs.cell_history import CellHistory
 from gridlab.runs.frame import Frame
 from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.table import TableWorld
 
 View = Literal["layout", "values", "q", "error", "visits"]
+TableForm = Literal["diagram", "charts", "list"]
 
 
 class AgentMark(NamedTuple):
@@ -20,6 +23,8 @@ class AgentMark(NamedTuple):
     """The states that it has been in, oldest first."""
     intended: int | None = None
     """If the last move slipped, the direction that was meant, as an index into DIRECTIONS."""
+    step: tuple[int, int] | None = None
+    """The state that it has just left, and the action that it took there."""
 
 
 class RunBeside(NamedTuple):
@@ -35,6 +40,14 @@ class Camera(NamedTuple):
     size: float
     row: float
     column: float
+
+
+class ListOrder(NamedTuple):
+    """The title of the column that a list of states is sorted by, and the first row in view."""
+
+    by: str = ""
+    descending: bool = False
+    top: int = 0
 
 
 class PaintPreview(NamedTuple):
@@ -78,10 +91,26 @@ class Scene:
     """A factor on rulers, captions and the largest cell and number. Drawing code calls it `px`: 12 * px."""
     vector: bool = False
     """Whether to draw shapes and text only, for SVG and PDF."""
+    table_form: TableForm | None = None
+    """How a table world is drawn. None leaves it to the world."""
+    listed: ListOrder = field(default_factory=ListOrder)
+    history: CellHistory | None = None
+    """The run's earlier values, for the charts of numbered states."""
+    fitted_places: tuple[complex, ...] | None = None
+    """While a diagram's state is dragged, the places from before, to which the view stays fitted."""
+    agent_along: float = 1.0
+    """How far a diagram's agent has come along its last step, from 0 to 1."""
 
 
 def action_kind(world: BaseWorld) -> Literal["moves", "amounts", "names"]:
-    """How actions are drawn: moves as arrows, amounts as a signed map, names as a list in each cell."""
-    if set(world.actions) <= set(DIRECTIONS):
-        return "moves"
-    return "amounts" if all(action.lstrip("-").isdigit() for action in world.actions) else "names"
+    """How actions are drawn: moves as arrows, amounts as a signed map, and a table's by their names."""
+    if isinstance(world, TableWorld):
+        return "names"
+    return "moves" if set(world.actions) <= set(DIRECTIONS) else "amounts"
+
+
+def is_comparable(world: BaseWorld, other: BaseWorld) -> bool:
+    """Whether one world's numbers can be drawn on the other."""
+    if isinstance(world, TableWorld) and isinstance(other, TableWorld):
+        return (world.states, world.actions) == (other.states, other.actions)
+    return world.shape == other.shape and action_kind(world) == action_kind(other)

@@ -109,10 +109,15 @@ class VisibleCells:
     @cached_property
     def chances(self) -> Floats:
         """[acting state, action]: the policy as it is drawn."""
+        return self.chances_in(self.states)
+
+    def chances_in(self, states: NDArray[np.int64]) -> Floats:
         assert self.frame
-        if self.frame.algorithm.evaluates_only and self.scene.greedy_arrows:
-            return self.frame.best(self.states).astype(np.float64)
-        return self.frame.arrows(self.states)
+        return self.frame.best(states).astype(np.float64) if self.shows_greedy else self.frame.arrows(states)
+
+    @property
+    def shows_greedy(self) -> bool:
+        return self.frame is not None and self.frame.algorithm.evaluates_only and self.scene.greedy_arrows
 
     @cached_property
     def q(self) -> Floats:
@@ -167,13 +172,15 @@ class VisibleCells:
         if self.is_own and self.scene.agent:
             agent = self.scene.agent
         elif algorithm and algorithm.focus is not None and len(algorithm.trail):
-            agent = AgentMark(algorithm.focus, tuple(algorithm.trail[-_LONGEST_TRAIL:].tolist()))
+            walked, action = tuple(algorithm.trail[-_LONGEST_TRAIL:].tolist()), algorithm.last_action
+            step = (walked[-2], action) if len(walked) > 1 and action is not None else None
+            agent = AgentMark(algorithm.focus, walked, step=step)
         else:
             return None
         trail = agent.trail[-_LONGEST_TRAIL:]
         trail = trail if trail[-1:] == (agent.state,) else (*trail, agent.state)
         on_map = tuple(state for state in trail if state < math.prod(self.grid.shape))
-        return AgentMark(on_map[-1], on_map, agent.intended) if on_map else None
+        return agent._replace(state=on_map[-1], trail=on_map) if on_map else None
 
     @cached_property
     def occupied(self) -> Bools:
@@ -204,7 +211,9 @@ class VisibleCells:
     def read(self) -> set[int]:
         """The states whose values that backup read."""
         state = self.backed_up
-        if state is None or not (self.frame and self.moves) or self.frame.mdp.model.role[state] != ACTING:
+        if state is None or not self.frame or self.frame.mdp.model.role[state] != ACTING:
+            return set()
+        if action_kind(self.world) == "amounts":  # it reads every cell
             return set()
         return self.frame.explain(state).successors
 

@@ -52,10 +52,10 @@ PLOTS = {
     "error": PlotKind(
         "Distance from the truth", "The largest gap between a value and the exact one.", error_chart
     ),
-    "cell": PlotKind(CELL_TITLE, "One cell's value over the whole run, beside its true value."),
+    "cell": PlotKind(CELL_TITLE, "One state's value over the whole run, beside its true value."),
     "curve": PlotKind(
         CURVE_TITLE,
-        "The exact objective as one action's chance varies in the selected cell or alias.",
+        "The exact objective as one action's chance varies in the selected state or alias.",
         applies=_learns,
     ),
     "episodes": PlotKind(

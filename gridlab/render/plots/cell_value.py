@@ -6,10 +6,11 @@ from gridlab.mdp import EXIT, Cell, Floats
 from gridlab.numerals import number
 from gridlab.render.plots.chart import Chart, Level
 from gridlab.render.plots.history import add_run, has_many_episodes
+from gridlab.render.wording import state_heading
 from gridlab.runs.cell_history import CellHistory
 from gridlab.runs.frame import Frame
 
-CELL_TITLE = "Value of the selected cell"
+CELL_TITLE = "Value of the selected state"
 
 
 def plotted_state(frame: Frame, cell: Cell | None) -> int:
@@ -24,7 +25,7 @@ def is_updated(frame: Frame, state: int) -> bool:
 def cell_chart(frame: Frame, state: int, history: CellHistory | None) -> Chart:
     """`history` may lag behind the run, or be missing as yet. The frame gives the present value."""
     unit = "episode" if frame.spec.learns else "phase" if frame.algorithm.options.get("exact") else "sweep"
-    chart = Chart(f"Cell {frame.mdp.cell(state)}", f"{unit}s")
+    chart = Chart(state_heading(frame.mdp, state), f"{unit}s")
     if not is_updated(frame, state):
         chart.message = "No action is taken here, so there is nothing to update."
         return chart
@@ -47,7 +48,7 @@ def cell_chart(frame: Frame, state: int, history: CellHistory | None) -> Chart:
         name = "true value" if frame.algorithm.evaluates_only else "optimal value"
         if np.isfinite(truth := frame.truth[state]):
             blind = frame.spec.learns and frame.mdp.alias is not None and not frame.algorithm.evaluates_only
-            text = f"{name}, seeing every cell:" if blind else name
+            text = f"{name}, seeing every {frame.mdp.noun}:" if blind else name
             _add_truth(chart, truth, f"{text} {number(truth)}", values[finite])
         else:
             chart.caption = f"Now {number(frame.values[state])}. Its {name} is {number(truth)}."

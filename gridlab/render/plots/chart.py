@@ -94,6 +94,7 @@ class Chart:
     x_ticks: list[tuple[float, str]] | None = None
     """Values of x and their labels, in place of round ones."""
     y_range: tuple[float, float] | None = None
+    y_ticks: list[tuple[float, str]] | None = None
     zoom: Zoom = NO_ZOOM
     caption: str = ""
     """A line below the title."""

@@ -35,11 +35,11 @@ def paint_chart(painter: QPainter, rect: QRectF, chart: Chart, colours: Colours,
     with moved(painter, rect.topLeft(), scale):
         drawing.paint_beneath_curves(painter)
         for x, y, joined, stroke in drawing.curves():
-            painter.strokePath(_path_through(x, y, joined), stroke)
+            painter.strokePath(path_through(x, y, joined), stroke)
         drawing.paint_over_curves(painter)
 
 
-def _path_through(x: Floats, y: Floats, joined: Bools | None = None) -> QPainterPath:
+def path_through(x: Floats, y: Floats, joined: Bools | None = None) -> QPainterPath:
     """A line through points. Qt reads them as bytes, which is far quicker than a QPointF for each."""
     path, parts = QPainterPath(), 1 if joined is None else np.flatnonzero(~joined) + 1
     for points in np.split(np.column_stack([x, y]).astype(">f8"), parts):
@@ -62,7 +62,7 @@ class ChartPainter:
         self.across, self.up = axes_of(chart)
         top = self._place_legend() + (6 if chart.x_label else 19)
         if chart.x_label:
-            self._y_ticks = self.up.ticks((height - top - 34) / (22 + height / 25))
+            self._y_ticks = chart.y_ticks or self.up.ticks((height - top - 34) / (22 + height / 25))
             left = MARGIN + 6 + max([24, *(font_of(_SMALL).width(text) for _, text in self._y_ticks)])
             self.area = QRectF(left, top, width - left - MARGIN - 4, height - top - 36)
         else:
@@ -150,7 +150,7 @@ class ChartPainter:
             seen = np.linspace(left, right, 1 + int(abs(self.area.width())))
             low, high, across = np.interp(seen, across, low), np.interp(seen, across, high), seen
         up = np.append(low, high[::-1]).clip(0, 1)
-        return _path_through(*self._placed(np.append(across, across[::-1]), up))
+        return path_through(*self._placed(np.append(across, across[::-1]), up))
 
     def paint_beneath_curves(self, painter: QPainter, *, titled: bool = True) -> None:
         """The title, the caption, the axes, the bands, the levels and the legend."""

@@ -86,7 +86,9 @@ def _add_run(chart: Chart, frame: Frame, trace: Trace) -> None:
     counts_changes = frame.history["kind"][0] != BOTH and rows["changed"].any()
     if counts_changes:
         _count_changes(chart, trace, frame.position)
-    improvement = "improvement (cells changed)" if counts_changes and not pinned else "improvement"
+    improvement = (
+        f"improvement ({frame.mdp.noun}s changed)" if counts_changes and not pinned else "improvement"
+    )
     names = {EVALUATION: "evaluation", IMPROVEMENT: improvement}
     chart.legend[:0] = [
         LegendEntry(names[kind], PHASE_INKS[kind]) for kind in names if kind in rows["kind"][1:]

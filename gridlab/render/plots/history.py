@@ -122,7 +122,7 @@ def error_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
     chart = Chart("Error of the values" if frame.spec.learns else title, time_column(frame.history), log=True)
     _column_chart(chart, frame, pins, "error")
     if not chart.curves and np.isinf(frame.history["error"]).any():
-        chart.message = "The error is infinite: some cells are worth ±∞, and their values never get there."
+        chart.message = "The error is infinite: some states are worth ±∞, and their values never get there."
     return chart
 
 
@@ -141,7 +141,7 @@ def objective_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
     if chart.curves and objective == "start-value" and frame.optimum:
         best = frame.mdp.start_value(frame.optimum.values)
         if np.isfinite(best) and not frame.algorithm.evaluates_only:
-            blind = ", seeing every cell" if frame.mdp.alias is not None else ""
+            blind = f", seeing every {frame.mdp.noun}" if frame.mdp.alias is not None else ""
             chart.levels.append(Level(best, f"optimum{blind}: {number(best)}"))
     _clip_low_start(chart)
     if chart.seeks and chart.curves and frame.spec.epsilon_greedy:

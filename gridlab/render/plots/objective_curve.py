@@ -38,7 +38,7 @@ def work_out_curve(
     points = 101 if mdp.states <= _MOST_CURVE_STATES else 11
     curve = objective_curve(frame.algorithm, state, mdp.actions.index(action), points, progress)
     alike = " and its aliases" if len(curve.states) > 1 else ""
-    return _curve_chart(curve, f"chance of {action} in {mdp.cell(state)}{alike}")
+    return _curve_chart(curve, f"chance of {action} in {mdp.place_name(state)}{alike}")
 
 
 def _curve_chart(curve: "ObjectiveCurve", x_label: str) -> Chart:

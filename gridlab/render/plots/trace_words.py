@@ -70,8 +70,8 @@ def _planner_caption(planner: "Planner", trace: Trace) -> str:
         return "Evaluating: v moves toward the values of π."
     if now.kind == IMPROVEMENT:
         if now.place:
-            return "Improving: π turns greedy, cell by cell."
-        return f"Improved: π changed in {counted(now.changes, 'cell')}."
+            return f"Improving: π turns greedy, {planner.mdp.noun} by {planner.mdp.noun}."
+        return f"Improved: π changed in {counted(now.changes, planner.mdp.noun)}."
     if now.place:
         return f"Sweep {now.sweeps + 1:,} evaluates the greedy π, once."
     gaps = trace.rows["swept_greedy_gap"][trace.rows["position"] == now.position]

@@ -65,6 +65,8 @@ ALGORITHMS = [
     "q-learning",
     "actor-critic",
 ]
+TABLES = ["recycling-robot", "student-mdp", "gamblers-problem", "rock-paper-scissors"]
+TYPED = ["0", "1", "1/2", "-3", "end", "low", "<b>", ""]
 ANSWERS = ["0 0 0 0\n" * 4, "[[1, 2], [3]]", "> > v\n^ < G", "", "nonsense"]
 
 
@@ -115,6 +117,8 @@ class RandomUser:
                 answer(self.window, "Cancel")
 
     def drag_an_edge(self):
+        if self.window.canvas.table:
+            return
         press(self.window, "Ctrl+5")
         canvas = surface(self.window)
         corner = self.window.canvas.panes()[0].grid.shown.bottomRight().toPoint() + QPoint(4, 4)
@@ -145,6 +149,37 @@ class RandomUser:
             choose(self.window, "Edit", "New Tile")
             QTest.keyClicks(dialog(self.window).form.fields["kind"].control, self.random.choice("pcg"))
             answer(self.window, "Add")
+
+    def open_a_table(self):
+        self.window.files.open(self.random.choice(TABLES))
+        if QApplication.activeModalWidget():
+            answer(self.window, "Don't Save")
+        self.first = self.contents()
+
+    def drag_a_state(self):
+        if table := self.window.canvas.table:
+            self.random.choice(list(self.window.canvas_panel.forms.buttons.values())).click()
+            if centres := getattr(sheet := table.picture(), "centres", None):
+                canvas = surface(self.window)
+                QTest.mousePress(canvas, LEFT, PLAIN, sheet.in_room(self.random.choice(centres)).toPoint())
+                QTest.mouseMove(canvas, self.point(canvas))
+                if self.random.random() < 0.3:
+                    self.key()
+                QTest.mouseRelease(canvas, LEFT, PLAIN, self.point(canvas))
+
+    def edit_the_table(self):
+        self.window.workspace.view.show_settings = bool(self.window.canvas.table)
+        if self.window.side.shows_table and (editor := self.window.side.editor).isVisible():
+            index = editor.model.index(self.random.randrange(8), self.random.randrange(5))
+            editor.rows.setCurrentIndex(index)
+            if index.isValid() and self.random.random() < 0.5:
+                editor.model.setData(index, self.random.choice(TYPED))
+            else:
+                self.random.choice([editor.add, editor.add, editor.remove, editor.delete]).click()
+            field = self.random.choice(list(editor.form.fields.values()))
+            if field.isEnabled() and self.random.random() < 0.3:
+                QTest.keyClicks(field.control, self.random.choice([*TYPED, "y"]))
+                QTest.keyClick(field.control, Qt.Key.Key_Return)
 
     def switch_algorithm(self):
         self.window.workspace.document.set_run({"algorithm": self.random.choice(ALGORITHMS)})
@@ -265,6 +300,9 @@ def test_a_random_walk_raises_nothing_and_undoes_to_the_first_world(window, seed
         walker.paste: 3,
         walker.change_a_tile: 3,
         walker.add_a_tile: 1,
+        walker.open_a_table: 1,
+        walker.drag_a_state: 8,
+        walker.edit_the_table: 8,
         walker.close_and_think_again: 1,
         walker.open_another: 2,
         walker.present_or_leave: 1,

@@ -95,7 +95,7 @@ def collisions(scene, width=660, height=580):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(drawing, "_fill_with_shapes", lambda *_: None)
         try:
-            drawing.draw_scene(painter, QRectF(image.rect()), replace(scene, vector=True))
+            drawing.draw_grids(painter, QRectF(image.rect()), replace(scene, vector=True))
         finally:
             painter.end()
     assert painter.marks

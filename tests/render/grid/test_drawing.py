@@ -11,8 +11,8 @@ from PySide6.QtSvg import QSvgGenerator
 
 from gridlab.formats.loading import BUNDLED, load
 from gridlab.render.colours import DARK, LIGHT
+from gridlab.render.drawing import draw_scene
 from gridlab.render.grid.colour_scales import value_scale
-from gridlab.render.grid.drawing import draw_scene
 from gridlab.render.grid.layout import lay_out
 from gridlab.render.grid.scene import AgentMark, Camera, RunBeside, Scene
 from gridlab.render.wording import cell_text

@@ -33,6 +33,7 @@ from gridlab.render.export_options import (
 )
 from gridlab.render.text import BOLD, font
 from gridlab.render.wording import sentence
+from gridlab.worlds.table import TableWorld
 
 _TITLED = Option("titled", "Title", "switch", True, "Write a title above it.")
 
@@ -121,7 +122,10 @@ class ExportDialog(Dialog):
         if name != "title":  # it would not suit the next world
             self._kept[name] = value
         frame = self._playback.frame
+        is_table = isinstance(self._exporter.workspace.document.world, TableWorld)
         applies = {
+            "form": is_table,
+            "rulers": not is_table,
             "scale": self.formats.current == ".png",
             "title": self.form.values["titled"],
             "greedy": bool(frame and frame.algorithm.evaluates_only),

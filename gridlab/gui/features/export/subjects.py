@@ -10,11 +10,11 @@ from gridlab.runs.frame import Frame
 _TABLE_FORMATS = {".csv": "For a spreadsheet.", ".npz": "For numpy.load."}
 FORMATS = FIGURE_FORMATS | _TABLE_FORMATS | {".gif": "An animation that plays in slides and browsers."}
 _LOOK = ("theme", "titled", "title", "scale")
-_CELLS = ("view", "numbers", "arrows", "greedy")
+_CELLS = ("view", "form", "numbers", "arrows", "greedy")
 _TABLES = {
-    "values": ("Values", "The bare grid of values. Walls and cliffs are empty."),
-    "q": ("Q-values", "A row for each cell, with the value of each action."),
-    "policy": ("Policy", "A row for each cell, with the chance of each action."),
+    "values": ("Values", "The bare values, as a grid or by each state's name. Walls and cliffs are empty."),
+    "q": ("Q-values", "A row for each state, with the value of each action."),
+    "policy": ("Policy", "A row for each state, with the chance of each action."),
     "trace": ("Trace", "A row for each sweep, improvement or batch of episodes so far."),
 }
 
@@ -37,7 +37,9 @@ def subjects_of(frame: Frame | None) -> dict[str, list[ExportSubject]]:
     around = ("rulers", "legend", *_LOOK)
     pictures = [
         ExportSubject("", "Canvas", FIGURE_SUFFIXES, (*_CELLS, *around)),
-        ExportSubject("worksheet", "Worksheet", FIGURE_SUFFIXES, ("arrows", *around), {"view": "layout"}),
+        ExportSubject(
+            "worksheet", "Worksheet", FIGURE_SUFFIXES, ("form", "arrows", *around), {"view": "layout"}
+        ),
     ]
     if frame is None:
         return {"Pictures": pictures}

@@ -40,7 +40,7 @@ class StepController(QObject):
         else:
             self._comparisons.bring_back()
         view.show_numbers, view.show_arrows = moment.show_numbers, moment.show_arrows
-        view.selected, self.panels = moment.cell, moment.panels
+        view.table_form, view.selected, self.panels = moment.form, moment.cell, moment.panels
         playback.set_unit(moment.step_by or "")
         for leg in moment.route:
             if isinstance(leg, Place):
@@ -97,6 +97,7 @@ class StepController(QObject):
             None if unit == frame.spec.units[1] else unit,
             self.plot if self.plot in plots_of(frame.spec) else None,
             self.panels,
+            form=view.table_form,
         )
         if design:
             moment = replace(moment, experiment=design.to_table())

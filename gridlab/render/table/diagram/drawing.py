@@ -1,0 +1,341 @@
+"""Drawing a diagram: the arrows, the states, the labels and the agent."""
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from gridlab.mdp import GOAL
+from gridlab.numerals import number
+from gridlab.render.grid.cells import WRONG
+from gridlab.render.grid.colour_scales import is_dark
+from gridlab.render.grid.emblems import draw_pill
+from gridlab.render.grid.legend import MarkLabel, marked_means
+from gridlab.render.plots.drawing import path_through
+from gridlab.render.shapes import (
+    draw_arrowhead,
+    draw_circle,
+    faded,
+    fill_with,
+    ink,
+    moved,
+    pen,
+    point,
+    stroke_with,
+)
+from gridlab.render.table import swatches
+from gridlab.render.table.diagram.graph import Choice
+from gridlab.render.table.diagram.labels import (
+    DOT,
+    LONGEST_NAME,
+    Q_DOT,
+    TEXT,
+    DiagramLabel,
+    name_lines,
+)
+from gridlab.render.table.diagram.places import Points
+from gridlab.render.table.diagram.routes import SQUARE, Route
+from gridlab.render.table.diagram.sheet import Sheet
+from gridlab.render.table.panes import TablePane
+from gridlab.render.text import BOLD, MEDIUM, font_of, size_to_fit, write
+from gridlab.render.wording import cell_text
+
+_THIN, _BOLD = 1.15, 2.7
+_AGENT = 7.5
+
+
+def draw_diagram(painter: QPainter, pane: TablePane) -> list[MarkLabel]:
+    """Draw a pane, and return what its marks mean."""
+    if not pane.world.states:
+        return []
+    sheet = Sheet(pane)
+    drawing = _Drawing(painter, sheet)
+    with moved(painter):
+        if pane.scene.camera:
+            painter.setClipRect(pane.room, Qt.ClipOperation.IntersectClip)
+        with moved(painter, sheet.corner, sheet.fit.zoom):
+            drawing.draw()
+    return list(drawing.legend())
+
+
+def _box(centre: complex, half: complex) -> QRectF:
+    return QRectF(point(centre - half), point(centre + half))
+
+
+class _Drawing:
+    def __init__(self, painter: QPainter, sheet: Sheet) -> None:
+        self.painter, self.sheet, self.graph, self.radius = painter, sheet, sheet.graph, sheet.fit.radius
+        self.pane, self.cells, self.frame = sheet.pane, sheet.pane.cells, sheet.pane.frame
+        self.scene, self.colours = self.pane.scene, self.pane.scene.colours
+        states = np.arange(len(self.graph.names))
+        self.shows_policy = bool(self.frame) and self.scene.show_arrows
+        self.chances = np.zeros((len(states), len(self.pane.world.actions)))
+        self.changed, self.wrong = np.zeros(len(states), np.bool_), self.chances > 0
+        if self.frame and self.shows_policy:
+            self.chances, self.wrong = self.pane.chances(states), self.pane.wrong(states)
+            self.changed = self.frame.algorithm.changed(states) & self.cells.acting[0]
+        self.q = self.frame.q(states) if self.frame and self.pane.view == "q" else None
+        self.traces = self.frame.algorithm.eligibility(states) if self.frame else None
+        self.labelled = {each.owner for each in sheet.labelling.labels if each.kind == "action"}
+
+    def draw(self) -> None:
+        choices, routes = self.graph.choices, self.sheet.routes
+        stroke_with(self.painter, pen(faded(self.colours.agent, 0.22), 9))
+        if lines := self.used_lines:
+            points = np.concatenate(lines)
+            joined = np.arange(1, len(points) + 1) % len(lines[0]) != 0
+            self.painter.drawPath(path_through(points.real, points.imag, joined))
+        for index in sorted(range(len(choices)), key=lambda index: self._share(choices[index])):
+            self._draw_route(index)
+        for state in range(len(self.graph.names)):
+            self._draw_state(state)
+        for label in self.sheet.labelling.labels:
+            self._draw_label(label)
+        for choice, route in zip(choices, routes, strict=True):
+            self._draw_dot(choice, route.dot)
+        self._draw_earlier()
+        self._draw_agent()
+
+    # Actions
+
+    def _share(self, choice: Choice) -> float:
+        """An action's chance, beside that of its state's likeliest."""
+        chances = self.chances[choice.state]
+        return float(chances[choice.action] / chances.max()) if chances.any() else 0.0
+
+    def _colour(self, choice: Choice) -> QColor:
+        colours, share = self.colours, self._share(choice)
+        if not choice.sound:
+            return QColor(colours.danger)
+        if not self.shows_policy:
+            return QColor(colours.muted)
+        strong = colours.improvement if self.changed[choice.state] else colours.text
+        strong = WRONG if self.wrong[choice.state, choice.action] else strong
+        ends = np.array([QColor(each).getRgbF() for each in (colours.faint, strong)])
+        return QColor.fromRgbF(*(ends[0] + (ends[1] - ends[0]) * np.sqrt(share)))
+
+    def _draw_route(self, index: int) -> None:
+        painter, choice, route = self.painter, self.graph.choices[index], self.sheet.routes[index]
+        colour, small = self._colour(choice), min(1.0, 0.35 + self.radius / 40)
+        width = small * (_THIN + (_BOLD - _THIN) * self.chances[choice.state, choice.action])
+        if self.graph.is_crowded and index not in self.labelled:
+            colour.setAlphaF(0.3 + 0.4 * self._share(choice))
+        head = small * 6.5 + 1.5 * width
+        for line in (route.stem, *route.arrows):
+            shaft = line if line is route.stem else _shortened(line, 0.8 * head)
+            painter.strokePath(path_through(shaft.real, shaft.imag), pen(colour, width))
+            if line is not route.stem:
+                fill_with(painter, colour)
+                heading = np.exp(1j * np.angle(line[-1] - shaft[-1]))
+                draw_arrowhead(painter, line[-1], heading, head, 0.8 * head)
+
+    def _draw_dot(self, choice: Choice, at: complex) -> None:
+        painter, colour = self.painter, self._colour(choice)
+        small = min(1.0, 0.35 + self.radius / 40)
+        if self.q is None or not np.isfinite(q := self.q[choice.state, [choice.action]])[0]:
+            fill_with(painter, colour, pen(self.colours.canvas, 1))
+            draw_circle(painter, at, small * DOT.real)
+            return
+        fill = self.cells.shade(q)
+        fill_with(painter, QColor.fromRgb(int(fill[0])), pen(colour, 1 + 0.8 * self._share(choice)))
+        if self.sheet.holds_q:
+            painter.drawRoundedRect(_box(at, Q_DOT), Q_DOT.imag, Q_DOT.imag)
+            size = size_to_fit(text := cell_text(q[0]), 11, 2 * Q_DOT.real - 6, MEDIUM)
+            write(painter, text, at, size, ink(is_dark(fill)[0]), weight=MEDIUM)
+        else:
+            draw_circle(painter, at, DOT.real)
+
+    @cached_property
+    def last_step(self) -> tuple[Route, Points] | None:
+        """The route and the arrow that the agent has just come along."""
+        if not (agent := self.cells.agent) or agent.step is None:
+            return None
+        for choice, route in zip(self.graph.choices, self.sheet.routes, strict=True):
+            for arrow, line in zip(choice.arrows, route.arrows, strict=True):
+                if (choice.state, choice.action, arrow.target) == (*agent.step, agent.state):
+                    return route, line
+        return None
+
+    @property
+    def used_lines(self) -> list[Points]:
+        """The lines of the agent's last step, or of the actions that went into the latest backup."""
+        if self.last_step:
+            return [self.last_step[0].stem, self.last_step[1]]
+        if not (self.frame and self.cells.read) or (state := self.cells.backed_up) is None:
+            return []
+        used = {each.title for each in self.frame.explain(state).workings if each.used}
+        return [
+            line
+            for choice, route in zip(self.graph.choices, self.sheet.routes, strict=True)
+            if choice.state == state and self.frame.mdp.action_title(choice.action) in used
+            for line in (route.stem, *route.arrows)
+        ]
+
+    # States
+
+    def _outline(self, state: int, grown: float = 0.0) -> None:
+        centre = self.sheet.centres[state]
+        if state in self.graph.terminal:
+            corner = 0.14 * self.radius + grown
+            self.painter.drawRoundedRect(
+                _box(centre, (SQUARE * self.radius + grown) * (1 + 1j)), corner, corner
+            )
+        else:
+            draw_circle(self.painter, centre, self.radius + grown)
+
+    def _rings(self, state: int) -> list[QPen]:
+        """A state's marks, from the inside out."""
+        cells, colours, rings = self.cells, self.colours, []
+        if state == cells.backed_up:
+            rings.append(pen(colours.agent, 2.6))
+        elif state in cells.read:
+            rings.append(pen(colours.agent, 1.8, dashed=True))
+        elif self.traces is not None and self.traces[state] > 0.05:
+            rings.append(pen(faded(colours.agent, 0.15 + 0.8 * min(self.traces[state], 1)), 2))
+        if cells.marked is not None and cells.marked[0, state]:
+            rings.append(pen(colours.danger, 2.6))
+        if state == cells.selected:
+            rings.append(pen(colours.text, 2.4))
+        elif state in self.pane.successors and state not in cells.read:
+            rings.append(pen(colours.text, 1.5, dashed=True))
+        elif self.scene.pointer == (0, state):
+            rings.append(pen(faded(colours.text, 0.45), 1.5))
+        return rings
+
+    def _draw_state(self, state: int) -> None:
+        painter, colours, world, numbers = self.painter, self.colours, self.pane.world, self.pane.numbers
+        fill, edge = QColor.fromRgb(int(self.cells.fills[0, state])), pen(colours.muted, 1.2)
+        if state in self.graph.terminal:
+            fill = QColor(colours.goal if world.ends[world.states[state]] == GOAL else colours.hole)
+        elif all(choice.state != state for choice in self.graph.choices):
+            fill, edge = QColor(colours.danger_wash), pen(colours.danger, 1.4, dashed=True)
+        fill_with(painter, fill, edge)
+        self._outline(state)
+        grown = -2.5
+        for ring in self._rings(state):
+            grown = max(grown + 3, 0 if ring.style() == Qt.PenStyle.SolidLine else 2.5)
+            stroke_with(painter, ring)
+            self._outline(state, grown)
+        colour, at = ink(is_dark(np.array(fill.rgb(), np.uint32))), self.sheet.centres[state]
+        room = 2 * self.radius * (SQUARE - 0.06 if state in self.graph.terminal else 0.86)
+        value = "" if numbers is None or not self.scene.show_numbers else self._number_text(numbers[state])
+        lines, size = name_lines(self.graph, state, self.radius)
+        pitch = 1j * min(0.56 * self.radius, size + (2 if len(lines) > 1 else 4))
+        at -= pitch * (len(lines) + bool(value) - 1) / 2
+        for line in lines:
+            write(painter, line, at, size, colour, weight=BOLD)
+            at += pitch
+        if value:
+            height = (14, min(13, 0.5 * self.radius), 11)[len(lines)]
+            write(painter, value, at, size_to_fit(value, height, room * (1 - 0.1 * len(lines))), colour)
+
+    def _number_text(self, value: float) -> str:
+        return number(value, 6) if self._all_whole and abs(value) < 1e5 else cell_text(value)
+
+    @cached_property
+    def _all_whole(self) -> bool:
+        numbers = self.pane.numbers
+        return numbers is not None and bool((numbers == numbers.round()).all())
+
+    def _draw_earlier(self) -> None:
+        """On a tag, what a backup read where a synchronous sweep has since written."""
+        if (earlier := self.cells.earlier) is not None and self.radius >= 18:
+            for state in np.flatnonzero(self.cells.earlier_read[0]):
+                words = f"was {self._number_text(earlier[0, state])}"
+                half = complex(font_of(10, BOLD).width(words) / 2 + 5, 6.5)
+                box = _box(self.sheet.centres[state] + 1j * (self.radius - 4), half)
+                draw_pill(self.painter, box, words, self.colours.agent, self.colours.on_accent)
+
+    def _draw_agent(self) -> None:
+        if not (agent := self.cells.agent):
+            return
+        at = self.sheet.centres[agent.state] + self.radius * np.exp(-0.25j * np.pi)
+        if self.last_step:
+            way = np.concatenate([self.last_step[0].stem, self.last_step[1]])
+            lengths = np.append(0, abs(np.diff(way)).cumsum())
+            at = complex(np.interp(self.scene.agent_along * lengths[-1], lengths, way))
+        if self.scene.agent_along >= 1:
+            stroke_with(self.painter, pen(self.colours.agent, 2.6))
+            self._outline(agent.state, 0.5)
+        fill_with(self.painter, self.colours.agent, pen(self.colours.canvas, 1.5))
+        draw_circle(self.painter, at, min(_AGENT, 0.4 * self.radius))
+
+    # Words
+
+    def _draw_label(self, label: DiagramLabel) -> None:
+        painter, colours, box = self.painter, self.colours, _box(label.centre, label.half)
+        left = label.centre - label.half.real + 1
+        fill_with(painter, colours.start if label.kind == "start" else faded(colours.canvas, 0.92))
+        corner = label.half.imag if label.kind == "start" else 3
+        painter.drawRoundedRect(box, corner, corner)
+        if label.kind == "start":
+            write(painter, label.text, label.centre, TEXT - 1, colours.start_mark, weight=MEDIUM)
+            return
+        if label.kind == "name":
+            write(painter, label.text, left, TEXT, colours.text, align=0, weight=BOLD, room=LONGEST_NAME)
+            return
+        choice = self.graph.choices[label.owner]
+        colour = colours.text if self._share(choice) > 0.5 or not self.shows_policy else colours.muted
+        colour = colour if choice.sound else colours.danger
+        if label.kind == "action":
+            figure = self._figure(choice)
+            width = min(font_of(TEXT, MEDIUM).width(label.text), LONGEST_NAME)
+            left = label.centre - (width + font_of(TEXT).width(figure)) / 2
+            write(painter, label.text, left, TEXT, colour, align=0, weight=MEDIUM, room=LONGEST_NAME)
+            write(painter, figure, left + width, TEXT, colours.accent, align=0)
+        else:
+            arrow = choice.arrows[label.arrow]
+            before = label.text.removesuffix(arrow.reward)
+            write(painter, before, left, TEXT, colours.muted if choice.sound else colour, align=0)
+            write(
+                painter, arrow.reward, left + font_of(TEXT).width(before), TEXT, colour, align=0, weight=BOLD
+            )
+
+    def _figure(self, choice: Choice) -> str:
+        if not self.sheet.shows_figures:
+            return ""
+        if self.q is not None:
+            return f" {number(self.q[choice.state, choice.action], 3)}"
+        return f" {self.chances[choice.state, choice.action]:.0%}"
+
+    def legend(self) -> Iterator[MarkLabel]:
+        cells, colours = self.cells, self.colours
+        if not self.sheet.labelling.complete:
+            yield MarkLabel("Point at a state, or zoom in, for its labels.")
+        if cells.agent:
+            yield MarkLabel("agent", swatches.disc(colours.agent))
+        if cells.backed_up is not None:
+            yield MarkLabel("just backed up", swatches.ring(colours.agent))
+        if _others(cells.read, cells.backed_up):
+            yield MarkLabel("what it read", swatches.ring(colours.agent, dashed=True))
+        if self.changed.any():
+            yield MarkLabel("just changed", swatches.line(colours.improvement))
+        if self.wrong.any():
+            yield MarkLabel("not optimal", swatches.line(WRONG))
+        if cells.marked is not None and cells.marked.any():
+            yield MarkLabel(marked_means(cells), swatches.ring(colours.danger))
+        if self.traces is not None and self.traces.any():
+            yield MarkLabel("eligible", swatches.ring(faded(colours.agent, 0.5)))
+        if self.shows_policy:
+            yield MarkLabel(self.pane.policy_name, swatches.line(colours.text))
+        yield MarkLabel(
+            "action" if self.q is None else "action, with its value", swatches.disc(colours.muted, 4)
+        )
+        forks = any(arrow.chance for choice in self.graph.choices for arrow in choice.arrows)
+        yield MarkLabel("chance, reward" if forks else "reward", swatches.arrow(colours.muted))
+        if self.graph.terminal:
+            yield MarkLabel("the end", swatches.square(colours.hole, colours.muted))
+        for group in self.pane.world.alike:
+            yield MarkLabel(f"To a learner, {' · '.join(group)} look alike.")
+
+
+def _others(states: Collection[int], state: int | None) -> bool:
+    return any(each != state for each in states)
+
+
+def _shortened(line: Points, by: float) -> Points:
+    """A line of evenly spaced points, without its last `by` pixels."""
+    last = max(0.1, len(line) - 1 - by / max(abs(line[1] - line[0]), 1e-9))
+    return np.interp(np.linspace(0, last, len(line)), np.arange(len(line)), line)
