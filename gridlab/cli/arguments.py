@@ -14,6 +14,7 @@ from gridlab.experiments.design import KEYED_OPTIONS
 from gridlab.experiments.measures import MEASURE
 from gridlab.formats.loading import load
 from gridlab.options import Option, parse_options
+from gridlab.programs import options as program_options
 from gridlab.render.export_options import EXPERIMENT_OPTIONS, LESSON, PICTURE_OPTIONS, TABLE
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.generators import GENERATOR_OPTIONS, GENERATORS
@@ -27,7 +28,8 @@ COMMANDS = {
     "experiment": "vary algorithms, options, rules or worlds, over many seeds",
     "compare": "the experiment of six planning methods on one world",
     "export": "write a figure, an animation or a table",
-    "check": "compare your values or policy with the right ones",
+    "check": "compare your values, policy or program with the right ones",
+    "mark": "check a folder of programs or tables, and write the marks",
 }
 OR = "--or"
 _TILES_HELP = "what each foreign symbol of a plain map stands for: a tile, or the reward of an exit"
@@ -59,20 +61,31 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     if command == "experiment":
         _add_world(parser, nargs="?")
         _add_experiment(parser)
+    elif command == "mark":
+        _add_world(parser, nargs="+")
     elif command != "list":
         _add_world(parser)
-    if command in ("run", "experiment", "export", "check"):
+    if command in ("run", "experiment", "export", "check", "mark"):
         parser.add_argument("--algorithm", metavar="NAME", help=f"one of {', '.join(CATALOGUE)}")
         _add_flags(parser, "the algorithm's options", OPTIONS.values())
     if command == "check":
-        parser.add_argument("answer", metavar="ANSWER", help="a file of values, Q-values or a policy")
-        _add_flags(parser, "how to judge", CHECK_OPTIONS)
+        parser.add_argument(
+            "answer", metavar="ANSWER", nargs="?", help="a file of values, Q-values or a policy"
+        )
+        parser.add_argument("--code", metavar="FILE[:FUNCTION]", help="a program to run and judge")
+    if command == "mark":
+        folders = parser.add_mutually_exclusive_group(required=True)
+        folders.add_argument("--code", metavar="FOLDER[:FUNCTION]", help="the programs to run and judge")
+        folders.add_argument("--answers", metavar="FOLDER", help="the tables to judge")
+        parser.add_argument("-o", "--output", metavar="FILE", required=True, help="the CSV of marks")
+    if command in ("check", "mark"):
+        _add_flags(parser, "how to judge", (*CHECK_OPTIONS, program_options.TIMEOUT, program_options.TABLE))
     if command == "export":
         parser.add_argument("-o", "--output", metavar="FILE", required=True, help=_OUTPUT_HELP)
         _add_flags(parser, "what to export", _EXPORT_OPTIONS)
     else:
         parser.add_argument("--json", action="store_true", help="print one JSON object")
-    return parser.parse_args(words[1:], argparse.Namespace(command=command))
+    return parser.parse_intermixed_args(words[1:], argparse.Namespace(command=command))
 
 
 def _with_values_attached(words: Sequence[str]) -> list[str]:

@@ -3,27 +3,49 @@
 import json
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from gridlab.cli.arguments import check_options_from, options_from, world_from
 from gridlab.cli.progress import progress_bar
 from gridlab.coursework.answers import Verdict, check_answer
+from gridlab.coursework.code_answers import CodeVerdict, check_code
+from gridlab.errors import InputError
+from gridlab.programs.program import Program
 
 _MOST_DRAWN = 40
 
 
 def run(arguments: Namespace) -> int:
-    world, answer = world_from(arguments), Path(arguments.answer)
-    options = options_from(arguments) | check_options_from(arguments)
+    if (arguments.answer is None) == (arguments.code is None):
+        raise InputError("give one thing to check: a file of values, or a program with --code")
+    world, algorithm = world_from(arguments), arguments.algorithm
+    options = options_from(arguments) | check_options_from(arguments) | code_options_from(arguments)
+    verdict: Verdict
     with progress_bar("check") as progress:
-        verdict = check_answer(world, answer, arguments.algorithm, progress=progress, **options)
+        if arguments.code is None:
+            verdict = check_answer(world, Path(arguments.answer), algorithm, progress=progress, **options)
+        else:
+            verdict = check_code(
+                world, Program.named(arguments.code), algorithm, progress=progress, **options
+            )
     print(json.dumps(verdict.to_json()) if arguments.json else _as_text(verdict))
     return 0 if verdict.right else 1
 
 
+def code_options_from(arguments: Namespace) -> dict[str, Any]:
+    """--timeout and --table, if they were typed."""
+    typed = {name: value for name in ("timeout", "table") if (value := getattr(arguments, name)) is not None}
+    if typed and arguments.code is None:
+        raise InputError(f"--{next(iter(typed))} is for programs, and needs --code")
+    return typed
+
+
 def _as_text(verdict: Verdict) -> str:
     opening = "\n".join(filter(None, [verdict.summary, verdict.diagnosis, verdict.measures]))
+    if isinstance(verdict, CodeVerdict):
+        return "\n\n".join(str(part) for part in (opening, verdict.difference, verdict.arithmetic) if part)
     if verdict.first is None:
         return opening
     top, left = (

@@ -13,12 +13,14 @@ from gridlab.coursework.checking.options import CHECK_OPTIONS, AnswerKind, check
 from gridlab.coursework.checking.planners import PlannerCheck
 from gridlab.coursework.checking.rounding import is_untouched
 from gridlab.coursework.checking.verdict import Verdict, verdict_on
+from gridlab.coursework.code_answers import check_code
 from gridlab.errors import InputError, within
 from gridlab.formats.loading import load
 from gridlab.formats.number_tables.reading import CellTable, parse_table, read_table, table_from_object
 from gridlab.mdp import MDP
 from gridlab.numerals import counted
 from gridlab.options import Option
+from gridlab.programs.program import SUFFIXES, Program, split_name
 from gridlab.runs.frame import END, Frame, Place
 from gridlab.runs.run import Run
 from gridlab.worlds.base import BaseWorld
@@ -29,19 +31,33 @@ __all__ = ["Answer", "Verdict", "check", "check_answer", "check_frame"]
 Answer = str | PathLike[str] | Mapping[Any, Any] | Sequence[Any] | ArrayLike
 """The text of a table, the Path of a file that holds one, or an array, a list or a dictionary."""
 
-_FILE_NAME = re.compile(r"[^\n]*\.(csv|tsv|txt|npy|json|dat|out)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"[^\n]*\.(csv|tsv|txt|npy|json|dat|out|py|ipynb)", re.IGNORECASE)
 _NOUNS = {"values": "values", "q": "Q-values", "policy": "a policy"}
 
 
 def check(
-    world: BaseWorld | str | PathLike[str], answer: Answer, algorithm: str | None = None, **options: Any
+    world: BaseWorld | str | PathLike[str],
+    answer: Answer | Callable[..., Any] | None = None,
+    algorithm: str | None = None,
+    *,
+    code: str | PathLike[str] | None = None,
+    **options: Any,
 ) -> Verdict:
-    """The verdict of `gridlab check`. The world and the answer may be files' names; keywords are flags."""
+    """The verdict of `gridlab check`. The world and the answer may be files' names; keywords are flags.
+
+    A function, or the program that `code` names, is run in a child process.
+    """
     rules = _taken(options, RULE_OPTIONS)
     if not isinstance(world, BaseWorld):
         world = load(world, **rules)
     elif rules:
         world = world.with_rules(**rules)
+    if (answer is None) == (code is None):
+        raise InputError("give one thing to check: a table, a function, or code=FILE[:FUNCTION]")
+    if callable(answer):
+        return check_code(world, Program.of(answer), algorithm, **options)
+    if answer is None:
+        return check_code(world, Program.named(code or ""), algorithm, **options)
     if isinstance(answer, str) and _FILE_NAME.fullmatch(answer):
         answer = Path(answer)
     return check_answer(world, answer, algorithm, **options)
@@ -85,6 +101,8 @@ def _read(answer: Answer, mdp: MDP) -> CellTable:
         return parse_table(answer, mdp)
     if isinstance(answer, PathLike):
         with within(answer):
+            if split_name(answer)[0].suffix in SUFFIXES:
+                raise InputError("this is a program, and none is run unless you name it with --code")
             return read_table(answer, mdp)
     return table_from_object(answer, mdp)
 
@@ -98,7 +116,7 @@ def _verdict(
 ) -> Verdict:
     kinds = _kinds(table, frame.mdp, kind)
     marker = (LearnerCheck if frame.spec.learns else PlannerCheck)(frame, _never_falling(progress))
-    return verdict_on(marker.marks(table, kinds, tolerance), _standard(frame), marker.optimum)
+    return verdict_on(frame.world, marker.marks(table, kinds, tolerance), _standard(frame), marker.optimum)
 
 
 def _kinds(table: CellTable, mdp: MDP, chosen: AnswerKind | None) -> list[AnswerKind]:

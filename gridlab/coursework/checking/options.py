@@ -9,6 +9,17 @@ from gridlab.worlds.base import BaseWorld
 
 AnswerKind = Literal["values", "q", "policy"]
 
+JUDGED = {
+    "policy-evaluation": "policy evaluation",
+    "value-iteration": "value iteration",
+    "policy-iteration": "policy iteration",
+    "td": "TD(0)",
+    "sarsa": "SARSA",
+    "expected-sarsa": "Expected SARSA",
+    "q-learning": "Q-learning",
+}
+"""The algorithms that a program can be judged as, and their names in a sentence."""
+
 CHECK_OPTIONS = (
     Option(
         "tolerance",

@@ -83,7 +83,7 @@ class SlipSearch(TableSearch):
         """A slip in the model or the backup."""
         table, kind, size = self._table, self._kind, largest(self._table.numbers)
         allowed = 2 * float(table.precision.slack(np.array(size))) + 1e-4 * size
-        for tried, variant in enumerate(self._variants(gamma_decimals=6)):
+        for tried, variant in enumerate(self.variants(gamma_decimals=6)):
             self._progress(tried / (tried + 8))
             # One backup rules out most variants, without solving them.
             if self._truth and kind != "policy" and self._residual(variant.backup) > allowed:
@@ -97,7 +97,7 @@ class SlipSearch(TableSearch):
         theta = ordinary_theta(self._truth) if self._truth else 0
         if not theta or self._residual(self._key.backup) < 2 * theta:
             return None
-        residuals = [(self._residual(each.backup), each) for each in self._variants(gamma_decimals=2)]
+        residuals = [(self._residual(each.backup), each) for each in self.variants(gamma_decimals=2)]
         gap = min(100 * theta, largest(self._table.numbers) / 10)
         for change, variant in sorted(residuals, key=lambda pair: pair[0]):
             if change < theta and (key := variant.answer_key()) and self._gives(replace(key, tolerance=gap)):
@@ -127,14 +127,14 @@ class SlipSearch(TableSearch):
             chances.argmax(axis=1)[key.acting], key.best.argmax(axis=1)[key.acting]
         )
 
-    def _variants(self, gamma_decimals: int) -> Iterator[Variant]:
+    def variants(self, gamma_decimals: int) -> Iterator[Variant]:
         """The likelier first. Another γ comes late, since some γ fits many a short table."""
         return chain(
             self._terminal_rewards(),
-            self._other_gammas([1]),
+            self.other_gammas([1]),
             self._no_slipping(),
             self._other_backups(),
-            self._other_gammas(self._likely_gammas(gamma_decimals)),
+            self.other_gammas(self._likely_gammas(gamma_decimals)),
             self._fixed_policies(),
         )
 
@@ -175,7 +175,7 @@ class SlipSearch(TableSearch):
             slip = Slip("no-slipping", "Slipping is left out: this is the answer if every move succeeds.")
             yield self._of_world(slip, replace(world, tiles=tiles).with_rules(success=1))
 
-    def _other_gammas(self, gammas: list[float]) -> Iterator[Variant]:
+    def other_gammas(self, gammas: list[float]) -> Iterator[Variant]:
         """Never 0, whose values are simply those of the first sweep."""
         world, own = self._frame.world, self._frame.mdp.gamma
         for gamma in dict.fromkeys(gamma for gamma in gammas if gamma != own and 0 < gamma <= 1):

@@ -16,17 +16,19 @@ from gridlab.exact.solver import ExactSolver
 from gridlab.mdp import Bools, Cell, Floats
 from gridlab.numerals import counted, number
 from gridlab.runs.frame import Frame
+from gridlab.worlds.base import BaseWorld
 
 _SUBJECTS: Mapping[AnswerKind, str] = {
     "values": "Your values are",
     "q": "Your Q-values are",
     "policy": "Your policy is",
 }
-_NO_SLIP = "None of the usual slips gives this answer."
+NO_SLIP = "None of the usual slips gives this answer."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Verdict:
+    world: BaseWorld
     kind: AnswerKind
     """What the answer was read as."""
     wrong: Bools
@@ -76,36 +78,44 @@ class Verdict:
     __repr__ = __str__
 
 
-def verdict_on(marks: Marks, standard: str, optimum: Floats | None) -> Verdict:
+def verdict_on(world: BaseWorld, marks: Marks, standard: str, optimum: Floats | None) -> Verdict:
     """`standard` names what the answer was compared with. Its greedy policy is set beside any `optimum`."""
-    table, kind, key, wrong = marks[:4]
-    solver = ExactSolver(key.mdp)
-    earned = solver.values_of(greedy_policy(table, kind, key.mdp))
-    error, greedy_value = _largest_error(marks, earned), solver.start_value(earned)
-    best = None if optimum is None else solver.start_value(optimum)
+    _, kind, key, wrong = marks[:4]
     if wrong.any():
         cells = key.acting if kind == "policy" or marks.by_earnings else key.acting | key.terminal
         finding = f"wrong in {int(wrong.sum()):,} of {counted(int(cells.sum()), key.mdp.noun)}"
-        diagnosis = f"{marks.slip.message} {marks.remark}".strip() if marks.slip else marks.remark or _NO_SLIP
+        diagnosis = f"{marks.slip.message} {marks.remark}".strip() if marks.slip else marks.remark or NO_SLIP
         state = int(wrong.argmax())
         first = key.mdp.place_name(state)
-        difference = f"The first wrong {key.mdp.noun} is {first}: {_difference(marks, state, earned)}."
+        difference = f"The first wrong {key.mdp.noun} is {first}: {_difference(marks, state)}."
         arithmetic = _arithmetic(marks, state)
     else:
         finding, diagnosis, difference, arithmetic = f"right{_allowance(marks)}", marks.remark, "", None
     return Verdict(
+        world,
         kind,
         wrong.reshape(key.mdp.shape),
         f"{_SUBJECTS[kind]} {finding}, compared with {standard}.",
-        error,
-        greedy_value,
-        key.mdp.worded(_measures(kind, error, greedy_value, best)),
+        *measured(marks, optimum),
         marks.slip,
         diagnosis if marks.slip and marks.slip.name == "action-order" else key.mdp.worded(diagnosis),
         marks.theta,
         difference,
         arithmetic,
     )
+
+
+def measured(marks: Marks, optimum: Floats | None) -> tuple[float, float, str]:
+    """The largest error, what the greedy policy earns from the start, and a sentence with both."""
+    mdp, earned = marks.key.mdp, _earned(marks)
+    error, greedy_value = _largest_error(marks, earned), mdp.start_value(earned)
+    best = None if optimum is None else mdp.start_value(optimum)
+    return error, greedy_value, mdp.worded(_measures(marks.kind, error, greedy_value, best))
+
+
+def _earned(marks: Marks) -> Floats:
+    """[state]: the values of the table's greedy policy."""
+    return ExactSolver(marks.key.mdp).values_of(greedy_policy(marks.table, marks.kind, marks.key.mdp))
 
 
 def _largest_error(marks: Marks, earned: Floats) -> float:
@@ -152,7 +162,7 @@ def _allowance(marks: Marks) -> str:
     return f", to {counted(decimals, 'decimal')}" if decimals else ", to whole numbers"
 
 
-def _difference(marks: Marks, state: int, earned: Floats) -> str:
+def _difference(marks: Marks, state: int) -> str:
     table, kind, key = marks[:3]
     actions = np.array(key.mdp.actions)
     if kind == "policy" or marks.by_earnings:
@@ -161,7 +171,7 @@ def _difference(marks: Marks, state: int, earned: Floats) -> str:
         taken = taken if chances is None else chances[state] > 0
         yours = " and ".join(actions[taken]) or "no action"
         if taken.any() and key.best[state, taken].all():
-            should = f"{number(earned[state], 6)}, and the optimum is {number(key.values[state], 6)}"
+            should = f"{number(_earned(marks)[state], 6)}, and the optimum is {number(key.values[state], 6)}"
             return f"you have {yours}, which ties for best, but from there your policy earns {should}"
         return f"you have {yours}, and the best is {' or '.join(actions[key.best[state]])}"
     column = int((key.errors(table, kind) > key.margins(table, kind))[state].argmax())

@@ -1,0 +1,231 @@
+"""Judging a program as TD(0), SARSA, Expected SARSA or Q-learning, by the transitions that it really met."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from gridlab.algorithms.explanation import Explanation, LastLine, Term, Working
+from gridlab.algorithms.learning.workings import factor, product
+from gridlab.coursework.checking.answer_key import AnswerKey, exact_key
+from gridlab.coursework.checking.backups import Backup
+from gridlab.coursework.checking.code.finding import Finding, WrongWrite, cell_table, entry_name, results
+from gridlab.coursework.checking.code.planners import evaluated_policies
+from gridlab.coursework.checking.code.step_sizes import StepSizeFit
+from gridlab.coursework.checking.code.targets import AHEAD, Steps
+from gridlab.coursework.checking.learners import LearnerCheck
+from gridlab.coursework.checking.marks import Slip
+from gridlab.mdp import ACTING, Bools, Floats, States
+from gridlab.numerals import counted, number, told_apart
+from gridlab.programs.recording import Recording, Table
+from gridlab.runs.run import Run
+
+_MOST_CANDIDATES = 4
+
+
+class LearnerJudge:
+    def __init__(
+        self, recording: Recording, algorithm: str, tolerance: float | None, progress: Callable[[float], None]
+    ) -> None:
+        self._recording, self._algorithm, self._tolerance = recording, algorithm, tolerance
+        self._mdp, self._progress = recording.world.mdp, progress
+        policy = evaluated_policies(recording)[0] if algorithm == "td" else None
+        self._key: AnswerKey = exact_key(Backup(self._mdp, policy), progress)
+
+    @np.errstate(all="ignore")
+    def finding(self, chosen: Table | None) -> Finding:
+        """A file may hold several learners, so any table that it learned in may show that it is right."""
+        recording, kind = self._recording, "values" if self._algorithm == "td" else "q"
+        tables = [each for each in ([chosen] if chosen else recording.tables) if each.kind == kind]
+        if not tables:
+            each = "state" if kind == "values" else "state and action"
+            return Finding(False, f"gridlab found no table in it with a number for each {each}.", self._key)
+        if not len(recording.transitions):
+            return Finding(False, "It never took a step in the world.", self._key, tables[0])
+        busy = [table for table in tables if recording.writes["step"][recording.writes_to(table)].any()]
+        findings = [each for table in busy[:_MOST_CANDIDATES] for each in self._findings(table)]
+        if not findings:
+            paid = (
+                ""
+                if recording.transitions["reward"].any()
+                else " None of them paid a reward, so see to its exploring."
+            )
+            steps = counted(len(recording.transitions), "step")
+            return Finding(
+                False, f"It never updated {tables[0].name} in {steps}.{paid}", self._key, tables[0]
+            )
+        return next((each for each in findings if each.right), findings[0])
+
+    def _findings(self, table: Table) -> list[Finding]:
+        """One for each run of learning in a table, between the times that it is set up afresh."""
+        recording, moves = self._recording, self._recording.transitions
+        indices = recording.writes_to(table)
+        writes = recording.writes[indices]
+        entries = writes["state"].astype(np.int64) * table.width + writes["action"]
+        taken = moves["state"].astype(np.int64) * table.width + (moves["action"] if table.width > 1 else 0)
+        count = len(moves) - (
+            not recording.complete or bool(recording.failure)
+        )  # the last may await its update
+        step = np.clip(writes["step"] - 1, 0, len(moves) - 1)
+        is_first = np.zeros(len(writes), np.bool_)
+        is_first[np.unique(entries, return_index=True)[1]] = True
+        is_during = (writes["step"] > 0) & (writes["step"] <= count)
+        is_own = is_during & (entries == taken[step]) & ~(is_first & (writes["value"] == 0))
+        is_stray = (
+            is_during
+            & (entries != taken[step])
+            & ~is_first
+            & (self._mdp.model.role[writes["state"]] == ACTING)
+        )
+        is_last = np.append(np.diff(moves["episode"]) != 0, True)
+        restarts = [
+            int(each)
+            for each in np.unique(step[is_stray & is_last[step]])[:1000]
+            if _is_fresh(writes["value"][is_stray & (step == each)], len(self._mdp.live) * table.width)
+        ]
+        findings = []
+        for start, stop in pairwise([-1, *restarts, count]):
+            self._progress(0)
+            within = (start < step) & (step < stop)
+            # Episodes with no update, such as those that try out the greedy policy, are not learning.
+            learning = np.isin(moves["episode"], moves["episode"][step[within & (is_own | is_stray)]])
+            places = np.flatnonzero(learning[start + 1 : stop]) + start + 1
+            if len(places):
+                strays = indices[within & is_stray]
+                findings.append(
+                    self._of_strays(table, strays, taken) if len(strays) else self._of_run(table, places)
+                )
+        return findings
+
+    def _of_strays(self, table: Table, strays: States, taken: States) -> Finding:
+        """Writes for other entries than the last step's: wrong if one was never tried, or else a replay."""
+        recording, writes = self._recording, self._recording.writes[strays]
+        first_tried = np.full(self._mdp.states * table.width, len(taken))
+        np.minimum.at(first_tried, taken, np.arange(len(taken)))
+        if (first_tried[writes["state"] * table.width + writes["action"]] < writes["step"]).all():
+            return self._of_result(table, "It also updates entries other than the last step's")
+        write, move = writes[0], recording.transitions[writes[0]["step"] - 1]
+        wrote, due = (
+            entry_name(recording, table, int(each["state"]), int(each["action"])) for each in (write, move)
+        )
+        difference = f"It wrote {number(write['value'])} in {table.name} for {wrote}, "
+        difference += f"but step {write['step']:,} was for {due}."
+        wrong = WrongWrite(int(strays[0]), int(write["state"]), difference, step=int(write["step"]))
+        return Finding(False, "It updates the wrong entry.", self._key, table, write=wrong)
+
+    def _of_result(self, table: Table, reason: str) -> Finding:
+        recording = self._recording
+        table = table if table.returned else results(recording, table.kind)[0]
+        policy = {"policy": self._key.backup.policy} if self._algorithm == "td" else {}
+        frame = Run(recording.world, self._algorithm, **policy).frame()  # type: ignore[arg-type]
+        answer = cell_table(recording.numbers(table), self._mdp)
+        marks = LearnerCheck(frame, self._progress).marks(answer, [table.kind], self._tolerance)
+        remark = f"{reason}, so gridlab could not follow it, and judged the result alone. {marks.remark}"
+        return Finding(marks.right, remark.strip(), self._key, table, marks.slip)
+
+    def _of_run(self, table: Table, places: States) -> Finding:
+        steps = Steps(self._recording, table, places)
+        targets = steps.right_targets(self._algorithm)
+        fit, own = StepSizeFit(steps, targets), self._recording.settings.get("alpha", 0)
+        right = Finding(
+            True,
+            f"Its updates were right at all of the {counted(len(places), 'step')} that gridlab followed.",
+            self._key,
+            table,
+        )
+
+        def wrong(off: Bools, alpha: Floats | float, slip: Slip | None = None) -> Finding:
+            step = int(off.argmax())
+            write = self._wrong_write(steps, step, targets, float(np.broadcast_to(alpha, off.shape)[step]))
+            remark = "" if slip or write.place is not None else "It leaves an update out."
+            return Finding(False, remark, self._key, table, slip, write)
+
+        if fit.is_exact:
+            if 0 < own < 1 and fit.off_own.any() and np.isclose(fit.constant, [1, 1 - own]).any():
+                message = f"Its step size is {number(fit.constant)}, though its α is {number(own)}."
+                return wrong(fit.off_own, own, Slip("other-alpha", message))
+            return right
+        alpha = own if 0 < own <= 1 else fit.constant
+        slipped = [
+            (slip, StepSizeFit(steps, each)) for slip, each in steps.slipped_targets(self._algorithm, alpha)
+        ]
+        for slip, other in slipped:
+            if other.is_exact:
+                used = steps.moves["alpha"] if other.off_constant.any() else other.constant
+                return wrong(fit.misses(used), used, slip)
+        if not fit.off_shrinking.any():
+            return right
+        for slip, other in slipped:
+            if not other.off_shrinking.any():
+                used = np.nan_to_num(steps.change / other.errors[:, 0])
+                return wrong(fit.misses(used) | fit.off_shrinking, used, slip)
+        is_steady = (~fit.off_constant[fit.telling[:3]]).all() or np.isclose(fit.constant, own)
+        if (
+            self._algorithm == "expected-sarsa"
+            and np.isnan(steps.moves["epsilon"]).all()
+            and _has_some_epsilon(steps)
+        ):
+            return self._of_result(table, "Its ε changes in a way that can't be seen")
+        if not fit.off_any.any() and not is_steady:
+            return self._of_result(table, "Its step size follows no rule that can be seen")
+        readings: list[tuple[Bools, Floats | float]] = (
+            [(fit.off_own, steps.moves["alpha"])] if 0 < own <= 1 else []
+        )
+        off, used = max([*readings, (fit.off_constant, fit.constant)], key=lambda pair: pair[0].argmax())
+        return wrong(off, used)
+
+    def _wrong_write(self, steps: Steps, step: int, targets: Floats, alpha: float) -> WrongWrite:
+        mdp, move, table, count = self._mdp, steps.moves[step], steps.table, int(steps.places[step]) + 1
+        state, successor, alpha = int(move["state"]), int(move["successor"]), alpha if 0 < alpha <= 1 else 1
+        old, new, reward = float(steps.old[step]), float(steps.new[step]), float(move["reward"])
+        ahead = 0.0 if move["terminated"] else float(steps.ahead(self._algorithm)[step, 0])
+        error, symbol, name = (
+            float(targets[step, 0]) - old,
+            "Q(s, a)" if table.width > 1 else "V(s)",
+            AHEAD[self._algorithm],
+        )
+        should = old + alpha * error
+        label = (
+            "the episode ended"
+            if move["terminated"]
+            else f"γ {name}{', past the cut' if move['truncated'] else ''}"
+        )
+        terms = (
+            Term("reward", "r", reward),
+            Term(label, product(mdp.gamma, ahead), mdp.gamma * ahead),
+            Term(f"−{symbol}", f"−{factor(old)}", -old),
+        )
+        moved = f"{mdp.action_title(int(move['action']))} from {mdp.place_name(state)} "
+        moved += f"to {mdp.place_name(successor)}"
+        working = Working(
+            "TD error", moved, "δ", error, terms, successors=(successor,) if successor < mdp.cells else ()
+        )
+        written, right = told_apart(new, should)
+        total = f"{number(old)} + {product(alpha, error)}"
+        last = LastLine(
+            total, f"Step {count:,} · was {number(old)}", symbol, right, should, f"step size {number(alpha)}"
+        )
+        equation = f"{symbol} ← {symbol} + α [r + γ {name} − {symbol}]"
+        index, where = steps.write_of(step), entry_name(self._recording, table, state, int(move["action"]))
+        did = "left" if index is None else "wrote"
+        difference = f"At step {count:,} it {did} {written} in {table.name} for {where}, not {right}."
+        return WrongWrite(
+            index,
+            state,
+            difference,
+            should,
+            Explanation(equation, (working,), "", should, last),
+            count,
+            steps.usual_line,
+        )
+
+
+def _is_fresh(written: Floats, entries: int) -> bool:
+    """Whether these numbers, written between two episodes, set a table up again."""
+    return len(written) > 1 and (len(np.unique(written)) == 1 or len(written) > 0.9 * entries)
+
+
+def _has_some_epsilon(steps: Steps) -> bool:
+    """Whether each update moves towards a target that is between the largest Q ahead and their mean."""
+    ends = np.stack([steps.row.max(axis=1), steps.row.mean(axis=1)], axis=1)
+    return not StepSizeFit(steps, steps.targets(ends)).off_any.any()
