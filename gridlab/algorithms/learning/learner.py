@@ -110,10 +110,6 @@ class Learner(Algorithm):
         q[mdp.terminal] = 0
         return fitted(self.env.features, self.pooled(q))
 
-    def make_traces(self, table: Estimates) -> Traces:
-        decay = self.mdp.gamma * self.options["lambda"]
-        return Traces.of(self.env, decay, table, self.options["traces"] == "replacing")
-
     def first_policy(self) -> Floats:
         """[state, action]."""
         return self.mdp.uniform_policy() if self.config.first_policy is None else self.config.first_policy
