@@ -53,6 +53,7 @@ def main() -> None:
     program = DIST / "gridlab" / ("gridlab-cli" if sys.platform == "win32" else "gridlab")
     must("Trying it", program, "export", "small-gridworld", "--strip", "0,3,end", "-o", WORK / "tried.png")
     must("Trying a lesson's formulas", program, "export", "first-tour", "-o", WORK / "tried.pdf")
+    must("Trying a user's program", program, "check", "frozenlake-4x4", "--code", RECIPE / "trial.py")
     say(f"Made {archive()}")
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import psutil
 
-from gridlab.programs.protocol import CHILD_FLAG, OUTPUT, REPORT
+from gridlab.programs import CHILD_FLAG
+from gridlab.programs.protocol import OUTPUT, REPORT
 
 MOST_MEMORY = 2_000_000_000
 MOST_OUTPUT = 50_000_000

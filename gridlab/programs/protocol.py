@@ -14,8 +14,6 @@ from gridlab.worlds.base import BaseWorld
 
 JOB, REPORT, OUTPUT = "job.pickle", "report.json", "output.txt"
 WRITES, TRANSITIONS = "writes.bin", "transitions.bin"
-CHILD_FLAG = "--run-program"
-"""Makes the bundle's executable the child, since the bundle has no other Python."""
 
 MOST_WRITES = MOST_TRANSITIONS = 2_000_000
 MOST_TABLES = 64

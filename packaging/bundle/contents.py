@@ -41,6 +41,14 @@ MAC_FILE_TYPE = {
 }
 """The entries of Info.plist by which macOS opens .gridlab files with the app."""
 
+FOR_PROGRAMS = [
+    *("abc", "argparse", "bisect", "cloudpickle", "copy", "csv", "dataclasses", "decimal", "enum", "fractions"),
+    *("heapq", "pprint", "statistics", "timeit", "tqdm.auto", "tqdm.notebook", "unittest"),
+    *("numpy.linalg", "numpy.random", "numpy.testing", "numpy.typing"),
+    *("gymnasium.wrappers", "gymnasium.envs.toy_text"),
+]
+"""What users' programs often import, whether or not gridlab does."""
+
 UNUSED_MODULES = [
     *("tkinter", "setuptools", "pkg_resources", "pydoc_data", "readline", "sqlite3", "ssl", "_hashlib"),
     *("PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtUiTools", "numba.cuda", "numba.tests"),

@@ -1,5 +1,14 @@
-"""What the bundle's executable runs."""
+"""What the bundle's executable runs: a command, or the child process for a user's program."""
 
-from gridlab.cli.main import main
+import sys
 
-raise SystemExit(main())
+from gridlab.programs import CHILD_FLAG
+
+if sys.argv[1:2] == [CHILD_FLAG]:
+    from gridlab.programs.child.main import main as run_program
+
+    run_program(sys.argv[2])
+else:
+    from gridlab.cli.main import main
+
+    raise SystemExit(main())
