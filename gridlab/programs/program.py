@@ -1,13 +1,16 @@
 """A user's program: a script, a notebook, or a function of either. Nothing here runs it."""
 
 import inspect
+import io
 import json
 import linecache
+import marshal
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from gridlab.errors import InputError, within
@@ -44,13 +47,11 @@ class Program:
     @classmethod
     def of(cls, function: Callable[..., Any]) -> "Program":
         """A function of this process, such as one that a notebook's cell defined."""
-        import cloudpickle
-
         plain = inspect.unwrap(getattr(function, "func", function))
         if not hasattr(plain, "__code__"):
             raise InputError(f"a program must be a Python function, not {function!r:.60}")
         try:
-            pickled = cloudpickle.dumps(function)
+            pickled = _pickled(function)
         except Exception as error:  # each object refuses in its own way
             raise InputError(f"{plain.__name__} uses something that can't be copied: {error}") from None
         file = plain.__code__.co_filename
@@ -75,6 +76,21 @@ def split_name(name: str | PathLike[str]) -> tuple[Path, str | None]:
     """The path and any function of PATH[:FUNCTION]. A drive's colon is part of the path."""
     path, _, function = fspath(name).rpartition(":")
     return (Path(path), function) if path and function.isidentifier() else (Path(name), None)
+
+
+def _pickled(function: Callable[..., Any]) -> bytes:
+    import cloudpickle
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        """Keeps the file's name in code objects, which cloudpickle drops, so that lines can be told."""
+
+        def reducer_override(self, thing: object) -> object:
+            if isinstance(thing, CodeType):
+                return marshal.loads, (marshal.dumps(thing),)
+            return super().reducer_override(thing)
+
+    Pickler(file := io.BytesIO()).dump(function)
+    return file.getvalue()
 
 
 def _code_cells(notebook: str) -> str:
