@@ -42,7 +42,7 @@ MAC_FILE_TYPE = {
 """The entries of Info.plist by which macOS opens .gridlab files with the app."""
 
 FOR_PROGRAMS = [
-    *("abc", "argparse", "bisect", "cloudpickle", "copy", "csv", "dataclasses", "decimal", "enum", "fractions"),
+    *("argparse", "bisect", "cloudpickle", "copy", "csv", "dataclasses", "decimal", "enum", "fractions"),
     *("heapq", "pprint", "statistics", "timeit", "tqdm.auto", "tqdm.notebook", "unittest"),
     *("numpy.linalg", "numpy.random", "numpy.testing", "numpy.typing"),
     *("gymnasium.wrappers", "gymnasium.envs.toy_text"),

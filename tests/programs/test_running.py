@@ -36,7 +36,7 @@ def test_each_write_has_its_line_state_and_number(run):
 
 
 def test_parameters_are_filled_by_name(run):
-    source = "def f(nS, discount_factor=0.1, lr=0.3, n_episodes=7):\n    print(nS, discount_factor, lr, n_episodes)"
+    source = "def f(nS, discount_factor=0.1, lr=0.3, n_eps=7):\n    print(nS, discount_factor, lr, n_eps)"
     assert run(source, "mine.py:f", episodes=9).printed == "16 0.99 0.3 9\n"
     assert "'mystery'" in run("def f(mystery): pass", "mine.py:f").failure.message
 

@@ -28,7 +28,7 @@ def test_a_right_program_is_right(style):
         ("in place", "delta < theta", "delta < 0.05", "too-few-sweeps", None),
         ("in place", "np.argmax", "np.argmin", "not-greedy", "policy = ["),
         ("dictionaries in an object", "0.9)", "0.8)", "other-gamma", "self.values = {s: max"),
-        ("Q-values, backwards, coarse", "(r + gamma * old", "gamma * (r + old", "reward-discounted", "Q[s, a] ="),
+        ("Q-values, backwards, coarse", "(r + gamma * ", "gamma * (r + ", "reward-discounted", "Q[s, a] ="),
         ("running sums", "gamma * V", "V", "no-discount", "new_V[s] +="),
         ("evaluate and improve", "np.argmax", "np.argmin", "not-greedy", "policy[s] = np"),
         ("Q-learning", "not terminated", "not done", "time-limit-as-terminal", "Q[s, a] +="),
