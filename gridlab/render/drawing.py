@@ -13,6 +13,7 @@ from gridlab.render.table.forms import form_of
 from gridlab.runs.cell_history import CellReplay
 from gridlab.worlds.table import TableWorld
 
+_USUAL_CELL = 90
 _MOST_USEFUL = 1.3
 """A table's picture gains nothing from more than this many times the room that it wants."""
 
@@ -34,6 +35,16 @@ def drawn_size(scene: Scene, rect: QRectF) -> float:
 
         return min(enlargement(scene, rect), _MOST_USEFUL * scene.type_scale)
     return lay_out(scene, rect)[0].fitted_size
+
+
+def picture_shape(scene: Scene) -> tuple[float, float]:
+    """The height and width of one run's picture, in cells. A table's is given in cells of a usual size."""
+    if isinstance(scene.world, TableWorld):
+        from gridlab.render.table.drawing import pane_size
+
+        size = pane_size(scene) / _USUAL_CELL
+        return size.imag, size.real
+    return scene.world.shape
 
 
 def with_history(scene: Scene, progress: Callable[[float], None] = lambda share: None) -> Scene:

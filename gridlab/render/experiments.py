@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 from gridlab.experiments.findings import Findings
 from gridlab.mdp import ACTING
 from gridlab.render.colours import Colours
-from gridlab.render.drawing import draw_scene
+from gridlab.render.drawing import draw_scene, picture_shape
 from gridlab.render.grid.scene import Scene, action_kind
 from gridlab.render.plots.chart import Chart
 from gridlab.render.plots.findings import findings_chart
@@ -31,7 +31,7 @@ def experiment_chart(findings: Findings, measure: str | None = None) -> Chart:
     if not findings.policies:
         return Chart(title, message="Looking for the changes…")
     caption = (
-        "A red frame marks each cell whose best actions have just changed"
+        f"A red frame marks each {findings.design.world.state_noun} whose best actions have just changed"
         if findings.breaks
         else "It is the same all the way"
     )
@@ -40,7 +40,7 @@ def experiment_chart(findings: Findings, measure: str | None = None) -> Chart:
 
 def policy_panels(findings: Findings, room: QRectF) -> list[QRectF]:
     """Where each stretch's policy goes, with its caption: in the rows that give the largest cells."""
-    count, (rows, columns) = len(findings.policies), findings.design.world.shape
+    count, (rows, columns) = len(findings.policies), picture_shape(Scene(findings.design.world))
 
     def cell(across: int) -> float:
         width, height = room.width() / across, room.height() / math.ceil(count / across)

@@ -11,6 +11,7 @@ EXPECTATION = "v(s) ← Σ π(a|s) Σ p(s′|s,a) [r + γ v(s′)]"
 OPTIMALITY = "v(s) ← maxₐ Σ p(s′|s,a) [r + γ v(s′)]"
 GREEDY = "π(s) ← argmaxₐ Σ p(s′|s,a) [r + γ v(s′)]"
 _MOST_TERMS = 8
+_MOST_LISTED = 12
 
 Read = Floats
 """The value that was read for each of `MDP.successors`."""
@@ -94,7 +95,12 @@ def explain_improvement(
 
 
 def _listed(sums: Mapping[int, Working]) -> str:
-    return ", ".join(number(each.value) for each in sums.values())
+    """The actions' values. Of very many, only the largest."""
+    values = [each.value for each in sums.values()]
+    if len(values) <= _MOST_LISTED:
+        return ", ".join(map(number, values))
+    largest = sorted(values, reverse=True)[: _MOST_LISTED // 3]
+    return f"{', '.join(map(number, largest))}, and {len(values) - len(largest)} no larger"
 
 
 def _discount(mdp: MDP) -> str:

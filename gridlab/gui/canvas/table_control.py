@@ -152,7 +152,7 @@ class TableControl(QObject):
         state = picture.state_at(position)
         if isinstance(picture, Listing) and (title := picture.heading_at(position)):
             again = title == picture.sorted_by.title
-            self._order = ListOrder(title, not self._order.descending if again else title != STATE)
+            self._order = ListOrder(title, not picture.descending if again else title != STATE)
             self._place_bar()
             self._canvas.redraw()
         elif isinstance(picture, Sheet) and state is None and (choice := picture.choice_at(position)):
@@ -228,12 +228,13 @@ class TableControl(QObject):
         return is_list
 
     def bring_into_view(self, cell: Cell) -> None:
-        picture = self.picture()
+        if cell[1] >= len((picture := self.picture()).pane.world.states):  # it is of an earlier world
+            return
         if isinstance(picture, Listing):
             row = int(np.flatnonzero(picture.order == cell[1])[0])
             self._scroll_to(min(max(picture.top, row - picture.rows + 1), row))
             self._place_bar()
-        elif isinstance(picture, Sheet):
+        elif isinstance(picture, Sheet) and self._canvas.camera:
             at, room = picture.in_room(picture.centres[cell[1]]), picture.pane.room
             if not room.adjusted(30, 30, -30, -30).contains(at):
                 self.pan(room.center() - at)
@@ -290,8 +291,11 @@ class TableControl(QObject):
     def _follow_view(self, name: str) -> None:
         if not self._form:
             return
-        if name == "agent":
+        if name == "agent" and (agent := self._view.agent):
             self._begin_step()
+            self.bring_into_view((0, agent.state))
+        elif name == "view":
+            self._place_bar()
         elif name == "selected" and self._view.selected and not self._view.agent:
             self.bring_into_view(self._view.selected)
         elif name in ("table_form", "beside"):

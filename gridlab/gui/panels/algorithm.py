@@ -1,5 +1,6 @@
 """The panel for the algorithm and its options, which are saved with the world."""
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -14,12 +15,23 @@ from gridlab.gui.widgets.basics import button, described, hbox, label, tooltip, 
 from gridlab.gui.widgets.fields import ChoiceField, Dropdown, Field, in_words
 from gridlab.gui.widgets.form import OptionForm
 from gridlab.mdp import DIRECTIONS, action_title
+from gridlab.options import Option
 from gridlab.runs.settings import resolve
+from gridlab.worlds.table import TableWorld
 from gridlab.worlds.world import World
 
 CONTINUING_TIP = "An edit keeps the present values and lets the change spread, instead of replaying the run."
 _LONGEST_VALUE = 32
 _FILE, _CHANCES = "\0file", "\0chances"
+
+
+def _for_a_table(options: tuple[Option, ...]) -> list[Option]:
+    """Without the headings of a Gaussian policy and the features of walls, which only a grid has."""
+    return [
+        replace(each, choices=tuple(name for name in each.choices if name != "walls"))
+        for each in options
+        if each.name != "policy_class"
+    ]
 
 
 def _phrase(field: Field) -> str:
@@ -75,8 +87,8 @@ class AlgorithmPanel(QWidget):
             self._spec, values = resolve(world)
         except InputError:  # the status line says why, and any choice here mends it
             self._spec, values = CATALOGUE.get(str(world.run.get("algorithm")), CATALOGUE[DEFAULT]), {}
-        if (self._spec, world.actions) != self._built_for:
-            self._built_for = self._spec, world.actions
+        if (self._spec, world.actions, type(world)) != self._built_for:
+            self._built_for = self._spec, world.actions, type(world)
             self._build_form(self._spec)
         self.list.setCurrentIndex(self.list.findData(self._spec.name))
         described(self.list, "Algorithm", self._spec.summary)
@@ -99,9 +111,10 @@ class AlgorithmPanel(QWidget):
         self.more.setText("Options ▾" if self._expanded else "Options ▸")
 
     def _build_form(self, spec: AlgorithmSpec) -> None:
-        self.form = self.form.replaced_by(OptionForm(spec.options))
-        self.form.edited.connect(self._edit)
         world = self._document.world
+        options = _for_a_table(spec.options) if isinstance(world, TableWorld) else spec.options
+        self.form = self.form.replaced_by(OptionForm(options))
+        self.form.edited.connect(self._edit)
         if isinstance(policy := self.form.fields.get("policy"), ChoiceField):
             if not isinstance(world, World):
                 policy.list.removeItem(policy.list.findData("painted"))

@@ -13,17 +13,15 @@ from PySide6.QtGui import QPainter
 from gridlab.algorithms.protocol import IMPROVEMENT
 from gridlab.formats.disk import replacing
 from gridlab.mdp import Floats
-from gridlab.render.drawing import draw_scene, with_history
+from gridlab.render.drawing import draw_scene, picture_shape, with_history
 from gridlab.render.export.figure import Figure
 from gridlab.render.export.formats import pillow_image
 from gridlab.render.grid.scene import Scene, action_kind
 from gridlab.render.plots.catalogue import make_chart
 from gridlab.render.plots.drawing import paint_chart
-from gridlab.render.table.drawing import wanted_room
 from gridlab.render.text import BOLD, font_of, write
 from gridlab.render.wording import one_line
 from gridlab.runs.frame import Frame, Place
-from gridlab.worlds.table import TableWorld
 
 if TYPE_CHECKING:
     from gridlab.runs.run import Run
@@ -43,10 +41,8 @@ def still(scene: Scene, title: str) -> Figure:
     """One frame of the animation. The plots stand beside the world, or below a wide one."""
     frame, colours = scene.frame, scene.colours
     assert frame
-    rows, columns = scene.world.shape
+    rows, columns = picture_shape(scene)
     columns *= 2 if action_kind(scene.world) == "amounts" else 1
-    if isinstance(scene.world, TableWorld):
-        columns, rows = wanted_room(scene).size().toSize().toTuple()
     if columns > 1.4 * rows:
         canvas = QRectF(12, _HEADING, _WIDTH - 24, round(min(420, max(150, 900 * rows / columns + 30))))
         rooms = QRectF(0, canvas.bottom(), 600, 220), QRectF(600, canvas.bottom(), _WIDTH - 600, 220)

@@ -145,7 +145,7 @@ class StateCharts:
     def _draw_uprights(self, painter: QPainter, part: ChartPainter) -> Iterator[MarkLabel]:
         cells, colours, pointer = self.pane.cells, self.colours, self.pane.scene.pointer
         for state, colour, words in (
-            (pointer and pointer[1], colours.faint, ""),
+            (pointer[1] if pointer and pointer[1] != cells.selected else None, colours.faint, ""),
             (cells.selected, colours.text, "selected"),
             (cells.backed_up, colours.agent, "just backed up"),
             (cells.agent and cells.agent.state, colours.agent, "agent"),

@@ -51,7 +51,9 @@ class Listing:
         """How many there is room for."""
         self.top = max(0, min(pane.scene.listed.top, len(self._all) - self.rows))
         names = min(max(64, font_of(12, BOLD).width(_longest(self.world)) + 3 * _PAD), 0.4 * self.width)
-        first, *numbers, last = self._all_columns = self._columns()
+        first, *numbers, last = columns = self._columns()
+        self.sorted_by = next((each for each in columns if each.title == pane.scene.listed.by), first)
+        self.descending = pane.scene.listed.descending and self.sorted_by.title == pane.scene.listed.by
         numbers = numbers[: max(1, int((self.width - names - _LEAST_WORDS) / _NUMBERS))]
         self.columns = [first, *numbers, last]
         self.edges = [0.0, *(names + _NUMBERS * index for index in range(len(numbers) + 1)), self.width]
@@ -107,16 +109,10 @@ class Listing:
         return lines
 
     @cached_property
-    def sorted_by(self) -> Column:
-        return next(
-            (each for each in self._all_columns if each.title == self.pane.scene.listed.by), self.columns[0]
-        )
-
-    @cached_property
     def order(self) -> States:
         """All states, from the top of the list. Ties keep the table's order, and blanks come last."""
         numbers = self.sorted_by.numbers()
-        return np.argsort(-numbers if self.pane.scene.listed.descending else numbers, kind="stable")
+        return np.argsort(-numbers if self.descending else numbers, kind="stable")
 
     @property
     def shown(self) -> States:
@@ -155,9 +151,7 @@ class Listing:
 
     def _write_heading(self, painter: QPainter, column: Column, left: float, right: float) -> None:
         sorts = column.title == self.sorted_by.title
-        title = (
-            f"{'▾' if self.pane.scene.listed.descending else '▴'} {column.title}" if sorts else column.title
-        )
+        title = f"{'▾' if self.descending else '▴'} {column.title}" if sorts else column.title
         x, align = (left + 2 * _PAD if left else _PAD, 0) if column.words else (right - _PAD, 1)
         colour, at = self.colours.text if sorts else self.colours.muted, complex(x, HEADER / 2)
         write(painter, title, at, 12, colour, align=align, weight=BOLD, room=right - left - _PAD)

@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QApplication
 
 from gridlab import load
 from gridlab.formats.loading import load_draft
+from gridlab.gui.features.checking import CheckDialog
+from gridlab.render.table.drawing import lay_out_table
 from gridlab.worlds.table import COLUMNS, TableWorld
 from tests.gui.driving import LEFT, PLAIN, answer, choose, dialog, enter, pick_file, surface, turn_wheel
 
@@ -174,7 +176,9 @@ def test_an_action_with_a_long_name_can_be_predicted(start):
     world = TableWorld.from_rows([("s", "go left", "end", 1, 1), ("s", "go-right", "end", 1, 2)])
     for guess, verdict in (("go-right", "Right"), ("go left", "Not")):
         user = start(world, algorithm="policy-iteration", exact=True)
-        user.press("Right", "Q")
+        user.press("Right")
+        user.press("Q")
+        user.until(user.window.inspector.prediction.isVisible)
         enter(user.window.inspector.prediction.box, guess)
         assert user.window.inspector.prediction.words.text().startswith(verdict)
 
@@ -226,3 +230,36 @@ def test_a_new_table_opens_on_its_editor_and_a_painted_world_becomes_one(start):
     choose(user.window, "File", "New", "Table")
     answer(user.window, "Don't Save")
     assert user.view.view == "layout" and editor_of(user).model.rowCount() == 4
+
+
+def test_a_pinned_run_stands_beside_and_an_answer_marks_a_state(robot):
+    robot.press("End")
+    robot.press("P", "Home")
+    comparisons = robot.window.workspace.comparisons
+    comparisons.toggle_beside(comparisons.pins[0])
+    QApplication.processEvents()
+    first, second = lay_out_table(robot.window.canvas.current_scene(), robot.window.canvas.room)
+    high = 2 / (1 - 0.9 * 0.7 - 0.9 * 0.3 * 0.9)  # search when high, and recharge when low
+    assert first.numbers.tolist() == [0, 0] and second.numbers == pytest.approx([high, 0.9 * high], rel=1e-5)
+    choose(robot.window, "Run", "Check")
+    check = robot.window.findChild(CheckDialog)
+    check.box.setPlainText(f"{high} 3")
+    check.check()
+    robot.until(lambda: robot.view.marked)
+    assert robot.view.marked == {LOW} and "low" in check.difference.text()
+
+
+def test_rows_from_a_spreadsheet_are_pasted_as_a_world(robot):
+    QApplication.clipboard().setText("state\taction\tnext\tchance\treward\r\nhere\tgo\tend\t1\t5\r\n")
+    robot.press("Ctrl+V")
+    assert robot.document.world.states == ("here", "end") and robot.document.modified
+
+
+def test_a_table_can_be_emptied_and_begun_again(robot):
+    editor = editor_of(robot)
+    robot.click(editor.rows.viewport(), editor.rows.visualRect(editor.model.index(0, 0)).center())
+    robot.press("Ctrl+A", "Delete")
+    robot.window.canvas.repaint()
+    assert robot.document.world.rows == () and "no rows" in editor.message.text()
+    robot.click(editor.add)
+    assert len(robot.frame.values) == 2

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QModelIndex
+from PySide6.QtCore import QModelIndex, QTimer
 from PySide6.QtWidgets import QWidget
 
 from gridlab.errors import InputError
@@ -123,6 +123,9 @@ class TableEditor(QWidget):
     def showEvent(self, event: object) -> None:
         self._refresh()
         self._follow_view("selected")
+        QTimer.singleShot(
+            0, self, lambda: self.rows.scrollTo(self.rows.currentIndex())
+        )  # once it has its size
 
     def _start_afresh(self) -> None:
         self.rows.reset()

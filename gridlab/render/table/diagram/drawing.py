@@ -29,6 +29,7 @@ from gridlab.render.table import swatches
 from gridlab.render.table.diagram.graph import Choice
 from gridlab.render.table.diagram.labels import (
     DOT,
+    HEIGHT,
     LONGEST_NAME,
     Q_DOT,
     TEXT,
@@ -53,8 +54,7 @@ def draw_diagram(painter: QPainter, pane: TablePane) -> list[MarkLabel]:
     sheet = Sheet(pane)
     drawing = _Drawing(painter, sheet)
     with moved(painter):
-        if pane.scene.camera:
-            painter.setClipRect(pane.room, Qt.ClipOperation.IntersectClip)
+        painter.setClipRect(pane.room, Qt.ClipOperation.IntersectClip)
         with moved(painter, sheet.corner, sheet.fit.zoom):
             drawing.draw()
     return list(drawing.legend())
@@ -78,6 +78,7 @@ class _Drawing:
             self.changed = self.frame.algorithm.changed(states) & self.cells.acting[0]
         self.q = self.frame.q(states) if self.frame and self.pane.view == "q" else None
         self.traces = self.frame.algorithm.eligibility(states) if self.frame else None
+        self.updates = self.frame.algorithm.latest_updates if self.frame and not self.frame.ending else None
         self.labelled = {each.owner for each in sheet.labelling.labels if each.kind == "action"}
 
     def draw(self) -> None:
@@ -142,7 +143,9 @@ class _Drawing:
         fill_with(painter, QColor.fromRgb(int(fill[0])), pen(colour, 1 + 0.8 * self._share(choice)))
         if self.sheet.holds_q:
             painter.drawRoundedRect(_box(at, Q_DOT), Q_DOT.imag, Q_DOT.imag)
-            size = size_to_fit(text := cell_text(q[0]), 11, 2 * Q_DOT.real - 6, MEDIUM)
+            size = size_to_fit(
+                text := cell_text(q[0], 4 if abs(q[0]) >= 10 else 3), 11, 2 * Q_DOT.real - 6, MEDIUM
+            )
             write(painter, text, at, size, ink(is_dark(fill)[0]), weight=MEDIUM)
         else:
             draw_circle(painter, at, DOT.real)
@@ -188,12 +191,16 @@ class _Drawing:
     def _rings(self, state: int) -> list[QPen]:
         """A state's marks, from the inside out."""
         cells, colours, rings = self.cells, self.colours, []
-        if state == cells.backed_up:
+        if state == cells.backed_up or (
+            cells.agent and state == cells.agent.state and self.scene.agent_along >= 1
+        ):
             rings.append(pen(colours.agent, 2.6))
         elif state in cells.read:
             rings.append(pen(colours.agent, 1.8, dashed=True))
         elif self.traces is not None and self.traces[state] > 0.05:
             rings.append(pen(faded(colours.agent, 0.15 + 0.8 * min(self.traces[state], 1)), 2))
+        if self.updates and state in self.updates.updated:
+            rings.append(pen(colours.improvement, 2.2))
         if cells.marked is not None and cells.marked[0, state]:
             rings.append(pen(colours.danger, 2.6))
         if state == cells.selected:
@@ -232,7 +239,8 @@ class _Drawing:
             write(painter, value, at, size_to_fit(value, height, room * (1 - 0.1 * len(lines))), colour)
 
     def _number_text(self, value: float) -> str:
-        return number(value, 6) if self._all_whole and abs(value) < 1e5 else cell_text(value)
+        digits = 4 if abs(value) >= 10 and self.radius >= 24 else 3
+        return number(value, 6) if self._all_whole and abs(value) < 1e5 else cell_text(value, digits)
 
     @cached_property
     def _all_whole(self) -> bool:
@@ -256,9 +264,6 @@ class _Drawing:
             way = np.concatenate([self.last_step[0].stem, self.last_step[1]])
             lengths = np.append(0, abs(np.diff(way)).cumsum())
             at = complex(np.interp(self.scene.agent_along * lengths[-1], lengths, way))
-        if self.scene.agent_along >= 1:
-            stroke_with(self.painter, pen(self.colours.agent, 2.6))
-            self._outline(agent.state, 0.5)
         fill_with(self.painter, self.colours.agent, pen(self.colours.canvas, 1.5))
         draw_circle(self.painter, at, min(_AGENT, 0.4 * self.radius))
 
@@ -279,7 +284,11 @@ class _Drawing:
         choice = self.graph.choices[label.owner]
         colour = colours.text if self._share(choice) > 0.5 or not self.shows_policy else colours.muted
         colour = colour if choice.sound else colours.danger
-        if label.kind == "action":
+        if label.kind == "action" and label.half.imag >= HEIGHT:
+            lift = 0.48j * HEIGHT if (figure := self._figure(choice).strip()) else 0
+            write(painter, label.text, label.centre - lift, TEXT, colour, weight=MEDIUM, room=LONGEST_NAME)
+            write(painter, figure, label.centre + lift, TEXT - 1, colours.accent)
+        elif label.kind == "action":
             figure = self._figure(choice)
             width = min(font_of(TEXT, MEDIUM).width(label.text), LONGEST_NAME)
             left = label.centre - (width + font_of(TEXT).width(figure)) / 2
@@ -298,7 +307,8 @@ class _Drawing:
             return ""
         if self.q is not None:
             return f" {number(self.q[choice.state, choice.action], 3)}"
-        return f" {self.chances[choice.state, choice.action]:.0%}"
+        alone = sum(each.state == choice.state for each in self.graph.choices) == 1
+        return "" if alone else f" {self.chances[choice.state, choice.action]:.0%}"
 
     def legend(self) -> Iterator[MarkLabel]:
         cells, colours = self.cells, self.colours
@@ -310,6 +320,8 @@ class _Drawing:
             yield MarkLabel("just backed up", swatches.ring(colours.agent))
         if _others(cells.read, cells.backed_up):
             yield MarkLabel("what it read", swatches.ring(colours.agent, dashed=True))
+        if self.updates:
+            yield MarkLabel(self.updates.label, swatches.ring(colours.improvement))
         if self.changed.any():
             yield MarkLabel("just changed", swatches.line(colours.improvement))
         if self.wrong.any():

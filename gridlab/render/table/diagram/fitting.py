@@ -17,6 +17,8 @@ _FREE = 190 + 190j
 _FOR_LABELS = 38 + 20j
 _ZOOMS = 0.85, 1.3
 """The least and the most that type and lines are scaled to suit the room."""
+_MOST_SQUEEZE, _THUMBNAIL = 1.3, 0.5
+"""Rather than squeeze a simple diagram by more than this, its type shrinks further, down to this."""
 _MOST_STRETCH = 1.3
 _LARGEST = 2000
 """The longest diagonal that a diagram asks for, however far apart its states are."""
@@ -31,6 +33,8 @@ class Fit(NamedTuple):
     unit: complex
     """The pixels to a unit, across and down."""
     radius: float
+    picks: tuple[int, ...]
+    """The routes that the room was measured for."""
 
     def pixel(self, place: complex) -> complex:
         return self.origin + complex(place.real * self.unit.real, place.imag * self.unit.imag)
@@ -41,17 +45,18 @@ class Fit(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def _extent(graph: Graph, places: tuple[complex, ...]) -> tuple[complex, complex]:
-    """The top left corner and the size of all states and arrows, in pixels, where they have room."""
+def _first_try(graph: Graph, places: tuple[complex, ...]) -> tuple[complex, complex, tuple[int, ...]]:
+    """With all the room that it wants: the diagram's top left corner and size, and its routes' picks."""
     centres = np.array(places or [0j]) * _ROOMY
     corner, size = _bounds(centres)
     reach = _RADIUS * (2 if graph.is_crowded else 1) * (1 + 1j)
-    points = [centres - reach, centres + reach]
+    points, picks = [centres - reach, centres + reach], []
     if not graph.is_crowded and abs(size) < _LARGEST:
         shift = _FREE - corner
         for route in routes_of(graph, tuple((centres + shift).tolist()), _RADIUS, size + 2 * _FREE):
             points += [line - shift for line in (route.stem, *route.arrows)]
-    return _bounds(np.concatenate(points))
+            picks.append(route.pick)
+    return *_bounds(np.concatenate(points)), tuple(picks)
 
 
 def _bounds(points: np.ndarray) -> tuple[complex, complex]:
@@ -60,15 +65,16 @@ def _bounds(points: np.ndarray) -> tuple[complex, complex]:
 
 def natural_size(graph: Graph, places: tuple[complex, ...]) -> complex:
     """The room in which type has its usual size, and labels have room."""
-    extent = _extent(graph, places)[1]
+    extent = _first_try(graph, places)[1]
     return extent * min(1, _LARGEST / abs(extent)) + 2 * _FOR_LABELS
 
 
 def fit(graph: Graph, places: tuple[complex, ...], room: complex, type_scale: float, enlarged: float) -> Fit:
     """`enlarged` is how far the user has zoomed in."""
-    (corner, extent), natural = _extent(graph, places), natural_size(graph, places)
+    (corner, extent, picks), natural = _first_try(graph, places), natural_size(graph, places)
     zoom = min(room.real / natural.real, room.imag / natural.imag)
-    zoom = min(max(zoom, _ZOOMS[0]), _ZOOMS[1] * type_scale)
+    least = _ZOOMS[0] if graph.is_crowded else min(max(_MOST_SQUEEZE * zoom, _THUMBNAIL), _ZOOMS[0])
+    zoom = min(max(zoom, least), _ZOOMS[1] * type_scale)
     size = room / zoom
     across, down = (
         min(max(side - 2 * margin, side / 2) / wanted * _ROOMY, _LONGEST * enlarged)
@@ -78,7 +84,7 @@ def fit(graph: Graph, places: tuple[complex, ...], room: complex, type_scale: fl
         )
     )
     unit = complex(min(across, _MOST_STRETCH * down), min(down, _MOST_STRETCH * across))
-    unplaced = Fit(zoom, size, 0j, unit, _RADIUS)
+    unplaced = Fit(zoom, size, 0j, unit, _RADIUS, picks)
     spacing = np.median(gaps(np.array([*map(unplaced.pixel, places)] or [0j])))
     return unplaced._replace(
         origin=size / 2 - unplaced.pixel((corner + extent / 2) / _ROOMY),

@@ -9,10 +9,12 @@ import numpy as np
 from gridlab.mdp import Floats, States
 from gridlab.numerals import chance
 from gridlab.render.table.diagram.fitting import Fit
-from gridlab.render.table.diagram.graph import Arrow, Graph
+from gridlab.render.table.diagram.graph import Graph
 from gridlab.render.table.diagram.places import Points
 from gridlab.render.table.diagram.routes import Route
 from gridlab.render.text import BOLD, MEDIUM, font_of, size_to_fit
+
+Kind = Literal["name", "start", "action", "arrow"]
 
 TEXT, HEIGHT = 12, 14
 DOT = 5 + 5j
@@ -20,6 +22,7 @@ Q_DOT = 23 + 8.5j
 """Half the width and height of an action's dot, and of one that holds its value."""
 LONGEST_NAME = 110
 _SMALLEST_NAME = 10
+_FEW_STARTS = 4
 _CELL = 2
 _AROUND = np.exp(2j * np.pi * (np.arange(16) / 16 - 0.25))
 _ALONG = np.array([14, 12, 16, 10, 18, 8, 20, 6, 22])
@@ -27,7 +30,7 @@ _ALONG = np.array([14, 12, 16, 10, 18, 8, 20, 6, 22])
 
 
 class DiagramLabel(NamedTuple):
-    kind: Literal["name", "start", "action", "arrow"]
+    kind: Kind
     owner: int
     """The state of a name or a start, and otherwise the index of the choice."""
     text: str
@@ -56,11 +59,6 @@ def name_lines(graph: Graph, state: int, radius: float) -> tuple[list[str], int]
     return ([name], whole) if whole >= _SMALLEST_NAME else ([], 0)
 
 
-def _chance_words(arrow: Arrow) -> str:
-    """What stands before an arrow's reward."""
-    return f"{arrow.chance}, " if arrow.chance else ""
-
-
 def label_diagram(
     graph: Graph,
     centres: Sequence[complex],
@@ -71,44 +69,64 @@ def label_diagram(
     first: int | None,
 ) -> Labelling:
     """Place all that fits, beginning with the state `first`. `figures` leaves room for actions' numbers."""
-    placer, regular, medium = _Placer(centres, routes, fit, dot), font_of(TEXT), font_of(TEXT, MEDIUM)
+    placer, crowded = _Placer(centres, routes, fit, dot), graph.is_crowded
     ring = (fit.radius + 5) * _AROUND
     for state, name in enumerate(graph.names):
         if not name_lines(graph, state, fit.radius)[0]:
-            width = min(font_of(TEXT, BOLD).width(name), LONGEST_NAME)
-            placer.place("name", state, name, width, centres[state] + ring, _AROUND, 4 * _AROUND.imag)
-    crowded = graph.is_crowded
-    for state, share in () if crowded and len(graph.starts) > 4 else graph.starts:
-        text = "start" if len(graph.starts) == 1 else f"start {chance(share)}"
-        width = font_of(TEXT - 1, MEDIUM).width(text) + 10
-        if text != graph.names[state]:
-            placer.place("start", state, text, width, centres[state] + ring, _AROUND, 4 * _AROUND.real)
+            label = _label("name", state, name, min(font_of(TEXT, BOLD).width(name), LONGEST_NAME))
+            placer.place_around(label, centres[state] + ring, 4 * _AROUND.imag)
+    for state, share in () if crowded and len(graph.starts) > _FEW_STARTS else graph.starts:
+        if (text := "start" if len(graph.starts) == 1 else f"start {chance(share)}") != graph.names[state]:
+            label = _label("start", state, text, font_of(TEXT - 1, MEDIUM).width(text) + 10)
+            placer.place_around(label, centres[state] + ring, 4 * _AROUND.real)
     chosen = [index for index, each in enumerate(graph.choices) if each.state == first]
     rest = [] if crowded else [index for index in range(len(routes)) if index not in chosen]
     for group in (chosen, rest):
         for index in group:
-            name, edge = graph.choices[index].name, dot.real * _AROUND.real + 1j * dot.imag * _AROUND.imag
-            width = min(medium.width(name), LONGEST_NAME) + (regular.width(" −0.00") if figures else 0)
-            route = routes[index]
-            if graph.fan_of(graph.choices[index]):  # there is room only on its own line
-                back = np.exp(1j * np.angle(route.stem[-5:-4] - route.dot))
-                placer.place(
-                    "action", index, name, width, route.dot + (dot.real + 1) * back, back, np.zeros(1)
-                )
-            else:
-                placer.place("action", index, name, width, route.dot + 1.2 * edge, _AROUND, _AROUND.imag)
+            _name_action(placer, graph, index, routes[index], dot, figures)
         for index in group:
-            choice, fan = graph.choices[index], graph.fan_of(graph.choices[index])
-            shared = bool(fan) and all(each.arrows == choice.arrows for each in fan)
-            for number, arrow in enumerate(() if shared and choice != fan[0] else choice.arrows):
-                line, before = routes[index].arrows[number], "each " if shared else _chance_words(arrow)
-                normals = 1j * np.exp(1j * np.angle(line[_ALONG + 1] - line[_ALONG - 1]))
-                ways = np.concatenate([normals, -normals, 0 * normals])
-                costs = np.tile(0.6 * np.arange(len(_ALONG)), 3) + 0.5 * ways.imag
-                width = regular.width(before) + font_of(TEXT, BOLD).width(arrow.reward)
-                text = before + arrow.reward
-                placer.place("arrow", index, text, width, np.tile(line[_ALONG], 3), ways, costs, number)
+            _label_arrows(placer, graph, index, routes[index])
     return Labelling(tuple(placer.labels), placer.complete and not crowded)
+
+
+def _label(kind: Kind, owner: int, text: str, width: float, lines: int = 1, arrow: int = 0) -> DiagramLabel:
+    return DiagramLabel(kind, owner, text, 0j, complex(width / 2 + 1, lines * HEIGHT / 2), arrow)
+
+
+def _name_action(
+    placer: "_Placer", graph: Graph, index: int, route: Route, dot: complex, figures: bool
+) -> None:
+    """Beside its dot, above any figure. In a fan there is room only on its own line."""
+    choice, figure = graph.choices[index], font_of(TEXT).width(" −0.000") if figures else 0
+    width = min(font_of(TEXT, MEDIUM).width(choice.name), LONGEST_NAME)
+    if graph.fan_of(choice):
+        label, back = (
+            _label("action", index, choice.name, width + figure),
+            _unit(route.stem[-5:-4] - route.dot),
+        )
+        placer.place_beside(label, route.dot + (dot.real + 1) * back, back, np.zeros(1))
+    else:
+        label = _label("action", index, choice.name, max(width, 0.8 * figure), 1 + figures)
+        edge = dot.real * _AROUND.real + 1j * dot.imag * _AROUND.imag
+        placer.place_around(label, route.dot + 1.2 * edge, _AROUND.imag)
+
+
+def _label_arrows(placer: "_Placer", graph: Graph, index: int, route: Route) -> None:
+    """Beside each arrow, or else on it. A fan of like arrows shares one label."""
+    choice, fan = graph.choices[index], graph.fan_of(graph.choices[index])
+    shared = bool(fan) and all(each.arrows == choice.arrows for each in fan)
+    for number, arrow in enumerate(() if shared and choice != fan[0] else choice.arrows):
+        line, before = route.arrows[number], "each " if shared else arrow.chance and f"{arrow.chance}, "
+        normals = 1j * _unit(line[_ALONG + 1] - line[_ALONG - 1])
+        ways = np.concatenate([normals, -normals, 0 * normals])
+        width = font_of(TEXT).width(before) + font_of(TEXT, BOLD).width(arrow.reward)
+        label = _label("arrow", index, before + arrow.reward, width, arrow=number)
+        costs = np.tile(0.6 * np.arange(len(_ALONG)), 3) + 0.5 * ways.imag
+        placer.place_beside(label, np.tile(line[_ALONG], 3), ways, costs)
+
+
+def _unit(ways: Points) -> Points:
+    return np.asarray(np.exp(1j * np.angle(ways)))
 
 
 class _Placer:
@@ -141,25 +159,18 @@ class _Placer:
         (top, left), (bottom, right) = (self._cells(centres + side * half, sums.shape) for side in (-1, 1))
         return np.asarray(sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left])
 
-    def place(
-        self,
-        kind: Literal["name", "start", "action", "arrow"],
-        owner: int,
-        text: str,
-        width: float,
-        anchors: Points,
-        ways: Points,
-        costs: Floats,
-        arrow: int = 0,
-    ) -> None:
-        """Put a label at the best of these anchors, on the side that its way points to."""
-        half, size = complex(width / 2 + 1, HEIGHT / 2), self._fit.size
-        reach = abs(ways.real) * half.real + abs(ways.imag) * half.imag + 2.5
-        if kind == "arrow" or len(ways) == 1:
-            centres = anchors + ways * reach
-        else:
-            centres = anchors + (1.6 * ways.real).clip(-1, 1) * half.real + 2 * ways
-            centres += 1j * (1.6 * ways.imag).clip(-1, 1) * half.imag
+    def place_around(self, label: DiagramLabel, edge: Points, costs: Floats) -> None:
+        """Put a label outside the best of the points around a mark."""
+        across, down = ((1.6 * way).clip(-1, 1) for way in (_AROUND.real, _AROUND.imag))
+        self._place(label, edge + 2 * _AROUND + across * label.half.real + 1j * down * label.half.imag, costs)
+
+    def place_beside(self, label: DiagramLabel, anchors: Points, ways: Points, costs: Floats) -> None:
+        """Put a label at the best of the points of a line, on the side that its way points to."""
+        reach = abs(ways.real) * label.half.real + abs(ways.imag) * label.half.imag + 2.5
+        self._place(label, anchors + ways * reach, costs)
+
+    def _place(self, label: DiagramLabel, centres: Points, costs: Floats) -> None:
+        half, size = label.half, self._fit.size
         apart, near = centres[:, None] - self._centres, self._halves + half
         gaps = np.maximum(abs(apart.real) - near.real, abs(apart.imag) - near.imag).min(axis=1, initial=99)
         apart = centres[:, None] - self._states
@@ -172,8 +183,8 @@ class _Placer:
         if not free.any():
             self.complete = False
             return
-        around = (7 if kind in ("action", "arrow") else 20) * (1 + 1j)
+        around = (7 if label.kind in ("action", "arrow") else 20) * (1 + 1j)
         costs = costs + 4 * self._ink_in(centres, half) + 0.25 * self._ink_in(centres, half + around)
         centre = complex(centres[np.where(free, costs + (7 - gaps).clip(0), np.inf).argmin()])
-        self.labels.append(DiagramLabel(kind, owner, text, centre, half, arrow))
+        self.labels.append(label._replace(centre=centre))
         self._centres, self._halves = np.append(self._centres, centre), np.append(self._halves, half)

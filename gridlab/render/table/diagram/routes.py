@@ -3,7 +3,7 @@
 Each action in turn tries many places for its dot, and takes the one whose arcs are short and meet the least.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -27,6 +27,8 @@ _SPREAD = ((1, 7.0), (2, 2.5), (4, 1.2), (7, 0.35))
 """How far from a line, in cells, it adds how much to the cost of another."""
 _PITCH, _FAN_PITCH = 64, 21
 """The pixels between the dots of actions that lie side by side."""
+_HABIT = 500.0
+"""What another route must save to replace an earlier one, so that a diagram keeps its look when resized."""
 _FEW_CHOICES = 40
 
 
@@ -36,6 +38,8 @@ class Route(NamedTuple):
     """From the edge of the state to the dot."""
     arrows: tuple[Points, ...]
     """From the dot to the edge of each state that the action leads to."""
+    pick: int
+    """Which of the action's tries it is. They are numbered alike at every size."""
 
 
 class _Tries(NamedTuple):
@@ -50,14 +54,17 @@ class _Tries(NamedTuple):
 
 
 @lru_cache(maxsize=24)
-def routes_of(graph: Graph, centres: tuple[complex, ...], radius: float, size: complex) -> tuple[Route, ...]:
-    """A route for each of the graph's choices, on a sheet of this size."""
+def routes_of(
+    graph: Graph, centres: tuple[complex, ...], radius: float, size: complex, picks: tuple[int, ...] = ()
+) -> tuple[Route, ...]:
+    """A route for each choice, on a sheet of this size. Any earlier `picks` hold unless they are poor."""
     router, routes = _Router(graph, centres, radius, size), dict[int, Route]()
     order = sorted(range(len(graph.choices)), key=lambda index: _freedom(graph.choices[index]))
     for index in order * (2 if len(order) <= _FEW_CHOICES else 1):  # the second time, each knows all others
-        if index in routes:
+        if again := index in routes:
             router.mark(routes[index], -1)
-        routes[index] = router.best_route(graph.choices[index])
+        favour = {picks[index]: _HABIT if again or len(order) > _FEW_CHOICES else np.inf} if picks else {}
+        routes[index] = router.best_route(graph.choices[index], favour)
         router.mark(routes[index], 1)
     return tuple(routes[index] for index in range(len(order)))
 
@@ -116,7 +123,8 @@ class _Router:
             costs[cells[:, None] + offsets] += sign * cost
             costs[dot + offsets] += sign * 2 * cost
 
-    def best_route(self, choice: Choice) -> Route:
+    def best_route(self, choice: Choice, favour: Mapping[int, float]) -> Route:
+        """`favour` is taken off the cost of some tries."""
         centre, targets = self._centres[choice.state], [arrow.target for arrow in choice.arrows]
         dots, stem_bends, return_bends, sweeps, costs = self._tries(choice)
         headings = (dots - centre) * np.exp(-1j * stem_bends)
@@ -137,12 +145,13 @@ class _Router:
             middles = lines[:, :, len(_ALONG) // 2]
             gaps = abs(middles[:, :, None] - middles[:, None, :]) + 99 * np.eye(len(targets) + 1)
             costs += 6 * np.maximum(0, 42 - gaps).sum(axis=(1, 2))
+        costs[[*favour]] -= [*favour.values()]
         best = int(costs.argmin())
         arcs = (
             self._to_square(dots[best], end, bend, arc) if target in self._graph.terminal else arc
             for target, end, bend, arc in zip(targets, ends, bends[best], arrows[best], strict=True)
         )
-        return Route(complex(dots[best]), stems[best].copy(), tuple(arc.copy() for arc in arcs))
+        return Route(complex(dots[best]), stems[best].copy(), tuple(arc.copy() for arc in arcs), best)
 
     def _to_square(self, dot: complex, end: complex, bend: float, to_circle: Points) -> Points:
         way = np.exp(1j * np.angle(to_circle[-1] - end))

@@ -35,9 +35,7 @@ class Sheet:
         self.places, camera = places_in(placed), scene.camera or Camera(1, 0.5, 0.5)
         camera = camera._replace(size=min(max(camera.size, 1), LARGEST_ZOOM))
         whole = room * camera.size
-        self.fit = fit(
-            graph_of(placed), scene.fitted_places or self.places, whole, scene.type_scale, camera.size
-        )
+        self.fit = fit(self.graph, scene.fitted_places or self.places, whole, scene.type_scale, camera.size)
         self.centres = tuple(map(self.fit.pixel, self.places))
         hidden = complex(camera.column * whole.real, camera.row * whole.imag) - room / 2
         hidden = complex(*np.clip([hidden.real, hidden.imag], 0, [(whole - room).real, (whole - room).imag]))
@@ -48,7 +46,7 @@ class Sheet:
 
     @cached_property
     def routes(self) -> tuple[Route, ...]:
-        return routes_of(self.graph, self.centres, self.fit.radius, self.fit.size)
+        return routes_of(self.graph, self.centres, self.fit.radius, self.fit.size, self.fit.picks)
 
     @cached_property
     def holds_q(self) -> bool:
@@ -97,5 +95,5 @@ class Sheet:
 def _labelling(
     graph: Graph, centres: tuple[complex, ...], fit: Fit, dot: complex, figures: bool, first: int | None
 ) -> Labelling:
-    routes = routes_of(graph, centres, fit.radius, fit.size)
+    routes = routes_of(graph, centres, fit.radius, fit.size, fit.picks)
     return label_diagram(graph, centres, routes, fit, dot, figures, first)
