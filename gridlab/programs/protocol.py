@@ -59,7 +59,7 @@ PREVIEW = Tracing(30_000, then_stop=True)
 
 
 @dataclass(frozen=True)
-class Job:
+class ProgramJob:
     world: BaseWorld
     file: str
     source: str

@@ -47,16 +47,27 @@ def ranked_tables(found: list[tuple[str, int, bool]], writes: Records, mdp: MDP)
     finals = [numbers_after(each, mdp.states, width) for each, (_, width, _) in zip(own, found, strict=True)]
     results = [final for final, (_, _, returned) in zip(finals, found, strict=True) if returned]
     for index, (name, width, returned) in enumerate(found):
-        words = set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", short[index]).lower()))
+        words = _words(name)
         kind = _kind(words, own[index]["value"], finals[index][mdp.model.role == ACTING], len(mdp.actions))
         is_result = any(_alike(finals[index], result) for result in results)
         naming = bool(words & _VALUE_WORDS) - bool(words & _OTHER_WORDS)
         updates = np.count_nonzero(np.diff(own[index]["update"]))
-        rank = (kind != "policy", updates > 0, is_result, naming, updates)
+        rank = (kind != "policy", naming >= 0, updates > 0, is_result, naming, updates)
         ranked.append(
             (rank, Table(index, short[index] if uses[short[index]] == 1 else name, kind, width, returned))
         )
     return tuple(table for _, table in sorted(ranked, key=lambda pair: pair[0], reverse=True))
+
+
+def is_bookkeeping(table: Table) -> bool:
+    """Whether its name says that it holds counts, rewards or errors, and not estimates."""
+    return bool(_words(table.name) & _OTHER_WORDS and not _words(table.name) & _VALUE_WORDS)
+
+
+def _words(name: str) -> set[str]:
+    """The words of a variable's own name, in snake case or camel case."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name.rpartition(".")[2])
+    return set(re.findall(r"[^\W\d_]+", spaced.lower()))
 
 
 def _kind(words: set[str], written: Floats, final: Floats, actions: int) -> TableKind:

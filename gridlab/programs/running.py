@@ -18,7 +18,7 @@ from gridlab.programs import protocol
 from gridlab.programs.options import PROGRAM_OPTIONS
 from gridlab.programs.process import run_child
 from gridlab.programs.program import Program
-from gridlab.programs.protocol import TRANSITION, WRITE, Job, PolicyForm, Tracing
+from gridlab.programs.protocol import TRANSITION, WRITE, PolicyForm, ProgramJob, Tracing
 from gridlab.programs.ranking import ranked_tables
 from gridlab.programs.recording import Failure, Recording, Records
 from gridlab.worlds.base import BaseWorld
@@ -44,7 +44,7 @@ def record(
     `progress` hears a share that nears 1, and may raise to stop the program.
     """
     mdp = world.mdp
-    job = Job(
+    job = ProgramJob(
         world,
         str(program.path),
         program.source,
@@ -76,7 +76,7 @@ def _deterministic(policy: Floats, mdp: MDP) -> Floats:
     return np.asarray(np.eye(len(mdp.actions))[policy.argmax(axis=1)])
 
 
-def _run(job: Job, program: Program, progress: Callable[[float], None] | None) -> Recording:
+def _run(job: ProgramJob, program: Program, progress: Callable[[float], None] | None) -> Recording:
     with TemporaryDirectory(prefix="gridlab-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         (folder / protocol.JOB).write_bytes(pickle.dumps(job))
@@ -104,7 +104,7 @@ def _printed(path: Path) -> str:
         return ""
 
 
-def _filled(empty: Recording, job: Job, folder: Path) -> Recording:
+def _filled(empty: Recording, job: ProgramJob, folder: Path) -> Recording:
     """The recording from the child's files, which are checked, since the program could have changed them."""
     report, mdp = json.loads(read_bytes(folder / protocol.REPORT)), job.world.mdp
     states, actions = mdp.states, len(mdp.actions)

@@ -20,14 +20,16 @@ def alone(world, homework, **options):
 
 
 def measure(sizes):
-    lake, planner, learner = gridlab.load("frozenlake-8x8"), RIGHT["in place"], RIGHT["Q-learning"]
+    lake = gridlab.load("frozenlake-8x8", step_reward=-0.01)
+    planner, learner = RIGHT["in place"], RIGHT["Q-learning"]
     start_up = timed(lambda: record(lake, planner._replace(function=None, source="").program()), 5)[0]
     yield Row("start-up of an empty program", start_up)
     for homework, options in ((planner, {}), (learner, {"episodes": 3000})):
         program, name = homework.program(), homework.algorithm
         preview = timed(lambda: record(lake, program, options, tracing=PREVIEW), 3)[0]  # noqa: B023
         yield Row(f"first updates of {name}", preview, 2, 1, "against 2 s")
-        checking = timed(lambda: check_code(lake, program, name, **options), 3)[0]  # noqa: B023
+        checking, verdict = timed(lambda: check_code(lake, program, name, **options), 3)  # noqa: B023
+        assert verdict.right
         allowed = 3 * alone(lake, homework, **options) + start_up
         yield Row(
             f"checking a right {name}", checking, allowed, 1, "against 3 times its own time, and start-up"

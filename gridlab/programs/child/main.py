@@ -20,7 +20,7 @@ from gridlab.programs.child.parameters import arguments_for
 from gridlab.programs.child.recorder import Recorder
 from gridlab.programs.child.surroundings import make_unattended, seed_generators
 from gridlab.programs.child.tracer import OwnCode, Tracer
-from gridlab.programs.protocol import Job
+from gridlab.programs.protocol import ProgramJob
 
 _Failure = tuple[str, int, str]
 """The message, the line or 0, and the traceback."""
@@ -35,7 +35,7 @@ def main(folder: str) -> NoReturn:
 class _Session:
     """One run of a program."""
 
-    def __init__(self, job: Job, folder: Path) -> None:
+    def __init__(self, job: ProgramJob, folder: Path) -> None:
         self._job, self._folder, self._started = job, folder, time.monotonic()
         self._own = OwnCode(job.file)
         self._recorder = Recorder(job.world.mdp, self._own.stack)

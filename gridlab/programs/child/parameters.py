@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gridlab.errors import InputError
-from gridlab.programs.protocol import Job
+from gridlab.programs.protocol import ProgramJob
 
 _SPELLINGS = {
     "env": "env environment mdp world",
@@ -48,7 +48,9 @@ def meaning_of(name: str) -> str | None:
     return _MEANINGS.get(name.lower().replace("_", ""))
 
 
-def arguments_for(function: Callable[..., Any], job: Job, env: Any) -> tuple[inspect.BoundArguments, bool]:
+def arguments_for(
+    function: Callable[..., Any], job: ProgramJob, env: Any
+) -> tuple[inspect.BoundArguments, bool]:
     """The arguments of a call, and whether they include the policy."""
     signature = inspect.signature(function)
     meanings = {name: meaning_of(name) for name in signature.parameters}
@@ -82,7 +84,7 @@ def arguments_for(function: Callable[..., Any], job: Job, env: Any) -> tuple[ins
     return arguments, "policy" in meanings.values()
 
 
-def _policy(job: Job) -> object:
+def _policy(job: ProgramJob) -> object:
     chances = np.array(job.policy)
     if job.policy_form == "function":
         return lambda state: int(np.random.choice(chances.shape[1], p=chances[state]))

@@ -67,7 +67,7 @@ def test_a_late_slip_is_traced_in_a_second_run():
 
 def test_a_learner_that_never_updates_is_not_right():
     verdict = check_code(LAKE, RIGHT["Q-learning"].program("Q[s, a] +=", "Q[s, a] +"), "q-learning")
-    assert not verdict.right
+    assert not verdict.right and "never updated Q" in verdict.diagnosis
 
 
 def test_a_replaying_learner_is_judged_by_its_result():

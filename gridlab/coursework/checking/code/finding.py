@@ -30,7 +30,7 @@ class WrongWrite(NamedTuple):
     """For an update that was left out, the line that makes the others, if it is known."""
 
 
-class Finding(NamedTuple):
+class Judgement(NamedTuple):
     right: bool
     remark: str
     key: AnswerKey

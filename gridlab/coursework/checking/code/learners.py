@@ -9,7 +9,7 @@ from gridlab.algorithms.explanation import Explanation, LastLine, Term, Working
 from gridlab.algorithms.learning.workings import factor, product
 from gridlab.coursework.checking.answer_key import AnswerKey, exact_key
 from gridlab.coursework.checking.backups import Backup
-from gridlab.coursework.checking.code.finding import Finding, WrongWrite, cell_table, entry_name, results
+from gridlab.coursework.checking.code.finding import Judgement, WrongWrite, cell_table, entry_name, results
 from gridlab.coursework.checking.code.planners import evaluated_policies
 from gridlab.coursework.checking.code.step_sizes import StepSizeFit
 from gridlab.coursework.checking.code.targets import AHEAD, Steps
@@ -17,6 +17,7 @@ from gridlab.coursework.checking.learners import LearnerCheck
 from gridlab.coursework.checking.marks import Slip
 from gridlab.mdp import ACTING, Bools, Floats, States
 from gridlab.numerals import counted, number, told_apart
+from gridlab.programs.ranking import is_bookkeeping
 from gridlab.programs.recording import Recording, Table
 from gridlab.runs.run import Run
 
@@ -33,15 +34,16 @@ class LearnerJudge:
         self._key: AnswerKey = exact_key(Backup(self._mdp, policy), progress)
 
     @np.errstate(all="ignore")
-    def finding(self, chosen: Table | None) -> Finding:
+    def finding(self, chosen: Table | None) -> Judgement:
         """A file may hold several learners, so any table that it learned in may show that it is right."""
         recording, kind = self._recording, "values" if self._algorithm == "td" else "q"
         tables = [each for each in ([chosen] if chosen else recording.tables) if each.kind == kind]
         if not tables:
             each = "state" if kind == "values" else "state and action"
-            return Finding(False, f"gridlab found no table in it with a number for each {each}.", self._key)
+            return Judgement(False, f"gridlab found no table in it with a number for each {each}.", self._key)
         if not len(recording.transitions):
-            return Finding(False, "It never took a step in the world.", self._key, tables[0])
+            return Judgement(False, "It never took a step in the world.", self._key, tables[0])
+        tables = [each for each in tables if not is_bookkeeping(each)] or tables
         busy = [table for table in tables if recording.writes["step"][recording.writes_to(table)].any()]
         findings = [each for table in busy[:_MOST_CANDIDATES] for each in self._findings(table)]
         if not findings:
@@ -51,12 +53,12 @@ class LearnerJudge:
                 else " None of them paid a reward, so see to its exploring."
             )
             steps = counted(len(recording.transitions), "step")
-            return Finding(
+            return Judgement(
                 False, f"It never updated {tables[0].name} in {steps}.{paid}", self._key, tables[0]
             )
         return next((each for each in findings if each.right), findings[0])
 
-    def _findings(self, table: Table) -> list[Finding]:
+    def _findings(self, table: Table) -> list[Judgement]:
         """One for each run of learning in a table, between the times that it is set up afresh."""
         recording, moves = self._recording, self._recording.transitions
         indices = recording.writes_to(table)
@@ -97,7 +99,7 @@ class LearnerJudge:
                 )
         return findings
 
-    def _of_strays(self, table: Table, strays: States, taken: States) -> Finding:
+    def _of_strays(self, table: Table, strays: States, taken: States) -> Judgement:
         """Writes for other entries than the last step's: wrong if one was never tried, or else a replay."""
         recording, writes = self._recording, self._recording.writes[strays]
         first_tried = np.full(self._mdp.states * table.width, len(taken))
@@ -111,9 +113,9 @@ class LearnerJudge:
         difference = f"It wrote {number(write['value'])} in {table.name} for {wrote}, "
         difference += f"but step {write['step']:,} was for {due}."
         wrong = WrongWrite(int(strays[0]), int(write["state"]), difference, step=int(write["step"]))
-        return Finding(False, "It updates the wrong entry.", self._key, table, write=wrong)
+        return Judgement(False, "It updates the wrong entry.", self._key, table, write=wrong)
 
-    def _of_result(self, table: Table, reason: str) -> Finding:
+    def _of_result(self, table: Table, reason: str) -> Judgement:
         recording = self._recording
         table = table if table.returned else results(recording, table.kind)[0]
         policy = {"policy": self._key.backup.policy} if self._algorithm == "td" else {}
@@ -121,24 +123,24 @@ class LearnerJudge:
         answer = cell_table(recording.numbers(table), self._mdp)
         marks = LearnerCheck(frame, self._progress).marks(answer, [table.kind], self._tolerance)
         remark = f"{reason}, so gridlab could not follow it, and judged the result alone. {marks.remark}"
-        return Finding(marks.right, remark.strip(), self._key, table, marks.slip)
+        return Judgement(marks.right, remark.strip(), self._key, table, marks.slip)
 
-    def _of_run(self, table: Table, places: States) -> Finding:
+    def _of_run(self, table: Table, places: States) -> Judgement:
         steps = Steps(self._recording, table, places)
         targets = steps.right_targets(self._algorithm)
         fit, own = StepSizeFit(steps, targets), self._recording.settings.get("alpha", 0)
-        right = Finding(
+        right = Judgement(
             True,
             f"Its updates were right at all of the {counted(len(places), 'step')} that gridlab followed.",
             self._key,
             table,
         )
 
-        def wrong(off: Bools, alpha: Floats | float, slip: Slip | None = None) -> Finding:
+        def wrong(off: Bools, alpha: Floats | float, slip: Slip | None = None) -> Judgement:
             step = int(off.argmax())
             write = self._wrong_write(steps, step, targets, float(np.broadcast_to(alpha, off.shape)[step]))
             remark = "" if slip or write.place is not None else "It leaves an update out."
-            return Finding(False, remark, self._key, table, slip, write)
+            return Judgement(False, remark, self._key, table, slip, write)
 
         if fit.is_exact:
             if 0 < own < 1 and fit.off_own.any() and np.isclose(fit.constant, [1, 1 - own]).any():

@@ -13,7 +13,7 @@ from gridlab.coursework.checking.answer_key import AnswerKey, exact_key, largest
 from gridlab.coursework.checking.backups import Backup, row_max
 from gridlab.coursework.checking.code.backups import WriteCheck
 from gridlab.coursework.checking.code.finding import (
-    Finding,
+    Judgement,
     WrongWrite,
     cell_table,
     chances_of,
@@ -42,7 +42,7 @@ class PlannerJudge:
         self._recording, self._algorithm, self._tolerance = recording, algorithm, tolerance
         self._mdp, self._progress = recording.world.mdp, progress
 
-    def finding(self, chosen: Table | None) -> Finding:
+    def finding(self, chosen: Table | None) -> Judgement:
         """With no table chosen, any that could be the result may show that the program is right."""
         recording, keys = self._recording, self._keys()
         tables = [chosen] if chosen and chosen.kind != "policy" else results(recording, "values", "q")
@@ -60,7 +60,7 @@ class PlannerJudge:
             if write := check.wrong_write():
                 slip = self._slip(check, table, key)
                 if slip or not settled:
-                    return Finding(False, "", key, table, slip, write)
+                    return Judgement(False, "", key, table, slip, write)
             if not settled:
                 return self._unsettled(check, table, key)
         if not recording.failure and (fault := self._not_greedy(table, key)):
@@ -70,7 +70,7 @@ class PlannerJudge:
             if is_exact
             else f"One more backup would change a value by at most {number(self._residual(table, key), 2)}."
         )
-        return Finding(True, remark, key, table)
+        return Judgement(True, remark, key, table)
 
     def _keys(self) -> list[AnswerKey]:
         """The optimum, or the values of each policy that the program may have been evaluating."""
@@ -113,19 +113,21 @@ class PlannerJudge:
         variants = (*search.variants(gamma_decimals=4), *search.other_gammas([own_gamma]))
         return next((each.slip for each in variants if check.is_explained_by(each.backup)), None)
 
-    def _unsettled(self, check: WriteCheck, table: Table, key: AnswerKey) -> Finding:
+    def _unsettled(self, check: WriteCheck, table: Table, key: AnswerKey) -> Judgement:
         """A wrong result, though no write was seen to be wrong."""
         recording = self._recording
         if recording.failure:
-            return Finding(False, "The updates that it made were right." if check.updates else "", key, table)
+            return Judgement(
+                False, "The updates that it made were right." if check.updates else "", key, table
+            )
         if not check.updates and not np.nan_to_num(self._numbers(table)).any():
-            return Finding(False, f"It never changed a number in {table.name}.", key, table)
+            return Judgement(False, f"It never changed a number in {table.name}.", key, table)
         slip = self._search(table, key).other_problem()
         if not check.updates:
-            return Finding(False, _UNFOLLOWED, key, table, slip)
+            return Judgement(False, _UNFOLLOWED, key, table, slip)
         values = state_values(cell_table(self._numbers(table), self._mdp), key.backup)
         if slip and slip.name != "not-optimised":
-            return Finding(False, "", key, table, slip, check.unchanged_write(values))
+            return Judgement(False, "", key, table, slip, check.unchanged_write(values))
         if slip and self._algorithm == "policy-iteration" and (fault := self._not_greedy(table, key)):
             return fault
         acting = np.flatnonzero(key.acting)
@@ -133,14 +135,14 @@ class PlannerJudge:
             changes = np.nan_to_num(abs(key.backup(values, acting) - values[acting]))
         state, opening = int(acting[changes.argmax()]), "Each update that it made is right"
         if not changes.max() > _EXACT * largest(values):
-            return Finding(
+            return Judgement(
                 False, f"{opening}, but see to its first values, and those of terminal states.", key, table
             )
         more = f"one more backup would change {self._mdp.place_name(state)} by {number(changes.max(), 3)}"
         if self._algorithm != "policy-iteration" and self._is_skipped(state, check):
-            return Finding(False, f"{opening}, but it leaves some out: {more}.", key, table)
+            return Judgement(False, f"{opening}, but it leaves some out: {more}.", key, table)
         slip = Slip("too-few-sweeps", f"{opening}, but it stopped too soon: {more}.")
-        return Finding(False, "", key, table, slip)
+        return Judgement(False, "", key, table, slip)
 
     def _is_skipped(self, state: int, check: WriteCheck) -> bool:
         """Whether sweep after sweep passed a state by."""
@@ -148,7 +150,7 @@ class PlannerJudge:
         counts = np.bincount(writes["state"], minlength=self._mdp.states)
         return bool(counts[state] == 0 and np.median(counts[counts > 0]) > 2 * sum(self._mdp.shape))
 
-    def _not_greedy(self, table: Table, key: AnswerKey) -> Finding | None:
+    def _not_greedy(self, table: Table, key: AnswerKey) -> Judgement | None:
         """The fault of a program none of whose policies is greedy for its values, or for the true ones."""
         recording, mdp = self._recording, self._mdp
         policies = results(recording, "policy") if key.optimal else []
@@ -182,21 +184,21 @@ class PlannerJudge:
         arithmetic = replace(backup, equation=GREEDY, conclusion="", last_line=None, result=None)
         write = WrongWrite(int(indices[-1]) if len(indices) else None, state, difference, None, arithmetic)
         slip = Slip("not-greedy", "Its backups are right, but its policy is not greedy for its own values.")
-        return Finding(False, "", key, table, slip, write)
+        return Judgement(False, "", key, table, slip, write)
 
     def _was_improved(self, policy: Table) -> bool:
         updates = self._recording.writes["update"][self._recording.writes_to(policy)]
         return bool(len(updates) and updates[0] != updates[-1])
 
-    def _of_policy_alone(self, key: AnswerKey) -> Finding:
+    def _of_policy_alone(self, key: AnswerKey) -> Judgement:
         policies = results(self._recording, "policy") if key.optimal else []
         if not policies:
-            return Finding(False, "gridlab found no table in it with a number for each state.", key)
+            return Judgement(False, "gridlab found no table in it with a number for each state.", key)
         key = replace(key, tolerance=self._tolerance)
         right = [
             each for each in policies if key.fits(policy_table(self._numbers(each), self._mdp), "policy")
         ]
-        return Finding(bool(right), _UNFOLLOWED, key, (right or policies)[0])
+        return Judgement(bool(right), _UNFOLLOWED, key, (right or policies)[0])
 
 
 def evaluated_policies(recording: Recording) -> list[Floats]:

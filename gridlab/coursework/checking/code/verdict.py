@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gridlab.coursework.checking.code.finding import Finding, cell_table, policy_table
+from gridlab.coursework.checking.code.finding import Judgement, cell_table, policy_table
 from gridlab.coursework.checking.marks import Marks
 from gridlab.coursework.checking.verdict import NO_SLIP, Verdict, measured
 from gridlab.mdp import Cell
@@ -38,7 +38,7 @@ class CodeVerdict(Verdict):
         return super().to_json() | {"line": self.line, "cell": self.cell and list(self.cell)}
 
 
-def code_verdict(recording: Recording, finding: Finding, label: str) -> CodeVerdict:
+def code_verdict(recording: Recording, finding: Judgement, label: str) -> CodeVerdict:
     """`label` names the algorithm. A wrong write comes before any failure that it may have caused."""
     mdp, key, table, write, failure = (
         recording.world.mdp,
