@@ -220,11 +220,9 @@ class _Drawing:
             fill, edge = QColor(colours.danger_wash), pen(colours.danger, 1.4, dashed=True)
         fill_with(painter, fill, edge)
         self._outline(state)
-        grown = -2.5
-        for ring in self._rings(state):
-            grown = max(grown + 3, 0 if ring.style() == Qt.PenStyle.SolidLine else 2.5)
+        for index, ring in enumerate(self._rings(state)):
             stroke_with(painter, ring)
-            self._outline(state, grown)
+            self._outline(state, 2.8 + 3 * index)
         colour, at = ink(is_dark(np.array(fill.rgb(), np.uint32))), self.sheet.centres[state]
         room = 2 * self.radius * (SQUARE - 0.06 if state in self.graph.terminal else 0.86)
         value = "" if numbers is None or not self.scene.show_numbers else self._number_text(numbers[state])
@@ -313,7 +311,7 @@ class _Drawing:
     def legend(self) -> Iterator[MarkLabel]:
         cells, colours = self.cells, self.colours
         if not self.sheet.labelling.complete:
-            yield MarkLabel("Point at a state, or zoom in, for its labels.")
+            yield MarkLabel("Not all labels have room. A selected state gets its own.")
         if cells.agent:
             yield MarkLabel("agent", swatches.disc(colours.agent))
         if cells.backed_up is not None:

@@ -14,11 +14,12 @@ _ROOMY, _LONGEST = 165, 250
 _RADIUS, _LEAST_RADIUS = 31, 11
 _FREE = 190 + 190j
 """The room around the states in which a first try shows how far their arrows reach."""
-_FOR_LABELS = 38 + 20j
+_FOR_LABELS = 24 + 22j
+_LETTER = 7
 _ZOOMS = 0.85, 1.3
 """The least and the most that type and lines are scaled to suit the room."""
-_MOST_SQUEEZE, _THUMBNAIL = 1.3, 0.5
-"""Rather than squeeze a simple diagram by more than this, its type shrinks further, down to this."""
+_SMALL_ROOM = 600 + 340j
+"""In less room than this the picture is a thumbnail, whose type may shrink to half."""
 _MOST_STRETCH = 1.3
 _LARGEST = 2000
 """The longest diagonal that a diagram asks for, however far apart its states are."""
@@ -53,7 +54,9 @@ def _first_try(graph: Graph, places: tuple[complex, ...]) -> tuple[complex, comp
     points, picks = [centres - reach, centres + reach], []
     if not graph.is_crowded and abs(size) < _LARGEST:
         shift = _FREE - corner
-        for route in routes_of(graph, tuple((centres + shift).tolist()), _RADIUS, size + 2 * _FREE):
+        routes = routes_of(graph, tuple((centres + shift).tolist()), _RADIUS, size + 2 * _FREE)
+        for choice, route in zip(graph.choices, routes, strict=True):
+            points.append(route.dot - shift + np.array([-1, 1]) * _LETTER * min(len(choice.name), 12))
             points += [line - shift for line in (route.stem, *route.arrows)]
             picks.append(route.pick)
     return *_bounds(np.concatenate(points)), tuple(picks)
@@ -73,7 +76,7 @@ def fit(graph: Graph, places: tuple[complex, ...], room: complex, type_scale: fl
     """`enlarged` is how far the user has zoomed in."""
     (corner, extent, picks), natural = _first_try(graph, places), natural_size(graph, places)
     zoom = min(room.real / natural.real, room.imag / natural.imag)
-    least = _ZOOMS[0] if graph.is_crowded else min(max(_MOST_SQUEEZE * zoom, _THUMBNAIL), _ZOOMS[0])
+    least = min(max(min(room.real / _SMALL_ROOM.real, room.imag / _SMALL_ROOM.imag), 0.5), _ZOOMS[0])
     zoom = min(max(zoom, least), _ZOOMS[1] * type_scale)
     size = room / zoom
     across, down = (

@@ -23,6 +23,8 @@ Q_DOT = 23 + 8.5j
 LONGEST_NAME = 110
 _SMALLEST_NAME = 10
 _FEW_STARTS = 4
+_FURTHER = 24
+"""How much further from its mark a label may stand, if nearer it has no room."""
 _CELL = 2
 _AROUND = np.exp(2j * np.pi * (np.arange(16) / 16 - 0.25))
 _ALONG = np.array([14, 12, 16, 10, 18, 8, 20, 6, 22])
@@ -162,7 +164,8 @@ class _Placer:
     def place_around(self, label: DiagramLabel, edge: Points, costs: Floats) -> None:
         """Put a label outside the best of the points around a mark."""
         across, down = ((1.6 * way).clip(-1, 1) for way in (_AROUND.real, _AROUND.imag))
-        self._place(label, edge + 2 * _AROUND + across * label.half.real + 1j * down * label.half.imag, costs)
+        near = edge + 2 * _AROUND + across * label.half.real + 1j * down * label.half.imag
+        self._place(label, np.append(near, near + _FURTHER * _AROUND), np.append(costs, costs + 100))
 
     def place_beside(self, label: DiagramLabel, anchors: Points, ways: Points, costs: Floats) -> None:
         """Put a label at the best of the points of a line, on the side that its way points to."""
