@@ -170,11 +170,14 @@ class MDP:
     def sweep_cost(self) -> int:
         """The terms that one sweep sums."""
         model = self.model
-        return (
-            model.successor.size * len(self.actions)
-            if isinstance(model, DenseModel)
-            else len(model.chance) + model.reward.size
-        )
+        if isinstance(model, DenseModel):
+            return model.successor.size * len(self.actions)
+        return len(model.chance) + model.reward.size
+
+    @cached_property
+    def cumulative_chances(self) -> Floats:
+        """In a sparse model, [move]: the sum of the chances before it, for drawing many moves at once."""
+        return np.append(0, self.model.chance[:-1].cumsum())
 
     def successors(self, state: int) -> NDArray[np.uint32]:
         """Where each of a state's moves leads."""
@@ -182,12 +185,24 @@ class MDP:
 
     def allowed(self, states: States | slice = slice(None)) -> Bools:
         """[state, action]: which actions can be taken."""
-        tables = self.model.table[states]
-        return (
-            np.isfinite(self.model.reward[tables])
-            if len(tables) < len(self.model.reward)
-            else np.isfinite(self.model.reward)[tables]
-        )
+        reward, tables = self.model.reward, self.model.table[states]
+        return np.isfinite(reward[tables]) if len(tables) < len(reward) else np.isfinite(reward)[tables]
+
+    def stand_ins(self, states: States | slice = slice(None)) -> States:
+        """[state, action]: the action itself or, where it is barred, the nearest one that is not."""
+        allowed, actions = self.allowed(states), np.arange(len(self.actions))
+        far = 2 * len(actions)
+        below = np.maximum.accumulate(np.where(allowed, actions, -far), axis=1)
+        above = np.minimum.accumulate(np.where(allowed, actions, far)[:, ::-1], axis=1)[:, ::-1]
+        return np.where(actions - below <= above - actions, below, above)
+
+    def as_taken(self, chances: Floats) -> Floats:
+        """A policy's first rows, with each barred action's chance given to its stand-in."""
+        if np.isfinite(self.model.reward).all():
+            return chances
+        taken, states = np.zeros_like(chances), np.arange(len(chances))
+        np.add.at(taken, (states[:, None], self.stand_ins(states)), chances)
+        return taken
 
     def uniform_policy(self) -> Floats:
         """[state, action]: equal chances for the actions that can be taken."""

@@ -18,6 +18,7 @@ from gridlab.programs import options as program_options
 from gridlab.render.export_options import EXPERIMENT_OPTIONS, LESSON, PICTURE_OPTIONS, TABLE
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.generators import GENERATOR_OPTIONS, GENERATORS
+from gridlab.worlds.parameters import PARAMETER_OPTIONS
 from gridlab.worlds.rules import RULE_OPTIONS
 
 COMMANDS = {
@@ -140,6 +141,7 @@ def _add_world(parser: argparse.ArgumentParser, **settings: Any) -> None:
     parser.add_argument("world", metavar="WORLD", help="a path, or a bundled name", **settings)
     parser.add_argument("--tiles", metavar="w=#,0=.", action="append", help=_TILES_HELP)
     _add_flags(parser, "rules, which override the world's", RULE_OPTIONS)
+    _add_flags(parser, "parameters of the gambler's problem and of car rental", PARAMETER_OPTIONS)
 
 
 def _add_flags(parser: argparse.ArgumentParser, title: str, options: Iterable[Option]) -> None:
@@ -159,7 +161,7 @@ def _given(arguments: argparse.Namespace, names: Iterable[str]) -> dict[str, Any
 
 
 def rules_from(arguments: argparse.Namespace) -> dict[str, Any]:
-    return _given(arguments, (option.name for option in RULE_OPTIONS))
+    return _given(arguments, (option.name for option in (*RULE_OPTIONS, *PARAMETER_OPTIONS)))
 
 
 def tiles_from(arguments: argparse.Namespace) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ def run(arguments: Namespace) -> int:
             verdict = check_code(
                 world, Program.named(arguments.code), algorithm, progress=progress, **options
             )
-    print(json.dumps(verdict.to_json()) if arguments.json else _as_text(verdict))
+    print(json.dumps(verdict.to_json()) if arguments.json else _as_text(verdict, world.mdp.names))
     return 0 if verdict.right else 1
 
 
@@ -42,17 +43,27 @@ def code_options_from(arguments: Namespace) -> dict[str, Any]:
     return typed
 
 
-def _as_text(verdict: Verdict) -> str:
+def _as_text(verdict: Verdict, names: tuple[str, ...]) -> str:
     opening = "\n".join(filter(None, [verdict.summary, verdict.diagnosis, verdict.measures]))
     if isinstance(verdict, CodeVerdict):
         return "\n\n".join(str(part) for part in (opening, verdict.difference, verdict.arithmetic) if part)
     if verdict.first is None:
         return opening
+    wrong = _wrong_states(verdict, names) if names else _wrong_cells(verdict, verdict.first)
+    return "\n\n".join(str(part) for part in (opening, wrong, verdict.difference, verdict.arithmetic) if part)
+
+
+def _wrong_states(verdict: Verdict, names: tuple[str, ...]) -> str:
+    wrong = list(compress(names, verdict.wrong[0]))
+    more = f" and {len(wrong) - _MOST_DRAWN:,} more" if len(wrong) > _MOST_DRAWN else ""
+    return f"Wrong states: {', '.join(wrong[:_MOST_DRAWN])}{more}"
+
+
+def _wrong_cells(verdict: Verdict, first: tuple[int, int]) -> str:
     top, left = (
-        0 if size <= _MOST_DRAWN else at for at, size in zip(verdict.first, verdict.wrong.shape, strict=True)
+        0 if size <= _MOST_DRAWN else at for at, size in zip(first, verdict.wrong.shape, strict=True)
     )
     shown = verdict.wrong[top : top + _MOST_DRAWN, left : left + _MOST_DRAWN]
     corner = "" if shown.shape == verdict.wrong.shape else f", from {top, left}"
     grid = "\n".join(" ".join(row) for row in np.where(shown, "×", "·"))
-    parts = (opening, f"Wrong cells (×){corner}\n{grid}", verdict.difference, verdict.arithmetic)
-    return "\n\n".join(str(part) for part in parts if part)
+    return f"Wrong cells (×){corner}\n{grid}"

@@ -214,7 +214,8 @@ class Design:
             option.name: getattr(setting.world.rules, option.name) for option in setting.world.rule_options
         }
         world = setting.varied.get("world", setting.world.title or "this world")
-        known = {"algorithm": setting.spec.name, "world": world, **rules, **setting.options}
+        known = {"algorithm": setting.spec.name, "world": world, **rules, **setting.world.parameters}
+        known |= setting.options
         return {name: known[name] for name in dict.fromkeys(["algorithm", *self.variables]) if name in known}
 
     def _check_names(self) -> None:

@@ -2,11 +2,14 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Sequence
+from difflib import SequenceMatcher, get_close_matches
 from functools import cache, partial
+from itertools import islice
+from operator import call
 from typing import NamedTuple
 
+from gridlab.collector import uncollected
 from gridlab.errors import InputError, unknown
 from gridlab.worlds.table import in_columns
 from gridlab.worlds.transitions import COLUMNS, Row, cell_text, check_count, parse_cell
@@ -21,6 +24,8 @@ _SPELLINGS = {
     "r": "reward",
 }
 _DELIMITERS = ",;\t| "
+_NO_ROW = re.compile(r"""[\s,;|"]*|\s*(?:#(?!\d)|```).*|[-|: ]{9,}""")  # blank, a comment or Markdown's
+_COMMENTED = re.compile(r"""((?:[^"#]|"[^"]*"|(?<!\s)#|#\d)*+)(#.*)""")
 _TITLE_LINES = 50  # that may stand above the headings
 
 
@@ -53,7 +58,7 @@ def _headings(text: str) -> _Headings | None:
         for number, line in enumerate(lines)
         if not line.lstrip().startswith("# ")
         for delimiter in _DELIMITERS
-        for cells in _records([line], delimiter)
+        for cells in [_cells(line, delimiter)]
     ]
     whole = (each for each, _ in readings if set(COLUMNS) <= set(each.names))
     faulty = (
@@ -66,61 +71,54 @@ def _column(heading: str) -> str:
     return _SPELLINGS.get("".join(heading.lower().split()), heading.strip())
 
 
-def _records(lines: list[str], delimiter: str) -> Iterator[list[str]]:
-    """Each line's cells. Where spaces set them apart, tabs do too."""
-    for line in lines:
-        if '"' not in line:
-            yield line.split(None if delimiter == " " else delimiter)
-            continue
-        plain = " ".join(line.split()) if delimiter == " " else line
-        try:
-            yield next(csv.reader([plain], delimiter=delimiter, skipinitialspace=True))
-        except csv.Error:
-            yield [plain]
+def _cells(line: str, delimiter: str) -> list[str]:
+    """Where spaces set cells apart, tabs do too."""
+    if '"' not in line:
+        return line.split(None if delimiter == " " else delimiter)
+    plain = " ".join(line.split()) if delimiter == " " else line
+    try:
+        return next(csv.reader([plain], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        return [plain]
 
 
+@uncollected()
 def read_rows(text: str, place: str = "line {line}") -> list[TypedRow]:
     """The rows below the headings. `place` names a row in a message, by its `line` or as the nth `row`."""
-    if (headings := _headings(text)) is None:
+    headings = _checked(_headings(text))
+    check_count(text.count("\n") // 2)  # before millions of lines are split; a spreadsheet may add blank ones
+    numbered = islice(enumerate(text.split("\n"), 1), headings.line + 1, None)
+    lines = [(number, line) for number, line in numbered if not _NO_ROW.fullmatch(line)]
+    check_count(len(lines))
+    parsers = [cache(partial(parse_cell, column)) for column in COLUMNS]
+    columns, rows = list(map(headings.names.index, COLUMNS)), list[TypedRow]()
+    for number, line in lines:
+        found = _COMMENTED.fullmatch(line) if headings.delimiter == " " and "#" in line else None
+        cells = _cells(found[1] if found else line, headings.delimiter)
+        try:
+            _check_length(cells, headings, max(columns) + 1)
+            cells = [cells[column] for column in columns]
+            row = Row(*map(call, parsers, cells))
+        except InputError as error:
+            where = place.format(line=number, row=len(rows) + 1)
+            raise InputError(f"{where}, {' '.join(line.split())[:80]!r}: {error}") from None
+        rows.append(TypedRow(row, number, cells, found[2] if found else ""))
+    _check_points(rows, place)
+    return rows
+
+
+def _checked(headings: _Headings | None) -> _Headings:
+    if headings is None:
         raise InputError(f"the first line must hold the headings: {' '.join(COLUMNS)}")
     for column in COLUMNS:
         if headings.names.count(column) > 1:
             raise InputError(f"the heading {column!r} is there twice")
         if column not in headings.names:
-            for other in set(headings.names) - {*COLUMNS, ""}:
-                if "did you mean" in str(error := unknown("heading", other.lower(), [column])):
-                    raise error
+            others = [name.lower() for name in headings.names if name not in COLUMNS]
+            if close := get_close_matches(column, others, n=1):
+                raise unknown("heading", close[0], [column])
             raise InputError(f"the heading {column!r} is missing; a table needs {', '.join(COLUMNS)}")
-    check_count(text.count("\n") // 2)  # before millions of lines are split; a spreadsheet may add blank ones
-    lines = text.split("\n")[headings.line + 1 :]
-    check_count(sum(1 for line in lines if line.strip(' \t,;|"') and line[0] != "#"))
-    parsers, at = (
-        [cache(partial(parse_cell, column)) for column in COLUMNS],
-        list(map(headings.names.index, COLUMNS)),
-    )
-    rows: list[TypedRow] = []
-    for index, cells in enumerate(_records(lines, headings.delimiter)):
-        line, comment = lines[index], ""
-        if (
-            not line.strip(' \t\xa0,;|"')
-            or line.lstrip().startswith("#")
-            or re.fullmatch(r"[-|: ]{9,}", line)
-        ):
-            continue
-        try:
-            if headings.delimiter == " " and (
-                found := re.fullmatch(r'((?:[^"#]|"[^"]*"|(?<!\s)#)*+)(#.*)', line)
-            ):
-                cells, comment = next(_records([found[1]], " ")), found[2]
-            _check_length(cells, headings, max(at) + 1)
-            cells = [cells[each] for each in at]
-            row = Row(*[parse(cell) for parse, cell in zip(parsers, cells, strict=True)])
-        except InputError as error:
-            where = place.format(line=headings.line + index + 2, row=len(rows) + 1)
-            raise InputError(f"{where}, {' '.join(line.split())[:80]!r}: {error}") from None
-        rows.append(TypedRow(row, headings.line + index + 2, cells, comment))
-    _check_points(rows, place)
-    return rows
+    return headings
 
 
 def _check_length(cells: list[str], headings: _Headings, least: int) -> None:
@@ -195,4 +193,4 @@ def _with_comments(lines: list[str], rows: Sequence[Row], typed: str, before: li
 
 
 def _is_remark(line: str) -> bool:
-    return not line.strip() or line.lstrip().startswith("#")
+    return not line.strip() or bool(re.match(r"\s*#(?!\d)", line))

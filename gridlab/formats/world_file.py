@@ -17,8 +17,7 @@ from gridlab.formats.toml_text import Table, edited, read_toml, table_in
 from gridlab.options import Option
 from gridlab.worlds.alphabet import Alphabet
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.car_rental import CarRental
-from gridlab.worlds.gambler import Gambler
+from gridlab.worlds.parameters import BY_PARAMETERS
 from gridlab.worlds.rows import ARROW_SYMBOLS, SymbolRow, check_shape, is_rectangle, lines_of, write_rows
 from gridlab.worlds.rules import RULE_OPTIONS, Rules
 from gridlab.worlds.spacing import typed_rows
@@ -27,14 +26,13 @@ from gridlab.worlds.tiles import BUILT_IN, TILE_OPTIONS, Tile
 from gridlab.worlds.world import NO_ARROW, World
 
 FORMAT = 2
-"""The newest. A file is written in format 1 unless it has an experiment."""
+"""The newest. A file is written in format 1 unless it needs what that lacks."""
 SUFFIX = ".gridlab"
 MAX_STEPS = 500
 
-_BY_PARAMETERS: dict[str, type[BaseWorld]] = {"car_rental": CarRental, "gambler": Gambler}
 _LATER_PARAMETERS = ("free_moves", "parking_cost", "free_parking")
-"""Written only where they are used, so that any other car rental opens in older versions too."""
-_UNPAINTED = ("table", *_BY_PARAMETERS, "rock_paper_scissors")
+"""Written only where they are used, so that any other car rental is still in format 1."""
+_UNPAINTED = ("table", *BY_PARAMETERS, "rock_paper_scissors")
 _PAINTED_KEYS = ("map", "policy", "tiles")
 _KEYS = (
     "format",
@@ -108,8 +106,8 @@ def _unpainted_world(table: Mapping[str, Any]) -> BaseWorld:
         keys = table_in(table, key)
         if key == "table":
             return table_world(keys)
-        if key in _BY_PARAMETERS:
-            return _BY_PARAMETERS[key]().with_parameters(**keys)
+        if key in BY_PARAMETERS:
+            return BY_PARAMETERS[key]().with_parameters(**keys)
         game = read_toml(bundled_text("worlds", "rock-paper-scissors"))["table"]
         return table_world(game).with_parameters(**keys)
 
@@ -171,15 +169,14 @@ def _arrows(block: object, shape: tuple[int, ...]) -> NDArray[np.int8]:
 def world_table(world: BaseWorld, typed: Mapping[str, Any] | None = None) -> Table:
     """A world as a file's keys. What is as usual is left out, unless the `typed` file spells it out."""
     typed = typed or {}
-    is_new = world.experiment or any("experiment" in step for step in world.steps)
-    table: Table = {"format": FORMAT if is_new else 1, "title": world.title, "notes": world.notes}
+    table: Table = {"format": FORMAT if _is_new(world) else 1, "title": world.title, "notes": world.notes}
     rules = _differences(world.rules, Rules(), world.rule_options, typed.get("rules", {}))
     if isinstance(world, World):
         table["map"] = "\n".join([*world.rows, ""])
         if world.arrows is not None:
             table["policy"] = "\n".join([*write_rows(world.arrows + 1, "." + ARROW_SYMBOLS), ""])
         table |= {"rules": rules, "tiles": _tile_tables(world.tiles, typed.get("tiles", {}))}
-    elif key := next((key for key, kind in _BY_PARAMETERS.items() if isinstance(world, kind)), None):
+    elif key := next((key for key, kind in BY_PARAMETERS.items() if isinstance(world, kind)), None):
         spelled = dict.fromkeys(name for name in world.parameters if name not in _LATER_PARAMETERS)
         parameters = _differences(world, type(world), world.parameter_options, spelled | typed.get(key, {}))
         table |= {key: parameters, "rules": rules}
@@ -188,6 +185,17 @@ def world_table(world: BaseWorld, typed: Mapping[str, Any] | None = None) -> Tab
     table |= {"run": world.run, "check": world.check_options}
     table |= {"experiment": world.experiment, "steps": world.steps}
     return {key: _plain(value) for key, value in table.items() if value}
+
+
+def _is_new(world: BaseWorld) -> bool:
+    """Whether it has an experiment, a table of transitions, or car rental's later parameters."""
+    later = any(
+        value != getattr(type(world), name)
+        for name, value in world.parameters.items()
+        if name in _LATER_PARAMETERS
+    )
+    in_steps = any(key in step for step in world.steps for key in ("experiment", "table", "gambler"))
+    return bool(world.experiment) or isinstance(world, TableWorld) or later or in_steps
 
 
 def _tile_tables(tiles: tuple[Tile, ...], typed: Mapping[str, Any]) -> Table:

@@ -33,24 +33,17 @@ def _draw(random: "np.random.Generator", chances: Floats) -> States:
     return drawn
 
 
-def _draw_moves(model: SparseModel, random: "np.random.Generator", pairs: States) -> States:
-    """A move of each state and action, by its chance."""
-    moves, last = model.first[pairs].astype(np.int64), model.first[pairs + 1] - 1
-    left, passing = random.random(len(pairs)), np.arange(len(pairs))
-    while len(passing):
-        left[passing] -= model.chance[moves[passing]]
-        passing = passing[(left[passing] >= 0) & (moves[passing] < last[passing])]
-        moves[passing] += 1
-    return moves
-
-
 def _step(
     mdp: MDP, random: "np.random.Generator", states: States, actions: States
 ) -> tuple[States, States, Floats]:
     """The outcomes, the next states and the rewards."""
     model = mdp.model
     if isinstance(model, SparseModel):
-        moves = _draw_moves(model, random, states * len(mdp.actions) + actions)
+        pairs, sums = states * len(mdp.actions) + actions, mdp.cumulative_chances
+        first, last = model.first[pairs], model.first[pairs + 1] - 1
+        moves = (np.searchsorted(sums, sums[first] + random.random(len(pairs)), "right") - 1).clip(
+            first, last
+        )
         rewards = model.action_reward[states, actions] + model.outcome_reward[moves]
         return moves, model.successor[moves].astype(np.int64), rewards
     tables = model.table[states]

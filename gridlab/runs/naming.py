@@ -7,9 +7,10 @@ from typing import Any
 from gridlab.algorithms.catalogue import CATALOGUE, OPTIONS
 from gridlab.numerals import chance, number
 from gridlab.options import Option
+from gridlab.worlds.parameters import PARAMETER_OPTIONS
 from gridlab.worlds.rules import RULE_OPTIONS
 
-RULES = {option.name: option for option in RULE_OPTIONS}
+RULES = {option.name: option for option in (*RULE_OPTIONS, *PARAMETER_OPTIONS)}
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LONGEST_TEXT = 32
 

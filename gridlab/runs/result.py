@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, compress
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -44,19 +44,24 @@ class _Earnings:
             self.solver.values_of(self.policy) if self.values is None else self.values
         )
 
+    @property
+    def _ends(self) -> list[str]:
+        """The kinds of terminal state that the world has."""
+        return [name for role, name in END_KINDS.items() if role in self.solver.mdp.model.role]
+
     @cached_property
     def outcomes(self) -> dict[str, float]:
         mdp = self.solver.mdp
         exact = self.solver.outcomes(self.policy) if mdp.has_end else Outcomes(0.0, 0.0, 1.0, np.inf, np.nan)
-        plain_end = {"end": exact.end} if mdp.names else {}
+        plain_end = {"end": exact.end} if "end" in self._ends else {}
         return {"goal": exact.goal, "hole": exact.hole, **plain_end, "unfinished": exact.unfinished}
 
     def __str__(self) -> str:
         mdp = self.solver.mdp
         if mdp.names and not mdp.has_end:
             return number(self.value, 6)
-        absent = [name for role, name in END_KINDS.items() if mdp.names and role not in mdp.model.role]
-        parts = [f"{name} {chance:.2%}" for name, chance in self.outcomes.items() if name not in absent]
+        shown = [*self._ends, "unfinished"] if mdp.names else self.outcomes
+        parts = [f"{name} {self.outcomes[name]:.2%}" for name in shown]
         if goals := self.solver.goal_chances(self.policy):
             parts[0] += (
                 f" ({', '.join(f'{chance:.2%} paying {number(pay)}' for pay, chance in goals.items())})"
@@ -133,9 +138,7 @@ class Result(Drawable):
         packed = np.packbits(self.best, axis=2)  # so that each set of actions is named only once
         codes = (packed if packed.shape[2] == 1 else packed.view(f"V{packed.shape[2]}"))[..., 0].tolist()
 
-        examples = dict(zip(chain.from_iterable(codes), range(self.world.mdp.cells), strict=True))
-        best = self.best.reshape(-1, len(self.actions))
-        names = {code: list(compress(self.actions, best[cell])) for code, cell in examples.items()}
+        names = {code: _members(self.actions, code) for code in set().union(*codes)}
         return [[names[code].copy() for code in row] for row in codes]
 
     @cached_property
@@ -254,6 +257,12 @@ class Result(Drawable):
         names = [name for name, best in zip(self.actions, self.best[cell], strict=True) if best]
         joint = "" if self.actions[0] in ARROWS else ","
         return joint.join(ARROWS.get(name, name) for name in names) or self._symbol(cell)
+
+
+def _members(actions: tuple[str, ...], packed: int | bytes) -> list[str]:
+    """The actions whose bits are set."""
+    bits = np.unpackbits(np.array([packed] if isinstance(packed, int) else list(packed), np.uint8))
+    return list(compress(actions, bits))
 
 
 def _aligned(grid: list[list[str]]) -> list[str]:

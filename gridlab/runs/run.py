@@ -73,7 +73,7 @@ class Run(Drawable):
         else:
             solver = ExactSolver(world.mdp, earlier.solver if earlier else None, progress)
         policy, values, script, learner = first_policy(world, options), None, Script(), None
-        if earlier and earlier.world.shape == world.shape:
+        if earlier and (earlier.world.shape, earlier.world.mdp.names) == (world.shape, world.mdp.names):
             if continuing:
                 report = earlier._referee.report(earlier.algorithm)
                 values, learner = (

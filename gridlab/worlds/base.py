@@ -82,7 +82,10 @@ class BaseWorld(Drawable, ABC):
         )
 
     def with_rules(self, /, **rules: object) -> Self:
-        return replace(self, rules=replace(self.rules, **parse_options(self.rule_options, rules, "rule")))
+        """The world with these rules, or with these of its parameters."""
+        given = parse_options((*self.rule_options, *self.parameter_options), rules, "rule")
+        parameters = {name: given.pop(name) for name in self.parameters if name in given}
+        return replace(self, rules=replace(self.rules, **given), **parameters)
 
     @property
     def parameters(self) -> dict[str, Any]:

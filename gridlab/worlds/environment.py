@@ -11,7 +11,7 @@ from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
 from gridlab.errors import InputError, unknown
-from gridlab.mdp import EXIT, MDP, Floats
+from gridlab.mdp import MDP, Floats
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
 
@@ -31,16 +31,12 @@ class _Transitions(Mapping[int, dict[int, list[Outcome]]]):
         if state not in self._known:
             if state not in range(self._mdp.states):
                 raise KeyError(state)
-            actions = range(len(self._mdp.actions))
-            self._known[state] = {action: self._outcomes(state, action) for action in actions}
+            # Gymnasium bars no action, so a barred one acts as the nearest allowed.
+            self._known[state] = {
+                action: [(*transition,) for transition in self._mdp.transitions(state, taken)]
+                for action, taken in enumerate(self._mdp.stand_ins(slice(state, state + 1))[0].tolist())
+            }
         return self._known[state]
-
-    def _outcomes(self, state: int, action: int) -> list[Outcome]:
-        """An action's outcomes. Gymnasium bars no action, so a barred one acts as the nearest allowed."""
-        if self._mdp.model.role[state] <= EXIT:
-            allowed = np.flatnonzero(np.isfinite(self._mdp.model.reward[self._mdp.model.table[state]]))
-            action = int(allowed[abs(allowed - action).argmin()])
-        return [(*transition,) for transition in self._mdp.transitions(state, action)]
 
     def __iter__(self) -> Iterator[int]:
         return iter(range(self._mdp.states))

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -67,8 +66,6 @@ def from_gymnasium(env: Any, **rules: object) -> TableWorld:
 
 def installed_environments() -> list[str]:
     """The ids of Gymnasium's registered environments that have `.P`. Each that may have is made, to see."""
-    if not find_spec("gymnasium"):
-        return []
     import gymnasium
 
     found = []
@@ -80,9 +77,9 @@ def installed_environments() -> list[str]:
 
 
 def _made(name: str) -> Any:
-    try:
-        import gymnasium
+    import gymnasium
 
+    try:
         with warnings.catch_warnings(action="ignore"):
             return gymnasium.make(name)
     except Exception as error:  # an environment's own code may raise anything

@@ -4,6 +4,7 @@ import math
 import re
 from fractions import Fraction
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from gridlab.errors import InputError, unknown
 from gridlab.options import Option
@@ -43,7 +44,7 @@ def parse_name(given: object, what: str = "a state") -> str:
     """A name, with any run of spaces as one. A whole number is a name too."""
     if isinstance(given, bool) or not (isinstance(given, str) or hasattr(given, "__index__")):
         raise InputError(f"{what} is named by text or a whole number, not {given!r:.60}")
-    if not (name := " ".join(str(given).split())):
+    if not (name := " ".join(normalize("NFC", str(given)).split())):
         raise InputError(f"{what} needs a name")
     if len(name) > MAX_NAME:
         raise InputError(f"a name can have at most {MAX_NAME} characters, not {len(name):,}")

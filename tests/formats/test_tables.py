@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from gridlab import InputError, load
@@ -134,3 +136,13 @@ def test_the_old_key_for_rock_paper_scissors_opens_and_stays():
     assert world_text(world.with_rules(gamma=0.25)) == text.replace("0.5", "0.25")
     edited = edits.with_cell(world, 0, "reward", 7)
     assert parse_world(world_text(edited)).rows == edited.rows
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "version"),
+    [("forest", {}, 2), ("jacks-car-rental", {"rent": 9}, 1), ("jacks-car-rental", {"free_moves": 1}, 2)],
+)
+def test_only_what_format_1_lacks_is_saved_as_format_2(name, changes, version):
+    text = world_text(replace(load(name, **changes), source=""))
+    assert text.startswith(f"format = {version}\n")
+    assert ("free_moves" in text) == ("free_moves" in changes)

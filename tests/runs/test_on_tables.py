@@ -98,7 +98,7 @@ def test_a_wrong_answer_is_told_by_name():
     assert "The first wrong state is deep end: you have 7" in str(check(POOL, {"Pool": 0.8, "deep end": 7}))
     with pytest.raises(InputError, match="given twice"):
         check(POOL, "Pool: 1\nPool: 2")
-    with pytest.raises(InputError, match="did you mean 'Pool'"):
+    with pytest.raises(InputError, match="unknown state 'pol'"):
         check(POOL, {"pol": 0.8, "deep end": 2})
 
 
@@ -137,3 +137,43 @@ def test_a_policy_from_a_file(tmp_path):
     assert run.result().values[0].tolist() == [-2, -2, 0, 10, 0]
     with pytest.raises(InputError, match="state class-1 takes an action that is not allowed"):
         Run("student-mdp", "policy-evaluation", policy=["quit", "pub", "sleep", "study"])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_reinforce_does_not_settle_for_the_safe_action(seed):
+    run = Run("one-step-mdp", steps=5000, seed=seed)
+    run.finish()
+    assert run.result().start_value > 1.9
+
+
+@pytest.mark.parametrize("algorithm", ["policy-iteration", "dyna-q"])
+@pytest.mark.parametrize("rows", [ROWS[:4], ROWS[:1] + ROWS[4:] + ROWS[2:4], ROWS[::-1], ROWS[1:]])
+def test_a_run_continues_after_rows_are_removed_or_moved(algorithm, rows):
+    earlier, world = Run(POOL, algorithm), TableWorld.from_rows(rows, start="Pool")
+    earlier.step(earlier.spec.units[1], 20)
+    run = Run(
+        world,
+        algorithm,
+        earlier=earlier,
+        continuing=True,
+        **({"episodes": 5000} if earlier.spec.learns else {}),
+    )
+    run.finish()
+    assert run.result().best_actions == solve(world).best_actions
+
+
+def solved_over_p(env, gamma):
+    V, policy = np.zeros(env.nS), np.zeros(env.nS, int)
+    for _ in range(400):
+        for s in range(env.nS):
+            q = [sum(p * (r + gamma * V[to]) for p, to, r, _ in env.P[s][a]) for a in range(env.nA)]
+            V[s], policy[s] = max(q), np.argmax(q)
+    return V, policy
+
+
+def test_a_program_may_choose_the_action_that_the_best_one_stands_in_for():
+    world = load("student-mdp")
+    policy = solved_over_p(world.to_gymnasium(), 1)[1]
+    assert not world.mdp.allowed()[np.arange(5), policy].all()
+    assert check(world, policy).right
+    assert check(world, solved_over_p, algorithm="value-iteration").right

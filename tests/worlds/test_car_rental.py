@@ -39,3 +39,21 @@ def test_no_more_cars_move_than_a_site_has():
 def test_the_model_is_kept_small():
     with pytest.raises(InputError, match="max_cars must be from 1 to 25"):
         load("jacks-car-rental").with_parameters(max_cars=1000)
+
+
+@pytest.mark.parametrize(
+    ("cars", "moved", "extra"),
+    [
+        ((5, 5), "1", 2),
+        ((5, 5), "3", 2),
+        ((5, 5), "-1", 0),
+        ((11, 9), "0", -4),
+        ((11, 9), "1", 2),
+        ((13, 9), "2", -6),
+    ],
+)
+def test_exercise_4_7_has_a_free_move_and_a_cost_of_parking(cars, moved, extra):
+    usual = load("jacks-car-rental").with_parameters(max_cars=13, max_moved=3)
+    at = usual.mdp.state(cars), usual.actions.index(moved)
+    exercise = usual.with_parameters(free_moves=1, parking_cost=4)
+    assert exercise.mdp.model.reward[at] - usual.mdp.model.reward[at] == pytest.approx(extra)

@@ -27,7 +27,7 @@ def test_an_imported_lake_is_the_bundled_one(tmp_path):
     from_gymnasium("FrozenLake-v1", gamma=0.99).save(tmp_path / "lake.gridlab")
     imported, bundled = solve(tmp_path / "lake.gridlab"), solve(load("frozenlake-4x4", gamma=0.99))
     assert imported.values[0] == pytest.approx(bundled.values.ravel())
-    assert imported.outcomes == pytest.approx(bundled.outcomes | {"end": 0})
+    assert imported.outcomes == pytest.approx(bundled.outcomes)
 
 
 def test_the_listing_has_only_tables():

@@ -37,12 +37,12 @@ def test_the_gambler_has_fifty_stakes_and_exact_ties():
     result = solve("gamblers-problem")
     assert result.values[0, [25, 50, 75]] == pytest.approx([0.4**2, 0.4, 0.4 + 0.6 * 0.4])
     assert [result.best_actions[0][capital] for capital in (50, 51)] == [["50"], ["1", "49"]]
-    assert result.outcomes == pytest.approx({"goal": 0.4, "hole": 0.6, "end": 0, "unfinished": 0})
+    assert result.outcomes == pytest.approx({"goal": 0.4, "hole": 0.6, "unfinished": 0})
 
 
 def test_with_a_kind_coin_the_gambler_is_timid():
     ruin = (1 - (0.45 / 0.55) ** np.arange(20)) / (1 - (0.45 / 0.55) ** 20)
-    result = solve(load("gamblers-problem").with_parameters(heads=0.55, goal=20))
+    result = solve(load("gamblers-problem", heads=0.55, goal=20))
     assert result.values[0, :20] == pytest.approx(ruin)
     assert result.best_actions[0][1:20] == [["1"]] * 19
 
@@ -102,7 +102,7 @@ def test_a_new_row_makes_up_the_missing_chance():
 
 
 def test_a_state_takes_its_place_and_its_start_with_it():
-    world = edits.placed(load("student-mdp"), {"class-1": (1, 2)})
+    world = edits.placed(edits.placed(load("student-mdp"), None), {"class-1": (1, 2)})
     assert world.behaves_like(load("student-mdp"))
     renamed = edits.renamed(edits.renamed(world, "class-1", "first"), "asleep", "bed")
     assert (renamed.places, renamed.starts, renamed.ends) == ({"first": (1, 2)}, {"first": 1}, {"bed": END})
@@ -128,5 +128,5 @@ def test_a_painted_world_as_a_table_is_the_same_mdp(name):
     listed = solve(table)
     for state, (column, row) in table.places.items():
         assert listed.values[0, table.index[state]] == pytest.approx(painted.values[int(row), int(column)])
-    assert listed.outcomes == pytest.approx(painted.outcomes | {"end": 0})
+    assert listed.outcomes == pytest.approx(painted.outcomes)
     assert table.mdp.states - table.mdp.observations == world.mdp.states - world.mdp.observations

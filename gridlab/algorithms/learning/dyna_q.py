@@ -23,7 +23,7 @@ from gridlab.algorithms.learning.step_sizes import StepSize, step_size
 from gridlab.algorithms.protocol import LatestUpdates, Pseudocode, Record, RunConfig
 from gridlab.kernels.bellman import largest
 from gridlab.kernels.jit import kernel
-from gridlab.mdp import States
+from gridlab.mdp import MDP, States
 from gridlab.numerals import counted, number
 
 
@@ -58,6 +58,13 @@ def dyna_q(
         add(Q, s, a, rate * delta)  # Q(s, a) += α δ
 
 
+def _same_choices(before: MDP, after: MDP) -> bool:
+    """Whether the agent sees the same states, and has the same actions in each."""
+    return np.array_equal(before.observation, after.observation) and np.array_equal(
+        before.allowed(), after.allowed()
+    )
+
+
 class DynaQ(QLearning):
     def __init__(self, config: RunConfig) -> None:
         super().__init__(config)
@@ -66,7 +73,7 @@ class DynaQ(QLearning):
             float(self.options["kappa"]),
             np.zeros(self.options["planning_steps"], np.int64),
         )
-        if isinstance(earlier, DynaQ) and np.array_equal(earlier.mdp.observation, mdp.observation):
+        if isinstance(earlier, DynaQ) and _same_choices(earlier.mdp, mdp):
             self.model: DynaModel = earlier.model.carried_to(mdp, int(earlier.agent["steps"]))
         else:
             self.model = DynaModel.of(mdp, self.Q[np.arange(mdp.observations)] == -np.inf)

@@ -48,6 +48,8 @@ class Reinforce(PolicyLearner):
     scratch = ("scores",)
 
     def __init__(self, config: RunConfig) -> None:
+        if config.mdp.names and config.mdp.alias is None and len(config.mdp.live) < 10:
+            self.pace = 0.03  # a whole step falls on one or two states, where luck could settle the policy
         super().__init__(config)
         self.baseline: bool = self.options["baseline"]
         self.V = (

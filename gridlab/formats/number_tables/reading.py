@@ -66,6 +66,8 @@ class CellTable:
         for labels in usual if self.action_numbers is None else (self.action_numbers,):
             chosen = numbers == labels
             if len(labels) == len(mdp.actions) and chosen.any(axis=1)[filled].all():
+                if mdp.names and labels is not names:  # as a table world's Gymnasium environment takes them
+                    chosen = mdp.as_taken(chosen.astype(np.float64))
                 return np.where(chosen.any(axis=1, keepdims=True), chosen, np.nan)
         return None
 

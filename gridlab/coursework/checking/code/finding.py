@@ -47,8 +47,11 @@ def cell_table(numbers: Floats, mdp: MDP) -> CellTable:
 
 
 def chances_of(numbers: Floats, mdp: MDP) -> Floats:
-    """[state, action] from a policy's table, which may hold actions' numbers."""
-    return np.nan_to_num(numbers) if numbers.shape[1] > 1 else 1.0 * (numbers == np.arange(len(mdp.actions)))
+    """[state, action] from a policy's chances or actions' numbers, as the environment takes them."""
+    by_action = numbers.shape[1] > 1
+    return mdp.as_taken(
+        np.nan_to_num(numbers) if by_action else 1.0 * (numbers == np.arange(len(mdp.actions)))
+    )
 
 
 def policy_table(numbers: Floats, mdp: MDP) -> CellTable:
