@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.algorithms.explanation import Explanation
+from gridlab.algorithms.tape import Tape
 from gridlab.mdp import EXIT, MDP, Bools, Floats, States
 from gridlab.options import Option
 
@@ -148,6 +149,11 @@ class Algorithm(ABC):
         """The state of the latest update, also when a sweep or an episode has ended with it."""
         return None
 
+    @property
+    def correction(self) -> tuple[int, str] | None:
+        """If the latest update is known to be wrong: its state, and words such as 'not 0.333'."""
+        return None
+
     def after_next_update(self) -> Self:
         """A copy that has gone on to its next update of a state, if there is one."""
         return self
@@ -261,11 +267,13 @@ class AlgorithmSpec:
     """Whether it learns the values of the ε-greedy policy that it follows, as SARSA does."""
     has_gradient: bool = False
     """Whether it adjusts a policy's parameters."""
+    tape: Tape | None = None
+    """For a user's program, which no catalogue lists: all that it did on one world."""
 
     @property
     def units_in_order(self) -> tuple[str, ...]:
         """Its units from the finest to the coarsest."""
-        return tuple(sorted(self.units, key=("backup", "step", "sweep", "phase", "episode").index))
+        return tuple(sorted(self.units, key=("backup", "update", "step", "sweep", "phase", "episode").index))
 
     def start(self, config: RunConfig) -> Algorithm:
         """The algorithm's module is imported only now, since that loads numba."""

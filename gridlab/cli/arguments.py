@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from gridlab.algorithms.catalogue import CATALOGUE, OPTIONS
+from gridlab.algorithms.shared_options import POLICY
 from gridlab.coursework.checking.options import CHECK_OPTIONS
 from gridlab.errors import InputError, unknown
 from gridlab.experiments.design import KEYED_OPTIONS
@@ -15,6 +16,8 @@ from gridlab.experiments.measures import MEASURE
 from gridlab.formats.loading import load
 from gridlab.options import Option, parse_options
 from gridlab.programs import options as program_options
+from gridlab.programs.options import PROGRAM_OPTIONS, TIMEOUT
+from gridlab.programs.options import TABLE as CODE_TABLE
 from gridlab.render.export_options import EXPERIMENT_OPTIONS, LESSON, PICTURE_OPTIONS, TABLE
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.generators import GENERATOR_OPTIONS, GENERATORS
@@ -81,6 +84,8 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         parser.add_argument("-o", "--output", metavar="FILE", required=True, help="the CSV of marks")
     if command in ("check", "mark"):
         _add_flags(parser, "how to judge", (*CHECK_OPTIONS, program_options.TIMEOUT, program_options.TABLE))
+    if command in ("run", "export"):
+        _add_watching(parser, "--table" if command == "run" else "--code-table", [TIMEOUT])
     if command == "export":
         parser.add_argument("-o", "--output", metavar="FILE", required=True, help=_OUTPUT_HELP)
         _add_flags(parser, "what to export", _EXPORT_OPTIONS)
@@ -110,6 +115,8 @@ def _app_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="store_true", help="print the version, and exit")
     _add_world(parser, nargs="?")
+    parser.add_argument("--algorithm", metavar="NAME", help="what to judge the program of --code as")
+    _add_watching(parser, "--table", [POLICY, *PROGRAM_OPTIONS])
     return parser
 
 
@@ -142,6 +149,12 @@ def _add_world(parser: argparse.ArgumentParser, **settings: Any) -> None:
     parser.add_argument("--tiles", metavar="w=#,0=.", action="append", help=_TILES_HELP)
     _add_flags(parser, "rules, which override the world's", RULE_OPTIONS)
     _add_flags(parser, "parameters of the gambler's problem and of car rental", PARAMETER_OPTIONS)
+
+
+def _add_watching(parser: argparse.ArgumentParser, table_flag: str, options: Iterable[Option]) -> None:
+    parser.add_argument("--code", metavar="FILE[:FUNCTION]", help="a program to run in the algorithm's place")
+    parser.add_argument(table_flag, dest="code_table", metavar="NAME", help=CODE_TABLE.help)
+    _add_flags(parser, "with --code", options)
 
 
 def _add_flags(parser: argparse.ArgumentParser, title: str, options: Iterable[Option]) -> None:
@@ -180,6 +193,15 @@ def options_from(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def generator_options_from(arguments: argparse.Namespace) -> dict[str, Any]:
     return _given(arguments, GENERATOR_OPTIONS)
+
+
+def code_options_from(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The options for a program that were typed, and that no algorithm could take in its place."""
+    names = ["timeout", "code_table", *(() if arguments.command else ("algorithm", *OPTIONS))]
+    given = {name.removeprefix("code_"): value for name, value in _given(arguments, names).items()}
+    if given and arguments.code is None:
+        raise InputError(f"--{next(iter(given))} is for a program, and there is no --code")
+    return given
 
 
 def check_options_from(arguments: argparse.Namespace) -> dict[str, Any]:

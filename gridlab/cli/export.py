@@ -8,6 +8,7 @@ from typing import Any
 from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.cli.arguments import export_choices_from, options_from, rules_from, world_from
 from gridlab.cli.progress import progress_bar
+from gridlab.cli.solve import start_run
 from gridlab.coursework.lessons import LESSONS, load_lesson
 from gridlab.coursework.tables import TABLE_SUFFIXES, save_table
 from gridlab.errors import InputError
@@ -50,12 +51,15 @@ def run(arguments: Namespace) -> int:
     # The optimum has no sweeps to show, so there the world's own algorithm stands in for it.
     plots_steps = "plot" in chosen and PLOTS[chosen["plot"]].needs_steps
     has_history = replayed or chosen.get("table") == "trace" or plots_steps
-    algorithm = arguments.algorithm or (None if options or has_history else "optimum")
-    if algorithm is None and _needs_a_planner(chosen, resolve(world, **options)[0]):
-        algorithm = "value-iteration"
+    algorithm = arguments.algorithm
+    if not (algorithm or arguments.code):
+        if not (options or has_history):
+            algorithm = "optimum"
+        elif _needs_a_planner(chosen, resolve(world, **options)[0]):
+            algorithm = "value-iteration"
     measured = not is_table or chosen.get("table", suffix) in ("trace", ".npz")
     with progress_bar("export") as progress:
-        running = Run(world, algorithm, measured=measured, progress=progress, **options)
+        running = start_run(world, algorithm, arguments, progress, measured)
         if not replayed:
             running.finish()
         if is_table:
@@ -90,7 +94,7 @@ def _save_lesson(arguments: Namespace, chosen: Mapping[str, Any], path: Path) ->
     if path.suffix.lower() != ".pdf":
         raise InputError(f"a lesson is for a file that ends in .pdf, not {path}")
     typed = {*chosen, *options_from(arguments), *rules_from(arguments)}
-    typed |= {name for name in ("algorithm", "tiles") if getattr(arguments, name)}
+    typed |= {name for name in ("algorithm", "code", "tiles") if getattr(arguments, name)}
     if unused := sorted(typed - {"theme", "title"}):
         raise InputError(
             f"--{unused[0].replace('_', '-')} is not for a lesson, whose steps say what they show"

@@ -2,14 +2,20 @@
 
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from gridlab.cli.arguments import rules_from, tiles_from
+from gridlab.cli.arguments import code_options_from, rules_from, tiles_from
 from gridlab.coursework.lessons import LESSONS, check_steps, load_lesson
 from gridlab.errors import InputError, within
 from gridlab.formats.loading import BUNDLED, load_draft
 from gridlab.gui.app.start import last_file, main, read_asking
 from gridlab.gui.model.interpreter import claim_process
+from gridlab.options import parse_options
+from gridlab.render.headless import check_libraries
 from gridlab.worlds.base import BaseWorld
+
+if TYPE_CHECKING:
+    from gridlab.gui.model.watched_code import WatchedCode
 
 
 def run(arguments: Namespace) -> int:
@@ -18,6 +24,7 @@ def run(arguments: Namespace) -> int:
 
         print(f"gridlab {version('gridlab')}")
         return 0
+    code = _code(arguments)
     name = arguments.world or _file_to_reopen(arguments) or BUNDLED[0]
 
     def read(answers: dict[str, str]) -> BaseWorld:
@@ -28,7 +35,7 @@ def run(arguments: Namespace) -> int:
     with within(name):
         check_steps(world)
     claim_process()
-    return main(world, None if name in (*BUNDLED, *LESSONS) else Path(name))
+    return main(world, None if name in (*BUNDLED, *LESSONS) else Path(name), code)
 
 
 def _file_to_reopen(arguments: Namespace) -> str:
@@ -40,3 +47,18 @@ def _file_to_reopen(arguments: Namespace) -> str:
     except InputError:
         return ""
     return name
+
+
+def _code(arguments: Namespace) -> "WatchedCode | None":
+    options = code_options_from(arguments)
+    if arguments.code is None:
+        return None
+    from gridlab.programs.program import Program
+
+    program = Program.named(arguments.code)
+    check_libraries()
+    from gridlab.gui.model.watched_code import WatchedCode, code_options
+
+    if program.function:
+        options["function"] = program.function
+    return WatchedCode(program.path, parse_options(code_options(None), options, "option"))

@@ -26,6 +26,7 @@ LESSONS = (
     "crossing-frozenlake",
     "random-policies",
     "policy-gradients",
+    "your-own-code",
 )
 
 

@@ -21,7 +21,7 @@ FIGURE_SUFFIXES = tuple(FIGURE_FORMATS)
 ANIMATION_SUFFIX = ".gif"
 MOST_IN_STRIP = 16
 
-UNITS = ("backup", "sweep", "phase", "step", "episode")
+UNITS = ("backup", "sweep", "phase", "step", "episode", "update")
 
 STRIP = Option(
     "strip",

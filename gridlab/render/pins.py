@@ -41,11 +41,9 @@ def named(frame: Frame, pins: Sequence[Pin]) -> list[Pin]:
     runs = [current._replace(frame=frame), *(pin for pin in pins if not pin.is_current)]
     if len(runs) == 1:
         return [runs[0]._replace(name=current.name or THIS_RUN)]
-    worlds = _world_settings([run.frame.world for run in runs])
-    settings = [_run_settings(run.frame) | world for run, world in zip(runs, worlds, strict=True)]
     names = [
         ", ".join(filter(None, [name, *_history_of(run.frame), _seeds_of(run)]))
-        for run, name in zip(runs, names_by_difference(settings), strict=True)
+        for run, name in zip(runs, _differences([run.frame for run in runs]), strict=True)
     ]
     names[0] = f"{names[0]} ({THIS_RUN})" if names[0] else THIS_RUN
     shared = Counter(names)
@@ -55,6 +53,20 @@ def named(frame: Frame, pins: Sequence[Pin]) -> list[Pin]:
             moment = f"pinned at {unit} {run.frame.algorithm.counts[f'{unit}s']:,}"
             names[place] = ", ".join(filter(None, [names[place], moment]))
     return [run._replace(name=run.name or name) for run, name in zip(runs, names, strict=True)]
+
+
+def _differences(frames: Sequence[Frame]) -> list[str]:
+    """What sets each run apart. A program shares no options, so beside one all are named in full."""
+    worlds = _world_settings([frame.world for frame in frames])
+    if any(frame.spec.tape for frame in frames):
+        labels = [run_label(frame) for frame in frames]
+        labels = labels if len(set(labels)) > 1 else [""] * len(labels)
+        return [
+            ", ".join(filter(None, pair)) for pair in zip(labels, names_by_difference(worlds), strict=True)
+        ]
+    return names_by_difference(
+        [_run_settings(each) | world for each, world in zip(frames, worlds, strict=True)]
+    )
 
 
 def comparable(frame: Frame, pins: Sequence[Pin]) -> list[Pin]:

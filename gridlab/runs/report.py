@@ -19,7 +19,8 @@ ACCURACY = 1e-6
 
 
 class Ending(NamedTuple):
-    status: Literal["converged", "stopped", "diverged", "stuck"]
+    status: Literal["converged", "stopped", "diverged", "stuck", "finished", "failed"]
+    """The last two are a user's program's."""
     reason: str
     marked: States | None = None
     """The cells that are to blame."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from pkgutil import resolve_name
 from time import perf_counter, thread_time
 from typing import Self
 
@@ -46,7 +47,8 @@ _PROGRESS_SECONDS = 0.05
 class Run(Drawable):
     """`world` may be a bundled name or a path. Options are the algorithm's own, as on the command line.
 
-    `lambda_` stands for `lambda`, and `policy` may be an array.
+    `lambda_` stands for `lambda`, and `policy` may be an array. `code` is a program to run in the algorithm's
+    place, as a function or as "FILE:FUNCTION"; `algorithm` is then what to judge it as.
     `measured` records the distance from the truth as it goes. `earlier` is the run before an edit: its
     exact answers and hand steps carry over, and with `continuing` its values, policy, Q and model do instead.
     `progress` hears the share done of long work, and may raise to cancel it.
@@ -57,8 +59,9 @@ class Run(Drawable):
     def __init__(
         self,
         world: WorldSource,
-        algorithm: str | None = None,
+        algorithm: str | AlgorithmSpec | None = None,
         *,
+        code: object = None,
         measured: bool = False,
         earlier: "Run | None" = None,
         continuing: bool = False,
@@ -66,6 +69,9 @@ class Run(Drawable):
         **options: object,
     ) -> None:
         world = as_world(world)
+        if code is not None:
+            watched = resolve_name("gridlab.coursework.watching:watched")
+            algorithm, options = watched(world, code, algorithm, progress=progress, **options), {}
         spec, options = resolve(world, algorithm, **options)
         if earlier and earlier.world.mdp is world.mdp:
             solver = earlier.solver

@@ -24,9 +24,13 @@ _COUNTS = {"episodes", "steps"}
 
 
 def resolve(
-    world: BaseWorld, algorithm: str | None = None, /, **given: object
+    world: BaseWorld, algorithm: str | AlgorithmSpec | None = None, /, **given: object
 ) -> tuple[AlgorithmSpec, dict[str, Any]]:
     """The algorithm and all of its options. The world's saved options are defaults for its algorithm."""
+    if isinstance(algorithm, AlgorithmSpec):
+        if algorithm.tape:  # it has run already
+            return algorithm, dict(algorithm.tape.options)
+        algorithm = algorithm.name
     saved = dict(world.run)
     with within("[run]"):
         saved_spec = spec_named(saved.pop("algorithm", algorithm if algorithm else DEFAULT))

@@ -13,6 +13,11 @@ def start(
 ) -> tuple[Algorithm, AnyReferee]:
     if not spec.takes_steps:
         return LiveOptimum(config, solver.optimum), OptimumReferee(spec, solver, measured)
+    if spec.tape:
+        from gridlab.algorithms.recorded import Recorded
+        from gridlab.runs.recorded_referee import RecordedReferee
+
+        return Recorded(config, spec.tape), RecordedReferee(spec, solver, measured)
     algorithm = spec.start(config)
     if spec.learns:
         from gridlab.algorithms.learning.learner import Learner

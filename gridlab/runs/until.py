@@ -14,6 +14,7 @@ from gridlab.algorithms.learning.control import Control
 from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.planning.planner import Planner
 from gridlab.algorithms.protocol import BOTH, EVALUATION, Algorithm
+from gridlab.algorithms.recorded import Recorded
 from gridlab.errors import InputError, unknown
 from gridlab.kernels.bellman import TIE, Sizes, mark_best, q_table
 from gridlab.kernels.jit import kernel
@@ -52,12 +53,14 @@ class AgentFalls(Event):
     never = "the agent did not fall"
 
     def __init__(self, algorithm: Algorithm) -> None:
-        if not isinstance(algorithm, Learner):
+        if "episode" not in algorithm.clock:
             raise InputError("a planner has no agent that could fall")
-        if not algorithm.env.falls.any():
+        if algorithm.mdp.falls is None or not algorithm.mdp.falls.any():
             raise InputError("the agent never falls here: no move leads to a hole or a cliff")
 
     def happened(self, before: Algorithm, after: Algorithm) -> bool:
+        if isinstance(before, Recorded) and isinstance(after, Recorded):
+            return after.fell_since(before.position)
         assert isinstance(before, Learner) and isinstance(after, Learner)
         return bool(after.agent["falls"] > before.agent["falls"])
 
@@ -91,7 +94,9 @@ class CellChanges(Event):
             return bool(
                 travel.any() if traced or after.env.features is not None else travel[after.page(state)]
             )
-        picks = isinstance(after, Planner) and after.sweeps.picker is not None
+        picks = isinstance(after, Recorded) or (
+            isinstance(after, Planner) and after.sweeps.picker is not None
+        )
         return picks and _visits_between(before, after, state) > 1
 
 
@@ -125,6 +130,8 @@ class PolicyChanges(Event):
         return not np.array_equal(before.policy(self._acting), after.policy(self._acting))
 
     def may_be_undone(self, before: Algorithm, after: Algorithm) -> bool:
+        if isinstance(before, Recorded) and isinstance(after, Recorded):
+            return after.changes_since(before.position) > 1
         if isinstance(before, Control) and isinstance(after, Control):
             travel = after.env.notes["travel"]
             if after.traces or after.env.features is not None:  # an update moves other cells too
@@ -212,7 +219,8 @@ class Search:
                 after.env.notes["travel"] = 0
                 self._referee.advance(after, "step", math.inf, self._leap, None)
             else:
-                self._referee.advance(after, "sweep", math.floor(after.clock["sweep"]) + 1, self._leap, None)
+                unit = self._referee.spec.units[1]
+                self._referee.advance(after, unit, math.floor(after.clock[unit]) + 1, self._leap, None)
             quick, length = (
                 perf_counter() - began < _LEAP_SECONDS,
                 int(after.clock[self._finest]) - self.position,

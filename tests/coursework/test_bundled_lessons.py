@@ -19,6 +19,7 @@ from gridlab.coursework.moments import over_seeds, play
 from gridlab.render.prose import tex_in
 from gridlab.render.tex import typeset_tex
 from gridlab.worlds.edits import tile_named
+from tests.coursework.filled_in import UNWEIGHTED, filled_in
 
 LEFT, DOWN, RIGHT, UP = range(4)
 NAMES = r"Figure \d\.\d|TD\(0\)|Press 2 for walls or 5 for holes"
@@ -452,6 +453,24 @@ def policy_gradients():
     return log_trick, climbs, noisy, baseline, critic, bias, compatible, natural
 
 
+def your_own_code():
+    def goal(s):
+        yield s.v[0, 0]
+
+    def backup(s):
+        assert np.count_nonzero(s.v) == 1
+        yield s.v[s.cell]
+
+    def broken(s):
+        namespace = {}
+        exec(filled_in("value_iteration", UNWEIGHTED), namespace)
+        assert UNWEIGHTED in s.text
+        yield namespace["value_iteration"](s.world.to_gymnasium(), s.rules.gamma, theta=np.inf)[14]
+        yield s.step(2).v[3, 2]
+
+    return goal, backup, lambda s: (), broken, lambda s: ()
+
+
 CLAIMS = {name: globals()[name.replace("-", "_")]() for name in LESSONS}
 
 
@@ -474,7 +493,7 @@ def test_the_text_is_true(name, number):
 
 
 def test_lessons_are_short_and_titled():
-    assert len(set(lesson_titles().values())) == 10
+    assert len(set(lesson_titles().values())) == len(LESSONS)
     for name in LESSONS:
         steps = load_lesson(name).steps
         assert len(steps) == len(CLAIMS[name])

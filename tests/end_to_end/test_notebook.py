@@ -44,10 +44,11 @@ def test_the_tour_draws_each_result_and_then_a_window_opens_beside_it(tmp_path):
     NotebookClient(notebook, timeout=100, resources=folder, shutdown_kernel="immediate").execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     shown = [output.data for output in outputs if "data" in output]
-    assert len(shown) >= 3
+    assert len(shown) == 5
     for data in shown:
         assert len(Image.open(BytesIO(b64decode(data["image/png"]))).getcolors(10**6)) > 100
     assert "0.542026" in shown[1]["text/html"]  # the optimum of FrozenLake at γ = 0.99
+    assert "Line 10: V[s] = max(q)" in shown[3]["text/html"] and "is wrong" in shown[3]["text/plain"]
     assert notebook.cells[-1].outputs[0].text == "[True]\n"
 
 

@@ -177,7 +177,7 @@ _CRITIC = (CRITIC_ALPHA, INITIAL_VALUE)
 
 
 def _learner(
-    name: str, label: str, summary: str, home: Home, *options: Option, **abilities: bool
+    name: str, label: str, summary: str, home: Home, *options: Option, **abilities: Any
 ) -> AlgorithmSpec:
     options = (*options, FEATURES, OBJECTIVE, EPISODES, STEPS, SEED)
     return AlgorithmSpec(name, label, summary, options, home, ("step", "episode"), learns=True, **abilities)

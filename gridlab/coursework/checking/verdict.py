@@ -12,6 +12,7 @@ from gridlab.coursework.checking.answer_key import greedy_policy
 from gridlab.coursework.checking.backups import row_max
 from gridlab.coursework.checking.marks import Marks, Slip
 from gridlab.coursework.checking.options import AnswerKind
+from gridlab.drawable import Drawable
 from gridlab.exact.solver import ExactSolver
 from gridlab.mdp import Bools, Cell, Floats
 from gridlab.numerals import counted, number
@@ -27,7 +28,9 @@ NO_SLIP = "None of the usual slips gives this answer."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Verdict:
+class Verdict(Drawable):
+    drawn_by = "gridlab.coursework.verdict_figure:draw_verdict"
+
     world: BaseWorld
     kind: AnswerKind
     """What the answer was read as."""
@@ -75,7 +78,7 @@ class Verdict:
         opening = " ".join(filter(None, [self.summary, self.diagnosis, self.measures]))
         return "\n\n".join(filter(None, [opening, self.difference, str(self.arithmetic or "")]))
 
-    __repr__ = __str__
+    __repr__ = _caption = __str__
 
 
 def verdict_on(world: BaseWorld, marks: Marks, standard: str, optimum: Floats | None) -> Verdict:

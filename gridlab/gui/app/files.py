@@ -36,6 +36,8 @@ class FileCommands:
         self._window, self._document = window, document
         self.before_writing: Callable[[Then], object] = lambda write: write()
         """A hook that may ask what the file should hold, and then calls its argument to write it."""
+        self.watch: Callable[[Path], object] = lambda path: None
+        """A hook that runs a program, once the user has agreed to that."""
         self.would_lose_more: Callable[[], bool] = lambda: False
         """A hook for work that is not the file's, but that only a save can keep."""
 
@@ -59,6 +61,11 @@ class FileCommands:
     def open(self, source: Path | str) -> None:
         """Open a file, or a bundled world by its name."""
         path = source.absolute() if isinstance(source, Path) else None
+
+        if path and path.suffix.lower() in (".py", ".ipynb"):
+            text = "It is a program, and can do all that you can do on this computer."
+            MessageDialog(self._window, f"Run {path.name}?", text, {"Run": partial(self.watch, path)}).open()
+            return
 
         def show(world: BaseWorld) -> None:
             self._document.open(world, path)

@@ -27,7 +27,9 @@ from gridlab.worlds.world import World
 _ZOOM = 1.5
 
 
-def file_rows(window: QWidget, workspace: Workspace, files: FileCommands, exports: list[Row]) -> list[Row]:
+def file_rows(
+    window: QWidget, workspace: Workspace, files: FileCommands, starters: list[Row], exports: list[Row]
+) -> list[Row]:
     def new(name: str, options: tuple[Option, ...], make: Callable[..., World]) -> Callable[[], None]:
         ask = partial(ask_for_new_world, window, name, options, make, workspace.open_new)
         return partial(files.after_keeping_work, ask)
@@ -67,7 +69,7 @@ def file_rows(window: QWidget, workspace: Workspace, files: FileCommands, export
     ]
     importing = partial(files.after_keeping_work, import_environment)
     return [
-        Menu("&New", [*blank, None, *generated]),
+        Menu("&New", [*blank, None, *generated, None, *starters]),
         Action("&Open…", files.ask_to_open, "Ctrl+O", "A world file, a plain map, or a CSV of transitions."),
         Action(
             "&Import from Gymnasium…", importing, tip="An installed environment with env.P, such as Taxi."

@@ -23,6 +23,7 @@ from gridlab.gui.dialogs.symbols import MapReader, SymbolsDialog, symbols_to_ask
 from gridlab.gui.model.interpreter import tuned_interpreter
 from gridlab.gui.model.settings import note_recent, recall, remember
 from gridlab.gui.model.view_state import Offer
+from gridlab.gui.model.watched_code import WatchedCode
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.theme import THEME
 from gridlab.worlds.base import BaseWorld
@@ -31,12 +32,12 @@ from gridlab.worlds.world import World
 windows: list[Window] = []
 
 
-def run_session(world: BaseWorld | None, path: Path | None) -> None:
+def run_session(world: BaseWorld | None, path: Path | None, code: WatchedCode | None = None) -> None:
     if _has_event_loop():
-        open_window(world, path)
+        open_window(world, path, code)
         return
     with reporting_errors(), tuned_interpreter(), _ending_on_interrupt():
-        open_window(world, path)
+        open_window(world, path, code)
         if isinstance(application := QApplication.instance(), Application):
             application.open_file = _open_offered
         loop = QEventLoop()
@@ -68,10 +69,13 @@ def ask_about_symbols(error: InputError, read: MapReader) -> BaseWorld | None:
     return worlds[0] if worlds else None
 
 
-def open_window(world: BaseWorld | None = None, path: Path | None = None) -> Window:
+def open_window(
+    world: BaseWorld | None = None, path: Path | None = None, code: WatchedCode | None = None
+) -> Window:
     THEME.set_mode(recall("theme", "system"))
     path = path.absolute() if path else None
     window = _show(Workspace(world or load(BUNDLED[0]), path))
+    window.workspace.playback.watch(code)
     if path:
         note_recent(path)
     if not recall("launched", ""):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gridlab.errors import InputError, UnknownSymbolsError
 from gridlab.gui.app.display import check_display
@@ -9,17 +10,20 @@ from gridlab.gui.model.interpreter import importing
 from gridlab.render.headless import check_libraries
 from gridlab.worlds.base import BaseWorld
 
+if TYPE_CHECKING:
+    from gridlab.gui.model.watched_code import WatchedCode
 
-def main(world: BaseWorld | None = None, path: Path | None = None) -> int:
+
+def main(world: BaseWorld | None = None, path: Path | None = None, code: "WatchedCode | None" = None) -> int:
     """Show a world, which came from `path` if that is given, until its window is closed.
 
-    Where Qt's event loop is already running, as in a notebook, it returns at once.
+    Any `code` is watched on it. Where Qt's event loop already runs, as in a notebook, it returns at once.
     Raises InputError if no window can open here.
     """
     _start_qt()
     with importing():
         from gridlab.gui.app.session import run_session
-    run_session(world, path)
+    run_session(world, path, code)
     return 0
 
 

@@ -19,6 +19,7 @@ from gridlab.gui.features.checking import checking_rows
 from gridlab.gui.features.comparing.menu import CompareCommands
 from gridlab.gui.features.export.menu import export_rows
 from gridlab.gui.features.lessons.commands import LessonCommands
+from gridlab.gui.features.programs.commands import ProgramCommands
 from gridlab.gui.model.settings import recall, remember
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.algorithm import AlgorithmPanel
@@ -75,6 +76,8 @@ class Window(QMainWindow):
             self.files.after_keeping_work,
             self.comparing.shows_gradients,
         )
+        self.programs = ProgramCommands(self, workspace, self.inspector, self.canvas.bring_into_view)
+        self.files.watch = self.programs.watch
         self.files.before_writing = self.lessons.ask_about_changes
         self.files.would_lose_more = self.lessons.model.has_unkept_trials
         hbox(self.paint, rule(upright=True), on=(tools := QWidget()), spacing=0)
@@ -119,11 +122,12 @@ class Window(QMainWindow):
             Menu("&Compare", self.comparing.rows()),
             Menu("I&nspector", self.inspector.rows),
             None,
+            Menu("&Your Own Code", self.programs.rows()),
             *checking_rows(self, workspace, canvas.bring_into_view),
         ]
         exports = [*export_rows(self, workspace, canvas, self.plots), self.lessons.export_row]
         menus = [
-            Menu("&File", file_rows(self, workspace, files, exports)),
+            Menu("&File", file_rows(self, workspace, files, self.programs.starter_rows(), exports)),
             Menu("&Edit", edit_rows(self, workspace, files, self.paint, canvas)),
             Menu("&View", view_rows(workspace.view, canvas, self.panels, self.reset_panels)),
             Menu("&Run", run_rows),

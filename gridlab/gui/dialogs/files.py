@@ -31,6 +31,10 @@ def ask_to_open(
     chooser.open()
 
 
+def ask_for_program(parent: QWidget, near: Path | None, use: Callable[[Path], object]) -> None:
+    ask_to_open(parent, near, "Run a Program", "Python files and notebooks (*.py *.ipynb)", use)
+
+
 def ask_to_save(
     parent: QWidget,
     near: Path | None,

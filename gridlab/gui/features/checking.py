@@ -183,7 +183,11 @@ class CheckDialog(Dialog):
         if (frame := self._playback.frame) is None:
             why = sentence(self._playback.problem or "start one")
             self._say("There is no run to compare with.", why, role="wrong")
-        elif self._answer and frame.position == 0 and not (frame.ending or frame.spec.learns):
+        elif (
+            self._answer
+            and frame.position == 0
+            and not (frame.ending or frame.spec.learns or frame.spec.tape)
+        ):
             self._playback.finish()
         else:
             self._follow_run()
@@ -197,6 +201,11 @@ class CheckDialog(Dialog):
         if self._job:
             self._job.stop()
         self._checked = frame
+        if frame.spec.tape:
+            self._say(
+                "The window shows your own program.", "Choose one of gridlab's algorithms to compare with."
+            )
+            return
 
         def work(progress: OnProgress) -> "Verdict":
             from gridlab.coursework.answers import check_frame

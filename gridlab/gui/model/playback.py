@@ -23,6 +23,7 @@ from gridlab.gui.model.document import Document
 from gridlab.gui.model.interpreter import load_numba
 from gridlab.gui.model.jobs import Cancelled, Job, OnProgress, T, Wait, explained
 from gridlab.gui.model.run_thread import Command, RunReport, RunThread
+from gridlab.gui.model.watched_code import WatchedCode
 from gridlab.mdp import Cell
 from gridlab.runs.frame import END, Frame, Place
 
@@ -36,6 +37,7 @@ class Playback(QObject):
     frame_changed = Signal()
     state_changed = Signal()
     """`playing`, `idle`, `wait`, `problem`, `unit`, `speed` or `continuing` changed."""
+    code_changed = Signal()
     job_failed = Signal(str)
     stepped = Signal()
     """The user asked the run to move, by playing, stepping, seeking or finishing."""
@@ -55,6 +57,8 @@ class Playback(QObject):
         """Units a second: infinite for flat out, and None for a pace that suits the run."""
         self.continuing = False
         """Whether an edit starts from the present values, instead of returning to the same step."""
+        self.code: WatchedCode | None = None
+        """The program that runs in the algorithm's place. Opening any world stops it."""
         self.last_event = ""
         """What the user last ran until."""
         self._unit = ""
@@ -97,6 +101,20 @@ class Playback(QObject):
     def set_continuing(self, continuing: bool) -> None:
         self.continuing = continuing
         self.state_changed.emit()
+
+    def watch(self, code: WatchedCode | None) -> None:
+        """Run a program, or with None the world's algorithm. The same file returns to the same place."""
+        if code or self.code:
+            is_same_file = bool(code and self.code and code.path == self.code.path)
+            self.code, world = code, self.document.world
+            self._send(
+                lambda driver: driver.load(world, code, afresh=not is_same_file),
+                self.playing and is_same_file,
+            )
+            self._thread.interrupt()
+            if not is_same_file:
+                self._forget_frame()
+            self.code_changed.emit()
 
     # Moving
 
@@ -210,14 +228,15 @@ class Playback(QObject):
             self._timer.start()
 
     def _open(self) -> None:
+        self.watch(None)
         world = self.document.world
         self._send(lambda driver: driver.load(world, afresh=True))
         self._thread.interrupt()
         self._forget_frame()
 
     def _follow_edit(self) -> None:
-        world, continuing = self.document.world, self.continuing
-        self._send(lambda driver: driver.load(world, continuing=continuing), self.playing)
+        world, code, continuing = self.document.world, self.code, self.continuing
+        self._send(lambda driver: driver.load(world, code, continuing=continuing), self.playing)
         self._thread.interrupt(gently=True)
         if world.shape != self._shape:
             self._forget_frame()

@@ -9,6 +9,7 @@ import numpy as np
 from gridlab.algorithms.protocol import EVALUATION
 from gridlab.errors import InputError, unknown
 from gridlab.gui.model.jobs import progress
+from gridlab.gui.model.watched_code import WatchedCode
 from gridlab.mdp import Cell
 from gridlab.runs.frame import END, Frame, Place
 from gridlab.runs.run import Run
@@ -29,6 +30,7 @@ class RunDriver:
         self.run: Run | None = None
         self._wanted: BaseWorld | None = None
         """A world that the run has yet to be built for."""
+        self._code: WatchedCode | None = None
         self._afresh = self._continuing = False
         self._inherited = False
         """Whether the run began from an earlier run's values."""
@@ -48,7 +50,15 @@ class RunDriver:
 
     # Commands
 
-    def load(self, world: BaseWorld, *, afresh: bool = False, continuing: bool = False) -> None:
+    def load(
+        self,
+        world: BaseWorld,
+        code: WatchedCode | None = None,
+        *,
+        afresh: bool = False,
+        continuing: bool = False,
+    ) -> None:
+        self._code = code
         self._wanted, self._continuing, self.halted = world, continuing and not afresh, False
         self._anchor_is_new, self._search = False, None
         if afresh:
@@ -223,9 +233,12 @@ class RunDriver:
         return self.run
 
     def _build(self, world: BaseWorld) -> None:
-        old = self.run
+        old, code, recorded = self.run, self._code, None
+        if code:
+            self._announce(f"Running {code.path.name}")
+            recorded = code.recorded(world) or code.record(world, progress)
         self._announce("Solving the world exactly")
-        spec, options = resolve(world)
+        spec, options = resolve(world, recorded)
         same_method = old is not None and (spec, options) == (old.spec, old.options)
         if old and world.behaves_like(old.world):
             vars(world)["mdp"] = old.world.mdp  # and with it, the exact answers carry over
@@ -236,15 +249,20 @@ class RunDriver:
                 return
         begun = old is not None and (old.position > 0 or self._inherited) and old.world.shape == world.shape
         continuing = self._continuing and same_method and begun
-        run = Run(world, measured=True, earlier=old, continuing=continuing, progress=progress)
+        run = Run(world, spec, measured=True, earlier=old, continuing=continuing, progress=progress)
         choices = [options[option.name] for option in spec.options if option.kind == "choice"]
-        kernels = spec, *choices, type(world.mdp.sizes[0])
+        kernels = spec.name, *choices, type(world.mdp.sizes[0])
         if kernels not in self._compiled:
             run.warm_up()
             self._compiled.add(kernels)
         # The exact answers are found before the run is taken up. Only a policy's own need a frame's copying.
         _ = run.frame() if run.algorithm.evaluates_only else run.solver.optimum
+        if code:  # its whole curves are plotted from the start
+            run.approach(END, _UNSEEN_SECONDS)
+            run.seek(0)
         self.run, self._inherited = run, continuing
-        if not self._anchor_is_new and (continuing or (old and old.spec is not spec)):
+        if not self._anchor_is_new and (continuing or (old and old.spec is not spec and not code)):
             self._anchor = None
-        self._target = self._anchor
+        # A learner that fails at once has no episodes. Its place is kept for when it is mended.
+        is_lost = code and self._anchor and self._anchor.unit not in (*spec.units, END.unit)
+        self._target = None if is_lost else self._anchor

@@ -28,6 +28,7 @@ _ONE_ROW = 900
 """The width that the bar needs for a single row."""
 _UNIT_TIPS = {
     "backup": "one state's update",
+    "update": "one change that the program made to a cell",
     "sweep": "one pass over the states",
     "phase": "a whole evaluation or improvement",
     "step": "one move of the agent",

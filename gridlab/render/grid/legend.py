@@ -141,7 +141,7 @@ def draw_legend(
 
 
 def marked_means(visible: VisibleCells) -> str:
-    if visible.is_own and visible.scene.marked:
+    if visible.corrections or (visible.is_own and visible.scene.marked):
         return "wrong"
     ending = visible.frame.ending if visible.frame else None
     return ending.status if ending and visible.blamed is not None else "not optimal"

@@ -71,6 +71,10 @@ def draw_numbers(painter: QPainter, visible: VisibleCells) -> None:
     _write_on_agent(painter, visible, text, height)
     _write_earlier(painter, visible, text, note)
     _write_truth(painter, visible, note._replace(opacity=1.0))
+    is_roomy = size >= ANNOTATED and not visible.quartered
+    for state, words in visible.corrections.items():
+        if words and visible.view in ("values", "q"):
+            _draw_tag(painter, visible, state, words, note if is_roomy else None, scene.colours.danger)
 
 
 @lru_cache(maxsize=4096)
@@ -136,9 +140,14 @@ def _write_truth(painter: QPainter, visible: VisibleCells, slot: _TextSlot) -> N
 
 
 def _draw_tag(
-    painter: QPainter, visible: VisibleCells, state: int, words: str, slot: _TextSlot | None = None
+    painter: QPainter,
+    visible: VisibleCells,
+    state: int,
+    words: str,
+    slot: _TextSlot | None = None,
+    fill: str = "",
 ) -> None:
-    """Words on a pink tag: in a slot of the state's cell, or else at its foot."""
+    """Words on a tag, by default pink: in a slot of the state's cell, or else at its foot."""
     grid, colours, cell = visible.grid, visible.scene.colours, visible.grid.box_of(state)
     if not grid.shown.intersects(cell):
         return
@@ -148,7 +157,9 @@ def _draw_tag(
     left = max(grid.shown.left(), min(cell.center().x() - width / 2, grid.shown.right() - width))
     if size_to_fit(words, height, width - 0.6 * height, BOLD) < 6:
         words = words.split()[-1]
-    draw_pill(painter, QRectF(left, y - height / 2, width, height), words, colours.agent, colours.on_accent)
+    draw_pill(
+        painter, QRectF(left, y - height / 2, width, height), words, fill or colours.agent, colours.on_accent
+    )
 
 
 def _write_all(

@@ -159,10 +159,17 @@ class VisibleCells:
         return None if not ending or ending.marked is None else self.flags(ending.marked)
 
     @cached_property
+    def corrections(self) -> dict[int, str]:
+        """The cell that a program has just got wrong, if any, with words such as 'not 0.333'."""
+        correction = self.frame.algorithm.correction if self.frame else None
+        return dict([correction]) if correction and correction[0] < math.prod(self.grid.shape) else {}
+
+    @cached_property
     def marked(self) -> Bools | None:
-        if not (self.is_own and self.scene.marked):
+        wrong = {*(self.scene.marked if self.is_own else ()), *self.corrections}
+        if not wrong:
             return self.blamed
-        flags = self.flags(self.scene.marked)
+        flags = self.flags(wrong)
         return flags if self.blamed is None else flags | self.blamed
 
     @cached_property

@@ -78,7 +78,9 @@ def plots_of(spec: AlgorithmSpec) -> list[str]:
 
 
 def quick_plots_of(spec: AlgorithmSpec) -> list[str]:
-    return [name for name in plots_of(spec) if PLOTS[name].make]
+    """A program's first plot is the one that shows whether it gets to the truth."""
+    names = [name for name in plots_of(spec) if PLOTS[name].make]
+    return sorted(names, key=["objective", "error", "return", "delta", "trace"].index) if spec.tape else names
 
 
 def leading_plot(spec: AlgorithmSpec) -> str:

@@ -120,6 +120,11 @@ def delta_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
 def error_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
     title = "Distance from the " + ("true values" if frame.algorithm.evaluates_only else "optimum")
     chart = Chart("Error of the values" if frame.spec.learns else title, time_column(frame.history), log=True)
+    if frame.spec.tape and frame.spec.tape.reference and frame.reached:
+        name, history = frame.spec.tape.reference
+        rows, y = _points(history[history["backups"] <= frame.history["backups"][-1]], "error")
+        chart.curves.append(Curve(rows["backups"], y, "muted", 1.5, dashed=True))
+        chart.legend.append(LegendEntry(name, "muted", dashed=True))
     _column_chart(chart, frame, pins, "error")
     if not chart.curves and np.isinf(frame.history["error"]).any():
         chart.message = "The error is infinite: some states are worth ±∞, and their values never get there."

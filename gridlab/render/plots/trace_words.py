@@ -31,6 +31,8 @@ def read_trace(trace: Trace, learns: bool, heading: str, index: int) -> str:
 
 def trace_caption(frame: Frame, trace: Trace) -> str:
     """What the run is doing at the dot."""
+    if frame.spec.tape:
+        return "How far v is from π's values, and π from greedy."
     if (ending := frame.ending) and ending.status == "converged":
         fixed = frame.algorithm.evaluates_only
         return "v has reached the values of π." if fixed else "v and π agree: the run has converged."

@@ -17,6 +17,7 @@ from gridlab.formats.world_file import world_table
 from gridlab.gui.features.checking import CheckDialog
 from gridlab.gui.panels.tile_settings import TileSettingsPanel
 from gridlab.worlds.world import World
+from tests.coursework.filled_in import filled_in, saved
 from tests.gui.driving import (
     LEFT,
     MIDDLE,
@@ -41,7 +42,7 @@ KEYS = [
     *"SSXO9",
     *("Delete", "Ctrl+A", "Ctrl+C", "Ctrl+X", "Shift+H", "Shift+V", "Shift+R"),
     *("Shift+Left", "Shift+Down", "Ctrl+5"),
-    *("Q", "Shift+Space"),
+    *("Q", "Shift+Space", "Shift+K"),
     *("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4"),
     *(
         "PgDown",
@@ -182,7 +183,13 @@ class RandomUser:
                 QTest.keyClick(field.control, Qt.Key.Key_Return)
 
     def switch_algorithm(self):
+        self.playback.watch(None)
         self.window.workspace.document.set_run({"algorithm": self.random.choice(ALGORITHMS)})
+
+    def watch_a_program(self):
+        name = self.random.choice(["value_iteration", "q_learning"])
+        self.window.programs.watch(saved(self.folder, filled_in(name, *self.random.choice([(), ["r"]]))))
+        self.qtbot.waitUntil(lambda: self.playback.idle, timeout=60_000)
 
     def close_and_think_again(self):
         if self.window.isWindowModified():
@@ -294,6 +301,7 @@ def test_a_random_walk_raises_nothing_and_undoes_to_the_first_world(window, seed
         walker.scrub: 4,
         walker.take_an_arrow: 3,
         walker.switch_algorithm: 3,
+        walker.watch_a_program: 0.3,
         walker.resize: 2,
         walker.drag_an_edge: 2,
         walker.change_rows: 3,

@@ -142,7 +142,10 @@ class LessonCommands:
         def stopped() -> None:
             if self._waiting is not stopped or self._document.shown is not copy:
                 return  # the user has asked again, or moved on
-            if self.steps.is_ready():
+            if self._playback.code or any(pin.frame.spec.tape for pin in self._workspace.comparisons.pins):
+                why = "A lesson never runs code. Choose one of gridlab's algorithms, and unpin any program."
+                MessageDialog(self._parent, "This moment can't be a step.", why).open()
+            elif self.steps.is_ready():
                 then()
             else:
                 why = self._workspace.problem or self._playback.problem or "the run was cancelled"
