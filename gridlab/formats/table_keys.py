@@ -47,15 +47,19 @@ def table_world(keys: Mapping[str, Any]) -> TableWorld:
     if not isinstance(groups, list) or not all(isinstance(group, list) for group in groups):
         raise InputError('alike must be a list of lists of states, such as [["a", "b"]]')
     return TableWorld(
-        **fields, alike=tuple(map(parse_names, groups)), places=_places(table_in(keys, "places"))
+        **fields, alike=tuple(map(parse_names, groups)), places=parse_places(table_in(keys, "places"))
     )
 
 
-def _places(given: Mapping[str, Any]) -> dict[str, tuple[float, float]]:
+def parse_places(given: Mapping[str, Any]) -> dict[str, tuple[float, float]]:
     for name, place in given.items():
         if not isinstance(place, list) or len(place) != 2:
             raise InputError(f"the place of {name!r} must be two numbers, [x, y], not {place!r:.60}")
     return {name: (_COORDINATE.parse(x), _COORDINATE.parse(y)) for name, (x, y) in given.items()}
+
+
+def places_keys(world: TableWorld) -> Table:
+    return {name: [int(at) if at == int(at) else at for at in place] for name, place in world.places.items()}
 
 
 def table_keys(world: TableWorld, typed: Mapping[str, Any]) -> Table:
@@ -69,13 +73,10 @@ def table_keys(world: TableWorld, typed: Mapping[str, Any]) -> Table:
         for key in ("states", "actions"):
             if key not in typed and getattr(usual, key) == getattr(world, key) and not world.problems:
                 del keys[key]
-    places = {
-        name: [int(at) if at == int(at) else at for at in place] for name, place in world.places.items()
-    }
     keys |= {
         "alike": world.alike,
         "transitions": rows_text(world.rows, typed.get("transitions", "")),
-        "places": places,
+        "places": places_keys(world),
     }
     return {key: value for key, value in keys.items() if value}
 

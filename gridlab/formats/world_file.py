@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from gridlab.errors import InputError, UnknownSymbolsError, unknown, within
 from gridlab.formats.disk import MAX_FILE_BYTES, PathName, bundled_text, replacing, with_plain_newlines
-from gridlab.formats.table_keys import table_keys, table_world
+from gridlab.formats.table_keys import parse_places, places_keys, table_keys, table_world
 from gridlab.formats.toml_comments import comments_in
 from gridlab.formats.toml_text import Table, edited, read_toml, table_in
 from gridlab.options import Option
 from gridlab.worlds.alphabet import Alphabet
 from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.gambler import Gambler
 from gridlab.worlds.parameters import BY_PARAMETERS
 from gridlab.worlds.rows import ARROW_SYMBOLS, SymbolRow, check_shape, is_rectangle, lines_of, write_rows
 from gridlab.worlds.rules import RULE_OPTIONS, Rules
@@ -106,6 +107,9 @@ def _unpainted_world(table: Mapping[str, Any]) -> BaseWorld:
         keys = table_in(table, key)
         if key == "table":
             return table_world(keys)
+        if key == "gambler":
+            gambler = Gambler(places=parse_places(table_in(keys, "places")))
+            return gambler.with_parameters(**{name: keys[name] for name in keys if name != "places"})
         if key in BY_PARAMETERS:
             return BY_PARAMETERS[key]().with_parameters(**keys)
         game = read_toml(bundled_text("worlds", "rock-paper-scissors"))["table"]
@@ -179,6 +183,8 @@ def world_table(world: BaseWorld, typed: Mapping[str, Any] | None = None) -> Tab
     elif key := next((key for key, kind in BY_PARAMETERS.items() if isinstance(world, kind)), None):
         spelled = dict.fromkeys(name for name in world.parameters if name not in _LATER_PARAMETERS)
         parameters = _differences(world, type(world), world.parameter_options, spelled | typed.get(key, {}))
+        if isinstance(world, Gambler) and world.places:
+            parameters["places"] = places_keys(world)
         table |= {key: parameters, "rules": rules}
     elif isinstance(world, TableWorld):
         table |= {"table": table_keys(world, typed.get("table", {})), "rules": rules}

@@ -10,7 +10,7 @@ from gridlab.render.grid.drawing import draw_grids
 from gridlab.render.grid.layout import lay_out
 from gridlab.render.grid.scene import Scene
 from gridlab.render.table.forms import form_of
-from gridlab.runs.cell_history import CellReplay
+from gridlab.runs.earlier_values import earlier_values
 from gridlab.worlds.table import TableWorld
 
 _USUAL_CELL = 90
@@ -50,5 +50,5 @@ def picture_shape(scene: Scene) -> tuple[float, float]:
 def with_history(scene: Scene, progress: Callable[[float], None] = lambda share: None) -> Scene:
     """The scene with its run's earlier values, if it draws them. Replaying the run for them is slow."""
     if scene.frame and isinstance(scene.world, TableWorld) and form_of(scene) == "charts":
-        return replace(scene, history=CellReplay().history(scene.frame, 0, progress))
+        return replace(scene, history=earlier_values(scene.frame, progress))
     return scene

@@ -27,17 +27,11 @@ class CellHistory(NamedTuple):
     """[sample, state of the block]"""
 
     def is_of(self, frame: Frame, state: int) -> bool:
-        same = (ours is theirs for ours, theirs in zip(self.timeline, _timeline(frame), strict=True))
+        same = (ours is theirs for ours, theirs in zip(self.timeline, frame.timeline, strict=True))
         return all(same) and self.block == state // _BLOCK
 
     def of(self, state: int) -> Floats:
         return self.values[:, state % _BLOCK]
-
-
-def _timeline(frame: Frame) -> tuple[object, object]:
-    """What frames share if they are of one run with the same hand steps."""
-    config = frame.algorithm.config
-    return config, config.script.hand_steps
 
 
 class CellReplay:
@@ -75,7 +69,7 @@ class CellReplay:
         from gridlab.exact.solver import ExactSolver  # these load numba
         from gridlab.runs.starting import start
 
-        timeline, config = _timeline(frame), frame.algorithm.config
+        timeline, config = frame.timeline, frame.algorithm.config
         config = replace(config, script=replace(config.script), progress=progress)
         solver = ExactSolver(config.mdp, frame.solver, progress)
         self._algorithm, self._referee = start(frame.spec, config, solver, measured=False)

@@ -59,6 +59,11 @@ class Frame:
         return self.algorithm.mdp
 
     @property
+    def timeline(self) -> tuple[object, object]:
+        """The very objects that frames share if they are of one run with the same hand steps."""
+        return self.algorithm.config, self.algorithm.config.script.hand_steps
+
+    @property
     def ending(self) -> "Ending | None":
         return self.report.ending
 

@@ -10,7 +10,6 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar
 
 from gridlab.gui.canvas.canvas import Canvas
-from gridlab.gui.model.jobs import OnProgress
 from gridlab.gui.model.latest_frame_job import LatestFrameJob
 from gridlab.gui.widgets.basics import described
 from gridlab.gui.widgets.guard import guarded
@@ -22,8 +21,7 @@ from gridlab.render.table.diagram.sheet import LARGEST_ZOOM, Sheet
 from gridlab.render.table.drawing import lay_out_table
 from gridlab.render.table.forms import form_of
 from gridlab.render.table.listing import HEADER, STATE, Listing
-from gridlab.runs.cell_history import CellHistory, CellReplay
-from gridlab.runs.frame import Frame
+from gridlab.runs.earlier_values import EarlierValues, counts_behind, earlier_values
 from gridlab.worlds.table import TableWorld
 from gridlab.worlds.table_edits import placed
 
@@ -59,9 +57,8 @@ class TableControl(QObject):
         """Where the button went down, or while it pans, where the pointer last was."""
         self._dragged = False
         self._position = 0
-        self._history: CellHistory | None = None
-        self._replay = CellReplay()
-        self._job = LatestFrameJob(self._playback, self._replay_values, self._take_history, self)
+        self._history: EarlierValues | None = None
+        self._job = LatestFrameJob(self._playback, earlier_values, self._take_history, self)
         self._step = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_STEP_MILLISECONDS)
         self._step.setEasingCurve(QEasingCurve.Type.InOutSine)
         self._step.valueChanged.connect(canvas.redraw)
@@ -284,7 +281,7 @@ class TableControl(QObject):
 
     def _start_afresh(self) -> None:
         self._job.drop()
-        self._order, self._history, self._replay = ListOrder(), None, CellReplay()
+        self._order, self._history = ListOrder(), None
         self._canvas.viewport().setCursor(Cursor.ArrowCursor)
         self._place_bar()
 
@@ -307,7 +304,8 @@ class TableControl(QObject):
         frame = self._playback.frame
         before, self._position = self._position, frame.position if frame else 0
         if frame and self._form == "charts":
-            self._job.request()
+            if counts_behind(frame) != [*(self._history.before(frame) if self._history else ())]:
+                self._job.request()
         elif frame and frame.spec.learns and frame.position == before + 1:
             self._begin_step()
         if self.bar.isHidden():
@@ -320,10 +318,7 @@ class TableControl(QObject):
         if self._form == "diagram" and not hurried:
             self._step.start()
 
-    def _replay_values(self, frame: Frame, progress: OnProgress) -> CellHistory:
-        return self._replay.history(frame, 0, progress)
-
-    def _take_history(self, history: CellHistory | str) -> None:
+    def _take_history(self, history: EarlierValues | str) -> None:
         self._history = None if isinstance(history, str) else history
         self._canvas.redraw()
 

@@ -15,7 +15,7 @@ from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.basics import button, described, hbox, label, vbox
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.theme import THEME
-from gridlab.mdp import MDP, Floats
+from gridlab.mdp import GOAL, MDP, Floats
 from gridlab.numerals import counted, number, told_apart
 from gridlab.runs.frame import Frame
 
@@ -47,13 +47,21 @@ class PolicyStats(NamedTuple):
     def shares(self) -> list[tuple[float, str]]:
         """The chance of each way to end, and its role of colour."""
         goals = self.goals.values() or [self.outcomes.goal]
-        return [*((share, "goal") for share in goals), (self.outcomes.hole, "wall")]
+        return [
+            *((share, "goal") for share in goals),
+            (self.outcomes.hole, "wall"),
+            (self.outcomes.end, "accent"),
+        ]
 
     @property
     def chances(self) -> str:
         goal, hole, unfinished, steps, _ = self.outcomes
         goals = {f"goal paying {number(pay)}:": share for pay, share in self.goals.items()} or {"goal": goal}
-        others = {"hole": hole, "out of time" if self.mdp.time_limit else "never ends": unfinished}
+        others = {
+            "hole": hole,
+            "ends": self.outcomes.end,
+            "out of time" if self.mdp.time_limit else "never ends": unfinished,
+        }
         parts = [f"{name} {percent(share)}" for name, share in goals.items() if share > 0]
         parts += [f"{name} {percent(share)}" for name, share in others.items() if share > 5e-5]
         if math.isfinite(steps):
@@ -171,7 +179,8 @@ class PolicyStatsPanel(QWidget):
         if frame.spec.epsilon_greedy:
             value, goal = solver.start_value(solver.values_of(policy)), solver.outcomes(policy).goal
             epsilon, learned = number(frame.algorithm.epsilon), frame.learned_policy()
-            exploring = f"While exploring, ε = {epsilon}: earns {number(value)} · goal {percent(goal)}"
+            exploring = f"While exploring, ε = {epsilon}: earns {number(value)}"
+            exploring += f" · goal {percent(goal)}" if (frame.mdp.model.role == GOAL).any() else ""
         value, best = map(solver.start_value, (solver.values_of(learned), solver.optimum.values))
         outcomes, goals = solver.outcomes(learned), solver.goal_chances(learned)
         return PolicyStats(frame.mdp, policy, outcomes, goals, value, best, exploring)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from gridlab.mdp import DIRECTIONS, Bools, Cell
 from gridlab.render.colours import LIGHT, Colours
 from gridlab.render.pins import Pin
-from gridlab.runs.cell_history import CellHistory
+from gridlab.runs.earlier_values import EarlierValues
 from gridlab.runs.frame import Frame
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.table import TableWorld
@@ -94,7 +94,7 @@ class Scene:
     table_form: TableForm | None = None
     """How a table world is drawn. None leaves it to the world."""
     listed: ListOrder = field(default_factory=ListOrder)
-    history: CellHistory | None = None
+    history: EarlierValues | None = None
     """The run's earlier values, for the charts of numbered states."""
     fitted_places: tuple[complex, ...] | None = None
     """While a diagram's state is dragged, the places from before, to which the view stays fitted."""

@@ -24,9 +24,9 @@ def episodes_chart(sample: Sample) -> Chart:
         LegendEntry(f"earned {number(totals[-1])}", "evaluation"),
         LegendEntry(f"expected {number(expected)}", "text", True),
     ]
-    if sample.goals or sample.holes:
-        ends = {"goal": sample.goals, "hole": sample.holes}
-        ends["out of time"] = count - sample.goals - sample.holes
+    if sample.goals or sample.holes or sample.ends:
+        ends = {"goal": sample.goals, "hole": sample.holes, "ended": sample.ends}
+        ends["out of time"] = count - sum(ends.values())
         words = " · ".join(f"{name} {times:,}" for name, times in ends.items() if times)
         corner = max(totals.max(), expected) if expected > 0 else min(totals.min(), expected)
         chart.notes = [Annotation(0, corner, words, align=0, shift=6 + (4j if expected > 0 else -4j))]

@@ -9,7 +9,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from gridlab.mdp import Floats, States
-from gridlab.numerals import counted, number
+from gridlab.numerals import number
 from gridlab.render.grid.cells import WRONG
 from gridlab.render.grid.legend import MarkLabel, marked_means
 from gridlab.render.plots.chart import Chart, Curve, LegendEntry
@@ -19,9 +19,7 @@ from gridlab.render.table import swatches
 from gridlab.render.table.forms import has_amounts
 from gridlab.render.table.panes import TablePane
 from gridlab.render.wording import one_line
-from gridlab.runs.frame import Frame
 
-_EARLIER = {"sweep": (1, 2, 3, 32), "episode": (10, 100, 1000, 10_000)}
 _INKS = 0, 1, 2, 4
 _TITLES = {"values": "Value", "q": "Value", "error": "Value minus the true one", "visits": "Updates"}
 _LEAST_STACKED = 380
@@ -69,11 +67,12 @@ class StateCharts:
         if pane.numbers is None:
             return replace(chart, message="Nothing measured yet")
         unit = frame.spec.units[1]
-        now = counted(frame.algorithm.counts.get(f"{unit}s", 0), unit) if frame.position else "at first"
+        now = f"{unit} {done:,}" if (done := frame.algorithm.counts.get(f"{unit}s", 0)) else "now"
         if pane.view in ("values", "q"):
-            for index, (label, values) in zip(_INKS, self._earlier(frame), strict=False):
+            earlier = pane.scene.history.before(frame) if pane.scene.history else {}
+            for index, (count, values) in zip(_INKS, earlier.items(), strict=False):
                 chart.curves.append(self._curve(values, index, 1.3))
-                chart.legend.append(LegendEntry(label, index))
+                chart.legend.append(LegendEntry(f"{unit} {count:,}", index))
             if frame.truth is not None and not (frame.ending and frame.ending.status == "converged"):
                 chart.curves.append(self._curve(frame.truth, "faint", 1.2, dashed=True))
                 chart.legend.append(LegendEntry("true", "faint", dashed=True))
@@ -81,16 +80,6 @@ class StateCharts:
         final = frame.ending is not None and frame.ending.status == "converged"
         chart.legend.append(LegendEntry("final" if final else now, "evaluation"))
         return chart
-
-    def _earlier(self, frame: Frame) -> Iterator[tuple[str, Floats]]:
-        history, unit, rows = self.pane.scene.history, frame.spec.units[1], frame.history
-        if history is None or not history.is_of(frame, 0):
-            return
-        done = np.interp(history.positions, rows["position"], rows[f"{unit}s"]).round().astype(int)
-        samples = sorted({int(np.searchsorted(done, count)) for count in _EARLIER.get(unit, ())})
-        for sample in samples:
-            if sample < len(done) and history.positions[sample] < frame.position:
-                yield f"{unit} {done[sample]:,}", history.values[sample]
 
     def _action_chart(self) -> Chart:
         pane, noun, frame = self.pane, self.pane.world.action_noun, self.frame

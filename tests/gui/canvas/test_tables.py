@@ -263,3 +263,18 @@ def test_a_table_can_be_emptied_and_begun_again(robot):
     assert robot.document.world.rows == () and "no rows" in editor.message.text()
     robot.click(editor.add)
     assert len(robot.frame.values) == 2
+
+
+def test_a_dragged_state_of_the_gambler_is_saved(start, tmp_path):
+    user = start(load("gamblers-problem").with_parameters(goal=4))
+    canvas, at = surface(user.window), spot(user, 2)
+    QTest.mousePress(canvas, LEFT, PLAIN, at)
+    QTest.mouseMove(canvas, at + QPoint(15, 40))
+    QTest.mouseRelease(canvas, LEFT, PLAIN, at + QPoint(15, 40))
+    user.document.world.save(tmp_path / "small.gridlab")
+    assert load(tmp_path / "small.gridlab").places == user.document.world.places != {}
+
+
+def test_an_end_that_is_no_goal_is_counted(start):
+    user = start("student-mdp", algorithm="optimum")
+    user.until(lambda: user.window.policy_stats.chances.text() == "ends 100% · 3 steps")

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QRectF
 
-from gridlab import Run, load
+from gridlab import Run, load, solve
 from gridlab.cli.main import main
 from gridlab.render.drawing import with_history
 from gridlab.render.export.formats import svg_of
@@ -56,6 +56,16 @@ def test_the_gamblers_chart_has_the_sweeps_of_figure_4_3():
     assert stakes.chart.title == "Every best stake"
     best = lay_out_table(scene, ROOM)[0].chances(np.array([50, 51])) > 0
     assert [(np.flatnonzero(row) + 1).tolist() for row in best] == [[50], [1, 49]]
+
+
+def test_a_notebook_draws_a_table_and_its_results():
+    world = load("gamblers-problem")
+    run = Run(world, "value-iteration")
+    run.finish()
+    result = run.result()
+    assert [*with_history(Scene(world, result.frame())).history.by_count] == [1, 2, 3]
+    for each in (world, solve(world), result, load("forest"), solve(from_gymnasium("Taxi-v4"))):
+        assert "image/png" in each._repr_mimebundle_()[0]
 
 
 def test_a_list_sorts_and_scrolls():
