@@ -10,14 +10,15 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from gridlab.mdp import MDP, Floats
+from gridlab.mdp import MDP, Floats, States
 from gridlab.programs.child.parameters import meaning_of
 from gridlab.programs.child.tables import CONTAINERS, TableReader
 from gridlab.programs.protocol import MOST_TABLES, MOST_TRANSITIONS, MOST_WRITES, TRANSITION, WRITE
 
-_pack_write = struct.Struct("<iiiidii").pack
+_pack_write = struct.Struct("<iiii8sii").pack
 _pack_transition = struct.Struct("<iidi??idd").pack
 _pack_rates = struct.Struct("<dd").pack
+_DOUBLE, _BITS = np.dtype(np.float64), np.dtype(np.int64)
 _SETTINGS = ("gamma", "theta", "alpha", "epsilon")
 _PLAIN = {int, float, bool, str, tuple, type(None), np.float64, np.int64, np.bool_}
 _NEVER_HOLD_TABLES = (ModuleType, gymnasium.Env, gymnasium.Space)
@@ -41,6 +42,9 @@ class _Variable:
     content: Any
     seen: bytes = b""
     """Its numbers when it was last read."""
+    log: "_Log | None" = None
+    shape: tuple[int, ...] | None = None
+    """The shape in which its own bytes are those numbers."""
 
 
 @dataclass(eq=False, slots=True)
@@ -48,7 +52,8 @@ class _Log:
     """A table that has been written to the recording."""
 
     id: int
-    numbers: Floats
+    width: int
+    bits: States
     returned: bool = False
 
 
@@ -105,30 +110,38 @@ class Recorder:
             return
         for label, variable in list(self._variables.items()):
             content = variable.content
-            is_array = type(content) is np.ndarray
-            if is_array and variable.seen and content.tobytes() == variable.seen:
-                continue
+            if variable.log and type(content) is np.ndarray and content.dtype is _DOUBLE:
+                # The usual table needs no reading, which halves the cost of watching a learner.
+                if (seen := content.tobytes()) == variable.seen:
+                    continue
+                if content.shape == variable.shape:
+                    variable.seen = seen
+                    self._note(variable.log, seen, line)
+                    continue
             if (numbers := self._reader.read(content)) is None:
                 if not self._reader.may_grow_into_table(content):
                     del self._variables[label]
-            elif (seen := (content if is_array else numbers).tobytes()) != variable.seen:
-                variable.seen = seen
-                self._note(label, numbers, line)
+            elif (seen := numbers.tobytes()) != variable.seen and (log := self._log(label, numbers)):
+                is_plain = type(content) is np.ndarray and content.tobytes() == seen
+                variable.seen, variable.log = seen, log
+                variable.shape = content.shape if is_plain and len(content) != log.width else None
+                self._note(log, seen, line)
         self.full = self.full or len(self.writes) > MOST_WRITES * WRITE.itemsize
 
-    def _note(self, label: str, numbers: Floats, line: int) -> None:
-        width = numbers.shape[1]
-        if not (log := self._logs.get((label, width))):
-            if len(self._logs) >= MOST_TABLES and not label.startswith("result"):
-                return
-            log = self._logs[label, width] = _Log(len(self._logs), np.full(numbers.size, np.nan))
-        flat = numbers.ravel()
-        changed = (flat.view(np.int64) != log.numbers.view(np.int64)).nonzero()[0]  # as bits, so nan is nan
-        log.numbers, self._updates = flat, self._updates + 1
+    def _log(self, label: str, numbers: Floats) -> _Log | None:
+        key = label, numbers.shape[1]
+        if key not in self._logs and (len(self._logs) < MOST_TABLES or label.startswith("result")):
+            self._logs[key] = _Log(len(self._logs), key[1], np.full(numbers.size, np.nan).view(np.int64))
+        return self._logs.get(key)
+
+    def _note(self, log: _Log, numbers: bytes, line: int) -> None:
+        """Note the numbers that differ from the table's last, compared as bits so that nan equals nan."""
+        bits = np.frombuffer(numbers, _BITS)
+        changed, log.bits, self._updates = (bits != log.bits).nonzero()[0], bits, self._updates + 1
         for entry in changed.tolist():
-            self.writes += _pack_write(
-                self._updates, log.id, *divmod(entry, width), flat[entry], line, self.steps
-            )
+            state, action = divmod(entry, log.width)
+            value = numbers[8 * entry : 8 * entry + 8]
+            self.writes += _pack_write(self._updates, log.id, state, action, value, line, self.steps)
 
     def look_without_tracing(self, caller: FrameType) -> None:
         """A look from within the environment, which must find the variables for itself."""
@@ -181,8 +194,8 @@ class Recorder:
             if (numbers := self._reader.read(content)) is not None:
                 holders = (label for label, each in self._variables.items() if each.content is content)
                 label = next((each for each in holders if (each, numbers.shape[1]) in self._logs), name)
-                self._note(label, numbers, 0)
-                if log := self._logs.get((label, numbers.shape[1])):
+                if log := self._log(label, numbers):
+                    self._note(log, numbers.tobytes(), 0)
                     log.returned = True
         self.full = was_full
 
