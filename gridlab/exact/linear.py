@@ -46,14 +46,19 @@ def inverse(mdp: MDP, weights: Floats, leak: Floats) -> Inverse | None:
     if not is_small(mdp):
         return None
     matrix = -dense(mdp, weights)
+    moves = matrix.any(axis=1)  # the other states, such as walls, need no elimination
     np.fill_diagonal(matrix, 0)
     np.fill_diagonal(matrix, leak - matrix.sum(axis=1))
+    moving, still = np.flatnonzero(moves), np.flatnonzero(~moves)
     # Transposed and tilted, the diagonal is always the pivot. A swap of rows would blur tiny values.
-    tilt = 0.999 ** np.arange(mdp.states)
+    rows, tilt, visits = matrix[moving], 0.999 ** np.arange(len(moving)), np.zeros_like(matrix)
     try:
-        visits = (np.linalg.inv((matrix * tilt).T) * tilt).T
+        among = (np.linalg.inv((rows[:, moving] * tilt).T) * tilt).T
     except np.linalg.LinAlgError:
         return None
+    visits[still, still] = 1 / leak[still]
+    visits[np.ix_(moving, moving)] = among
+    visits[np.ix_(moving, still)] = among @ -rows[:, still] / leak[still]
     return Inverse(visits) if np.abs(visits).max() < _MOST_VISITS else None
 
 

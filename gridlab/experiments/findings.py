@@ -89,7 +89,10 @@ class Findings(Drawable):
         if design.against:
             return design.against
         if design.variables and (len(self.found) > MOST_CURVES or design.algorithms == ["optimum"]):
-            return design.variables[-1]
+            varied = [each.setting.varied for each in self.found]
+            return max(
+                reversed(design.variables), key=lambda name: len({repr(each.get(name)) for each in varied})
+            )
         return "backups" if self.only_plans and "backups" in design.measured[1:] else EPISODE
 
     @property

@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property, lru_cache
-from time import thread_time
+from time import perf_counter
 from typing import cast
 
 import numpy as np
@@ -118,9 +118,9 @@ class LearnerSeeds(Seeds):
         self, learner: Learner, indices: range, at: States, snapping: bool, watch: Watch
     ) -> Measured:
         learner.advance(0, 0)  # so that loading the kernel is not timed
-        began = thread_time()
+        began = perf_counter()
         batch = self._run(learner, indices, at, snapping, watch)
-        seconds, log = thread_time() - began, batch.log
+        seconds, log = perf_counter() - began, batch.log
         episodes = log[:, :LAST, EPISODES].sum(axis=1).astype(np.int64)
         reached = np.searchsorted(at, episodes, "right")
         rows = (
@@ -172,23 +172,23 @@ class LearnerSeeds(Seeds):
         learner = self.learner(0)
         budget, agent = Budget.of(learner), learner.agent
         learner.advance(1, 1)
-        began, work, share = thread_time(), 256, 0.0
-        while share < 1 and not agent["diverged"] and thread_time() < began + patience:
+        began, work, share = perf_counter(), 256, 0.0
+        while share < 1 and not agent["diverged"] and perf_counter() < began + patience:
             progress(0)
             episodes = int(agent["episodes"]) + 1 if learner.episode_cost > 100_000 else budget.episodes
             learner.advance(min(int(agent["steps"]) + work, budget.steps), episodes)
             ended = max(agent["episodes"], agent["steps"] / learner.env.limit)
             shares = agent["steps"] / budget.steps, ended / budget.episodes, agent["cuts"] / budget.cuts
             share, work = max(shares), min(4 * work, 1 << 20)
-        seconds = (thread_time() - began) / (1 if agent["diverged"] or not share else share)
+        seconds = (perf_counter() - began) / (1 if agent["diverged"] or not share else share)
         at = points_up_to(math.ceil(max(agent["episodes"], 1) / (share or 1)), self.most_points)
         if not (names := self._replayed(self._can_snap(learner, at))):
             return float(seconds)
         for _ in range(2):  # the first time loads kernels, and finds the optimum
-            began, referee = thread_time(), self._referee(learner, progress)
+            began, referee = perf_counter(), self._referee(learner, progress)
             for name in names:
                 Scorer(referee).score(name, _report(learner, referee))
-        return float(2 * seconds + len(at) * (thread_time() - began))
+        return float(2 * seconds + len(at) * (perf_counter() - began))
 
 
 def _advance(learner: Learner, budget: Budget, episodes: int, watch: Watch) -> None:

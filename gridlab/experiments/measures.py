@@ -26,7 +26,7 @@ MEASURES = {
     "improvements": Measure("Improvements", "Improvements", "Policy iteration's, so far.", False),
     "sweeps": Measure("Sweeps", "Sweeps", "A planner's, so far.", False),
     "backups": Measure("Backups", "Backups", "Updates so far. A learner makes one for each step.", False),
-    "seconds": Measure("Seconds", "Seconds", "The processor's time so far.", False),
+    "seconds": Measure("Seconds", "Seconds", "A run's time so far.", False),
 }
 OF_EPISODES = ("reward", "return", "steps")
 ERRORS = ("rms", "error")

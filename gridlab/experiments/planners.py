@@ -1,7 +1,7 @@
 """The seeds of a planner. Each is timed in one go, and then replayed for its exact measures."""
 
 from collections.abc import Callable, Sequence
-from time import thread_time
+from time import perf_counter
 
 import numpy as np
 
@@ -97,9 +97,9 @@ class PlannerSeeds(Seeds):
         share = 1.0 if run.approach(END, patience) else max(run.share_done(END), 0.01)
         points = min(len(run.history) / share, self.most_points)
         self._scores(self._scorer(run), run)  # loads the kernels
-        scorer, began = self._scorer(run), thread_time()
+        scorer, began = self._scorer(run), perf_counter()
         self._scores(scorer, run)
-        return run.seconds / share + points * (thread_time() - began)
+        return run.seconds / share + points * (perf_counter() - began)
 
 
 def _passes(history: Rows) -> tuple[Rows, Floats]:

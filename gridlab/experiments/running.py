@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from time import thread_time
+from time import perf_counter
 from typing import NamedTuple
 
 import numba
@@ -93,9 +93,9 @@ class Experiment:
 
     def _forecast_breaks(self, span: Span) -> float:
         for value in (span.low, (span.low + span.high) / 2):  # the first loads the kernels
-            began = thread_time()
+            began = perf_counter()
             mdp = self._solved(self.design.world.with_rules(**{span.rule: value})).world.mdp
-        return (thread_time() - began) * (100 + 30 * min(len(mdp.live), MOST_BREAKS))
+        return (perf_counter() - began) * (100 + 30 * min(len(mdp.live), MOST_BREAKS))
 
     def run(self, progress: Progress = lambda share: None) -> Findings:
         """`progress` hears the share done, and may raise to cancel. What was found by then is kept."""
@@ -185,9 +185,9 @@ class Experiment:
 
 def _timed(seeds: Seeds, indices: range, watch: Watch) -> tuple[Measured, float]:
     watch.check()
-    began = thread_time()
+    began = perf_counter()
     measured = seeds.measure(indices, watch)
-    return measured, thread_time() - began
+    return measured, perf_counter() - began
 
 
 def _plain_number_between(low: float, high: float) -> float:

@@ -13,7 +13,8 @@ Every run has `position`, in its finest unit. Plots follow the other columns tha
 - `sweeps`, `backups`, `delta`: a planner's progress
 - `episodes`, `return` (the mean since the row before), `returns` (the sum so far): a learner's
 
-These are the referee's, and nan unless the run is measured:
+These are the referee's, and nan unless the run is measured. A learner has them in only some rows on a large
+world, or while it is finishing:
 
 - `evaluation_gap` (e) and `greedy_gap` (g): the GPI trace's heights
 - `swept_evaluation_gap`, `swept_greedy_gap`: the same after a sweep of value iteration, but from the policy

@@ -24,6 +24,9 @@ _LOST_STEPS = 50_000_000
 """The steps that a run with only a count of episodes may spend on episodes that don't end."""
 _ROWS = 64
 """The rows of history in each doubling of the episodes."""
+_TINY = 70
+_TINY_MEASURES, _MEASURES = 16, 2
+"""The exact measures in each doubling of the steps when finishing: with up to _TINY states, and with more."""
 _SLICE_COST = 20_000_000
 """The operations of `Learner.episode_cost` that one call may take."""
 
@@ -83,6 +86,7 @@ class LearnerReferee(Referee[Learner]):
         self._columns = " ".join(
             ["position episodes return returns phase kind in_phase changed", *self._objectives, *GAPS]
         )
+        self._greedy: tuple[Floats, float] | None = None
         self._ended: tuple[int, Ending] | None = None
 
     def truth(self, algorithm: Learner) -> ValueFunction:
@@ -109,9 +113,13 @@ class LearnerReferee(Referee[Learner]):
             algorithm.advance(min(steps, last_step), min(episodes, last_episode, due), last)
             halt, clock = self.halt(algorithm), algorithm.clock
             if last_row is not None and (clock["episode"] == due or halt == "paused"):
+                is_due = self.measured and self._is_due(algorithm, last_row, hurrying=target == math.inf)
                 rows.append(self._row(algorithm, last_row))
+                if is_due:
+                    self._measure(rows[-1], algorithm)
+                    break
                 last_row = rows[-1][0]
-            if halt or (len(rows) > 1 and self.measured):
+            if halt:
                 break
         return np.concatenate(rows)
 
@@ -122,15 +130,28 @@ class LearnerReferee(Referee[Learner]):
         return self._measure(row, algorithm) if len(self.mdp.live) <= 20_000 else row
 
     def _row(self, learner: Learner, last: Record) -> Rows:
-        agent, row, states = learner.agent, blank_rows(1, self._columns), len(self.mdp.live)
+        agent, row = learner.agent, blank_rows(1, self._columns)
         episodes = agent["episodes"] - last["episodes"]
         mean = (agent["returns"] - last["returns"]) / episodes if episodes else np.nan
         phase = (0, last["in_phase"] + 1) if learner.evaluates_only else (last["phase"] + last["in_phase"], 1)
         own = learner.position, agent["episodes"], mean, agent["returns"], phase[0], last["kind"], phase[1], 0
         row[0] = (*own, *[np.nan] * (len(self._objectives) + len(GAPS)))
-        # On a large world, measuring waits until the steps have cost about as much as it will.
-        due = states <= 200 or learner.position // (100 * states) > last["position"] // (100 * states)
-        return self._measure(row, learner) if due or self.halt(learner) else row
+        return row
+
+    def _is_due(self, learner: Learner, last: Record, hurrying: bool) -> bool:
+        """Whether the row after `last` gets its exact columns, which cost as much as thousands of steps.
+
+        Each does while the user steps or plays, except that on a large world the steps must first have cost
+        about as much. When finishing, only enough do for a curve.
+        """
+        states, before, now = len(self.mdp.live), int(last["position"]), learner.position
+        if self.halt(learner):
+            return True
+        if not hurrying:
+            return states <= 200 or now // (100 * states) > before // (100 * states)
+        if self.mdp.states <= _TINY:
+            return next_due(before, _TINY_MEASURES) <= now
+        return max(next_due(before, _MEASURES), 30 * states) <= now
 
     def _measure(self, row: Rows, learner: Learner) -> Rows:
         """The row with its exact columns filled in. Gaps are over the states that the policy can reach."""
@@ -142,10 +163,16 @@ class LearnerReferee(Referee[Learner]):
         row[list(GAPS)] = self._gaps(learner, report.values, policy)
         if self.spec.epsilon_greedy:
             greedy = report.greedy(np.arange(self.mdp.states))
-            row["greedy_objective"] = objective_of(self.solver, objective, greedy)
+            row["greedy_objective"] = self._greedy_objective(objective, greedy)
             if learner.estimates_optimum:  # off-policy: it evaluates and improves the greedy π
                 row[["evaluation_gap", "greedy_gap"]] = self._gaps(learner, report.values, greedy)[:2]
         return row
+
+    def _greedy_objective(self, objective: str, greedy: Floats) -> float:
+        """The last is kept, since the greedy policy soon stops changing."""
+        if self._greedy is None or not np.array_equal(self._greedy[0], greedy):
+            self._greedy = greedy, objective_of(self.solver, objective, greedy)
+        return self._greedy[1]
 
     def _gaps(self, learner: Learner, values: Floats, policy: Floats) -> tuple[float, ...]:
         states = self.mdp.live[self.solver.reachable(policy)[self.mdp.live]]

@@ -11,7 +11,7 @@ from functools import cache, cached_property
 import numpy as np
 import pytest
 
-from gridlab import Run, solve
+from gridlab import Run, experiment, solve
 from gridlab.algorithms.learning.curve import objective_curve
 from gridlab.algorithms.learning.gradients import compare_gradients
 from gridlab.coursework.lessons import LESSONS, lesson_titles, load_lesson, moment_of
@@ -68,6 +68,18 @@ class Played:
         holes, table = self.world.where("hole").ravel(), self.world.to_gymnasium().P
         moves = table[self.world.mdp.state(cell)].values()
         return np.array([sum(chance for chance, to, *_ in outcomes if holes[to]) for outcomes in moves])
+
+    @cached_property
+    def found(self):
+        """The experiment's runs, by their labels."""
+        return {run["label"]: run for run in experiment(self.world).runs}
+
+    def curves(self, measure):
+        return [run["curve"][measure] for run in self.found.values()]
+
+    def means(self, measure, curves):
+        """[curve, setting on the x axis]."""
+        return np.reshape([run["mean"][measure] for run in self.found.values()], (curves, -1))
 
     @cached_property
     def best(self):
@@ -308,7 +320,7 @@ def asynchronous_updates():
         yield s.counts["backups"]
 
     def trajectory(s):
-        assert s.start == s.best.start_value
+        assert s.start == pytest.approx(s.best.start_value, rel=1e-12)
         yield from (
             -s.start,
             (s.run.algorithm.visits[s.world.mdp.live] == 0).sum(),
@@ -359,6 +371,116 @@ def crossing_frozenlake():
         yield from (s.rules.time_limit, s.outcomes["unfinished"], wins, wins * episodes, episodes)
 
     return no_ice, same_arrows, aim_away, no_safe_move, not_perfect, three_in_four
+
+
+def monte_carlo_against_td():
+    def known(s):
+        assert s.v[0, 1:6] == pytest.approx(np.arange(1, 6) / 6)
+        yield from (s.reward("G"), s.v[0, 1], s.v[0, 5])
+
+    def waits(s):
+        visited = s.v[0, s.run.algorithm.visits[:7] > 0]
+        first, alpha = s.run.options["initial_value"], s.run.options["alpha"]
+        yield from (first, s.run.algorithm.agent["episode_return"], alpha, len(visited), *set(visited))
+
+    def trusts(s):
+        assert s.counts == s.step(2).counts and (s.v[0, 1:5] == 0.5).all()
+        yield s.v[0, 5]
+
+    def noise(s):
+        slow, fast, careful, bold = s.curves("rms")
+        assert fast[10] < slow[10] and fast[-1] > slow[-1]
+        assert bold[10] < careful[10] and bold[-1] > careful[-1]
+        yield from (s.world.experiment["seeds"], slow[-1], careful[-1])
+
+    def bias(s):
+        td, monte_carlo = s.curves("rms")
+        yield from (s.run.options["initial_value"], len(td), monte_carlo[-1], td[-1])
+
+    return known, waits, trusts, noise, bias
+
+
+def sarsa_against_q_learning():
+    def edge(s):
+        assert all(s.q((2, column)).argmax() == RIGHT for column in range(11))
+        yield from (
+            -s.rules.step_reward,
+            -s.reward("C"),
+            s.run.options["epsilon"],
+            -s.run.result().greedy_value,
+        )
+
+    def away(s):
+        assert s.pin(0).result().greedy_value == -13 and s.v[2, 5] < s.step(1).v[2, 5]
+        yield -s.run.result().greedy_value
+
+    def earns_less(s):
+        sarsa, q_learning = s.curves("reward")
+        yield from (s.world.experiment["seeds"], q_learning[-100:].mean(), 100, sarsa[-100:].mean())
+
+    def gap(s):
+        ahead = np.subtract(*s.means("reward", 2))
+        assert (np.diff(ahead) > 0).all() and abs(ahead[0]) < 0.5
+        yield from (0.2, ahead[-1], 0)
+
+    def expected(s):
+        sarsa, q_learning, own = s.means("reward", 3)
+        assert (own > np.maximum(sarsa, q_learning)).all() and own.argmax() == 9
+        yield from (s.run.options["alpha"], s.counts["episodes"])
+
+    return edge, away, earns_less, gap, expected
+
+
+def n_steps_and_dyna():
+    def one(s):
+        yield from (s.counts["steps"], (s.run.q > 0).sum())
+
+    def ten(s):
+        n, taught = s.run.options["n_steps"], np.flatnonzero((s.run.q > 0).any(axis=2))
+        assert {*taught} == {*s.run.algorithm.trail[-n - 1 : -1]}
+        yield from (n, n, 1, 2, n, len(taught))
+
+    def middling(s):
+        errors = s.means("rms", 4)
+        assert (np.diff(errors.argmin(axis=1)) < 0).all()
+        yield from (s.counts["episodes"], errors[0].min(), 1, errors[1].min(), 4, errors[3].min(), 64)
+
+    def dyna(s):
+        cells = len(s.world.mdp.live)
+        yield from (s.run.options["planning_steps"], s.counts["episodes"], (s.v > 0).sum(), cells)
+
+    def thinking(s):
+        none, some, much = (curve[2] for curve in s.curves("steps"))
+        shortest = 1 + np.log(s.best.start_value) / np.log(s.rules.gamma)
+        yield from (s.world.experiment["seeds"], none, some, 5, much, 50, shortest)
+
+    return one, ten, middling, dyna, thinking
+
+
+def features():
+    truth = np.linspace(-0.9, 0.9, 19)
+
+    def table(s):
+        assert s.run.solver.values_of(s.world.mdp.uniform_policy())[1:20] == pytest.approx(truth)
+        yield from (-s.reward("H"), s.reward("G"), *truth[[0, -1]], len(truth), np.count_nonzero(s.v))
+
+    def shared(s):
+        assert s.counts == s.step(1).counts
+        yield from (int(s.run.options["features"][-1]), np.count_nonzero(s.v))
+
+    def staircase(s):
+        assert len(set(s.v[0, 1:5])) == 1 and s.v[0, 4] != s.v[0, 5]
+        yield from (truth[:4].mean(), s.v[0, 1])
+
+    def line(s):
+        yield from (np.count_nonzero(s.run.algorithm.w), abs(s.v[0, 1:20] - truth).max())
+
+    def sooner(s):
+        own, blocks, tiles = s.curves("rms")
+        assert tiles[19] < blocks[19] < own[19] and tiles[-1] < blocks[-1]
+        yield from (20, len(own), blocks[-1], own[-1])
+
+    return table, shared, staircase, line, sooner
 
 
 def random_policies():
@@ -438,7 +560,7 @@ def policy_gradients():
         yield from (s.run.options["lambda"], s.counts["episodes"], s.policy[0, 0, 1])
 
     def compatible(s):
-        above, bottom = s.gradients.estimators[-2:]
+        above, bottom = (each for each in s.gradients.estimators if each.label.startswith("Compatible"))
         assert (above.label, bottom.label) == ("Compatible critic, λ = 0", "Compatible critic, λ = 1")
         assert above.wrong_way and bottom.bias == 0
         yield bottom.variance

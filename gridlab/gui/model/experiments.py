@@ -19,6 +19,8 @@ from gridlab.runs.frame import END, Place
 if TYPE_CHECKING:
     from gridlab.experiments.running import Experiment
 
+_POLL_MILLISECONDS = 250
+"""Each look at the findings redraws them, which holds up the experiment's threads."""
 _LOOKS = ("against", "summary", "smooth", "names", "hidden")
 """The fields of a design that change how its findings are shown, and not what they are."""
 
@@ -43,7 +45,7 @@ class Experiments(QObject):
         self._running: list[Experiment] = []
         """The job puts its experiment here once that is under way."""
         self._is_saved = self._staying = False
-        self._timer = QTimer(self, interval=100)
+        self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.timeout.connect(self._poll)
         document.opened.connect(self._follow_opening)
 

@@ -22,6 +22,8 @@ _SLICE_SECONDS = 0.004
 _PAUSING_SECONDS = 0.1
 _UNSEEN_SECONDS = 0.3
 """How long the run may work toward a place before the way there is shown."""
+_FINISHING_SECONDS = 0.6
+"""The same for a learner that is finishing. After that it is shown three times in as long."""
 
 
 class RunDriver:
@@ -47,6 +49,8 @@ class RunDriver:
         self.speed: float | None = None
         self._credit = self._credited_at = 0.0
         """The units that playing is due to take, and when they were counted."""
+        self._frame_due = 0.0
+        """When a learner that is finishing is next shown."""
 
     # Commands
 
@@ -68,6 +72,7 @@ class RunDriver:
     def go_to(self, place: Place) -> None:
         self._anchor, self._target, self._search = place, place, None
         self.playing, self.halted, self._anchor_is_new = False, False, True
+        self._frame_due = perf_counter() + _FINISHING_SECONDS
 
     def reset(self) -> None:
         run = self._built()
@@ -137,6 +142,12 @@ class RunDriver:
             return 0.0
         return max(0.0, (1 - self._credit) / self._rate() - (perf_counter() - self._credited_at))
 
+    @property
+    def unseen_until(self) -> float:
+        """The time before which no frame is wanted. Drawing holds up a learner that is finishing."""
+        finishing = self._target == END and not self.playing and self.run and self.run.spec.learns
+        return self._frame_due if finishing else 0.0
+
     def work(self) -> None:
         run = self._built()
         if self._search:
@@ -179,6 +190,7 @@ class RunDriver:
             return None
         frame = self.run.frame()
         frame.policy(frame.mdp.live[:1])
+        self._frame_due = perf_counter() + _FINISHING_SECONDS / 3
         return frame
 
     def _unit_of(self, run: Run) -> str:

@@ -101,7 +101,7 @@ class RunThread(BackgroundThread):
         if driver.rest < math.inf:
             self._attempt(type(driver).work, driver)
         # While there is work, no frame is made before the last is read, nor so often that it slows the run.
-        if driver.rest or not (self._slot or perf_counter() < self._next_frame):
+        if driver.rest or not (self._slot or perf_counter() < max(self._next_frame, driver.unseen_until)):
             began = perf_counter()
             self._attempt(self._publish, driver)
             self._next_frame = began + (_PLAYING_PAUSE if driver.playing else _PAUSE) * (

@@ -251,6 +251,8 @@ class TransportBar(QWidget):
         else:
             self.status.say("Cancelled. Play or step to go on." if playback.idle else "Getting ready…")
         reason = sentence(playback.problem) if playback.problem else ending.reason if ending else ""
+        if playback.wait and reason and reason == self._announced:
+            return  # other work has the status line for now, and the reason is no news after it
         self._announce(reason if reason and not self.status.fits(self.status.text) else trouble)
 
     def _announce(self, reason: str) -> None:

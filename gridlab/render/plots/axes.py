@@ -101,15 +101,18 @@ def _y_limits(chart: Chart) -> tuple[float, float]:
     return chart.y_range or (min(float(y.min()) for y in heights), max(float(y.max()) for y in heights))
 
 
-def settled_range(curves: Sequence[Floats], also: Sequence[float] = ()) -> tuple[float, float] | None:
+def settled_range(
+    curves: Sequence[tuple[Floats, Floats]], also: Sequence[float] = (), log_x: bool = False
+) -> tuple[float, float] | None:
     """A y range that the first twentieth of each curve may widen only so far. None if all are off the scale.
 
     The first episodes can score a million times worse than later ones. The heights in `also` are kept in.
     """
-    if not (heights := [kept for y in curves if len(kept := y[y > OFF_SCALE])]):
+    if not (curves := [(x[shown], y[shown]) for x, y in curves if (shown := y > OFF_SCALE).any()]):
         return None
-    whole = np.concatenate([*heights, also])
-    later = np.concatenate([*(y[len(y) // 20 :] for y in heights), also])
+    whole = np.concatenate([*(y for _, y in curves), also])
+    starts = (x[len(x) // 20] if log_x else x[-1] / 20 for x, _ in curves)
+    later = np.concatenate([*(y[x >= start] for (x, y), start in zip(curves, starts, strict=True)), also])
     low, high = float(later.min()), float(later.max())
     room = max((high - low) / 2, min(abs(low), abs(high))) or math.inf
     return max(float(whole.min()), low - room), min(float(whole.max()), high + room)

@@ -16,7 +16,7 @@ from gridlab.mdp import Floats
 from gridlab.numerals import counted, number
 from gridlab.render.pins import MOST_PINS
 from gridlab.render.plots.axes import settled_range
-from gridlab.render.plots.chart import OFF_SCALE, Chart, Curve, LegendEntry, ShadedBand
+from gridlab.render.plots.chart import OFF_SCALE, Chart, Curve, LegendEntry, Level, ShadedBand
 from gridlab.runs.naming import option_of, value_text
 
 _MOST_BAND_POINTS = 500
@@ -45,7 +45,12 @@ def styles_of(findings: Findings) -> dict[str, CurveStyle]:
                     name: CurveStyle(inks.index(repr(each.get(colours))), repr(each.get(dashes)) == two[1])
                     for name, each in firsts.items()
                 }
-    return {name: CurveStyle(at % MOST_PINS, at // MOST_PINS % 2 == 1) for at, name in enumerate(firsts)}
+    algorithms = findings.design.algorithms
+    second = algorithms[1] if len(algorithms) == 2 < len(firsts) <= MOST_PINS else ""
+    return {
+        name: CurveStyle(at % MOST_PINS, each.get("algorithm") == second or at // MOST_PINS % 2 == 1)
+        for at, (name, each) in enumerate(firsts.items())
+    }
 
 
 def findings_chart(findings: Findings, measure: str | None = None) -> Chart:
@@ -58,19 +63,26 @@ def findings_chart(findings: Findings, measure: str | None = None) -> Chart:
     shown = {name: places for name, places in findings.curves.items() if name not in design.hidden}
     axis = _SettingAxis(findings, chart) if findings.is_by_setting else None
     if not axis:
-        learns = {each.setting.spec.learns for each in findings.found}
+        learns = {each.setting.spec.learns for each in findings.found if each.setting.spec.takes_steps}
+        learns = learns or {False}
         time = " or ".join(word for word, kind in (("episodes", True), ("sweeps", False)) if kind in learns)
         chart.x_label = time if findings.against == EPISODE else MEASURES[findings.against].label.lower()
     for order, (name, places) in enumerate(shown.items()):
         done = [place for place in places if findings.found[place].seeds]
         if axis:
             _add_points(chart, findings, done, measure, styles[name], axis, (order + 0.5) / len(shown) - 0.5)
+        elif done and not (found := findings.found[done[0]]).setting.spec.takes_steps:
+            if math.isfinite(height := found.estimates[measure].last):
+                chart.levels.append(Level(height, f"{findings.name_of(done[0])}: {number(height)}", False))
+            continue
         elif done:
             _add_curve(chart, findings, done[0], measure, styles[name])
         if name or name in design.names:
             chart.legend.append(LegendEntry(design.names.get(name, name), *styles[name]))
     if not axis and measure not in (*ERRORS, *COSTS):
-        chart.y_range = settled_range([curve.y for curve in chart.curves])
+        chart.y_range = settled_range(
+            [(each.x, each.y) for each in chart.curves], [each.y for each in chart.levels]
+        )
     if not chart.curves:
         waits = any(not each.seeds for each in findings.found)
         chart.message = (

@@ -174,10 +174,13 @@ def _add_exploring(chart: Chart, frame: Frame) -> None:
 
 def _clip_low_start(chart: Chart) -> Chart:
     """Cut off the lowest early values: a first policy can score a million times worse than later ones."""
-    own = [each.y for each in chart.curves if str(each.ink).startswith("evaluation")]
-    pinned = [each.y for each in chart.curves if isinstance(each.ink, int)]
-    whole = [np.concatenate(own[::-1])] if own else []  # the run's past, and then what lies ahead
-    if fitted := settled_range([*whole, *pinned], [level.y for level in chart.levels]):
+    own = [
+        each for each in reversed(chart.curves) if isinstance(each.ink, str)
+    ]  # its past, and what is ahead
+    curves = [(each.x, each.y) for each in chart.curves if isinstance(each.ink, int)]
+    if own:
+        curves.append((np.concatenate([each.x for each in own]), np.concatenate([each.y for each in own])))
+    if fitted := settled_range(curves, [level.y for level in chart.levels], chart.log_x):
         low, high = fitted
         chart.y_range = low, high + 0.14 * (high - low) if chart.levels else high
     elif chart.curves:

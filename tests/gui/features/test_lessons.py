@@ -253,7 +253,7 @@ def test_the_last_step_offers_the_next_lesson_without_a_question(window, arrived
     press(window, *["PgDown"] * 10)
     paint_hole(window)
     QTest.mouseClick(bar.onward, LEFT)
-    assert not dialog(window) and window.windowTitle().startswith("Rewards and discounting")
+    assert not dialog(window) and window.windowTitle().startswith("From three circles")
     assert "when you open that lesson again" in window.workspace.view.notice
     window.lessons.open("first-tour")
     press(window, *["PgDown"] * 10)

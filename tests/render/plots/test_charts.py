@@ -14,6 +14,8 @@ from gridlab.render.plots.axes import Axis, clipped, reduced
 from gridlab.render.plots.catalogue import make_chart, plots_of, quick_plots_of
 from gridlab.render.plots.chart import AxisChoice
 from gridlab.render.plots.drawing import ChartPainter, colour_of, paint_chart
+from gridlab.render.plots.findings import findings_chart
+from gridlab.render.plots.history import smoothed_returns
 
 
 def finished(algorithm, world="frozenlake-4x4", **options):
@@ -153,7 +155,9 @@ def test_no_two_pinned_runs_share_a_colour(colours):
 
 
 def test_drops_to_minus_infinity_are_faint_and_the_rest_is_solid(qapp):
-    chart = make_chart("objective", finished("q-learning", "cliff-walking", episodes=500))
+    run = gridlab.Run("cliff-walking", "q-learning", measured=True)
+    run.step("episode", 500)
+    chart = make_chart("objective", run.frame())
     drawing = ChartPainter(chart, 400, 300, LIGHT)
     *_, (_, _, drops, faint), (_, y, joined, solid) = drawing.curves()
     assert drops.any() and faint.color().alphaF() < 0.5 and solid.color().alphaF() == 1
@@ -171,3 +175,26 @@ def test_the_caption_says_how_an_evaluation_ended(options, caption):
     run = gridlab.Run("frozenlake-4x4", "policy-iteration", measured=True, **options)
     run.step("phase")
     assert make_chart("trace", run.frame()).caption == caption
+
+
+def test_the_first_episodes_do_not_set_the_range():
+    """On the cliff, the first episode costs well over 1,000, and later ones about 50."""
+    found = gridlab.experiment("cliff-walking", seeds=20, algorithm="q-learning", alpha=0.5, episodes=500)
+    run = finished("q-learning", "cliff-walking", episodes=500)
+    for chart in (findings_chart(found), make_chart("return", run)):
+        assert min(curve.y.min(initial=0) for curve in chart.curves) < -1000 and -250 < chart.y_range[0] < -60
+
+
+def test_a_measure_against_a_setting_has_a_curve_for_each_other_setting():
+    vary = {"algorithm": "sarsa,q-learning", "step_reward": "-2,-1"}
+    found = gridlab.experiment("cliff-walking", vary, 3, against="step_reward", summary="last", episodes=5)
+    chart = findings_chart(found)
+    assert [key.text for key in chart.legend] == ["SARSA", "Q-learning"] and chart.x_left < -2
+    assert chart.curves[1].x.tolist() == [-2, -1]
+    assert chart.curves[1].y.tolist() == [run["last"]["reward"] for run in found.runs[2:]]
+    assert (chart.bands[1].high - chart.curves[1].y)[0] == pytest.approx(found.runs[2]["last_se"]["reward"])
+
+
+def test_smoothed_returns_are_of_the_last_tenth_and_at_least_ten():
+    episodes = np.arange(1.0, 201)
+    assert smoothed_returns(episodes, episodes)[[0, 9, 49, 199]].tolist() == [1, 5.5, 45.5, 190.5]

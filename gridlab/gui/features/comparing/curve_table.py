@@ -22,6 +22,7 @@ class CurveRow(NamedTuple):
     name: str
     """The curve's name, as it is edited."""
     colour: str
+    """Empty for a row that has no curve."""
     shown: bool
     dashed: bool = False
 
@@ -74,7 +75,9 @@ class CurveRows(QAbstractTableModel):
     def flags(self, index: Index) -> Qt.ItemFlag:
         usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
         return (
-            usual if index.column() else usual | Qt.ItemFlag.ItemIsEditable | Qt.ItemFlag.ItemIsUserCheckable
+            usual
+            if index.column() or not self.row(index.row()).colour
+            else usual | Qt.ItemFlag.ItemIsEditable | Qt.ItemFlag.ItemIsUserCheckable
         )
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
@@ -86,11 +89,11 @@ class CurveRows(QAbstractTableModel):
                 return _alignment(column)
             case Role.EditRole, 0:
                 return row.name
-            case Role.ToolTipRole, 0:
+            case Role.ToolTipRole, 0 if row.colour:
                 return tooltip(f"{row.cells[0][:300]}\nThe tick shows its curve, and F2 renames it.")
-            case Role.CheckStateRole, 0:
+            case Role.CheckStateRole, 0 if row.colour:
                 return Qt.CheckState.Checked if row.shown else Qt.CheckState.Unchecked
-            case Role.DecorationRole, 0:
+            case Role.DecorationRole, 0 if row.colour:
                 return _swatch(row.colour, row.dashed)
         return None
 
@@ -131,7 +134,9 @@ class CurveTable(QTableView):
         self.rows.fill(headings, count, make)
         header = self.horizontalHeader()
         for column in range(1, len(headings)):
-            self.resizeColumnToContents(column)
+            self.setColumnWidth(
+                column, max(self.sizeHintForColumn(column) + 10, header.sectionSizeHint(column))
+            )
         if headings:
             header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.setFixedHeight(ROW_HEIGHT * min(count, most) + header.sizeHint().height() + 14)

@@ -148,7 +148,7 @@ class FindingsView(QWidget):
 def _row(findings: Findings, styles: dict[str, CurveStyle], place: int) -> CurveRow:
     design, curve = findings.design, findings.curve_names[place]
     ink, dashed = styles[curve]
-    colour, shown = colour_of(ink, THEME.colours), curve not in design.hidden
+    colour, shown = "" if design.span else colour_of(ink, THEME.colours), curve not in design.hidden
     return CurveRow(findings.row(place), design.names.get(curve, curve), colour, shown, dashed)
 
 

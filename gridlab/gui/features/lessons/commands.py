@@ -84,7 +84,7 @@ class LessonCommands:
 
         def bundled() -> list[Row]:
             return [
-                Action(f"&{number}. {title}", partial(self.open, name))
+                Action(f"{'&' if number < 10 else ''}{number}. {title}", partial(self.open, name))
                 for number, (name, title) in enumerate(lesson_titles().items(), 1)
             ]
 

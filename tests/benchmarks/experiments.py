@@ -1,0 +1,103 @@
+"""Experiments against JAX, and every learner through the API, the command line and the window."""
+
+import tempfile
+import time
+from dataclasses import replace
+from functools import partial
+
+import gridlab
+from gridlab.algorithms.catalogue import CATALOGUE
+from gridlab.experiments.api import design_of
+from tests.benchmarks import in_jax
+from tests.benchmarks.commands import command
+from tests.benchmarks.harness import Row, timed
+from tests.benchmarks.seat import Seat
+
+SHAPES = {
+    "1,000 seeds × 500": (1000, 500),
+    "10,000 seeds × 10": (10_000, 10),
+    "4 seeds × 50,000": (4, 50_000),
+}
+"""Seeds and episodes: the book's size, many short runs, and few long ones."""
+LAKE_SHAPES = {"5,000 seeds × 20": (5000, 20), "2 seeds × 50,000": (2, 50_000)}
+LEARNERS = [name for name, spec in CATALOGUE.items() if spec.learns]
+
+
+def against_jax():
+    cliff = gridlab.load("cliff-walking")
+    for algorithm in ("q-learning", "sarsa", "expected-sarsa"):
+        for label, (seeds, episodes) in SHAPES.items():
+            options = {"algorithm": algorithm, "alpha": 0.5, "epsilon": 0.1, "episodes": episodes}
+            ours = partial(gridlab.experiment, cliff, None, seeds, "reward", **options)
+            theirs = partial(in_jax.learner(cliff, **options), seeds)
+            found, curve = ours().runs[0], theirs()  # both compile
+            assert abs(curve.mean() - found["mean"]["reward"]) < 8 * found["mean_se"]["reward"] + 0.5
+            # Each round takes other seeds, so that seeding is counted.
+            rounds = [(timed(partial(ours, seed=turn * seeds))[0], timed(theirs)[0]) for turn in (1, 2, 3)]
+            yield Row(f"{algorithm}, {label}", *map(min, zip(*rounds, strict=True)), 2, "against JAX")
+
+
+def in_the_window(seat, begin, is_done):
+    began = time.perf_counter()
+    begin()
+    seat.wait_until(is_done)
+    return time.perf_counter() - began
+
+
+def every_learner(seat):
+    lake, experiments = gridlab.load("frozenlake-4x4"), seat.window.workspace.experiments
+    seat.document.open(lake)
+    seat.window.comparing.experiment.show()
+    for name in LEARNERS:
+        gridlab.experiment(lake, None, 1, "reward", algorithm=name, episodes=1)  # compiles
+        launch = command(*f"experiment frozenlake-4x4 --algorithm {name} --episodes 1 --seeds 1".split())
+        for label, (seeds, episodes) in LAKE_SHAPES.items():
+            asked, options = (lake, None, seeds, "reward,steps"), {"algorithm": name, "episodes": episodes}
+            seconds, found = timed(partial(gridlab.experiment, *asked, **options))
+            steps = found.runs[0]["mean"]["steps"] * seeds * episodes
+            words = f"--algorithm {name} --episodes {episodes} --seeds {seeds} --measure reward,steps"
+            typed = command("experiment", "frozenlake-4x4", *words.split())
+            begin = partial(experiments.start, design_of(*asked, **options))
+            shown = in_the_window(seat, begin, lambda: experiments.share is None)
+            note = f"{seconds / steps * 1e9:.0f} ns a step; command {typed:.2f} s ({launch:.2f} s to start)"
+            yield Row(f"{name}, {label}", seconds, note=f"{note}; window {shown:.2f} s")
+    seat.window.comparing.experiment.hide()
+
+
+def finishing(seat):
+    maze = gridlab.new("maze")
+    for name in LEARNERS:
+
+        def finish(name=name):
+            run = gridlab.Run(maze, name)
+            run.finish()
+            return run.reason
+
+        gridlab.Run(maze, name, measured=True).step()  # compiles
+        seat.document.open(replace(maze, run={"algorithm": name}))
+        seat.settle()
+        shown = in_the_window(seat, seat.playback.finish, lambda: seat.playback.idle)
+        seat.settle()
+        yield Row(f"Finish in the window: {name}, maze", shown, timed(finish)[0], 0.5, "against the API")
+
+
+def walks(seat):
+    vary = {"n_steps": [2**power for power in range(10)], "alpha": "0..1:41"}
+    gridlab.experiment("random-walk-19", vary, 1, "rms")
+    experiments, asked = seat.window.workspace.experiments, ("random-walk-19", vary, 100, "rms")
+    seat.window.comparing.experiment.show()
+    shown = in_the_window(
+        seat, partial(experiments.start, design_of(*asked)), lambda: experiments.share is None
+    )
+    seconds = timed(partial(gridlab.experiment, *asked))[0]
+    yield Row("Figure 7.2: 410 settings × 100 seeds, rms", seconds, note=f"window {shown:.2f} s")
+
+
+def measure(sizes):
+    yield from against_jax()
+    with tempfile.TemporaryDirectory() as folder:
+        seat = Seat(folder)
+        yield from walks(seat)
+        yield from every_learner(seat)
+        yield from finishing(seat)
+        seat.leave()
