@@ -83,6 +83,7 @@ def _wrong_update(
 ) -> Assessment:
     """The update is a wrong write, or one that was left out. A planner's omission shows at its end."""
     mdp, who = recording.world.mdp, f"Line {verdict.line}" if verdict.line else "It"
+    action = ""
     if verdict.write is None:
         state = (
             mdp.state(verdict.cell) if verdict.cell else int(recording.transitions["state"][verdict.step - 1])
@@ -94,13 +95,15 @@ def _wrong_update(
         write, position = recording.writes[verdict.write], int(positions[verdict.write])
         state, (written, should) = int(write["state"]), _told_apart(float(write["value"]), verdict.should)
         is_q = any(each.id == write["table"] and each.kind == "q" for each in recording.tables)
-        action = f", for {mdp.action_title(write['action'])}" if is_q else ""
-        headline = f"{who} wrote {written} into {mdp.noun} {mdp.place_name(state)}{action}."
+        action = mdp.action_title(write["action"]) if is_q else ""
+        headline = (
+            f"{who} wrote {written} into {mdp.noun} {mdp.place_name(state)}{action and f', for {action}'}."
+        )
     label = JUDGED[name]
     gives = (
         f"{label[0].upper()}{label[1:]} gives {should}." if should else verdict.difference.rpartition("\n")[2]
     )
-    correction = f"not {should}" if should else ""
+    correction = f"{action} not {should}".strip() if should else ""
     detail = f"{gives} {verdict.diagnosis}"
     return Assessment(False, headline, detail, verdict.line, position, state, correction, verdict.arithmetic)
 

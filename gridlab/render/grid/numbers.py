@@ -71,10 +71,13 @@ def draw_numbers(painter: QPainter, visible: VisibleCells) -> None:
     _write_on_agent(painter, visible, text, height)
     _write_earlier(painter, visible, text, note)
     _write_truth(painter, visible, note._replace(opacity=1.0))
-    is_roomy = size >= ANNOTATED and not visible.quartered
+    if visible.quartered:  # between the numbers of the sides and of the foot
+        note = note._replace(height=max(8, 0.12 * size), offset=0.175j)
     for state, words in visible.corrections.items():
         if words and visible.view in ("values", "q"):
-            _draw_tag(painter, visible, state, words, note if is_roomy else None, scene.colours.danger)
+            _draw_tag(
+                painter, visible, state, words, note if size >= ANNOTATED else None, scene.colours.danger
+            )
 
 
 @lru_cache(maxsize=4096)

@@ -62,7 +62,10 @@ PLOTS = {
         EPISODES_TITLE, "What sampled episodes earned, against the exact expectation.", needs_steps=False
     ),
     "experiment": PlotKind(
-        "Experiment", "The world's experiment, or else this run over many seeds.", needs_steps=False
+        "Experiment",
+        "The world's experiment, or else this run over many seeds.",
+        applies=lambda spec: not spec.tape,
+        needs_steps=False,
     ),
     "gradients": PlotKind(
         "Gradient estimates",

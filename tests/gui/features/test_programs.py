@@ -83,6 +83,18 @@ def test_a_crash_shows_its_line_and_a_learner_keeps_its_place(start, tmp_path):
     assert user.frame.algorithm.counts["episodes"] == 2
 
 
+def test_a_wrong_q_is_shown_in_the_q_view_with_its_action(start, tmp_path):
+    user = start("cliff-walking")
+    learner = filled_in("q_learning", "r + Q[s_next].min()").replace("=500", "=2")
+    watch(user, saved(tmp_path, learner, "q_learning.py"))
+    settle(user, "wrote")
+    user.press("Shift+K")
+    move = user.frame.spec.tape.moves[user.frame.position - 1]
+    state, words = user.frame.algorithm.correction
+    assert (user.view.view, state) == ("q", move["state"])
+    assert f"{user.frame.mdp.actions[move['action']]} not" in words
+
+
 def test_the_function_and_what_to_judge_it_as_are_chosen(start, tmp_path):
     user = start("russell-norvig-4x3")
     watch(user, saved(tmp_path, filled_in("policy_evaluation") + filled_in("value_iteration")))

@@ -101,6 +101,7 @@ class ProgramCommands(QObject):
             self._playback.set_unit(frame.spec.units[0])
             self._workspace.show_run()
             self._workspace.view.selected = None
+            self._workspace.view.view = "q" if frame.spec.tape.holds_q else "values"
             if assessment.state is not None and assessment.state < frame.mdp.cells:
                 self._bring_into_view(frame.mdp.cell(assessment.state))
 
