@@ -1,18 +1,16 @@
 """Drawing a diagram: the arrows, the states, the labels and the agent."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainter
 
-from gridlab.mdp import GOAL
 from gridlab.numerals import number
 from gridlab.render.grid.cells import WRONG
 from gridlab.render.grid.colour_scales import is_dark
-from gridlab.render.grid.emblems import draw_pill
-from gridlab.render.grid.legend import MarkLabel, marked_means
+from gridlab.render.grid.legend import MarkLabel
 from gridlab.render.plots.drawing import path_through
 from gridlab.render.shapes import (
     draw_arrowhead,
@@ -22,7 +20,6 @@ from gridlab.render.shapes import (
     ink,
     moved,
     pen,
-    point,
     stroke_with,
 )
 from gridlab.render.table import swatches
@@ -34,11 +31,11 @@ from gridlab.render.table.diagram.labels import (
     Q_DOT,
     TEXT,
     DiagramLabel,
-    name_lines,
 )
 from gridlab.render.table.diagram.places import Points
-from gridlab.render.table.diagram.routes import SQUARE, Route
+from gridlab.render.table.diagram.routes import Route
 from gridlab.render.table.diagram.sheet import Sheet
+from gridlab.render.table.diagram.states import StateDrawing, box_about
 from gridlab.render.table.panes import TablePane
 from gridlab.render.text import BOLD, MEDIUM, font_of, size_to_fit, write
 from gridlab.render.wording import cell_text
@@ -60,10 +57,6 @@ def draw_diagram(painter: QPainter, pane: TablePane) -> list[MarkLabel]:
     return list(drawing.legend())
 
 
-def _box(centre: complex, half: complex) -> QRectF:
-    return QRectF(point(centre - half), point(centre + half))
-
-
 class _Drawing:
     def __init__(self, painter: QPainter, sheet: Sheet) -> None:
         self.painter, self.sheet, self.graph, self.radius = painter, sheet, sheet.graph, sheet.fit.radius
@@ -77,8 +70,7 @@ class _Drawing:
             self.chances, self.wrong = self.pane.chances(states), self.pane.wrong(states)
             self.changed = self.frame.algorithm.changed(states) & self.cells.acting[0]
         self.q = self.frame.q(states) if self.frame and self.pane.view == "q" else None
-        self.traces = self.frame.algorithm.eligibility(states) if self.frame else None
-        self.updates = self.frame.algorithm.latest_updates if self.frame and not self.frame.ending else None
+        self.states = StateDrawing(painter, sheet)
         self.labelled = {each.owner for each in sheet.labelling.labels if each.kind == "action"}
 
     def draw(self) -> None:
@@ -90,13 +82,12 @@ class _Drawing:
             self.painter.drawPath(path_through(points.real, points.imag, joined))
         for index in sorted(range(len(choices)), key=lambda index: self._share(choices[index])):
             self._draw_route(index)
-        for state in range(len(self.graph.names)):
-            self._draw_state(state)
+        self.states.draw()
         for label in self.sheet.labelling.labels:
             self._draw_label(label)
         for choice, route in zip(choices, routes, strict=True):
             self._draw_dot(choice, route.dot)
-        self._draw_earlier()
+        self.states.draw_tags()
         self._draw_agent()
 
     # Actions
@@ -142,7 +133,7 @@ class _Drawing:
         fill = self.cells.shade(q)
         fill_with(painter, QColor.fromRgb(int(fill[0])), pen(colour, 1 + 0.8 * self._share(choice)))
         if self.sheet.holds_q:
-            painter.drawRoundedRect(_box(at, Q_DOT), Q_DOT.imag, Q_DOT.imag)
+            painter.drawRoundedRect(box_about(at, Q_DOT), Q_DOT.imag, Q_DOT.imag)
             size = size_to_fit(
                 text := cell_text(q[0], 4 if abs(q[0]) >= 10 else 3), 11, 2 * Q_DOT.real - 6, MEDIUM
             )
@@ -176,84 +167,6 @@ class _Drawing:
             for line in (route.stem, *route.arrows)
         ]
 
-    # States
-
-    def _outline(self, state: int, grown: float = 0.0) -> None:
-        centre = self.sheet.centres[state]
-        if state in self.graph.terminal:
-            corner = 0.14 * self.radius + grown
-            self.painter.drawRoundedRect(
-                _box(centre, (SQUARE * self.radius + grown) * (1 + 1j)), corner, corner
-            )
-        else:
-            draw_circle(self.painter, centre, self.radius + grown)
-
-    def _rings(self, state: int) -> list[QPen]:
-        """A state's marks, from the inside out."""
-        cells, colours, rings = self.cells, self.colours, []
-        if state == cells.backed_up or (
-            cells.agent and state == cells.agent.state and self.scene.agent_along >= 1
-        ):
-            rings.append(pen(colours.agent, 2.6))
-        elif state in cells.read:
-            rings.append(pen(colours.agent, 1.8, dashed=True))
-        elif self.traces is not None and self.traces[state] > 0.05:
-            rings.append(pen(faded(colours.agent, 0.15 + 0.8 * min(self.traces[state], 1)), 2))
-        if self.updates and state in self.updates.updated:
-            rings.append(pen(colours.improvement, 2.2))
-        if cells.marked is not None and cells.marked[0, state]:
-            rings.append(pen(colours.danger, 2.6))
-        if state == cells.selected:
-            rings.append(pen(colours.text, 2.4))
-        elif state in self.pane.successors and state not in cells.read:
-            rings.append(pen(colours.text, 1.5, dashed=True))
-        elif self.scene.pointer == (0, state):
-            rings.append(pen(faded(colours.text, 0.45), 1.5))
-        return rings
-
-    def _draw_state(self, state: int) -> None:
-        painter, colours, world, numbers = self.painter, self.colours, self.pane.world, self.pane.numbers
-        fill, edge = QColor.fromRgb(int(self.cells.fills[0, state])), pen(colours.muted, 1.2)
-        if state in self.graph.terminal:
-            fill = QColor(colours.goal if world.ends[world.states[state]] == GOAL else colours.hole)
-        elif all(choice.state != state for choice in self.graph.choices):
-            fill, edge = QColor(colours.danger_wash), pen(colours.danger, 1.4, dashed=True)
-        fill_with(painter, fill, edge)
-        self._outline(state)
-        for index, ring in enumerate(self._rings(state)):
-            stroke_with(painter, ring)
-            self._outline(state, 2.8 + 3 * index)
-        colour, at = ink(is_dark(np.array(fill.rgb(), np.uint32))), self.sheet.centres[state]
-        room = 2 * self.radius * (SQUARE - 0.06 if state in self.graph.terminal else 0.86)
-        value = "" if numbers is None or not self.scene.show_numbers else self._number_text(numbers[state])
-        lines, size = name_lines(self.graph, state, self.radius)
-        pitch = 1j * min(0.56 * self.radius, size + (2 if len(lines) > 1 else 4))
-        at -= pitch * (len(lines) + bool(value) - 1) / 2
-        for line in lines:
-            write(painter, line, at, size, colour, weight=BOLD)
-            at += pitch
-        if value:
-            height = (14, min(13, 0.5 * self.radius), 11)[len(lines)]
-            write(painter, value, at, size_to_fit(value, height, room * (1 - 0.1 * len(lines))), colour)
-
-    def _number_text(self, value: float) -> str:
-        digits = 4 if abs(value) >= 10 and self.radius >= 24 else 3
-        return number(value, 6) if self._all_whole and abs(value) < 1e5 else cell_text(value, digits)
-
-    @cached_property
-    def _all_whole(self) -> bool:
-        numbers = self.pane.numbers
-        return numbers is not None and bool((numbers == numbers.round()).all())
-
-    def _draw_earlier(self) -> None:
-        """On a tag, what a backup read where a synchronous sweep has since written."""
-        if (earlier := self.cells.earlier) is not None and self.radius >= 18:
-            for state in np.flatnonzero(self.cells.earlier_read[0]):
-                words = f"was {self._number_text(earlier[0, state])}"
-                half = complex(font_of(10, BOLD).width(words) / 2 + 5, 6.5)
-                box = _box(self.sheet.centres[state] + 1j * (self.radius - 4), half)
-                draw_pill(self.painter, box, words, self.colours.agent, self.colours.on_accent)
-
     def _draw_agent(self) -> None:
         if not (agent := self.cells.agent):
             return
@@ -268,7 +181,7 @@ class _Drawing:
     # Words
 
     def _draw_label(self, label: DiagramLabel) -> None:
-        painter, colours, box = self.painter, self.colours, _box(label.centre, label.half)
+        painter, colours, box = self.painter, self.colours, box_about(label.centre, label.half)
         left = label.centre - label.half.real + 1
         fill_with(painter, colours.start if label.kind == "start" else faded(colours.canvas, 0.92))
         corner = label.half.imag if label.kind == "start" else 3
@@ -314,20 +227,11 @@ class _Drawing:
             yield MarkLabel("Not all labels have room. A selected state gets its own.")
         if cells.agent:
             yield MarkLabel("agent", swatches.disc(colours.agent))
-        if cells.backed_up is not None:
-            yield MarkLabel("just backed up", swatches.ring(colours.agent))
-        if _others(cells.read, cells.backed_up):
-            yield MarkLabel("what it read", swatches.ring(colours.agent, dashed=True))
-        if self.updates:
-            yield MarkLabel(self.updates.label, swatches.ring(colours.improvement))
+        yield from self.states.legend()
         if self.changed.any():
             yield MarkLabel("just changed", swatches.line(colours.improvement))
         if self.wrong.any():
             yield MarkLabel("not optimal", swatches.line(WRONG))
-        if cells.marked is not None and cells.marked.any():
-            yield MarkLabel(marked_means(cells), swatches.ring(colours.danger))
-        if self.traces is not None and self.traces.any():
-            yield MarkLabel("eligible", swatches.ring(faded(colours.agent, 0.5)))
         if self.shows_policy:
             yield MarkLabel(self.pane.policy_name, swatches.line(colours.text))
         yield MarkLabel(
@@ -339,10 +243,6 @@ class _Drawing:
             yield MarkLabel("the end", swatches.square(colours.hole, colours.muted))
         for group in self.pane.world.alike:
             yield MarkLabel(f"To a learner, {' · '.join(group)} look alike.")
-
-
-def _others(states: Collection[int], state: int | None) -> bool:
-    return any(each != state for each in states)
 
 
 def _shortened(line: Points, by: float) -> Points:
