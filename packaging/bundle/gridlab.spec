@@ -17,7 +17,7 @@ MAC, WINDOWS = sys.platform == "darwin", sys.platform == "win32"
 
 analysis = Analysis(
     [str(HERE / "entry.py")],
-    hiddenimports=[*contents.MODULES, *contents.FOR_PROGRAMS, "numba._devicearray", "scipy.ndimage", "ziamath.fonts"],
+    hiddenimports=[*contents.MODULES, *contents.FOR_PROGRAMS, "numba._devicearray", "scipy.ndimage", "scipy.optimize", "ziamath.fonts"],
     excludes=contents.UNUSED_MODULES,
     datas=[
         *(each for name in contents.WITH_DATA for each in collect_data_files(name)),

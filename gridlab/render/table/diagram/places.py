@@ -55,7 +55,7 @@ def _laid_out(count: int, links: Links) -> tuple[complex, ...]:
         across = round(np.sqrt(1.8 * count))
         row, column = np.divmod(points.real.argsort().argsort(), across)
         points = np.where(row % 2, across - 1 - column, column) + 1j * row
-    return tuple((points / np.median(gaps(points))).round(2).tolist())
+    return tuple((points / np.median(gaps(points))).round(1).tolist())
 
 
 def gaps(points: Points) -> NDArray[np.float64]:

@@ -195,7 +195,7 @@ class _Router:
         costs = abs(way) * (4 * abs(shares.imag - usual) + (0 if forks else 6 * abs(shares.real - 0.5)))
         if not forks:
             return _Tries(dots, bends, bends, np.ones(len(dots)), costs)
-        ring = centre + np.outer([2.3 * radius, 3 * radius, 3.8 * radius], _AROUND).ravel()
+        ring = centre + np.outer([2.3 * radius, 3 * radius, 3.8 * radius], _AROUND * way / abs(way)).ravel()
         dots, bends = np.append(dots, ring), np.append(0.5 * bends, np.zeros(len(ring)))
         costs = np.append(0.3 * costs, np.full(len(ring), 60.0))
         costs += 40 * np.maximum(0, 2 * radius - abs(dots - centre))
