@@ -3,13 +3,11 @@
 from gridlab.exact.chain import Chain
 from gridlab.exact.episodes import Outcomes, goal_chances, outcomes
 from gridlab.exact.graph import FAR, Progress
-from gridlab.exact.relaxation import Relaxed, relax_policy
+from gridlab.exact.relaxation import relax_policy
 from gridlab.exact.values import ValueFunction
 from gridlab.mdp import MDP, Bools, Floats
-from gridlab.models import SparseModel
 
-_HUGE = 50_000  # a grid's states, above which backups may beat elimination, in time and in memory
-_LARGE = 1000  # a table's, whose moves may lead anywhere
+_HUGE = 50_000  # states, above which backups may beat elimination, in time and in memory
 
 
 class _Relay:
@@ -39,19 +37,15 @@ class PolicyEvaluator:
         self.report.listener = listener
 
     def evaluate(self, policy: Floats) -> ValueFunction:
-        quick = self._by_backups(policy)
+        quick = relax_policy(self.mdp, policy, self.report) if self.mdp.states > _HUGE else None
         if quick and not len(quick.trapped):
             return ValueFunction(self.mdp, quick.values)
         return self.chain(policy, self.mdp.gamma).value_function()
 
     def values_of(self, policy: Floats) -> Floats:
-        if quick := self._by_backups(policy):
+        if self.mdp.states > _HUGE and (quick := relax_policy(self.mdp, policy, self.report)):
             return quick.values
         return self.chain(policy, self.mdp.gamma).values
-
-    def _by_backups(self, policy: Floats) -> Relaxed | None:
-        least = _LARGE if isinstance(self.mdp.model, SparseModel) else _HUGE
-        return relax_policy(self.mdp, policy, self.report) if self.mdp.states > least else None
 
     def start_value(self, values: Floats) -> float:
         return self.mdp.start_value(values)

@@ -38,7 +38,13 @@ def solver(mdp: MDP, weights: Floats, leak: Floats, progress: Progress) -> Solve
         return quick
     from gridlab.exact.elimination import Elimination
 
-    return Elimination(sparse(mdp, weights), leak, mdp.shape, progress)
+    matrix = sparse(mdp, weights)
+    if isinstance(mdp.model, SparseModel):
+        from gridlab.exact.krylov import KrylovSolver, is_tangled
+
+        if is_tangled(matrix):
+            return KrylovSolver(matrix, leak, progress)
+    return Elimination(matrix, leak, mdp.shape, progress)
 
 
 def inverse(mdp: MDP, weights: Floats, leak: Floats) -> Inverse | None:

@@ -17,8 +17,8 @@ from gridlab.exact.graph import FAR, UNDERFLOW, Progress, steps_to
 from gridlab.exact.sweeping import swept
 from gridlab.exact.wavefront import Wavefront, fits
 from gridlab.kernels.bellman import evenly, row_counts
-from gridlab.mdp import EXIT, MDP, Bools, Floats, Model, States
-from gridlab.models import SparseModel, dense_model, sparse_model
+from gridlab.mdp import EXIT, MDP, Bools, Floats, States
+from gridlab.models import SparseModel, dense_model
 
 _LONGEST = 1e7  # steps that can matter, for six digits to be right
 _BUDGET = 3000  # backups for each cell, after which policy iteration is the better bet
@@ -70,24 +70,8 @@ def relax(
 
 def relax_policy(mdp: MDP, policy: Floats, progress: Progress) -> Relaxed | None:
     """A policy's values, as the optimum of the MDP whose only action is to follow it."""
-    model = mdp.model
-    if isinstance(model, SparseModel):
-        follows: Model = _following_moves(model, policy)
-    elif fits(mdp):
-        follows = _following_tables(mdp, policy)
-    else:
+    if not fits(mdp):
         return None
-    return relax(replace(mdp, model=follows, actions=("follow",)), progress, budget=_BUDGET // 3)
-
-
-def _following_moves(model: SparseModel, policy: Floats) -> SparseModel:
-    chance = model.move_chances(policy)
-    paid, taken = (policy * model.action_reward).sum(axis=1, keepdims=True), chance > 0
-    moves = *model.edges(taken), chance[taken]
-    return sparse_model(*moves, paid, model.outcome_reward[taken], model.role, model.gamma)
-
-
-def _following_tables(mdp: MDP, policy: Floats) -> Model:
     model, taken = mdp.model, policy > 0
     # States that split evenly between the same actions share a table. Any other needs its own.
     own = np.flatnonzero((row_counts(policy != evenly(taken)) > 0) & (model.role <= EXIT))
@@ -101,9 +85,10 @@ def _following_tables(mdp: MDP, policy: Floats) -> Model:
     shares = np.where((model.role[examples] <= EXIT)[:, None], policy[examples], 0.0)
     chance = model.only(examples).move_chances(policy[examples])[:, None]
     paid = (shares * model.action_reward[tables]).sum(axis=1, keepdims=True)
-    return dense_model(
+    follows = dense_model(
         model.successor, kinds, chance, paid, model.outcome_reward[tables], model.role, mdp.gamma
     )
+    return relax(replace(mdp, model=follows, actions=("follow",)), progress, budget=_BUDGET // 3)
 
 
 def guess(mdp: MDP, progress: Progress, values: Floats | None = None) -> tuple[Floats, bool]:

@@ -29,7 +29,9 @@ def test_planners_with_a_hundred_actions(algorithm, order):
     assert run.result().best_actions == solve(world).best_actions
 
 
-def test_a_large_table_s_policy_is_evaluated_as_by_a_dense_solve():
+def test_a_tangled_table_s_policy_is_evaluated_as_by_a_dense_solve(monkeypatch):
+    monkeypatch.setattr("gridlab.exact.krylov.Elimination", None)
+    monkeypatch.setattr("gridlab.exact.elimination.Elimination", None)
     world, P = random_table(1, 1100, 2, 0.9)
     matrix, paid = np.eye(len(P)), np.zeros(len(P))
     for s, offers in P.items():
@@ -38,6 +40,8 @@ def test_a_large_table_s_policy_is_evaluated_as_by_a_dense_solve():
             paid[s] += p * r / len(offers)
     values = ExactSolver(world.mdp).values_of(world.mdp.uniform_policy())
     assert values[:-1] == pytest.approx(np.linalg.solve(matrix, paid), rel=1e-8, abs=1e-10)
+    visits = ExactSolver(world.mdp).occupancy(world.mdp.uniform_policy(), 0.9)
+    assert visits[:-1] == pytest.approx(np.linalg.solve(matrix.T, world.mdp.start[:-1]), rel=1e-8, abs=1e-15)
 
 
 @pytest.mark.parametrize("gamma", [0.9, 1])
