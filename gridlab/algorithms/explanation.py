@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from gridlab.numerals import number
+from gridlab.printing import printable
 
 
 class Term(NamedTuple):
@@ -60,6 +61,7 @@ class Explanation:
     def successors(self) -> set[int]:
         return {state for working in self.workings if working.used for state in working.successors}
 
+    @printable
     def __str__(self) -> str:
         lines = [self.equation, self.choice]
         for working in self.workings:

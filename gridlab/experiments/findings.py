@@ -18,6 +18,7 @@ from gridlab.experiments.measures import COSTS, MEASURES
 from gridlab.formats.disk import PathName
 from gridlab.mdp import States
 from gridlab.numerals import counted, number, plain
+from gridlab.printing import printable, spelled_out
 from gridlab.runs.frame import Frame
 from gridlab.runs.naming import names_by_difference
 
@@ -188,8 +189,9 @@ class Findings(Drawable):
         breaks = {} if self.breaks is None else {"breaks": self.breaks}
         return {"measures": list(self.design.measured), **breaks, "runs": runs}
 
+    @printable
     def __repr__(self) -> str:
-        rows = [self.headings, *map(self.row, range(len(self.found)))]
+        rows = [[*map(spelled_out, row)] for row in (self.headings, *map(self.row, range(len(self.found))))]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = [
             "   ".join(

@@ -14,22 +14,19 @@ from gridlab.collector import uncollected
 from gridlab.drawable import Drawable
 from gridlab.exact.episodes import Outcomes
 from gridlab.exact.solver import ExactSolver
-from gridlab.mdp import ACTING, ARROWS, Bools, Floats, States
+from gridlab.mdp import ACTING, Bools, Floats, States
 from gridlab.models import END_KINDS
 from gridlab.numerals import number, plain
+from gridlab.printing import printable
 from gridlab.runs.arguments import WorldSource, as_world
 from gridlab.runs.frame import END, Frame
 from gridlab.runs.history import blank_rows
 from gridlab.runs.referee import AnyReferee
 from gridlab.runs.report import Report, largest_error
+from gridlab.runs.result_text import answer_lines
 from gridlab.runs.starting import start
 from gridlab.runs.value_range import ValueRange
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.table import in_columns
-from gridlab.worlds.world import World
-
-_MOST_PRINTED = 30
-_MOST_LISTED = 120
 
 
 class _Earnings:
@@ -212,29 +209,11 @@ class Result(Drawable):
             cells[row][column] = None
         return cells
 
-    def _table_lines(self, states: tuple[str, ...]) -> list[str]:
-        shown = zip(states[:_MOST_LISTED], self.values[0], self.best[0], strict=False)
-        rows = [
-            (name, number(value), ", ".join(compress(self.actions, best)) or "·")
-            for name, value, best in shown
-        ]
-        more = [f"… and {len(states) - _MOST_LISTED:,} more"] if len(states) > _MOST_LISTED else []
-        return [*in_columns([("State", "Value", "Best actions"), *rows]), *more]
-
-    def _grid_lines(self) -> list[str]:
-        rows, columns = (min(size, _MOST_PRINTED) for size in self.world.shape)
-        cells = [[(row, column) for column in range(columns)] for row in range(rows)]
-        corner = "" if (rows, columns) == self.world.shape else f" (the top left {rows}×{columns} cells)"
-        values = [
-            [self._symbol(at) if np.isnan(self.values[at]) else number(self.values[at]) for at in row]
-            for row in cells
-        ]
-        lines = [f"Values{corner}", *_aligned(values), "", f"Best actions{corner}"]
-        return lines + _aligned([[self._arrows(at) for at in row] for row in cells])
-
+    @printable
     def __str__(self) -> str:
-        lines = self._table_lines(self.states) if self.states else self._grid_lines()
-        return "\n".join([*lines, "", self._caption()])
+        return "\n".join([*answer_lines(self.world, self.values, self.best), "", self._caption()])
+
+    __repr__ = __str__
 
     def _caption(self) -> str:
         """What the policy earns, and how the run ended."""
@@ -248,26 +227,11 @@ class Result(Drawable):
         lines.append(" · ".join([self.status, *(f"{name} {count:,}" for name, count in self.counts.items())]))
         return "\n".join(lines)
 
-    __repr__ = __str__
-
-    def _symbol(self, cell: tuple[int, int]) -> str:
-        return self.world.tile_at(cell).symbol if isinstance(self.world, World) else "·"
-
-    def _arrows(self, cell: tuple[int, int]) -> str:
-        names = [name for name, best in zip(self.actions, self.best[cell], strict=True) if best]
-        joint = "" if self.actions[0] in ARROWS else ","
-        return joint.join(ARROWS.get(name, name) for name in names) or self._symbol(cell)
-
 
 def _members(actions: tuple[str, ...], packed: int | bytes) -> list[str]:
     """The actions whose bits are set."""
     bits = np.unpackbits(np.array([packed] if isinstance(packed, int) else list(packed), np.uint8))
     return list(compress(actions, bits))
-
-
-def _aligned(grid: list[list[str]]) -> list[str]:
-    width = max(len(text) for row in grid for text in row)
-    return ["  ".join(text.rjust(width) for text in row) for row in grid]
 
 
 def solve(world: WorldSource, *, progress: Callable[[float], None] | None = None) -> Result:

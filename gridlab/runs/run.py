@@ -21,6 +21,7 @@ from gridlab.algorithms.protocol import (
 from gridlab.drawable import Drawable
 from gridlab.exact.solver import ExactSolver
 from gridlab.mdp import Cell, Floats
+from gridlab.printing import printable
 from gridlab.runs.arguments import WorldSource, as_world, check_unit, hand_step, state_at, whole_number
 from gridlab.runs.checkpoints import Checkpoints
 from gridlab.runs.frame import END, Frame, Place
@@ -179,6 +180,7 @@ class Run(Drawable):
     def _result(self, algorithm: Algorithm) -> Result:
         return Result(self.world, algorithm.counts, algorithm, self._referee)
 
+    @printable
     def __repr__(self) -> str:
         return f"{self.spec.label}\n\n{self.result()}"
 

@@ -12,6 +12,7 @@ import numpy as np
 from gridlab.drawable import Drawable
 from gridlab.mdp import MDP, Cell, on_grid
 from gridlab.options import Option, parse_options
+from gridlab.printing import printable
 from gridlab.worlds.rules import GAMMA, TIME_LIMIT, Rules
 
 if TYPE_CHECKING:
@@ -115,6 +116,7 @@ class BaseWorld(Drawable, ABC):
         """What a printed world shows below its heading."""
         return "\n".join(f"{name} = {value:g}" for name, value in self.parameters.items())
 
+    @printable
     def __repr__(self) -> str:
         rules = {option.name: getattr(self.rules, option.name) for option in self.rule_options}
         shown = [

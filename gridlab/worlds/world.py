@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gridlab.errors import InputError
 from gridlab.mdp import MDP, Bools, Cell
 from gridlab.options import Option
+from gridlab.printing import printable
 from gridlab.worlds.alphabet import Alphabet, Meanings
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.rows import MAX_CELLS, write_rows
@@ -113,5 +114,6 @@ class World(BaseWorld):
         rows = [f"{row}…" for row in corner] if self.shape[1] > _SHOWN else corner
         return "\n".join([*rows, "…"] if self.shape[0] > _SHOWN else rows)
 
+    @printable
     def __str__(self) -> str:
         return "\n".join(self.rows)

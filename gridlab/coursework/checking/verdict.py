@@ -16,6 +16,7 @@ from gridlab.drawable import Drawable
 from gridlab.exact.solver import ExactSolver
 from gridlab.mdp import Bools, Cell, Floats
 from gridlab.numerals import counted, number
+from gridlab.printing import printable
 from gridlab.runs.frame import Frame
 from gridlab.worlds.base import BaseWorld
 
@@ -74,6 +75,7 @@ class Verdict(Drawable):
             "message": str(self),
         }
 
+    @printable
     def __str__(self) -> str:
         opening = " ".join(filter(None, [self.summary, self.diagnosis, self.measures]))
         return "\n\n".join(filter(None, [opening, self.difference, str(self.arithmetic or "")]))
