@@ -1,6 +1,5 @@
 """Marking a folder of programs or tables, on one or more worlds."""
 
-import csv
 import os
 import threading
 from collections.abc import Callable, Mapping
@@ -13,13 +12,14 @@ from gridlab.coursework.answers import Verdict, check_answer
 from gridlab.coursework.checking.options import JUDGED, check_options
 from gridlab.coursework.code_answers import check_code, check_code_options
 from gridlab.errors import InputError
-from gridlab.formats.disk import PathName, replacing
+from gridlab.formats.disk import PathName
+from gridlab.formats.spreadsheet import as_text, write_csv
 from gridlab.programs.program import SUFFIXES, Program, split_name
 from gridlab.runs.run import Run
 from gridlab.worlds.base import BaseWorld
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".npy", ".json", ".dat", ".out")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
 
 Progress = Callable[[float], None]
 _Check = Callable[[BaseWorld, Path, Progress], Verdict]
@@ -133,15 +133,10 @@ def _submissions(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
 
 
 def save_marks(marks: list[Mark], path: PathName) -> None:
-    """Write a CSV. Text that a spreadsheet would take for a formula gets an apostrophe in front."""
-    with (
-        replacing(path) as draft,
-        draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
-    ):
-        csv.writer(file).writerows([Mark._fields, *(map(_cell, mark) for mark in marks)])
+    write_csv(path, [Mark._fields, *(map(_cell, mark) for mark in marks)])
 
 
 def _cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
-    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS) else value
+    return as_text(value) if isinstance(value, str) else value

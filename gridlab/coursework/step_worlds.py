@@ -11,7 +11,7 @@ from gridlab.algorithms.catalogue import DEFAULT
 from gridlab.errors import InputError, unknown, within
 from gridlab.formats.loading import BUNDLED, bundled_titles, load_draft
 from gridlab.formats.toml_text import Table, table_in
-from gridlab.formats.world_file import world_from_table, world_table
+from gridlab.formats.world_table import world_from_table, world_table
 from gridlab.mdp import Cell
 from gridlab.options import Option
 from gridlab.worlds.base import BaseWorld

@@ -1,6 +1,5 @@
 """A run's numbers as files for a spreadsheet or for numpy."""
 
-import csv
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from gridlab.errors import InputError, unknown
 from gridlab.formats.disk import PathName, replacing
+from gridlab.formats.spreadsheet import as_text, write_csv
 from gridlab.mdp import Floats
 from gridlab.runs.frame import Frame
 from gridlab.runs.run import Run
@@ -36,15 +36,14 @@ def save_table(
         raise InputError(f"a table's file name must end in {' or '.join(TABLE_SUFFIXES)}, not {suffix!r}")
     if table not in (None, *TABLES):
         raise unknown("table", table, TABLES)
-    with replacing(path) as temporary:
-        if suffix == ".npz":
-            arrays = {name: table_of(frame, name) for name in ([table] if table else TABLES)}
-            arrays |= {"states": np.array(frame.mdp.names)} if frame.mdp.names else {}
-            with temporary.open("wb") as archive:
-                np.savez(archive, actions=np.array(frame.mdp.actions), **arrays)  # type: ignore[arg-type]
-        else:
-            with temporary.open("w", encoding="utf-8", newline="") as file:
-                csv.writer(file).writerows(_csv_rows(frame, table or "values", progress))
+    if suffix == ".csv":
+        marked = not "".join([*frame.mdp.names, *frame.mdp.actions]).isascii() and table != "trace"
+        write_csv(path, _csv_rows(frame, table or "values", progress), marked)
+        return
+    arrays = {name: table_of(frame, name) for name in ([table] if table else TABLES)}
+    arrays |= {"states": np.array(frame.mdp.names)} if frame.mdp.names else {}
+    with replacing(path) as temporary, temporary.open("wb") as archive:
+        np.savez(archive, actions=np.array(frame.mdp.actions), **arrays)  # type: ignore[arg-type]
 
 
 def table_of(frame: Frame, table: str) -> np.ndarray[Any, Any]:
@@ -91,11 +90,6 @@ def _csv_rows(
         if labels:
             fields = np.column_stack([np.array(labels[start : start + step], object), fields])
         yield from fields.tolist()
-
-
-def as_text(name: str) -> str:
-    """A user's name for a CSV, with an apostrophe in front if a spreadsheet would take it for a formula."""
-    return f"'{name}" if name[0] in "=+-@" and not name[1:].isdigit() else name
 
 
 def _fields(numbers: Floats) -> np.ndarray[Any, Any]:

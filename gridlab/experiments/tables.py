@@ -1,6 +1,5 @@
 """An experiment's findings as a CSV."""
 
-import csv
 import math
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from gridlab.experiments.findings import Findings
-from gridlab.formats.disk import PathName, replacing
+from gridlab.formats.disk import PathName
+from gridlab.formats.spreadsheet import as_text, write_csv
 
 _SUMMARIES = ("mean", "mean_se", "last", "last_se")
 
@@ -16,8 +16,7 @@ _SUMMARIES = ("mean", "mean_se", "last", "last_se")
 def save_csv(findings: Findings, path: PathName, by_setting: bool | None = None) -> None:
     """Write a row for each setting, or one for each point of its curves. By default, as the figure has it."""
     by_setting = findings.is_by_setting if by_setting is None else by_setting
-    with replacing(path) as temporary, temporary.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows(map(_field, row) for row in _rows(findings, by_setting))
+    write_csv(path, (map(_field, row) for row in _rows(findings, by_setting)))
 
 
 def _rows(findings: Findings, by_setting: bool) -> Iterator[list[object]]:
@@ -45,11 +44,11 @@ def _rows(findings: Findings, by_setting: bool) -> Iterator[list[object]]:
 
 
 def _field(value: object) -> object:
-    """Text that a spreadsheet would take for a formula gets an apostrophe. nan is an empty cell."""
+    """A value as its cell: nan is empty, and a whole number has no point."""
     if isinstance(value, tuple):
         value = " ".join(value)
     if isinstance(value, str):
-        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+        return as_text(value)
     if isinstance(value, float):
         return "" if math.isnan(value) else int(value) if value.is_integer() and abs(value) < 1e15 else value
     return value

@@ -76,7 +76,10 @@ def replacing(path: PathName) -> Iterator[Path]:
             yield temporary
             with temporary.open("rb+") as file:
                 os.fsync(file.fileno())
-            temporary.replace(target)
+            try:
+                temporary.replace(target)
+            except PermissionError:  # as on Windows, while a spreadsheet or a PDF viewer shows the file
+                raise InputError(f"can't write {path}: permission denied; is it open elsewhere?") from None
         finally:
             temporary.unlink(missing_ok=True)
     except OSError as error:

@@ -12,7 +12,7 @@ from gridlab.formats.plain_map import plain_map_world
 from gridlab.formats.table_keys import csv_world
 from gridlab.formats.toml_text import read_toml
 from gridlab.formats.transition_text import has_headings
-from gridlab.formats.world_file import SUFFIX, is_world_path, parse_world, with_policy_file
+from gridlab.formats.world_file import SUFFIX, is_world_path, parse_world, with_paths
 from gridlab.worlds.alphabet import Meanings
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
@@ -42,7 +42,9 @@ BUNDLED = (
     "maximization-bias",
 )
 
-_WORLD_FILE_LINE = re.compile(r"[\r\n][ \t]*(?:format[ \t]*=[ \t]*\d|\[(?:rules\]|run\]|table\]|tiles\.))")
+_WORLD_FILE_LINE = re.compile(
+    r"[\r\n][ \t]*(?:format[ \t]*=[ \t]*\d|\[(?:rules|run|table|gambler|car_rental)\]|\[tiles\.)"
+)
 
 
 def load(source: PathName, /, tiles: Meanings | None = None, **rules: object) -> World | Any:
@@ -65,7 +67,7 @@ def load_draft(source: PathName, tiles: Meanings | None = None) -> BaseWorld:
         if (is_world_path(path) and text.strip()) or is_world_text(text):
             if tiles:
                 raise InputError("--tiles is for plain maps, and this world defines its own tiles")
-            return with_policy_file(parse_world(text), lambda file: path.absolute().parent / file)
+            return with_paths(parse_world(text), lambda file: path.absolute().parent / file)
         if has_headings(with_plain_newlines(text[:100_000])):
             return csv_world(text)
         try:

@@ -27,8 +27,7 @@ class CellHistory(NamedTuple):
     """[sample, state of the block]"""
 
     def is_of(self, frame: Frame, state: int) -> bool:
-        same = (ours is theirs for ours, theirs in zip(self.timeline, frame.timeline, strict=True))
-        return all(same) and self.block == state // _BLOCK
+        return frame.is_on(self.timeline) and self.block == state // _BLOCK
 
     def of(self, state: int) -> Floats:
         return self.values[:, state % _BLOCK]

@@ -17,10 +17,8 @@ class EarlierValues(NamedTuple):
 
     def before(self, frame: Frame) -> dict[int, Floats]:
         """Those that lie behind a frame. None do if it is of another run."""
-        same = all(ours is theirs for ours, theirs in zip(self.timeline, frame.timeline, strict=True))
-        return {
-            count: self.by_count[count] for count in counts_behind(frame) if same and count in self.by_count
-        }
+        counts = counts_behind(frame) if frame.is_on(self.timeline) else []
+        return {count: self.by_count[count] for count in counts if count in self.by_count}
 
 
 def counts_behind(frame: Frame) -> list[int]:

@@ -63,6 +63,9 @@ class Frame:
         """The very objects that frames share if they are of one run with the same hand steps."""
         return self.algorithm.config, self.algorithm.config.script.hand_steps
 
+    def is_on(self, timeline: tuple[object, object]) -> bool:
+        return all(ours is theirs for ours, theirs in zip(self.timeline, timeline, strict=True))
+
     @property
     def ending(self) -> "Ending | None":
         return self.report.ending

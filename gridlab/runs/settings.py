@@ -49,11 +49,8 @@ def resolve(
     if foreign := [name for name in given if name in OPTIONS and name not in own]:
         takes = ", ".join(sorted(own)) or "none"
         raise InputError(f"{spec.name} has no option {foreign[0]!r}; it takes {takes}")
-    table = (
-        {"policy": given.pop("policy")}
-        if isinstance(given.get("policy"), np.ndarray | list | tuple | dict)
-        else {}
-    )
+    is_table = isinstance(given.get("policy"), np.ndarray | list | tuple | dict)
+    table = {"policy": given.pop("policy")} if is_table else {}
     return spec, defaults(spec.options) | kept | parse_options(spec.options, given, "option") | table
 
 

@@ -221,10 +221,8 @@ class Search:
             else:
                 unit = self._referee.spec.units[1]
                 self._referee.advance(after, unit, math.floor(after.clock[unit]) + 1, self._leap, None)
-            quick, length = (
-                perf_counter() - began < _LEAP_SECONDS,
-                int(after.clock[self._finest]) - self.position,
-            )
+            quick = perf_counter() - began < _LEAP_SECONDS
+            length = int(after.clock[self._finest]) - self.position
             happened = self.event.happened(before, after)
             if length > 1 and (happened or self.event.may_be_undone(before, after)):
                 self._leap = length // 2

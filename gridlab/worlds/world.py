@@ -13,12 +13,10 @@ from gridlab.options import Option
 from gridlab.printing import printable
 from gridlab.worlds.alphabet import Alphabet, Meanings
 from gridlab.worlds.base import BaseWorld
-from gridlab.worlds.rows import MAX_CELLS, write_rows
+from gridlab.worlds.rows import write_rows
 from gridlab.worlds.rules import RULE_OPTIONS
 from gridlab.worlds.spacing import typed_rows
 from gridlab.worlds.tiles import BUILT_IN, MAX_TILES, Tile
-
-__all__ = ["MAX_CELLS", "NO_ARROW", "World"]
 
 MapRows = str | Iterable[str | bytes | Iterable[object]]
 

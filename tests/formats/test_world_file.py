@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from gridlab import InputError, World, load
 from gridlab.formats.loading import BUNDLED, load_draft
-from gridlab.formats.world_file import MAX_STEPS, parse_world, world_text
+from gridlab.formats.world_file import parse_world, world_text
+from gridlab.formats.world_table import MAX_STEPS
 from gridlab.worlds import edits
 from gridlab.worlds.rules import Rules
 from gridlab.worlds.tiles import Tile
@@ -319,3 +320,16 @@ def test_the_largest_world_saves_and_opens(tmp_path):
     world = World(cells=np.random.default_rng(0).integers(0, 7, (2000, 2000), np.uint8))
     world.save(tmp_path / "large.gridlab")
     assert np.array_equal(load(tmp_path / "large.gridlab").cells, world.cells)
+
+
+@pytest.mark.parametrize(
+    ("step", "version"),
+    [
+        ({"rules": {"gamma": 0.5}}, 1),
+        ({"world": "jacks-car-rental", "car_rental": {"free_moves": 1}}, 2),
+        ({"pins": [{"world": {"gambler": {}}}]}, 2),
+    ],
+)
+def test_the_format_is_2_wherever_a_step_needs_it(step, version):
+    lesson = replace(World.from_map(["SG"]), steps=(step,))
+    assert world_text(lesson).startswith(f"format = {version}\n")

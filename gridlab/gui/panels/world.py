@@ -8,7 +8,8 @@ from gridlab.gui.widgets.form import OptionForm
 from gridlab.options import Option
 from gridlab.render.wording import sentence
 from gridlab.worlds import edits
-from gridlab.worlds.world import MAX_CELLS, World
+from gridlab.worlds.rows import MAX_CELLS
+from gridlab.worlds.world import World
 
 SIZE = (
     Option("rows", "Rows", "integer", 6, "The height of the world.", 1, MAX_CELLS),

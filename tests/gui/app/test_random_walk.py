@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from gridlab.coursework.lessons import LESSONS
 from gridlab.formats.loading import BUNDLED
-from gridlab.formats.world_file import world_table
+from gridlab.formats.world_table import world_table
 from gridlab.gui.features.checking import CheckDialog
 from gridlab.gui.panels.tile_settings import TileSettingsPanel
 from gridlab.worlds.world import World

@@ -16,7 +16,7 @@ from gridlab.coursework.moments import Moment, moment_keys, read_moment
 from gridlab.coursework.step_worlds import step_world
 from gridlab.errors import InputError, within
 from gridlab.formats.toml_text import edited
-from gridlab.formats.world_file import MAX_STEPS
+from gridlab.formats.world_table import MAX_STEPS
 from gridlab.gui.features.lessons.step_controller import StepController
 from gridlab.gui.features.lessons.trials import TrialStore
 from gridlab.gui.model.document import Document, WorkingCopy
