@@ -16,12 +16,16 @@ SECOND_MAP = "a second map begins here; keep only one"
 SEPARATORS = "|│;,/\t"
 RULER = "+-=_:|`" + "".join(map(chr, range(0x2500, 0x2580)))
 
+# What surrounds a map in a program or a post: 'map =', a fence, triple quotes, a spreadsheet's 'sep=;'.
 _CODE = re.compile(r"""^\s*+(?:\w[\w.]*+\s*+[=:]\s*+(?=["'\[])|```\w*\s*$|sep=.$)|(?:\"{3}|'{3})\\?""")
+# A row's name: 'Row 0:', 'y=1' or '2)'. A bare number is an index, if the others count on from it.
 _LABEL = re.compile(r"[\s|│]*+(?:(?i:row|line|r|y)[ _=]?\d+(?:\s?[:=)]|(?=[\s,;|│]))|\d+[:)])")
 _INDEX = re.compile(r'[\s|│]*+"?(\d{1,9})"?\.?(?=[\s,;|│]\D*$)')
+# A note after a row: '(start)', '<- here', '// top', 'S: start', '-- top' or '# top'.
 _REMARK = re.compile(
     r"(?:^|\s)(?:\(|<-|←|//|[A-Z]\s?[:=]\s?[A-Za-z][a-z])|(?<=\S)\s+(?:--\s|#\s+[^\W\d_]{2})"
 )
+# A whole row between quotes, bars or brackets: '"SFFF",' or '|S  #|'.
 _FRAMED = re.compile(r"""\s*+(["'|│\[])([^"'|│\[\],;\t]*+)["'|│\]][\s,;+\\]*""")
 _LAST_NEWLINE = re.compile(r"""\\n(?=["'][\s,;+\\]*$)""")  # of a string that ends its line
 _WALL_WITH_A_DOOR = re.compile(r"^(?=.*\+)(?=.*\S +\S)[-+| ]+$", re.MULTILINE)
@@ -75,17 +79,7 @@ def rows_in_lines(text: str, alphabet: Alphabet) -> list[MapRow]:
     if "+" in signs and "+" in text and (door := _WALL_WITH_A_DOOR.search(text)):
         line_number = text.count("\n", 0, door.start()) + 1
         raise InputError(f'line {line_number}: a wall must fill a cell; try --tiles "+=#,-=#,|=#"')
-    numbered = [
-        (number, _without_notes(part, alphabet))
-        for number, line in enumerate(text.split("\n"), 1)
-        for part in (_LAST_NEWLINE.sub("", line).split("\\n") if "\\" in signs else [line])
-    ]
-    # A first column that counts the rows is no part of the map, unless there are other digits.
-    labels = {at: label for at, (_, line) in enumerate(numbered) if (label := _INDEX.match(line))}
-    labels = {at: label for at, label in labels.items() if not has_words(label.string, alphabet)}
-    if _counts(names := [label[1] for label in labels.values()]) and alphabet.unknown(names):
-        for at, label in labels.items():
-            numbered[at] = numbered[at][0], label.string[label.end() :]
+    numbered = _bare_lines(text, signs, alphabet)
     lines = _lines_of_the_map([_Line(number, line, signs) for number, line in numbered], alphabet)
     line, *others = (line for line in lines if line.symbols)
     rows = [] if others else rows_on_one_line(line.text, alphabet) or list(map(str, line.cells))
@@ -99,6 +93,22 @@ def has_words(text: str, alphabet: Alphabet) -> bool:
     runs = re.findall(r"[^\W\d_]{2,}", text) if alphabet.unknown(text) else []
     foreign = (run.lower() for run in runs if len(set(alphabet.unknown(run))) > 1 and alphabet.unknown([run]))
     return any(not run.isascii() or (len(set(run)) > 2 and re.search("[aeiouy]", run)) for run in foreign)
+
+
+def _bare_lines(text: str, signs: str, alphabet: Alphabet) -> list[tuple[int, str]]:
+    """Each line with its number, less its notes and its label. A typed \\n ends a line too."""
+    numbered = [
+        (number, _without_notes(part, alphabet))
+        for number, line in enumerate(text.split("\n"), 1)
+        for part in (_LAST_NEWLINE.sub("", line).split("\\n") if "\\" in signs else [line])
+    ]
+    # A first column that counts the rows is no part of the map, unless there are other digits.
+    labels = {at: label for at, (_, line) in enumerate(numbered) if (label := _INDEX.match(line))}
+    labels = {at: label for at, label in labels.items() if not has_words(label.string, alphabet)}
+    if _counts(names := [label[1] for label in labels.values()]) and alphabet.unknown(names):
+        for at, label in labels.items():
+            numbered[at] = numbered[at][0], label.string[label.end() :]
+    return numbered
 
 
 def _without_notes(line: str, alphabet: Alphabet) -> str:

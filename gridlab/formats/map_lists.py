@@ -14,8 +14,10 @@ _STRING = r"""b?'[^'\n]*'|b?"[^"\n]*\""""
 _ITEM = rf"""{_STRING}|[^\s,;'"]+"""
 _OPENING = r"(?:(?<!\w)\[|[({](?=[^(){}]*?,))"  # but not of a subscript, or of a word in parentheses
 _FLAT = rf"""{_OPENING}(?:[^][(){{}}'"]++|{_STRING})++[\])}}]"""  # a list that holds no other
-_RUN = rf"{_FLAT}(?:[\s,;]*+{_FLAT})*+"
+_RUN = rf"{_FLAT}(?:[\s,;]*+{_FLAT})*+"  # such lists side by side
+# A run, perhaps in a list of its own, with any + or * beside it, which shows that it is worked out.
 _LIST = rf"(?:\+ *)?(?:[\[({{]\s*+{_RUN}[\s,;]*+[\])}}]|{_RUN})(?: *[*+])?"
+# The opening of a list that holds strings.
 _OF_STRINGS = r"""(?<!\w)\[\s*+(?:#.{0,200}+\s*+)?(?:[-+\d.]++,\s*+)*+b?['"]"""
 _COMPUTED = "the list is worked out by code, which is never run; paste what printing it gives"
 
@@ -24,15 +26,11 @@ def rows_in_lists(text: str, alphabet: Alphabet) -> list[MapRow]:
     """The rows of the map that the text holds as a list, or none if its map is not in a list."""
     if not any(bracket in text for bracket in "[({") or len(alphabet.unknown("[]'\"")) < 4:
         return []
-    code = re.sub(rf"(?:np\.\w+|list|tuple)\(({_STRING}|[-\d.]+)\)|\.split\(\)", r"\1", text)
-    comment = "#.*" if re.search(_OF_STRINGS, code) else r"# +\w\w.*"
-    code = re.sub(rf"({_STRING})|{comment}", r"\1", code) if re.search("#[^'\"]", code) else code
+    code = _plain_code(text)
     lists = list(_matches(_LIST, code, 1))
     around = re.sub(rf"{_LIST}|{_STRING}", lambda found: "=" + "\n=" * found[0].count("\n"), code)
     around = re.sub(r"(?<=\w)\[[\w=]*\](?:\[\])*", "", around)  # subscripts
-    pairs = zip(text.split("\n"), around.split("\n"), strict=True)
-    plain = (line for line, rest in pairs if line.strip(f" #,{RULER}") and not re.search("[][(){}=]", rest))
-    if sum(not has_words(line, alphabet) for line in plain) > 1:  # then the lists are only notes
+    if _are_only_notes(text, around, alphabet):
         return []
 
     grids = [(line, source) for line, source in lists if _is_grid(source)]
@@ -49,6 +47,20 @@ def rows_in_lists(text: str, alphabet: Alphabet) -> list[MapRow]:
     if not grids and len(lists) == 1 and re.match(r"\[\s*(?:b?['\"].['\"][\s,]*){2}", lists[0][1]):
         raise InputError(f"line {lists[0][0]}: one flat list doesn't say where the rows end")
     return _rows_of(line, source, alphabet) if grids else []
+
+
+def _plain_code(text: str) -> str:
+    """The text without comments, and without calls such as np.str_('S') and list('SFF')."""
+    code = re.sub(rf"(?:np\.\w+|list|tuple)\(({_STRING}|[-\d.]+)\)|\.split\(\)", r"\1", text)
+    comment = "#.*" if re.search(_OF_STRINGS, code) else r"# +\w\w.*"
+    return re.sub(rf"({_STRING})|{comment}", r"\1", code) if re.search("#[^'\"]", code) else code
+
+
+def _are_only_notes(text: str, around: str, alphabet: Alphabet) -> bool:
+    """Whether bare rows stand beside the lists. `around` is the text with = for each list and string."""
+    pairs = zip(text.split("\n"), around.split("\n"), strict=True)
+    plain = (line for line, rest in pairs if line.strip(f" #,{RULER}") and not re.search("[][(){}=]", rest))
+    return sum(not has_words(line, alphabet) for line in plain) > 1
 
 
 def _matches(pattern: str, text: str, line: int) -> Iterator[tuple[int, str]]:
