@@ -56,8 +56,10 @@ class _Factors(NamedTuple):
 
 
 class Elimination:
-    def __init__(self, weights: csr_array, leak: Floats, shape: Cell, progress: Progress) -> None:
-        """`leak` is what each row of `weights` lacks of 1."""
+    def __init__(
+        self, weights: csr_array, leak: Floats, shape: Cell, progress: Progress, most_work: float = np.inf
+    ) -> None:
+        """`leak` is what each row of `weights` lacks of 1. `most_work` limits the multiplications."""
         progress(0)
         component = connected_components(weights, connection="strong")[1].astype(np.int64)
         sources = np.repeat(np.arange(len(leak)), np.diff(weights.indptr))
@@ -83,7 +85,7 @@ class Elimination:
             front_of[np.minimum(froms, tos)], len(cut.fronts) - 1, froms, tos, weights.data[within]
         )
         del froms, tos, front_of, weights  # the factors will need the room
-        self._members, self._factors = _factor(cut, moves, leak[cut.order], progress)
+        self._members, self._factors = _factor(cut, moves, leak[cut.order], progress, most_work)
         self._inputs: dict[bool, _Moves] = {}
 
     def solve(self, paid: Floats, transposed: bool = False) -> Floats:
@@ -105,7 +107,9 @@ def _grouped(groups: States, count: int, sources: Places, targets: Places, chanc
     return _Moves(by_group.indptr.astype(np.int64), sources[order], targets[order], by_group.data)
 
 
-def _factor(cut: Dissection, moves: _Moves, leak: Floats, progress: Progress) -> tuple[Places, _Factors]:
+def _factor(
+    cut: Dissection, moves: _Moves, leak: Floats, progress: Progress, most_work: float
+) -> tuple[Places, _Factors]:
     places, count = len(leak), len(cut.fronts) - 1
     first_member, first_kept, children, stack = np.zeros((4, count + 1), np.int64)
     room, stack_room = 2 * places, -1
@@ -117,6 +121,11 @@ def _factor(cut: Dissection, moves: _Moves, leak: Floats, progress: Progress) ->
     own, sizes = np.diff(cut.fronts), np.diff(first_member)
     later_members = np.repeat(first_member[:-1] - cut.fronts[:-1], own) + np.arange(places) + 1
     offset = np.append(0, np.cumsum(np.repeat(first_member[1:], own) - later_members))
+    if np.square(np.diff(offset), dtype=np.float64).sum() > most_work:
+        raise InputError(
+            "an exact answer would take too long, because episodes are very long and moves join "
+            "thousands of distant states; lower γ, or make the table smaller"
+        )
     if offset[-1] > _MOST_FACTORS:
         raise InputError(
             f"an exact answer would take {16 * offset[-1] / 1e9:,.0f} GB of memory, "

@@ -40,10 +40,10 @@ def solver(mdp: MDP, weights: Floats, leak: Floats, progress: Progress) -> Solve
 
     matrix = sparse(mdp, weights)
     if isinstance(mdp.model, SparseModel):
-        from gridlab.exact.krylov import KrylovSolver, is_tangled
+        from gridlab.exact.krylov import is_tangled, tangled_solver
 
         if is_tangled(matrix):
-            return KrylovSolver(matrix, leak, progress)
+            return tangled_solver(matrix, leak, progress)
     return Elimination(matrix, leak, mdp.shape, progress)
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from gridlab import Run, solve
+from gridlab.errors import InputError
 from gridlab.exact.solver import ExactSolver
 from gridlab.worlds.table import TableWorld
 from tests.tables import plain_q, plain_values, random_table
@@ -42,6 +43,31 @@ def test_a_tangled_table_s_policy_is_evaluated_as_by_a_dense_solve(monkeypatch):
     assert values[:-1] == pytest.approx(np.linalg.solve(matrix, paid), rel=1e-8, abs=1e-10)
     visits = ExactSolver(world.mdp).occupancy(world.mdp.uniform_policy(), 0.9)
     assert visits[:-1] == pytest.approx(np.linalg.solve(matrix.T, world.mdp.start[:-1]), rel=1e-8, abs=1e-15)
+
+
+def tangles(count, size, leak):
+    """So many separate random tangles. Each step pays 1, and ends the episode with the chance `leak`."""
+    draw, rows = np.random.default_rng(0), []
+    for state in range(count * size):
+        others = state // size * size + draw.integers(size, size=4)
+        rows += [(state, "go", int(to), (1 - leak) / 4, 1) for to in others] + [(state, "go", "end", leak, 1)]
+    return TableWorld.from_rows(rows, gamma=1).mdp
+
+
+@pytest.mark.parametrize(("count", "leak"), [(1, 1e-8), (1, 1e-13), (2, 0.01)])
+def test_long_episodes_and_separate_tangles_need_no_elimination(count, leak, monkeypatch):
+    monkeypatch.setattr("gridlab.exact.krylov.Elimination", None)
+    monkeypatch.setattr("gridlab.exact.elimination.Elimination", None)
+    mdp = tangles(count, 2048, leak)
+    solver, policy = ExactSolver(mdp), mdp.uniform_policy()
+    assert solver.values_of(policy)[:-1] == pytest.approx(1 / leak, rel=1e-9)
+    assert solver.occupancy(policy, 1).sum() == pytest.approx(1 / leak, rel=1e-9)
+
+
+def test_an_elimination_of_minutes_is_refused():
+    mdp = tangles(2, 8192, 1e-9)
+    with pytest.raises(InputError, match="would take too long"):
+        ExactSolver(mdp).values_of(mdp.uniform_policy())
 
 
 @pytest.mark.parametrize("gamma", [0.9, 1])
