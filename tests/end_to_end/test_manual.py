@@ -19,6 +19,7 @@ from gridlab.formats.world_file import parse_world
 from gridlab.worlds.car_rental import CarRental
 from gridlab.worlds.rules import RULE_OPTIONS
 from gridlab.worlds.tiles import TILE_OPTIONS
+from tests.coursework.filled_in import filled_in, saved
 
 ROOT = Path(__file__).parents[2]
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
@@ -70,7 +71,9 @@ def test_world_files_open(text):
         for line in re.findall(r"^gridlab ((?:list|solve|run|compare)\b.*)", block, re.MULTILINE)
     ],
 )
-def test_commands_succeed(line):
+def test_commands_succeed(line, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    saved(tmp_path, filled_in("q_learning"), "learner.py")
     assert main(shlex.split(line, comments=True)) == 0
 
 

@@ -102,7 +102,7 @@ def launched(qapp, monkeypatch):
     """The worlds that the command would show."""
     worlds = []
     monkeypatch.setattr(launch_command, "claim_process", lambda: None)
-    monkeypatch.setattr(launch_command, "main", lambda world, path: worlds.append(world) or 0)
+    monkeypatch.setattr(launch_command, "main", lambda world, *_: worlds.append(world) or 0)
     return worlds
 
 

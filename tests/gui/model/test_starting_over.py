@@ -32,13 +32,13 @@ def test_painting_a_policy_goes_back_to_where_the_run_follows_it(start):
     assert user.view.greedy_arrows
 
 
-def test_a_pin_says_when_it_is_of_another_world(start):
+def test_a_pin_of_another_world_is_named_by_the_rule_that_differs(start):
     user = start(algorithm="value-iteration")
     user.press("End", "P")
     user.edit(gamma=0.5)
     user.wait()
     legend = make_chart("error", user.frame, user.window.workspace.comparisons.pins).legend
-    assert legend[-1].text == "Value iteration (another world)"
+    assert legend[-1].text == "γ = 0.99"
 
 
 def test_the_reason_for_diverging_goes_with_the_ending(start):
