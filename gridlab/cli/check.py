@@ -4,11 +4,10 @@ import json
 from argparse import Namespace
 from itertools import compress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from gridlab.cli.arguments import check_options_from, options_from, world_from
+from gridlab.cli.given import judging_options_from, world_from
 from gridlab.cli.progress import progress_bar
 from gridlab.coursework.answers import Verdict, check_answer
 from gridlab.coursework.code_answers import CodeVerdict, check_code
@@ -22,7 +21,7 @@ def run(arguments: Namespace) -> int:
     if (arguments.answer is None) == (arguments.code is None):
         raise InputError("give one thing to check: a file of values, or a program with --code")
     world, algorithm = world_from(arguments), arguments.algorithm
-    options = options_from(arguments) | check_options_from(arguments) | code_options_from(arguments)
+    options = judging_options_from(arguments)
     verdict: Verdict
     with progress_bar("check") as progress:
         if arguments.code is None:
@@ -33,14 +32,6 @@ def run(arguments: Namespace) -> int:
             )
     print(json.dumps(verdict.to_json()) if arguments.json else _as_text(verdict, world.mdp.names))
     return 0 if verdict.right else 1
-
-
-def code_options_from(arguments: Namespace) -> dict[str, Any]:
-    """--timeout and --table, if they were typed."""
-    typed = {name: value for name in ("timeout", "table") if (value := getattr(arguments, name)) is not None}
-    if typed and arguments.code is None:
-        raise InputError(f"--{next(iter(typed))} is for programs, and needs --code")
-    return typed
 
 
 def _as_text(verdict: Verdict, names: tuple[str, ...]) -> str:

@@ -6,8 +6,8 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import Any
 
-from gridlab.cli.arguments import world_from
 from gridlab.cli.experiment import carry_out
+from gridlab.cli.given import world_from
 from gridlab.experiments.design import Design
 from gridlab.experiments.findings import Finding
 from gridlab.experiments.running import Experiment

@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from gridlab.cli.arguments import OR, options_from, rules_from, tiles_from
+from gridlab.cli.given import OR, check_output, flag_of, options_from, rules_from, tiles_from, typed
 from gridlab.cli.progress import progress_bar
 from gridlab.errors import InputError
 from gridlab.experiments.api import design_of
@@ -31,12 +31,8 @@ def run(arguments: Namespace) -> int:
     settings = options_from(arguments) | rules_from(arguments)
     settings |= {name: getattr(arguments, name) for name in ("algorithm", "against", "summary", "smooth")}
     design = design_of(world, _grids(arguments.vary or []), arguments.seeds, arguments.measure, **settings)
-    typed = {
-        each.name: value
-        for each in EXPERIMENT_OPTIONS
-        if (value := getattr(arguments, each.name)) is not None
-    }
-    chosen, paths = parse_options(EXPERIMENT_OPTIONS, typed, "option"), [*map(Path, arguments.output or [])]
+    chosen = parse_options(EXPERIMENT_OPTIONS, typed(arguments, EXPERIMENT_OPTIONS), "option")
+    paths = [*map(Path, arguments.output or [])]
     zoom = AxisChoice(), AxisChoice(_limits(chosen["y_range"]) if "y_range" in chosen else None)
     experiment = Experiment(design)
     _check(paths, chosen, design, arguments.world)
@@ -88,18 +84,13 @@ def _limits(text: str) -> tuple[float, float]:
 def _check(paths: list[Path], chosen: dict[str, Any], design: Design, world: str | None) -> None:
     """Refuse before any long work what could not be written, or would be ignored."""
     for path in paths:
-        if path.suffix.lower() not in _SUFFIXES:
-            raise InputError(
-                f"{path}: the extension decides the format, and must be one of {' '.join(_SUFFIXES)}"
-            )
-        if not path.parent.is_dir():
-            raise InputError(f"can't write {path}: there is no folder {path.parent}")
+        check_output(path, _SUFFIXES)
         settings = [] if design.span else design.settings
         for source in {world, *(each.varied.get("world") for each in settings)}:
             refuse_own_input(path, Path(source) if source else None, [each.options for each in settings])
     kinds = {"a CSV" if path.suffix.lower() == ".csv" else "a figure" for path in paths}
     for name in chosen:
         if (kind := "a CSV" if name == "rows" else "a figure") not in kinds:
-            raise InputError(f"--{name.replace('_', '-')} is for {kind}, and -o names none")
+            raise InputError(f"{flag_of(name)} is for {kind}, and -o names none")
     if "a figure" in kinds:
         start_drawing()

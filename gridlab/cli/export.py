@@ -6,19 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from gridlab.algorithms.protocol import AlgorithmSpec
-from gridlab.cli.arguments import export_choices_from, options_from, rules_from, world_from
+from gridlab.cli.given import check_output, flag_of, options_from, rules_from, typed, world_from
 from gridlab.cli.progress import progress_bar
-from gridlab.cli.solve import start_run
+from gridlab.cli.starting import start_run
 from gridlab.coursework.lessons import LESSONS, load_lesson
 from gridlab.coursework.tables import TABLE_SUFFIXES, save_table
 from gridlab.errors import InputError
 from gridlab.formats.loading import load_draft
-from gridlab.options import defaults
+from gridlab.options import defaults, parse_options
 from gridlab.render.colours import DARK, LIGHT
 from gridlab.render.export_options import (
     ANIMATION_SUFFIX,
     FIGURE_SUFFIXES,
+    LESSON,
     PICTURE_OPTIONS,
+    TABLE,
     refuse_own_input,
     strip_counts,
 )
@@ -29,11 +31,12 @@ from gridlab.runs.settings import resolve
 from gridlab.worlds.base import BaseWorld
 
 _SUFFIXES = (*FIGURE_SUFFIXES, ANIMATION_SUFFIX, *TABLE_SUFFIXES)
+_OPTIONS = (*PICTURE_OPTIONS, TABLE, LESSON)
 
 
 def run(arguments: Namespace) -> int:
-    path, chosen, options = Path(arguments.output), export_choices_from(arguments), options_from(arguments)
-    suffix = path.suffix.lower()
+    path, options = Path(arguments.output), options_from(arguments)
+    chosen, suffix = parse_options(_OPTIONS, typed(arguments, _OPTIONS), "option"), path.suffix.lower()
     is_lesson = chosen.pop("lesson", arguments.world in LESSONS and not Path(arguments.world).is_file())
     _check(path, chosen)
     if is_lesson:
@@ -71,13 +74,8 @@ def run(arguments: Namespace) -> int:
 
 def _check(path: Path, chosen: Mapping[str, Any]) -> None:
     """Refuse before any long work what could not be written, or would be ignored."""
+    check_output(path, _SUFFIXES)
     suffix = path.suffix.lower()
-    if suffix not in _SUFFIXES:
-        raise InputError(
-            f"{path}: the extension decides the format, and must be one of {' '.join(_SUFFIXES)}"
-        )
-    if not path.parent.is_dir():
-        raise InputError(f"can't write {path}: there is no folder {path.parent}")
     homes = {"table": TABLE_SUFFIXES, "scale": (".png",), "plot": FIGURE_SUFFIXES, "strip": FIGURE_SUFFIXES}
     for name in chosen:
         if suffix not in (home := homes.get(name, (*FIGURE_SUFFIXES, ANIMATION_SUFFIX))):
@@ -93,12 +91,10 @@ def _check(path: Path, chosen: Mapping[str, Any]) -> None:
 def _save_lesson(arguments: Namespace, chosen: Mapping[str, Any], path: Path) -> None:
     if path.suffix.lower() != ".pdf":
         raise InputError(f"a lesson is for a file that ends in .pdf, not {path}")
-    typed = {*chosen, *options_from(arguments), *rules_from(arguments)}
-    typed |= {name for name in ("algorithm", "code", "tiles") if getattr(arguments, name)}
-    if unused := sorted(typed - {"theme", "title"}):
-        raise InputError(
-            f"--{unused[0].replace('_', '-')} is not for a lesson, whose steps say what they show"
-        )
+    given = {*chosen, *options_from(arguments), *rules_from(arguments)}
+    given |= {name for name in ("algorithm", "code", "tiles") if getattr(arguments, name)}
+    if unused := sorted(given - {"theme", "title"}):
+        raise InputError(f"{flag_of(unused[0])} is not for a lesson, whose steps say what they show")
     name = arguments.world
     lesson = load_lesson(name) if name in LESSONS else load_draft(name)
     refuse_own_input(path, Path(name), [lesson.run])

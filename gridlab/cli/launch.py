@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gridlab.cli.arguments import code_options_from, rules_from, tiles_from
+from gridlab.cli.given import code_options_from, options_from, rules_from, tiles_from
 from gridlab.coursework.lessons import LESSONS, check_steps, load_lesson
 from gridlab.errors import InputError, within
 from gridlab.formats.loading import BUNDLED, load_draft
@@ -50,7 +50,8 @@ def _file_to_reopen(arguments: Namespace) -> str:
 
 
 def _code(arguments: Namespace) -> "WatchedCode | None":
-    options = code_options_from(arguments)
+    judged_as = {"algorithm": arguments.algorithm} if arguments.algorithm else {}
+    options = code_options_from(arguments, **judged_as, **options_from(arguments))
     if arguments.code is None:
         return None
     from gridlab.programs.program import Program

@@ -5,8 +5,7 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from gridlab.cli.arguments import check_options_from, options_from, rules_from, tiles_from
-from gridlab.cli.check import code_options_from
+from gridlab.cli.given import judging_options_from, rules_from, tiles_from
 from gridlab.cli.progress import progress_bar
 from gridlab.coursework.marking import mark_answers, mark_programs, save_marks
 from gridlab.errors import InputError
@@ -15,7 +14,7 @@ from gridlab.formats.loading import load
 
 def run(arguments: Namespace) -> int:
     worlds = {name: load(name, tiles_from(arguments), **rules_from(arguments)) for name in arguments.world}
-    options = options_from(arguments) | check_options_from(arguments) | code_options_from(arguments)
+    options = judging_options_from(arguments)
     output = Path(arguments.output)
     if output.is_dir() or not os.access(output if output.exists() else output.parent, os.W_OK):
         raise InputError(f"can't write {output}")

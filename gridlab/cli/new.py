@@ -3,17 +3,17 @@
 from argparse import Namespace
 
 from gridlab.algorithms.shared_options import SEED
-from gridlab.cli.arguments import generator_options_from, rules_from
+from gridlab.cli.given import rules_from, typed
 from gridlab.cli.progress import progress_bar
 from gridlab.errors import InputError
 from gridlab.formats.world_file import world_text
-from gridlab.worlds.generators import new
+from gridlab.worlds.generators import GENERATOR_OPTIONS, new
 
 _MOST_WORLDS = 10_000
 
 
 def run(arguments: Namespace) -> int:
-    options = generator_options_from(arguments) | rules_from(arguments)
+    options = typed(arguments, GENERATOR_OPTIONS.values()) | rules_from(arguments)
     seeds, output = _seeds(options.pop("seed", "0")), arguments.output
     if len(seeds) > 1 and "{seed}" not in (output or ""):
         raise InputError("several seeds need a name for each file, as in -o lake-{seed}.gridlab")

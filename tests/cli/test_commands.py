@@ -129,3 +129,11 @@ gridlab.solve(world)
 assert "PySide6" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("command", ["list", "solve small-gridworld"])
+def test_a_command_loads_only_what_it_uses(command):
+    unused = {"tqdm", "gridlab.runs.run"} | ({"numba"} if command == "list" else {"gridlab.render"})
+    code = f"import sys; from gridlab.cli.main import main; main(); print({unused} & sys.modules.keys())"
+    done = subprocess.run([sys.executable, "-c", code, *command.split()], capture_output=True)
+    assert done.stdout.splitlines()[-1] == b"set()"
