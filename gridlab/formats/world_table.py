@@ -30,7 +30,7 @@ MAX_STEPS = 500
 
 _LATER_PARAMETERS = ("free_moves", "parking_cost", "free_parking")
 """Written only where they are used, so that any other car rental is still in format 1."""
-_FORMAT_2_KEYS = {"experiment", "table", "gambler", *_LATER_PARAMETERS}
+_FORMAT_2_KEYS = {"experiment", "check", "table", "gambler", "form", "panels", *_LATER_PARAMETERS}
 _UNPAINTED = ("table", *BY_PARAMETERS, "rock_paper_scissors")
 _PAINTED_KEYS = ("map", "policy", "tiles")
 _KEYS = (
