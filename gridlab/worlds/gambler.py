@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from gridlab.options import Option
-from gridlab.worlds.table import Row, TableWorld
+from gridlab.worlds.table import TableWorld
+from gridlab.worlds.transitions import Row
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

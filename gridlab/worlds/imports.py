@@ -10,8 +10,8 @@ import numpy as np
 from gridlab.errors import InputError, within
 from gridlab.mdp import DIRECTIONS, Floats
 from gridlab.worlds.rules import Rules
-from gridlab.worlds.table import END_NAME, Names, Row, TableWorld, parse_start
-from gridlab.worlds.transitions import check_count, parse_cell
+from gridlab.worlds.table import Names, TableWorld, parse_start
+from gridlab.worlds.transitions import END_NAME, Row, check_count, parse_cell
 
 _ACTIONS = {
     "FrozenLakeEnv": DIRECTIONS,

@@ -29,8 +29,6 @@ from gridlab.worlds.transitions import (
     parse_row,
 )
 
-__all__ = ["COLUMNS", "END_NAME", "Problem", "Row", "TableWorld", "cell_text", "parse_names", "parse_start"]
-
 Names = tuple[str, ...]
 
 _SLACK = 1e-5
@@ -118,13 +116,9 @@ class TableWorld(BaseWorld):
         return {name: state for state, name in enumerate(self.states)}
 
     @cached_property
-    def _actions(self) -> Names:
+    def actions(self) -> Names:
         used = dict.fromkeys(self._columns[1])
         return tuple(dict.fromkeys((*filter(used.__contains__, self.action_order), *used)))
-
-    @property
-    def actions(self) -> Names:
-        return self._actions
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -175,6 +169,7 @@ class TableWorld(BaseWorld):
             size = f"{counted(len(self.states), 'state')} × {counted(len(self.actions), 'action')}"
             yield Problem(None, "action", f"the table has {size}; the limit is {MAX_PAIRS:,} in all")
         yield from self._row_problems()
+        yield from self._case_problems()
         named = {"start": self.start, "states": self.state_order, "alike": sum(self.alike, ())}
         for key, names in named.items():
             for name in names:
@@ -205,6 +200,15 @@ class TableWorld(BaseWorld):
                 what = f"the chances of {row.action!r} in {row.state!r} add up to {number(total[index], 6)}"
                 rounded = "; write a fraction such as 1/3 in full" if abs(total[index] - 1) < 0.0101 else ""
                 yield Problem(index, "chance", f"{what}, not 1{rounded}")
+
+    def _case_problems(self) -> Iterator[Problem]:
+        """A spreadsheet or a slip of the hand makes 'High' of 'high', which would take its rows away."""
+        reached = {*self._columns[2], *self.start, *self.state_order}
+        if strays := self._acting.keys() - reached:
+            spellings = {name.casefold(): name for name in self.states if name in reached}
+            for index, row in enumerate(self.rows):
+                if row.state in strays and (twin := spellings.get(row.state.casefold())):
+                    yield Problem(index, "state", f"nothing leads to {row.state!r}; did you mean {twin!r}?")
 
     def _without_rows(self, name: str, hint: bool = True) -> str:
         """A hint takes long among thousands of states, so only the first few faults get one."""

@@ -12,8 +12,8 @@ from gridlab.errors import InputError
 from gridlab.mdp import ACTING, END, EXIT, GOAL, HOLE, VOID
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.rules import Rules
-from gridlab.worlds.table import END_NAME, Names, Row, TableWorld, parse_start
-from gridlab.worlds.transitions import check_count, parse_cell, parse_name, parse_row
+from gridlab.worlds.table import Names, TableWorld, parse_start
+from gridlab.worlds.transitions import END_NAME, Row, check_count, parse_cell, parse_name, parse_row
 
 _END_FIELDS = {END: "terminal", GOAL: "goals", HOLE: "holes"}
 
@@ -26,7 +26,7 @@ def blank_table() -> TableWorld:
         ("a", "go", "a", 0.2, 0),
         ("b", "go", END_NAME, 1, 1),
     ]
-    return TableWorld.from_rows(rows)
+    return placed(TableWorld.from_rows(rows), {"a": (0, 0), "b": (1, 0), END_NAME: (2, 0)})
 
 
 def with_row(world: TableWorld, row: Iterable[object] | None = None, at: int | None = None) -> TableWorld:

@@ -11,7 +11,7 @@ from gridlab import Run, from_gymnasium, load
 from gridlab.render.drawing import draw_scene, with_history
 from gridlab.render.grid.scene import ListOrder, Scene
 from gridlab.render.headless import start_drawing
-from gridlab.render.table.diagram.sheet import places_in
+from gridlab.render.table.diagram.places import places_in
 from gridlab.render.table.forms import form_of
 from gridlab.worlds.table import TableWorld
 from gridlab.worlds.table_edits import as_table, placed

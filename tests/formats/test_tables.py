@@ -4,9 +4,11 @@ import pytest
 
 from gridlab import InputError, load
 from gridlab.formats.loading import load_draft
+from gridlab.formats.toml_text import read_toml
 from gridlab.formats.world_file import parse_world, world_text
 from gridlab.worlds import table_edits as edits
-from gridlab.worlds.table import Row, TableWorld
+from gridlab.worlds.table import TableWorld
+from gridlab.worlds.transitions import Row
 
 ROWS = (Row("old tree", "wait", "old tree", 0.25, -1.5), Row("old tree", "wait", "end", 0.75, 4))
 HEADINGS = "state,action,next,chance,reward\n"
@@ -146,3 +148,31 @@ def test_only_what_format_1_lacks_is_saved_as_format_2(name, changes, version):
     text = world_text(replace(load(name, **changes), source=""))
     assert text.startswith(f"format = {version}\n")
     assert ("free_moves" in text) == ("free_moves" in changes)
+
+
+@pytest.mark.parametrize(
+    ("changes", "version"),
+    [
+        ({"steps": ({"view": "q", "pins": [{"at": "end"}]},)}, 1),
+        ({"check_options": {"tolerance": 0.1}}, 2),
+        ({"experiment": {"seeds": 3}}, 2),
+        ({"steps": ({"panels": ["plot"]},)}, 2),
+        ({"steps": ({"world": "forest", "form": "list"},)}, 2),
+        ({"steps": ({"pins": [{"world": "jacks-car-rental", "car_rental": {"free_moves": 1}}]},)}, 2),
+    ],
+)
+def test_a_file_of_format_1_becomes_format_2_with_a_new_key_and_goes_back_without(changes, version):
+    lake = load("frozenlake-4x4")
+    text = world_text(replace(lake, **changes))
+    assert read_toml(text)["format"] == version
+    plain = replace(parse_world(text), steps=(), check_options={}, experiment={})
+    assert read_toml(world_text(plain))["format"] == 1
+
+
+def test_a_state_that_a_spreadsheet_capitalised_is_not_taken_for_another(tmp_path):
+    rows = "state,action,next,chance,reward\nhigh,search,low,1,2\nHigh,wait,high,1,1\nlow,charge,high,1,0\n"
+    (tmp_path / "robot.csv").write_text(rows)
+    with pytest.raises(InputError, match=r"line 3 .*nothing leads to 'High'.*'high'"):
+        load(tmp_path / "robot.csv")
+    (tmp_path / "robot.csv").write_text(rows.replace("charge,high", "charge,High"))
+    assert load(tmp_path / "robot.csv").states == ("high", "High", "low")

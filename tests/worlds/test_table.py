@@ -4,8 +4,8 @@ import pytest
 from gridlab import InputError, load, solve
 from gridlab.mdp import END, GOAL
 from gridlab.worlds import table_edits as edits
-from gridlab.worlds.table import Row, TableWorld
-from gridlab.worlds.transitions import MAX_TRANSITIONS, cell_text, parse_cell
+from gridlab.worlds.table import TableWorld
+from gridlab.worlds.transitions import MAX_TRANSITIONS, Row, cell_text, parse_cell
 
 
 def test_states_and_actions_are_numbered_as_they_appear():

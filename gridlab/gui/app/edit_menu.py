@@ -18,6 +18,7 @@ from gridlab.gui.panels.paint import PaintPanel
 from gridlab.gui.panels.palette import KEYED
 from gridlab.gui.widgets.menus import Action, Menu, Row
 from gridlab.mdp import DIRECTIONS, MOVES
+from gridlab.render.table.forms import laid_out
 from gridlab.worlds import edits
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.gymnasium_code import gymnasium_code
@@ -70,8 +71,9 @@ def edit_rows(
             files.after_keeping_work(partial(workspace.open_new, table, unsaved=True))
 
     def lay_out_afresh() -> None:
-        if isinstance(document.world, TableWorld):
-            document.edit(replace(document.world, places={}), "Lay Out")
+        if isinstance(world := document.world, TableWorld):
+            unplaced = wait_for(window, "Laying out…", partial(laid_out, replace(world, places={})))
+            document.edit(unplaced, "Lay Out")
 
     def has_places() -> bool:
         return isinstance(document.world, TableWorld) and bool(document.world.places)

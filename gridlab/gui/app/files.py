@@ -21,6 +21,7 @@ from gridlab.gui.dialogs.waiting import wait_for
 from gridlab.gui.model.document import Document, disk_stamp
 from gridlab.gui.model.jobs import Cancelled
 from gridlab.gui.model.settings import note_recent
+from gridlab.render.table.forms import laid_out
 from gridlab.render.wording import sentence
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.tiles import BUILT_IN, Tile
@@ -107,7 +108,7 @@ class FileCommands:
     ) -> None:
         """Read a world and `use` it, after asking which of `tiles` any unknown symbols stand for."""
         try:
-            world = wait_for(self._window, "Reading…", partial(read, {}), cancellable=True)
+            world = wait_for(self._window, "Reading…", lambda: laid_out(read({})), cancellable=True)
         except Cancelled:
             pass
         except InputError as error:

@@ -8,6 +8,7 @@ from gridlab.errors import InputError
 from gridlab.gui.dialogs.base import FormDialog, showing_refusal
 from gridlab.gui.dialogs.waiting import wait_for
 from gridlab.gui.widgets.basics import label, plain_list
+from gridlab.render.table.forms import laid_out
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.imports import from_gymnasium, installed_environments
 
@@ -36,4 +37,4 @@ class ImportDialog(FormDialog):
 
     def apply(self) -> None:
         name = self.names.currentItem().text()
-        self._use(wait_for(self, "Importing…", lambda: from_gymnasium(name), cancellable=True))
+        self._use(wait_for(self, "Importing…", lambda: laid_out(from_gymnasium(name)), cancellable=True))

@@ -12,7 +12,7 @@ from gridlab.render.table.charts import draw_charts
 from gridlab.render.table.diagram.drawing import draw_diagram
 from gridlab.render.table.diagram.fitting import natural_size
 from gridlab.render.table.diagram.graph import graph_of
-from gridlab.render.table.diagram.sheet import places_in
+from gridlab.render.table.diagram.places import places_in
 from gridlab.render.table.forms import form_of
 from gridlab.render.table.listing import HEADER, ROW, draw_listing
 from gridlab.render.table.panes import TablePane, panes_of, rooms_of

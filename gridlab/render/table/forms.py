@@ -1,6 +1,7 @@
 """Which picture suits a table. No Qt."""
 
 from gridlab.render.grid.scene import Scene, TableForm
+from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.table import TableWorld
 
 MOST_DRAWN = 40
@@ -27,6 +28,15 @@ def form_of(scene: Scene) -> TableForm:
     assert isinstance(scene.world, TableWorld)
     forms = forms_of(scene.world)
     return scene.table_form if scene.table_form and scene.table_form in forms else forms[0]
+
+
+def laid_out(world: BaseWorld) -> BaseWorld:
+    """The world, once any diagram's layout is cached. The first loads libraries, so call it in a job."""
+    if isinstance(world, TableWorld) and "diagram" in forms_of(world):
+        from gridlab.render.table.diagram.places import places_in
+
+        places_in(world)
+    return world
 
 
 def has_amounts(world: TableWorld) -> bool:

@@ -10,7 +10,8 @@ from gridlab import load
 from gridlab.formats.loading import load_draft
 from gridlab.gui.features.checking import CheckDialog
 from gridlab.render.table.drawing import lay_out_table
-from gridlab.worlds.table import COLUMNS, TableWorld
+from gridlab.worlds.table import TableWorld
+from gridlab.worlds.transitions import COLUMNS
 from tests.gui.driving import LEFT, PLAIN, answer, choose, dialog, enter, pick_file, surface, turn_wheel
 
 HIGH, LOW = 0, 1

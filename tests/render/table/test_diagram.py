@@ -15,7 +15,8 @@ from gridlab.formats.loading import BUNDLED
 from gridlab.render.colours import DARK, LIGHT
 from gridlab.render.grid.scene import Scene
 from gridlab.render.table.diagram.graph import graph_of
-from gridlab.render.table.diagram.sheet import Sheet, places_in
+from gridlab.render.table.diagram.places import places_in
+from gridlab.render.table.diagram.sheet import Sheet
 from gridlab.render.table.drawing import lay_out_table
 from gridlab.render.table.forms import forms_of
 from gridlab.worlds.table import TableWorld
@@ -140,6 +141,17 @@ def test_a_crowded_diagram_labels_the_selected_state_alone():
     sheet = sheet_of(Scene(lake, view="layout", selected=(0, 6)))
     labelled = [sheet.graph.choices[each.owner] for each in sheet.labelling.labels if each.kind == "action"]
     assert [(each.state, each.name) for each in labelled] == [(6, name) for name in lake.actions]
+
+
+def test_dragging_in_a_crowded_diagram_moves_only_that_states_arrows():
+    lake = as_table(load("frozenlake-4x4"))
+    still = sheet_of(Scene(lake, view="layout"))
+    held = sheet_of(Scene(placed(lake, {"0,0": (0.3, 0.3)}), view="layout", fitted_places=still.places))
+    for choice, before, route in zip(held.graph.choices, still.routes, held.routes, strict=True):
+        ends = [choice.state, *(arrow.target for arrow in choice.arrows)]
+        assert (route.dot == before.dot) == (0 not in ends)
+        for end, tip in zip(ends, (route.stem[0], *(line[-1] for line in route.arrows)), strict=True):
+            assert abs(tip - held.centres[end]) == pytest.approx(held.fit.radius, rel=0.25)
 
 
 def test_what_only_tables_need_is_not_loaded_with_the_window():

@@ -18,7 +18,8 @@ from gridlab.numerals import counted
 from gridlab.options import Option
 from gridlab.render.wording import one_line, sentence
 from gridlab.worlds import table_edits
-from gridlab.worlds.table import END_NAME, TableWorld
+from gridlab.worlds.table import TableWorld
+from gridlab.worlds.transitions import END_NAME
 
 _ENDS = {"no": None, "yes": END, "as a goal": GOAL, "as a hole": HOLE}
 _STATE_OPTIONS = (
@@ -123,9 +124,8 @@ class TableEditor(QWidget):
     def showEvent(self, event: object) -> None:
         self._refresh()
         self._follow_view("selected")
-        QTimer.singleShot(
-            0, self, lambda: self.rows.scrollTo(self.rows.currentIndex())
-        )  # once it has its size
+        # Only later will it have its size.
+        QTimer.singleShot(0, self, lambda: self.rows.scrollTo(self.rows.currentIndex()))
 
     def _start_afresh(self) -> None:
         self.rows.reset()

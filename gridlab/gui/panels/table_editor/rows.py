@@ -14,7 +14,8 @@ from gridlab.gui.widgets.theme import THEME
 from gridlab.render.text import font
 from gridlab.render.wording import sentence
 from gridlab.worlds import table_edits
-from gridlab.worlds.table import COLUMNS, Row, TableWorld, cell_text
+from gridlab.worlds.table import TableWorld
+from gridlab.worlds.transitions import COLUMNS, Row, cell_text
 
 Index = QModelIndex | QPersistentModelIndex
 Role, Key = Qt.ItemDataRole, Qt.Key
@@ -63,8 +64,7 @@ class RowsModel(QAbstractTableModel):
         number, column = index.row(), index.column()
         row, problem = self.rows[number], self._problems.get((number, COLUMNS[column]))
         if role in (Role.DisplayRole, Role.EditRole):
-            cell = row[column]
-            return cell if isinstance(cell, str) else cell_text(cell)
+            return cell_text(row[column])
         if role == Role.TextAlignmentRole:
             return _alignment(column)
         if problem:

@@ -12,26 +12,10 @@ from gridlab.render.grid.cells import WRONG
 from gridlab.render.grid.colour_scales import is_dark
 from gridlab.render.grid.legend import MarkLabel
 from gridlab.render.plots.drawing import path_through
-from gridlab.render.shapes import (
-    draw_arrowhead,
-    draw_circle,
-    faded,
-    fill_with,
-    ink,
-    moved,
-    pen,
-    stroke_with,
-)
+from gridlab.render.shapes import draw_arrowhead, draw_circle, faded, fill_with, ink, moved, pen, stroke_with
 from gridlab.render.table import swatches
 from gridlab.render.table.diagram.graph import Choice
-from gridlab.render.table.diagram.labels import (
-    DOT,
-    HEIGHT,
-    LONGEST_NAME,
-    Q_DOT,
-    TEXT,
-    DiagramLabel,
-)
+from gridlab.render.table.diagram.labels import DOT, HEIGHT, LONGEST_NAME, Q_DOT, TEXT, DiagramLabel
 from gridlab.render.table.diagram.places import Points
 from gridlab.render.table.diagram.routes import Route
 from gridlab.render.table.diagram.sheet import Sheet
@@ -70,6 +54,7 @@ class _Drawing:
             self.chances, self.wrong = self.pane.chances(states), self.pane.wrong(states)
             self.changed = self.frame.algorithm.changed(states) & self.cells.acting[0]
         self.q = self.frame.q(states) if self.frame and self.pane.view == "q" else None
+        self.mark_scale = min(1.0, 0.35 + self.radius / 40)
         self.states = StateDrawing(painter, sheet)
         self.labelled = {each.owner for each in sheet.labelling.labels if each.kind == "action"}
 
@@ -110,7 +95,7 @@ class _Drawing:
 
     def _draw_route(self, index: int) -> None:
         painter, choice, route = self.painter, self.graph.choices[index], self.sheet.routes[index]
-        colour, small = self._colour(choice), min(1.0, 0.35 + self.radius / 40)
+        colour, small = self._colour(choice), self.mark_scale
         width = small * (_THIN + (_BOLD - _THIN) * self.chances[choice.state, choice.action])
         if self.graph.is_crowded and index not in self.labelled:
             colour.setAlphaF(0.3 + 0.4 * self._share(choice))
@@ -125,10 +110,9 @@ class _Drawing:
 
     def _draw_dot(self, choice: Choice, at: complex) -> None:
         painter, colour = self.painter, self._colour(choice)
-        small = min(1.0, 0.35 + self.radius / 40)
         if self.q is None or not np.isfinite(q := self.q[choice.state, [choice.action]])[0]:
             fill_with(painter, colour, pen(self.colours.canvas, 1))
-            draw_circle(painter, at, small * DOT.real)
+            draw_circle(painter, at, self.mark_scale * DOT.real)
             return
         fill = self.cells.shade(q)
         fill_with(painter, QColor.fromRgb(int(fill[0])), pen(colour, 1 + 0.8 * self._share(choice)))

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from gridlab.numerals import chance
 from gridlab.render.wording import one_line, signed
-from gridlab.worlds.table import Row, TableWorld
+from gridlab.worlds.table import TableWorld
+from gridlab.worlds.transitions import Row
 
 _LEAST_FAN, _MOST_LABELLED = 5, 48
 

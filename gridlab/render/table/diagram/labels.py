@@ -48,7 +48,7 @@ class Labelling(NamedTuple):
 
 
 def name_lines(graph: Graph, state: int, radius: float) -> tuple[list[str], int]:
-    """The lines of a state's name within its circle, and their size. None if it must stand outside."""
+    """The lines of a state's name within its circle, and their size. No lines if it must stand outside."""
     name, room = graph.names[state], (1.5 if state in graph.terminal else 1.72) * radius
     breaks = [found.end() for found in re.finditer(r"[-_ ,/](?=.)", name)]
     at = min(breaks, key=lambda at: abs(2 * at - len(name)), default=0)

@@ -1,12 +1,12 @@
 """Where states stand: in units in which neighbours are about 1 apart. No Qt."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.render.table.diagram.graph import Graph
+from gridlab.render.table.diagram.graph import graph_of
+from gridlab.worlds.table import TableWorld
 
 Points = NDArray[np.complex128]
 Links = frozenset[tuple[int, int]]
@@ -16,8 +16,10 @@ NEAREST = 0.3
 _MOST_IN_A_ROW = 7
 
 
-def places_of(graph: Graph, saved: Sequence[tuple[float, float] | None]) -> tuple[complex, ...]:
+@lru_cache(maxsize=8)
+def places_in(world: TableWorld) -> tuple[complex, ...]:
     """Each state's saved place. One that has none gets a free place near its neighbours."""
+    graph, saved = graph_of(world), map(world.places.get, world.states)
     known = {state: complex(*place) for state, place in enumerate(saved) if place}
     if not known:
         return _laid_out(len(graph.names), graph.links)

@@ -3,7 +3,7 @@
 Each action in turn tries many places for its dot, and takes the one whose arcs are short and meet the least.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -30,6 +30,8 @@ _PITCH, _FAN_PITCH = 64, 21
 _HABIT = 500.0
 """What another route must save to replace an earlier one, so that a diagram keeps its look when resized."""
 _FEW_CHOICES = 40
+_STILL = 2
+"""The pixels by which a state may shift when its place is rounded."""
 
 
 class Route(NamedTuple):
@@ -63,10 +65,26 @@ def routes_of(
     for index in order * (2 if len(order) <= _FEW_CHOICES else 1):  # the second time, each knows all others
         if again := index in routes:
             router.mark(routes[index], -1)
-        favour = {picks[index]: _HABIT if again or len(order) > _FEW_CHOICES else np.inf} if picks else {}
-        routes[index] = router.best_route(graph.choices[index], favour)
+        choice, pick = graph.choices[index], picks[index] if picks else None
+        if pick is None or again or len(order) > _FEW_CHOICES:
+            pick = router.best_pick(choice, pick)
+        routes[index] = router.route(choice, pick)
         router.mark(routes[index], 1)
     return tuple(routes[index] for index in range(len(order)))
+
+
+@lru_cache(maxsize=2)
+def dragged_routes(
+    graph: Graph, before: tuple[complex, ...], centres: tuple[complex, ...], radius: float, size: complex
+) -> tuple[Route, ...]:
+    """In a crowded diagram, the routes from `before` a drag, with those of the state in hand drawn along."""
+    router, moved = _Router(graph, centres, radius, size), abs(np.subtract(centres, before)) > _STILL
+    return tuple(
+        router.route(choice, route.pick)
+        if moved[[choice.state, *(arrow.target for arrow in choice.arrows)]].any()
+        else route
+        for choice, route in zip(graph.choices, routes_of(graph, before, radius, size, ()), strict=True)
+    )
 
 
 def _freedom(choice: Choice) -> int:
@@ -123,35 +141,45 @@ class _Router:
             costs[cells[:, None] + offsets] += sign * cost
             costs[dot + offsets] += sign * 2 * cost
 
-    def best_route(self, choice: Choice, favour: Mapping[int, float]) -> Route:
-        """`favour` is taken off the cost of some tries."""
+    def route(self, choice: Choice, pick: int) -> Route:
+        chosen = _Tries._make(each[pick : pick + 1] for each in self._tries(choice))
+        ((stem, *arrows),), (bends,) = self._lines(choice, chosen)
+        dot, targets = complex(chosen.dots[0]), (arrow.target for arrow in choice.arrows)
+        arcs = (
+            self._to_square(dot, self._centres[target], bend, arc) if target in self._graph.terminal else arc
+            for target, bend, arc in zip(targets, bends, arrows, strict=True)
+        )
+        return Route(dot, stem, tuple(arcs), pick)
+
+    def best_pick(self, choice: Choice, habit: int | None) -> int:
+        """The try that costs least. The one that was picked before, `habit`, has a head start."""
+        tries = self._tries(choice)
+        lines, bends = self._lines(choice, tries)
+        steps, field = abs(lines[..., 1] - lines[..., 0]), self._costs.ravel()
+        costs = tries.costs + (field[self._cells(lines)].sum(axis=2) * steps).sum(axis=1)
+        costs += 30 * field[self._cells(tries.dots)]
+        if len(choice.arrows) > 1:  # a fork's arrows should be long enough for labels, bend gently, and part
+            costs += 12 * np.maximum(0, 66 - steps[:, 1:] * len(_ALONG)).sum(axis=1)
+            costs += 150 * np.maximum(0, abs(bends) - 0.6).sum(axis=1)
+            middles = lines[:, :, len(_ALONG) // 2]
+            gaps = abs(middles[:, :, None] - middles[:, None, :]) + 99 * np.eye(len(choice.arrows) + 1)
+            costs += 6 * np.maximum(0, 42 - gaps).sum(axis=(1, 2))
+        if habit is not None:
+            costs[habit] -= _HABIT
+        return int(costs.argmin())
+
+    def _lines(self, choice: Choice, tries: _Tries) -> tuple[Points, Floats]:
+        """[try, line, point]: the stem and then the arrows. And [try, arrow]: how they bend."""
         centre, targets = self._centres[choice.state], [arrow.target for arrow in choice.arrows]
-        dots, stem_bends, return_bends, sweeps, costs = self._tries(choice)
-        headings = (dots - centre) * np.exp(-1j * stem_bends)
-        ends, forks = self._centres[targets], len(targets) > 1
+        dots, stem_bends, return_bends, sweeps, _ = tries
+        headings, ends = (dots - centre) * np.exp(-1j * stem_bends), self._centres[targets]
         bends = np.angle(headings[:, None] / (ends - dots[:, None] + 1e-9)) * sweeps[:, None]
         bends = np.where(
             np.equal(targets, choice.state), return_bends[:, None], bends.clip(-_MOST_BEND, _MOST_BEND)
         )
         stems = _arcs(centre, dots, stem_bends, self._radius)
         arrows = _arcs(dots[:, None], ends, bends, cut_end=self._radius + 1)
-        lines = np.concatenate([stems[:, None], arrows], axis=1)
-        steps, field = abs(lines[..., 1] - lines[..., 0]), self._costs.ravel()
-        costs = costs + (field[self._cells(lines)].sum(axis=2) * steps).sum(axis=1)
-        costs += 30 * field[self._cells(dots)]
-        if forks:  # its arrows should be long enough for labels, bend gently, and part
-            costs += 12 * np.maximum(0, 66 - steps[:, 1:] * len(_ALONG)).sum(axis=1)
-            costs += 150 * np.maximum(0, abs(bends) - 0.6).sum(axis=1)
-            middles = lines[:, :, len(_ALONG) // 2]
-            gaps = abs(middles[:, :, None] - middles[:, None, :]) + 99 * np.eye(len(targets) + 1)
-            costs += 6 * np.maximum(0, 42 - gaps).sum(axis=(1, 2))
-        costs[[*favour]] -= [*favour.values()]
-        best = int(costs.argmin())
-        arcs = (
-            self._to_square(dots[best], end, bend, arc) if target in self._graph.terminal else arc
-            for target, end, bend, arc in zip(targets, ends, bends[best], arrows[best], strict=True)
-        )
-        return Route(complex(dots[best]), stems[best].copy(), tuple(arc.copy() for arc in arcs), best)
+        return np.concatenate([stems[:, None], arrows], axis=1), bends
 
     def _to_square(self, dot: complex, end: complex, bend: float, to_circle: Points) -> Points:
         way = np.exp(1j * np.angle(to_circle[-1] - end))

@@ -10,18 +10,15 @@ from gridlab.render.shapes import point
 from gridlab.render.table.diagram.fitting import Fit, fit
 from gridlab.render.table.diagram.graph import Choice, Graph, graph_of
 from gridlab.render.table.diagram.labels import DOT, Q_DOT, Labelling, label_diagram
-from gridlab.render.table.diagram.places import places_of
-from gridlab.render.table.diagram.routes import Route, routes_of
+from gridlab.render.table.diagram.places import places_in
+from gridlab.render.table.diagram.routes import Route, dragged_routes, routes_of
 from gridlab.render.table.panes import TablePane
 from gridlab.worlds.table import TableWorld
 
+_Centres = tuple[complex, ...]
+
 LARGEST_ZOOM = 5
 _DOT_REACH = 12
-
-
-@lru_cache(maxsize=8)
-def places_in(world: TableWorld) -> tuple[complex, ...]:
-    return places_of(graph_of(world), [world.places.get(name) for name in world.states])
 
 
 class Sheet:
@@ -37,6 +34,7 @@ class Sheet:
         whole = room * camera.size
         self.fit = fit(self.graph, scene.fitted_places or self.places, whole, scene.type_scale, camera.size)
         self.centres = tuple(map(self.fit.pixel, self.places))
+        self._before = tuple(map(self.fit.pixel, scene.fitted_places or ()))
         hidden = complex(camera.column * whole.real, camera.row * whole.imag) - room / 2
         hidden = complex(*np.clip([hidden.real, hidden.imag], 0, [(whole - room).real, (whole - room).imag]))
         self.corner = pane.room.topLeft() - point(hidden)
@@ -46,7 +44,7 @@ class Sheet:
 
     @cached_property
     def routes(self) -> tuple[Route, ...]:
-        return routes_of(self.graph, self.centres, self.fit.radius, self.fit.size, self.fit.picks)
+        return _routes(self.graph, self._before, self.centres, self.fit)
 
     @cached_property
     def holds_q(self) -> bool:
@@ -68,7 +66,8 @@ class Sheet:
     @cached_property
     def labelling(self) -> Labelling:
         """The labels. If not all have room, those of the state in question come first."""
-        how = self.graph, self.centres, self.fit, Q_DOT if self.holds_q else DOT, self.shows_figures
+        dot = Q_DOT if self.holds_q else DOT
+        how = self.graph, self._before, self.centres, self.fit, dot, self.shows_figures
         if (labelling := _labelling(*how, None)).complete:
             return labelling
         cells, pointer = self.pane.cells, self.pane.scene.pointer
@@ -91,9 +90,21 @@ class Sheet:
         return self.graph.choices[distances.argmin()] if distances.min(initial=np.inf) <= _DOT_REACH else None
 
 
+def _routes(graph: Graph, before: _Centres, centres: _Centres, fit: Fit) -> tuple[Route, ...]:
+    """During a drag, `before` is where the states were. A crowded diagram is routed afresh only after it."""
+    if before and graph.is_crowded:
+        return dragged_routes(graph, before, centres, fit.radius, fit.size)
+    return routes_of(graph, centres, fit.radius, fit.size, fit.picks)
+
+
 @lru_cache(maxsize=32)
 def _labelling(
-    graph: Graph, centres: tuple[complex, ...], fit: Fit, dot: complex, figures: bool, first: int | None
+    graph: Graph,
+    before: _Centres,
+    centres: _Centres,
+    fit: Fit,
+    dot: complex,
+    figures: bool,
+    first: int | None,
 ) -> Labelling:
-    routes = routes_of(graph, centres, fit.radius, fit.size, fit.picks)
-    return label_diagram(graph, centres, routes, fit, dot, figures, first)
+    return label_diagram(graph, centres, _routes(graph, before, centres, fit), fit, dot, figures, first)

@@ -12,19 +12,9 @@ from gridlab.numerals import number
 from gridlab.render.grid.colour_scales import is_dark
 from gridlab.render.grid.emblems import draw_pill
 from gridlab.render.grid.legend import MarkLabel, marked_means
-from gridlab.render.shapes import (
-    draw_circle,
-    faded,
-    fill_with,
-    ink,
-    pen,
-    point,
-    stroke_with,
-)
+from gridlab.render.shapes import draw_circle, faded, fill_with, ink, pen, point, stroke_with
 from gridlab.render.table import swatches
-from gridlab.render.table.diagram.labels import (
-    name_lines,
-)
+from gridlab.render.table.diagram.labels import name_lines
 from gridlab.render.table.diagram.routes import SQUARE
 from gridlab.render.table.diagram.sheet import Sheet
 from gridlab.render.text import BOLD, font_of, size_to_fit, write
