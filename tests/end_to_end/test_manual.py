@@ -46,7 +46,7 @@ def test_python_examples_run(code, tmp_path, monkeypatch):
 def test_the_worked_example_is_an_algorithm(monkeypatch):
     """Where nothing slips, the rate of bad news makes no difference in the end: it finds the best way."""
     module = ModuleType("gridlab.algorithms.learning.example")
-    exec(blocks("architecture.md", "python")[0], vars(module))
+    exec(blocks("extending.md", "python")[0], vars(module))
     monkeypatch.setitem(sys.modules, module.__name__, module)
     monkeypatch.setitem(
         CATALOGUE, "example", replace(CATALOGUE["q-learning"], home="learning.example:HopefulQLearning")
