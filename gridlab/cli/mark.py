@@ -3,6 +3,7 @@
 import json
 import os
 from argparse import Namespace
+from glob import glob
 from pathlib import Path
 
 from gridlab.cli.given import judging_options_from, rules_from, tiles_from
@@ -12,8 +13,14 @@ from gridlab.errors import InputError
 from gridlab.formats.loading import load
 
 
+def _matches(name: str) -> list[str]:
+    """The files that a pattern such as lake-*.gridlab stands for, since Windows' shells don't expand it."""
+    return (sorted(glob(name)) if "*" in name else []) or [name]  # noqa: PTH207
+
+
 def run(arguments: Namespace) -> int:
-    worlds = {name: load(name, tiles_from(arguments), **rules_from(arguments)) for name in arguments.world}
+    names = [name for given in arguments.world for name in _matches(given)]
+    worlds = {name: load(name, tiles_from(arguments), **rules_from(arguments)) for name in names}
     options = judging_options_from(arguments)
     output = Path(arguments.output)
     if output.is_dir() or not os.access(output if output.exists() else output.parent, os.W_OK):

@@ -34,3 +34,13 @@ def test_without_a_file_the_world_is_printed(tmp_path, capsys):
 def test_bad_input_is_named(words, cause, capsys):
     assert main(["new", *words.split()]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_class_s_worlds_can_be_marked_by_a_pattern(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "answers").mkdir()
+    assert main(["new", "lake", "--size", "4", "--seed", "1..2", "-o", "lake-{seed}.gridlab"]) == 0
+    assert main(["export", "lake-1.gridlab", "-o", "answers/ada.csv"]) == 0
+    assert main(["mark", "lake-*.gridlab", "--answers", "answers", "-o", "marks.csv"]) == 0
+    rows = (tmp_path / "marks.csv").read_text("utf-8-sig")
+    assert "ada.csv,lake-1.gridlab,true" in rows and "ada.csv,lake-2.gridlab," in rows
