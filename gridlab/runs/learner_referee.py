@@ -20,8 +20,8 @@ from gridlab.runs.last_words import last_words
 from gridlab.runs.referee import Halt, Referee, next_due, next_multiple
 from gridlab.runs.report import Ending, Report
 
-_LOST_STEPS = 50_000_000
-"""The steps that a run with only a count of episodes may spend on episodes that don't end."""
+_LOST_BACKUPS = 50_000_000
+"""The updates that a run with only a count of episodes may spend on episodes that don't end."""
 _ROWS = 64
 """The rows of history in each doubling of the episodes."""
 _TINY = 70
@@ -43,12 +43,9 @@ class Budget(NamedTuple):
         """The user's counts, or else the usual ones. With no count of steps, endless episodes are limited."""
         given = learner.options["episodes"], learner.options["steps"]
         episodes, steps = (count or NEVER for count in (given if any(given) else learner.usual_counts()))
-        limit = learner.env.limit
-        return cls(
-            episodes,
-            steps,
-            math.ceil(_LOST_STEPS / limit) if steps == NEVER and limit >= LONGEST_EPISODE else NEVER,
-        )
+        if steps < NEVER or learner.env.limit < LONGEST_EPISODE:
+            return cls(episodes, steps, NEVER)
+        return cls(episodes, steps, math.ceil(_LOST_BACKUPS / (learner.env.limit * learner.backups_per_step)))
 
     def next_stop(self, learner: Learner) -> tuple[int, int]:
         """Steps and episodes up to which there can be no stop."""

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gridlab.algorithms.learning.environment import Env
 from gridlab.algorithms.learning.epsilon_greedy import any_from
-from gridlab.algorithms.protocol import record
+from gridlab.algorithms.protocol import Record, record
 from gridlab.kernels.bellman import largest
 from gridlab.kernels.jit import inline
 from gridlab.kernels.sampling import uniform
@@ -15,13 +15,15 @@ from gridlab.mdp import MDP, Bools, Floats, States, frozen
 
 _OUTCOME = np.dtype([("successor", "i4"), ("next", "i4"), ("count", "f8"), ("reward", "f8")])
 _SIZES = record("visited outcomes")
+DOUBT = 4
+"""For each action of the world, the tries after which the counts of an action's outcomes are half trusted."""
 
 
 class DynaModel(NamedTuple):
-    """Each action's outcomes form a linked list. Outcome 0 is none."""
+    """Each action's outcomes form a linked list, oldest and so likeliest first. Outcome 0 is none."""
 
     slippery: Bools  # [observation]: whether it keeps counts there, and not only the last outcome
-    first: NDArray[np.int32]  # [observation, action]: its latest new outcome
+    first: NDArray[np.int32]  # [observation, action]: its first outcome
     tries: Floats  # [observation, action]: the sum of its outcomes' counts; -inf where it is barred
     last_tried: States  # [observation, action]: a step
     outcomes: NDArray[np.void]
@@ -62,21 +64,30 @@ class DynaModel(NamedTuple):
 
 
 @inline
+def _new_outcome(model: DynaModel, agent: Record) -> int:
+    """The place of a new outcome for the last step, which has not been counted yet."""
+    at = model.sizes[0]["outcomes"] = model.sizes[0]["outcomes"] + 1
+    outcome = model.outcomes[at]
+    outcome["successor"], outcome["reward"] = agent["state"], agent["reward"]
+    outcome["next"], outcome["count"] = 0, 0
+    return int(at)
+
+
+@inline
 def learn_model(env: Env, model: DynaModel, s: int, a: int) -> None:
     """Model(s, a) ← the reward and next state of the step that was just taken."""
     agent, sizes, at = env.agent[0], model.sizes[0], model.first[s, a]
     if at == 0 and largest(model.tries[s]) == 0:
         model.visited[sizes["visited"]] = agent["left"]
         sizes["visited"] += 1
-    if model.slippery[s]:
-        while at and (
-            model.outcomes[at]["successor"] != agent["state"]
-            or model.outcomes[at]["reward"] != agent["reward"]
-        ):
-            at = model.outcomes[at]["next"]
     if at == 0:
-        at = sizes["outcomes"] = sizes["outcomes"] + 1
-        model.outcomes[at]["next"], model.outcomes[at]["count"], model.first[s, a] = model.first[s, a], 0, at
+        at = model.first[s, a] = _new_outcome(model, agent)
+    while model.slippery[s] and (
+        model.outcomes[at]["successor"] != agent["state"] or model.outcomes[at]["reward"] != agent["reward"]
+    ):
+        if model.outcomes[at]["next"] == 0:
+            model.outcomes[at]["next"] = _new_outcome(model, agent)
+        at = model.outcomes[at]["next"]
     outcome = model.outcomes[at]
     if not model.slippery[s]:
         outcome["next"], outcome["count"], model.tries[s, a] = 0, 0, 0
@@ -84,6 +95,17 @@ def learn_model(env: Env, model: DynaModel, s: int, a: int) -> None:
     outcome["count"] += 1
     model.tries[s, a] += 1
     model.last_tried[s, a] = agent["steps"]
+
+
+@inline
+def trust(model: DynaModel, s: int, a: int) -> float:
+    """The share of an automatic step size that a planning update takes.
+
+    Of many actions with a few outcomes each, some look far too good. Planning would carry that luck through
+    max Q to every state, faster than real steps could put it right.
+    """
+    tries = model.tries[s, a] + 1
+    return tries / (tries + DOUBT * model.tries.shape[1]) if model.slippery[s] else 1.0
 
 
 @inline

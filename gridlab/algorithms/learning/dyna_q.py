@@ -6,7 +6,7 @@ import numpy as np
 
 from gridlab.algorithms.explanation import Term, Working
 from gridlab.algorithms.learning.control import ACTING_LINE
-from gridlab.algorithms.learning.dyna_model import DynaModel, imagine, learn_model
+from gridlab.algorithms.learning.dyna_model import DynaModel, imagine, learn_model, trust
 from gridlab.algorithms.learning.environment import (
     ENDED,
     UNDER_WAY,
@@ -19,7 +19,7 @@ from gridlab.algorithms.learning.environment import (
 from gridlab.algorithms.learning.epsilon_greedy import Epsilon, epsilon_greedy
 from gridlab.algorithms.learning.linear import Estimates, add
 from gridlab.algorithms.learning.q_learning import QLearning
-from gridlab.algorithms.learning.step_sizes import StepSize, step_size
+from gridlab.algorithms.learning.step_sizes import StepSize, automatic, step_size
 from gridlab.algorithms.protocol import LatestUpdates, Pseudocode, Record, RunConfig
 from gridlab.kernels.bellman import largest
 from gridlab.kernels.jit import kernel
@@ -41,17 +41,19 @@ def dyna_q(
             a = epsilon_greedy(env, Q[s], epsilon)
             r, s_next = step(env, a)
             learn_model(env, model, s, a)
-            agent["unplanned"], state, successor, bonus = n, agent["left"], agent["state"], 0.0
+            state, successor, bonus, share = agent["left"], agent["state"], 0.0, 1.0
+            agent["unplanned"] = n
         else:
             state, a, r, successor = imagine(env, model, kappa > 0)
             s, s_next = env.observation[state], env.observation[successor]
             bonus = kappa * math.sqrt(agent["steps"] - model.last_tried[s, a])
+            share = trust(model, s, a) if automatic(alpha) else 1.0
             plans[n - agent["unplanned"]] = state
             agent["unplanned"] -= 1
 
         ahead = largest(Q[s_next])
         delta = r + bonus + env.gamma * ahead - Q[s, a]
-        rate = step_size(env, alpha, s, a)
+        rate = share * step_size(env, alpha, s, a)
         note = note_update(env, s, Q[s, a], ahead, delta, rate)  # for the inspector
         note["state"], note["action"], note["successor"] = state, a, successor
         note["reward"], note["bonus"], note["plan"] = r, bonus, n - agent["unplanned"]
@@ -69,10 +71,8 @@ class DynaQ(QLearning):
     def __init__(self, config: RunConfig) -> None:
         super().__init__(config)
         mdp, earlier = self.mdp, config.earlier
-        self.kappa, self.plans = (
-            float(self.options["kappa"]),
-            np.zeros(self.options["planning_steps"], np.int64),
-        )
+        self.kappa = float(self.options["kappa"])
+        self.plans = np.zeros(self.options["planning_steps"], np.int64)
         if isinstance(earlier, DynaQ) and _same_choices(earlier.mdp, mdp):
             self.model: DynaModel = earlier.model.carried_to(mdp, int(earlier.agent["steps"]))
         else:
@@ -153,6 +153,8 @@ class DynaQ(QLearning):
             remarks.append("τ is the steps since a was tried in s; an untried action stays put and pays 0")
         if self.model.slippery.any():
             remarks.append("Where outcomes vary, the model counts them, and draws one by its count")
+            if self.options["alpha"] is None:
+                remarks.append("There, planning takes a smaller α for an action that has had few tries")
         code = self.stepwise(
             f"{self.first_line('Q')}, and an empty model"
             if self.config.earlier is None

@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 from gridlab import Run, World
+from gridlab.runs.learner_referee import Budget
 from tests.algorithms.learning.support import finish, go, start
 
 
@@ -85,3 +86,14 @@ def test_continuing_keeps_q_even_through_two_edits(name):
         assert run.algorithm.q(np.arange(3)).tolist() == before.tolist()
         assert run.algorithm.values[1] == 0 or "#" not in rows[0]
     assert run.algorithm.config.earlier.config.earlier is None
+
+
+def test_planning_does_not_spread_the_luck_of_rarely_tried_stakes():
+    """Example 4.3: bold play wins from half the goal with the chance of heads."""
+    result = finish(Run("gamblers-problem", "dyna-q", steps=400_000)).result()
+    assert (result.values[0, 50], result.greedy_value) == approx((0.4, 0.4), abs=0.03)
+
+
+def test_with_no_way_to_the_goal_planning_counts_towards_giving_up():
+    run = start(World.from_map(["S#G"], actions=["right"]), "dyna-q", planning_steps=999, episodes=5)
+    assert Budget.of(run.algorithm).cuts == 1
