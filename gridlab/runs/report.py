@@ -10,7 +10,7 @@ from gridlab.algorithms.planning.arithmetic import explain_backup
 from gridlab.algorithms.protocol import Algorithm
 from gridlab.exact.optimum import Optimum
 from gridlab.exact.values import ValueFunction
-from gridlab.kernels.bellman import best_table, evenly, q_table, row_counts
+from gridlab.kernels.bellman import TIE, best_table, evenly, q_table, row_counts
 from gridlab.mdp import Bools, Floats, States
 from gridlab.numerals import counted
 
@@ -50,7 +50,7 @@ class Report:
     def best(self, states: States) -> Bools:
         """[state, action]: whether the action is tied for best."""
         if (q := self.algorithm.q(states)) is not None:
-            return np.asarray(q == q.max(axis=1, keepdims=True))
+            return best_of(q)
         if self.optimum:
             return self.optimum.best(states)
         best = best_table(self.algorithm.mdp, self.values, states)
@@ -81,6 +81,12 @@ class Report:
         mdp, one = self.algorithm.mdp, np.array([state])
         read, policy = self.values[mdp.successors(state)], None if self.optimum else self.policy(one)[0]
         return explain_backup(mdp, state, read, policy, self.values[state], "", self.best(one)[0])
+
+
+def best_of(q: Floats) -> Bools:
+    """[state, action]: whether a learned q is the largest. Estimates of one value can stall a hair apart."""
+    top = q.max(axis=1, keepdims=True)
+    return np.asarray(q >= np.minimum(top * (1 - TIE), top * (1 + TIE)))
 
 
 def agrees(values: Floats, truth: ValueFunction, states: States) -> Bools:
