@@ -1,11 +1,11 @@
 """The copies of an algorithm from which a run rewinds, within a fixed bound."""
 
 from bisect import bisect_left, bisect_right
-from time import thread_time
 
 import numpy as np
 
 from gridlab.algorithms.protocol import Algorithm
+from gridlab.runs.stopwatch import work_seconds
 
 CHECKPOINT_BYTES = 400_000_000
 MOST_CHECKPOINTS = 200
@@ -24,8 +24,8 @@ class Checkpoints:
         self._room = int(np.clip(CHECKPOINT_BYTES // max(first.nbytes, 1), 3, MOST_CHECKPOINTS))
 
     def _copy(self, algorithm: Algorithm) -> Algorithm:
-        began, copy = thread_time(), algorithm.copy()
-        self.interval = _LEAST_INTERVAL + 10 * (thread_time() - began)
+        began, copy = work_seconds(), algorithm.copy()
+        self.interval = _LEAST_INTERVAL + 10 * (work_seconds() - began)
         return copy
 
     def _position(self, algorithm: Algorithm) -> float:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from pkgutil import resolve_name
-from time import perf_counter, thread_time
+from time import perf_counter
 from typing import Self
 
 import numpy as np
@@ -37,6 +37,7 @@ from gridlab.runs.settings import (
     resolve,
 )
 from gridlab.runs.starting import start
+from gridlab.runs.stopwatch import work_seconds
 from gridlab.runs.until import Search, event_named
 from gridlab.runs.value_range import ValueRange
 from gridlab.worlds.base import BaseWorld
@@ -320,7 +321,7 @@ class Run(Drawable):
 
     def _advance(self, unit: str, count: float) -> None:
         """One slice of work. A replay stops at the furthest place, where recording begins again."""
-        start, began, worked = self.position, perf_counter(), thread_time()
+        start, began, worked = self.position, perf_counter(), work_seconds()
         behind = int(self._furthest[self._finest]) - start
         work, last_row = (min(self._work, behind), None) if behind else (self._work, self.history[-1])
         try:
@@ -332,7 +333,7 @@ class Run(Drawable):
         if not behind:
             self._history.extend(rows)
             self._furthest = clock
-            self.seconds += thread_time() - worked
+            self.seconds += work_seconds() - worked
         if spent > 2 * _SLICE_SECONDS:
             self._work = max(16, self._work // 2)
         elif spent < _SLICE_SECONDS / 2 and clock[self._finest] - start >= self._work:
