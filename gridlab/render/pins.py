@@ -13,6 +13,7 @@ from gridlab.worlds.base import BaseWorld
 
 MOST_PINS = 12
 THIS_RUN = "this run"
+HIDDEN_RUN = "This run is hidden: T shows the table of runs"
 
 
 class Pin(NamedTuple):

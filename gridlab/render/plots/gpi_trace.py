@@ -8,7 +8,7 @@ import numpy as np
 
 from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT
 from gridlab.mdp import Floats
-from gridlab.render.pins import Pin, comparable
+from gridlab.render.pins import HIDDEN_RUN, Pin, comparable
 from gridlab.render.plots.chart import Annotation, Chart, Curve, LegendEntry, ShadedBand
 from gridlab.render.plots.trace_words import read_trace, trace_caption
 from gridlab.runs.frame import Frame
@@ -42,7 +42,11 @@ def _as_drawn(frame: Frame, trace: Trace, tolerance: float) -> Trace:
 def trace_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
     chart, ending = Chart(), frame.ending
     trace = _as_drawn(frame, trace_of(frame), frame.algorithm.tolerance)
-    _add_pins(chart, frame, pins)
+    current, *others = comparable(frame, pins)
+    _add_pins(chart, frame, others)
+    if current.hidden:
+        chart.message = "" if chart.curves else HIDDEN_RUN
+        return chart
     if len(trace.rows) > 1:
         _add_run(chart, frame, trace)
     elif not chart.curves:
@@ -57,7 +61,7 @@ def trace_chart(frame: Frame, pins: Sequence[Pin]) -> Chart:
 def _add_pins(chart: Chart, frame: Frame, pins: Sequence[Pin]) -> None:
     """The paths of pinned runs, on this run's scale. Of several seeds, the first one's is shown."""
     tolerance = frame.algorithm.tolerance
-    for pin in comparable(frame, pins)[1:]:
+    for pin in pins:
         if pin.frame not in _pinned or _pinned[pin.frame][0] != tolerance:
             whole = gpi_trace(pin.frame.history, tolerance, _MOST_PINNED_ROWS)
             _pinned[pin.frame] = tolerance, _as_drawn(pin.frame, whole, tolerance)

@@ -7,7 +7,7 @@ import numpy as np
 from gridlab.algorithms.learning.specs import OBJECTIVES
 from gridlab.mdp import Floats
 from gridlab.numerals import number
-from gridlab.render.pins import THIS_RUN, Pin, comparable
+from gridlab.render.pins import HIDDEN_RUN, THIS_RUN, Pin, comparable
 from gridlab.render.plots.axes import settled_range
 from gridlab.render.plots.chart import OFF_SCALE, Chart, Curve, LegendEntry, Level, ShadedBand
 from gridlab.runs.frame import Frame
@@ -91,7 +91,7 @@ def _column_chart(chart: Chart, frame: Frame, pins: Sequence[Pin], column: str) 
             chart.legend.insert(0, LegendEntry(current.name, "evaluation"))
     chart.log_x = has_many_episodes(chart)
     if not chart.curves and current.hidden:
-        chart.message = "This run is hidden: T shows the table of runs"
+        chart.message = HIDDEN_RUN
     elif not chart.curves:
         chart.message = (
             "No steps were needed" if frame.ending and not frame.reached else "Nothing measured yet"

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 
 import gridlab
+from gridlab.render.plots.catalogue import make_chart
 from gridlab.worlds.edits import blank
 from tests.gui.driving import answer, choose, dialog
 
@@ -30,7 +31,9 @@ def test_a_pin_with_other_actions_cannot_stand_beside(start):
 
 def test_pins_are_named_by_what_differs_and_can_be_renamed_or_hidden(start):
     user = start(algorithm="value-iteration")
-    user.press("End", "P")
+    user.press("End")
+    user.wait()
+    user.press("P")
     user.edit(gamma=0.9)
     user.press("T")
     pane, rows = user.window.plots.panes[2], user.window.comparing.table.table.rows
@@ -45,6 +48,8 @@ def test_pins_are_named_by_what_differs_and_can_be_renamed_or_hidden(start):
     rows.setData(rows.index(1, 0), Qt.CheckState.Unchecked, Qt.ItemDataRole.CheckStateRole)
     legend_becomes("<b>patient</b>")
     assert len(pane.chart.curves) == 1
+    trace = make_chart("trace", user.frame, user.window.workspace.comparisons.plotted)
+    assert ([key.text for key in trace.legend], len(trace.curves)) == (["<b>patient</b>"], 1)
     rows.setData(rows.index(0, 0), "")
     legend_becomes("γ = 0.99")
 
