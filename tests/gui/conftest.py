@@ -34,6 +34,7 @@ def launch(qtbot, qapp, private_settings):
     for window in list(windows):
         window.workspace.document.settle()
         window.workspace.document.stack.setClean()
+        window.workspace.document.experiment_unsaved = False
         window.close()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     for thread in set(threading.enumerate()) - threads:

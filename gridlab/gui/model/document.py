@@ -57,6 +57,8 @@ class Document(QObject):
         self.stack.cleanChanged.connect(self.status_changed)
         self.stack.indexChanged.connect(self.status_changed)
         self._before_gesture: BaseWorld | None = None
+        self.experiment_unsaved = False
+        """Whether the file lacks the experiment that the user has designed, which is no undo step."""
 
     @property
     def world(self) -> BaseWorld:
@@ -82,7 +84,7 @@ class Document(QObject):
         """Whether the file has unsaved work. An edit to a lesson's step is only a trial."""
         first, last = sorted((self.stack.cleanIndex(), self.stack.index()))
         since_saving = (cast(UndoStep, self.stack.command(index)) for index in range(first, last))
-        return first < 0 or not all(step.trial for step in since_saving)
+        return first < 0 or self.experiment_unsaved or not all(step.trial for step in since_saving)
 
     @property
     def in_drag(self) -> bool:
@@ -103,7 +105,7 @@ class Document(QObject):
         self.interrupted.emit()
         self.home = self.shown = WorkingCopy(world)
         self.path, self._before_gesture = path, None
-        self.stamp = disk_stamp(path)
+        self.stamp, self.experiment_unsaved = disk_stamp(path), False
         self.stack.clear()
         if unsaved:
             self.stack.resetClean()
@@ -117,7 +119,7 @@ class Document(QObject):
         self.opened.emit()
 
     def mark_saved(self, path: Path) -> None:
-        self.path, self.stamp = path, disk_stamp(path)
+        self.path, self.stamp, self.experiment_unsaved = path, disk_stamp(path), False
         self.stack.setClean()
         self.status_changed.emit()
 
@@ -166,10 +168,12 @@ class Document(QObject):
             self.run_changed.emit()
 
     def set_experiment(self, table: Mapping[str, Any]) -> None:
-        """Choose the experiment. Like the algorithm, it is saved with the world but is not unsaved work."""
+        """Choose the experiment. It is unsaved work, unless it is a trial in a lesson's step."""
         if table != self.world.experiment:
             self.world = replace(self.world, experiment=table)
+            self.experiment_unsaved |= self.shown is self.home
             self.run_changed.emit()
+            self.status_changed.emit()
 
     def _change(self, copy: WorkingCopy, changes: Changes, side: int) -> None:
         if copy is not self.shown:

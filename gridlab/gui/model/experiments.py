@@ -60,10 +60,9 @@ class Experiments(QObject):
         return self._job.wait.words if self._job and self._job.wait else ""
 
     def start(self, design: Design, patience: float = LONG_SECONDS, *, saved: bool = False) -> None:
-        """Run a design, unless it looks longer than `patience` seconds. If `saved`, the world keeps it."""
+        """Run a design, unless it looks longer than `patience` seconds. If `saved`, it is the world's."""
         self._clear()
         self.design, self._is_saved, running = design, saved, self._running
-        self._keep()
 
         def work(progress: OnProgress) -> float | None:
             from gridlab.experiments.running import Experiment  # loads numba
@@ -98,7 +97,7 @@ class Experiments(QObject):
         """Change some of the design's `_LOOKS`."""
         if self.design:
             self.design = replace(self.design, **looks)
-            self._keep()
+            self.keep()
             self._read()
 
     def show_measure(self, measure: str) -> None:
@@ -120,11 +119,18 @@ class Experiments(QObject):
             self._staying = True
             document.open(world)
             self._staying = False
+            carry_over()
             arrive()
+
+        def carry_over(unsaved: bool = document.experiment_unsaved) -> None:
+            document.experiment_unsaved = unsaved
+            document.status_changed.emit()
 
         playback.set_continuing(False)
         if type(world) is not type(document.world) or world.title != document.world.title:
+            document.experiment_unsaved = False  # it goes along, so it is no reason to ask
             after_keeping_work(open_other)
+            carry_over()
             return
         if not world.behaves_like(mine := document.world):
             kept = {
@@ -134,7 +140,8 @@ class Experiments(QObject):
         document.set_run(world.run)
         arrive()
 
-    def _keep(self) -> None:
+    def keep(self) -> None:
+        """Put the design in the world, if it is the world's."""
         if self.design and self._is_saved:
             self._document.set_experiment(self.design.to_table())
 

@@ -64,7 +64,7 @@ def test_it_is_saved_with_the_world_and_waits_to_be_run(start):
     finish(user, window)
     window.view.table.rows.setData(window.view.table.rows.index(1, 0), "Bold")
     found = user.window.workspace.experiments.findings
-    assert not user.document.modified
+    assert user.document.modified
     saved = parse_world(world_text(user.document.whole()))
     again = gridlab.experiment(saved)
     assert [run["label"] for run in again.runs] == ["α = 0.1", "Bold"]
@@ -73,6 +73,19 @@ def test_it_is_saved_with_the_world_and_waits_to_be_run(start):
     user.wait()
     assert window.form.groups[0][0].values.text() == "0.1, 0.5"
     assert user.window.workspace.experiments.design is None
+    window.run.click()
+    finish(user, window)
+    assert not user.document.modified
+
+
+def test_an_unsaved_experiment_goes_along_to_another_world_unasked(start):
+    user = start(algorithm="sarsa", episodes=10)
+    window = vary(user, "world", "cliff-walking, dyna-maze")
+    finish(user, window)
+    window.view.table.selectRow(0)
+    user.click(window.open_run)
+    assert user.document.world.title == "Cliff walking"
+    assert user.document.modified and user.document.world.experiment
 
 
 def test_a_long_one_asks_first_fills_in_and_can_be_cancelled(start):

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QProgressBar, QSpinBox, QWi
 from gridlab.errors import InputError, within
 from gridlab.experiments.design import LONG_SECONDS, Design
 from gridlab.experiments.tables import save_csv
+from gridlab.formats.toml_text import Table
 from gridlab.gui.dialogs.base import MessageDialog, Then
 from gridlab.gui.dialogs.files import ask_to_save
 from gridlab.gui.features.comparing.design_form import DesignForm
@@ -46,6 +47,8 @@ class ExperimentDialog(QDialog):
         self._seen: Design | None = None
         """The design of the model that the form last took."""
         self._made_from: object = None
+        self._as_saved: Table | None = None
+        """The world's saved experiment, as the form words it."""
         self._news = ""
         self.form = DesignForm(Design(self._document.world, {}))
         self._area = scrolling(self.form)
@@ -114,6 +117,7 @@ class ExperimentDialog(QDialog):
             try:
                 with within("the saved experiment"):
                     self._fill(Design.from_table(world.experiment, world))
+                    self._as_saved = self.form.read(world).to_table() if world.experiment else None
             except InputError as error:
                 self._fill(Design(world, {}))
                 self._refresh()
@@ -164,6 +168,9 @@ class ExperimentDialog(QDialog):
         if not before or before.measures != design.measures:
             self._experiments.measure = None
         self._experiments.start(design, math.inf if agreed else LONG_SECONDS, saved=True)
+        if design.to_table() != self._as_saved:
+            self._as_saved = None
+            self._experiments.keep()
 
     def _say(self, text: str, role: str = "") -> None:
         styled(self.message, role).setText(text)
