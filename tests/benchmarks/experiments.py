@@ -20,21 +20,31 @@ SHAPES = {
 }
 """Seeds and episodes: the book's size, many short runs, and few long ones."""
 LAKE_SHAPES = {"5,000 seeds × 20": (5000, 20), "2 seeds × 50,000": (2, 50_000)}
+PEERS = {
+    "q-learning": ("cliff-walking", {}),
+    "sarsa": ("cliff-walking", {}),
+    "expected-sarsa": ("cliff-walking", {}),
+    "double-q-learning": ("cliff-walking", {"alpha": 0.1}),
+    "4-step sarsa": ("cliff-walking", {"algorithm": "sarsa", "alpha": 0.1, "n_steps": 4}),
+    "dyna-q": ("cliff-walking", {"planning_steps": 5}),
+    "td": ("random-walk-19", {"n_steps": 1}),
+}
+"""The learners that JAX has too, each with its world and its options."""
 LEARNERS = [name for name, spec in CATALOGUE.items() if spec.learns]
 
 
-def against_jax():
-    cliff = gridlab.load("cliff-walking")
-    for algorithm in ("q-learning", "sarsa", "expected-sarsa"):
+def against_jax(peers=PEERS):
+    for name, (source, own) in peers.items():
+        world = gridlab.load(source)
         for label, (seeds, episodes) in SHAPES.items():
-            options = {"algorithm": algorithm, "alpha": 0.5, "epsilon": 0.1, "episodes": episodes}
-            ours = partial(gridlab.experiment, cliff, None, seeds, "reward", **options)
-            theirs = partial(in_jax.learner(cliff, **options), seeds)
+            options = {"algorithm": name, "alpha": 0.5, "episodes": episodes} | own
+            ours = partial(gridlab.experiment, world, None, seeds, "reward", **options)
+            theirs = partial(in_jax.learner(world, **options), seeds)
             found, curve = ours().runs[0], theirs()  # both compile
             assert abs(curve.mean() - found["mean"]["reward"]) < 8 * found["mean_se"]["reward"] + 0.5
             # Each round takes other seeds, so that seeding is counted.
             rounds = [(timed(partial(ours, seed=turn * seeds))[0], timed(theirs)[0]) for turn in (1, 2, 3)]
-            yield Row(f"{algorithm}, {label}", *map(min, zip(*rounds, strict=True)), 2, "against JAX")
+            yield Row(f"{name}, {label}", *map(min, zip(*rounds, strict=True)), 2, "against JAX")
 
 
 def in_the_window(seat, begin, is_done):
