@@ -8,6 +8,8 @@ from functools import cached_property
 from itertools import product
 from typing import Any, Self
 
+import numpy as np
+
 from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT, OPTIONS, spec_named
 from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.errors import InputError, unknown, within
@@ -19,6 +21,7 @@ from gridlab.options import Option, defaults, parse_options
 from gridlab.runs.naming import RULES, names_by_difference
 from gridlab.runs.settings import resolve
 from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.world import World
 
 Grid = Mapping[str, Any]
 """Variables and their values, as they were given. It stands for every combination."""
@@ -189,9 +192,19 @@ class Design:
             usual = ("error", "sweeps", "backups", "seconds")
         else:
             acts = any(spec.epsilon_greedy or spec.has_gradient for spec in specs)
-            usual = ("reward",) if acts else ("rms",)
+            usual = ("rms",) if not acts else ("steps",) if self._always_earns_the_same else ("reward",)
         is_measure = self.against in MEASURES and self.against not in self.variables
         return tuple(dict.fromkeys([*(self.measures or usual), *([str(self.against)] if is_measure else [])]))
+
+    @property
+    def _always_earns_the_same(self) -> bool:
+        """Whether it is a maze in which only the goal pays, so that all episodes have one reward."""
+        world, rules = self.world, ("step_reward", "bump_reward", "time_limit")
+        if not isinstance(world, World) or {"world", *rules} & {*self.variables}:
+            return False
+        used = [world.tiles[index] for index in np.unique(world.cells)]
+        telling = [tile.kind for tile in used if tile.reward or tile.kind in ("goal", "hole", "cliff")]
+        return telling == ["goal"] and not any(getattr(world.rules, name) for name in rules)
 
     @cached_property
     def settings(self) -> list[Setting]:

@@ -10,13 +10,14 @@ import numpy as np
 from gridlab.algorithms.learning.batch import BEYOND, EPISODES, LAST, RETURN, REWARD, STEPS, Batch, Words
 from gridlab.algorithms.learning.environment import VALUES_DIVERGED
 from gridlab.algorithms.learning.learner import Learner
-from gridlab.algorithms.learning.prediction import Prediction
 from gridlab.algorithms.protocol import RunConfig
+from gridlab.exact.many_policies import ManyPolicies
 from gridlab.exact.solver import ExactSolver
-from gridlab.experiments.measures import ERRORS, MEASURES
+from gridlab.experiments.measures import MEASURES
 from gridlab.experiments.packing import pack
 from gridlab.experiments.seeds import Measured, Progress, Seeds, Watch, points_up_to
-from gridlab.experiments.truth import Scorer, errors_of
+from gridlab.experiments.snapshots import score_snapshots, snapshot_measures
+from gridlab.experiments.truth import Scorer
 from gridlab.kernels.sampling import seeded
 from gridlab.mdp import Floats, States
 from gridlab.runs.learner_referee import Budget, LearnerReferee
@@ -26,8 +27,8 @@ from gridlab.runs.settings import first_policy
 _COLUMNS = {"reward": REWARD, "return": RETURN, "steps": STEPS}
 _MOST_NUMBERS = 1 << 18
 """In the log and the snapshots of one call, which then stay in the processor's cache."""
-_MOST_SNAPSHOTS = 1 << 22
-"""The numbers that one seed's snapshots may take."""
+_SNAPSHOT_GAIN = 5
+"""About how many times as fast snapshots are scored as a replay is."""
 _BLOCK = 32
 
 
@@ -40,6 +41,10 @@ class LearnerSeeds(Seeds):
     @cached_property
     def _solver(self) -> ExactSolver:
         return ExactSolver(self.setting.world.mdp)
+
+    @cached_property
+    def _many(self) -> ManyPolicies:
+        return ManyPolicies(self._solver)
 
     def _referee(self, learner: Learner, progress: Progress) -> LearnerReferee:
         self._solver.progress = progress
@@ -58,7 +63,7 @@ class LearnerSeeds(Seeds):
             return points_up_to(min(filter(None, (episodes, steps))), self.most_points)
         with self._lock:
             if not self._length:
-                log = self._run(self.learner(0), range(1), np.array([steps]), False, watch).log
+                log = self._run(self.learner(0), range(1), np.array([steps]), [], watch).log
                 self._length = max(int(log[0, :LAST, EPISODES].sum()), 1)
         return points_up_to(self._length, self.most_points)
 
@@ -66,26 +71,25 @@ class LearnerSeeds(Seeds):
         at, parts, done = self._points(watch), list[Measured](), 0
         while done < len(indices):
             learner = self.learner(indices[done])
-            snapping = self._can_snap(learner, at)
-            numbers = (len(at) + 2) * (4 + (learner.mdp.states if snapping else 0))
+            snapped = self._snapped(learner, at)
+            numbers = (len(at) + 2) * (4 + (learner.mdp.states if snapped else 0))
             count = max(_MOST_NUMBERS // numbers, 1) if self._starts_alike else 1
             some = indices[done : done + count]
             watch.within(done / len(indices), len(some) / len(indices))
-            parts.append(self._measure_batch(learner, some, at, snapping, watch))
+            parts.append(self._measure_batch(learner, some, at, snapped, watch))
             done += len(some)
         rows = {name: np.concatenate([part.rows[name] for part in parts]) for name in self.measures}
         statuses = [status for part in parts for status in part.statuses]
         return Measured(at, rows, min(part.points for part in parts), statuses)
 
-    def _can_snap(self, learner: Learner, at: States) -> bool:
-        """Whether errors are wanted, and can come from copies of the weights that the kernel makes."""
-        fits = len(at) * learner.mdp.states <= _MOST_SNAPSHOTS
-        return fits and isinstance(learner, Prediction) and any(name in ERRORS for name in self.measures)
+    def _snapped(self, learner: Learner, at: States) -> list[str]:
+        """The measures that come from copies of the weights, which the kernel makes."""
+        return [name for name in self.measures if name in snapshot_measures(learner, len(at))]
 
-    def _run(self, learner: Learner, indices: range, at: States, snapping: bool, watch: Watch) -> Batch:
+    def _run(self, learner: Learner, indices: range, at: States, snapped: list[str], watch: Watch) -> Batch:
         """Run these seeds in one call of the kernel."""
         budget, memory = Budget.of(learner), pack(learner)
-        weights = cast(Prediction, learner).w if snapping else np.zeros(0)
+        weights = learner.w if snapped and learner.w is not None else np.zeros(0)
         batch = Batch.none()._replace(
             streams=_streams(self.setting.seed(indices[0]), len(indices)),
             memory=memory,
@@ -105,41 +109,37 @@ class LearnerSeeds(Seeds):
             part = max(agent["episodes"] / budget.episodes, agent["steps"] / budget.steps)
             return float(min((cursor["run"] + part) / len(indices), 1))
 
-        watch.follow(share if not self._replayed(snapping) else lambda: 0.0, interrupt)
+        watch.follow(share if not self._replayed(snapped) else lambda: 0.0, interrupt)
         learner.learn(learner.env._replace(batch=batch, last_step=budget.steps, last_episode=budget.episodes))
         watch.check()
         return batch
 
-    def _replayed(self, snapping: bool) -> list[str]:
+    def _replayed(self, snapped: list[str]) -> list[str]:
         """The measures for which each seed is run again, and stopped at each point."""
-        return [name for name in self.measures if MEASURES[name].exact and not (snapping and name in ERRORS)]
+        return [name for name in self.measures if MEASURES[name].exact and name not in snapped]
 
     def _measure_batch(
-        self, learner: Learner, indices: range, at: States, snapping: bool, watch: Watch
+        self, learner: Learner, indices: range, at: States, snapped: list[str], watch: Watch
     ) -> Measured:
         learner.advance(0, 0)  # so that loading the kernel is not timed
         began = perf_counter()
-        batch = self._run(learner, indices, at, snapping, watch)
+        batch = self._run(learner, indices, at, snapped, watch)
         seconds, log = perf_counter() - began, batch.log
         episodes = log[:, :LAST, EPISODES].sum(axis=1).astype(np.int64)
         reached = np.searchsorted(at, episodes, "right")
-        rows = (
-            self._replay(indices, at, episodes, names, watch) if (names := self._replayed(snapping)) else {}
-        )
+        replayed = self._replayed(snapped)
+        rows = self._replay(indices, at, episodes, replayed, watch) if replayed else {}
         with np.errstate(all="ignore"):
             for name in (name for name in self.measures if name not in rows):
                 if name in _COLUMNS:
                     rows[name] = _per_episode(log, _COLUMNS[name], episodes)
-                elif name in ERRORS:
-                    truth = self._referee(learner, watch.check).truth(learner).values
-                    values = cast(Prediction, learner).values_of(batch.snapshots)
-                    errors = errors_of(name, learner.mdp, values, truth)
-                    last = errors[np.arange(len(log)), np.searchsorted(at, episodes)]
-                    rows[name] = _with_summaries(errors[:, :-1], reached, last)
+                elif name in snapped:
+                    known = learner, self._referee(learner, watch.check), self._many
+                    scores = score_snapshots(name, *known, batch.snapshots, at, episodes)
+                    rows[name] = _with_summaries(scores[:, :-1], reached, scores[:, -1])
                 else:
                     steps = log[:, :LAST, STEPS].cumsum(axis=1)
-                    planned = self.setting.options.get("planning_steps", 0)
-                    each_step = {"backups": 1 + planned, "seconds": seconds / steps[:, -1].sum()}
+                    each_step = {"backups": learner.backups_per_step, "seconds": seconds / steps[:, -1].sum()}
                     costs = steps * each_step.get(name, np.nan)
                     rows[name] = _with_summaries(costs[:, :-1], reached, costs[:, -1])
         for table in rows.values():
@@ -182,13 +182,15 @@ class LearnerSeeds(Seeds):
             share, work = max(shares), min(4 * work, 1 << 20)
         seconds = (perf_counter() - began) / (1 if agent["diverged"] or not share else share)
         at = points_up_to(math.ceil(max(agent["episodes"], 1) / (share or 1)), self.most_points)
-        if not (names := self._replayed(self._can_snap(learner, at))):
+        replayed = self._replayed(snapped := self._snapped(learner, at))
+        if not (names := replayed or ([] if learner.evaluates_only else snapped)):
             return float(seconds)
         for _ in range(2):  # the first time loads kernels, and finds the optimum
             began, referee = perf_counter(), self._referee(learner, progress)
             for name in names:
                 Scorer(referee).score(name, _report(learner, referee))
-        return float(2 * seconds + len(at) * (perf_counter() - began))
+        scoring = len(at) * (perf_counter() - began)
+        return float(2 * seconds + scoring if replayed else seconds + scoring / _SNAPSHOT_GAIN)
 
 
 def _advance(learner: Learner, budget: Budget, episodes: int, watch: Watch) -> None:

@@ -13,9 +13,9 @@ from gridlab.runs.report import Report, distances
 
 
 def errors_of(name: str, mdp: MDP, values: Floats, truth: Floats) -> Floats:
-    """'rms' or 'error' over the states that act, of values [..., state]."""
+    """'rms' or 'error' over the states that act, of values [..., state] beside a truth that fits them."""
     acting = np.flatnonzero(mdp.model.role == ACTING)
-    gaps = distances(values.take(acting, axis=-1), truth[acting])
+    gaps = distances(values.take(acting, axis=-1), truth.take(acting, axis=-1))
     with np.errstate(over="ignore"):
         squares = np.square(gaps).sum(axis=-1) / max(len(acting), 1)
     return np.asarray(np.sqrt(squares) if name == "rms" else gaps.max(axis=-1, initial=0))

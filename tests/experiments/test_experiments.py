@@ -252,3 +252,32 @@ def test_an_experiment_is_saved_with_its_world_and_finds_its_files_from_there(tm
     assert "format = 1" in (tmp_path / "class" / "walk.gridlab").read_text()
     with pytest.raises(InputError, match=r"\[experiment\]: unknown key 'seed'"):
         experiment(replace(world, experiment={"seed": 1}))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"algorithm": "sarsa", "episodes": 12, "epsilon_decay": 0.9},
+        {"algorithm": "q-learning", "steps": 150, "features": "blocks:2"},
+        {"algorithm": "dyna-q", "episodes": 12},
+    ],
+)
+def test_exact_measures_from_snapshots_are_those_of_the_run(options):
+    names = ["error", "start_value", "greedy_value"]
+    (found,) = gridlab.experiment("russell-norvig-4x3", None, 1, names, **options).runs
+    run = gridlab.Run("russell-norvig-4x3", **options)
+    run.step("episode", 3)
+    early = run.result()
+    run.finish()
+    for name in names[1:]:
+        assert found["curve"][name][2] == pytest.approx(getattr(early, name))
+    for name in names:
+        assert found["last"][name] == pytest.approx(getattr(run.result(), name))
+
+
+def test_where_only_the_goal_pays_the_usual_measure_is_steps():
+    def usual(world, **rules):
+        return gridlab.experiment(world, seeds=1, algorithm="sarsa", episodes=1, **rules).design.measured
+
+    assert usual("dyna-maze") == ("steps",)
+    assert usual("dyna-maze", step_reward=-1) == usual("frozenlake-4x4", time_limit=0) == ("reward",)

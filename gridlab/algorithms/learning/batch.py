@@ -29,7 +29,7 @@ class Batch(NamedTuple):
     log: Floats  # [run, point, column]
     diverged: NDArray[np.bool_]  # [run]
     weights: Floats  # the part of `memory` that is copied at each point, if any
-    snapshots: Floats  # [run, point, weight]
+    snapshots: Floats  # [run, point, weight]; after the points, the run's end
 
     @classmethod
     def none(cls) -> "Batch":
@@ -45,6 +45,7 @@ def keep_going(batch: Batch, agent: Record, random: Random, unfinished: bool) ->
         _log_episode(batch, agent)
     if unfinished and agent["cuts"] < cursor["most_cuts"] and not cursor["cancelled"]:
         return True
+    _snap(batch, LAST)
     batch.diverged[cursor["run"]] = agent["diverged"] != 0
     cursor["run"], cursor["logged"], cursor["point"] = cursor["run"] + 1, 0, 0
     if cursor["run"] == len(batch.streams) or cursor["cancelled"]:
@@ -62,8 +63,14 @@ def _log_episode(batch: Batch, agent: Record) -> None:
     for column, amount in enumerate(episode):
         log[point, column] += amount
         log[LAST, column] = amount
-    for index in range(len(batch.weights)):
-        batch.snapshots[cursor["run"], point, index] = batch.weights[index]
+    _snap(batch, point)
     cursor["logged"] = agent["episodes"]
     if log[point, EPISODES] == cursor["stride"] and point < len(log) + BEYOND:
         cursor["point"] += 1
+
+
+@inline
+def _snap(batch: Batch, point: int) -> None:
+    run = batch.cursor[0]["run"]
+    for index in range(len(batch.weights)):
+        batch.snapshots[run, point, index] = batch.weights[index]

@@ -9,7 +9,7 @@ from gridlab.algorithms.learning import workings
 from gridlab.algorithms.learning.environment import UNDER_WAY
 from gridlab.algorithms.learning.epsilon_greedy import Epsilon
 from gridlab.algorithms.learning.learner import Learner
-from gridlab.algorithms.learning.linear import Estimates
+from gridlab.algorithms.learning.linear import Estimates, Linear, weights
 from gridlab.algorithms.learning.step_sizes import StepSize
 from gridlab.algorithms.protocol import Pseudocode, Record, RunConfig
 from gridlab.mdp import Floats, States
@@ -17,6 +17,13 @@ from gridlab.numerals import number
 
 ACTING_LINE = "take a, chosen ε-greedily, and see r and s′"
 NEXT_ACTION_LINE = "choose the next action a′ ε-greedily in s′"
+
+
+def epsilon_greedy_policy(q: Floats, epsilon: float | Floats) -> Floats:
+    """[..., action]: each action's chance, with ties split evenly."""
+    allowed, best = q > -np.inf, q == q.max(axis=-1, keepdims=True)
+    exploring, greedy = (each / each.sum(axis=-1, keepdims=True) for each in (allowed, best))
+    return np.asarray(epsilon * exploring + (1 - epsilon) * greedy)
 
 
 class Control(Learner):
@@ -40,10 +47,19 @@ class Control(Learner):
         return np.asarray(self.Q[self.mdp.observation[states]])
 
     def policy(self, states: States) -> Floats:
-        q = self.q(states)
-        allowed, best = q > -np.inf, q == q.max(axis=1, keepdims=True)
-        exploring, greedy = (each / each.sum(axis=1, keepdims=True) for each in (allowed, best))
-        return np.asarray(self.epsilon * exploring + (1 - self.epsilon) * greedy)
+        return epsilon_greedy_policy(self.q(states), self.epsilon)
+
+    @property
+    def w(self) -> Floats | None:
+        return weights(self.Q).reshape(-1)
+
+    def q_of(self, copies: Floats) -> Floats:
+        """[copy, state, action], from copies of `w`."""
+        seen, tables = self.mdp.observation, copies.reshape(len(copies), *weights(self.Q).shape)
+        if isinstance(self.Q, Linear):
+            estimates: list[Estimates] = [self.Q._replace(w=w) for w in tables]
+            return np.stack([Q[seen] for Q in estimates])
+        return tables.take(seen, axis=1)
 
     def learned(self, note: Record) -> dict[str, tuple[Estimates, int]]:
         return {"Q(s, a)": (self.Q, note["action"])}

@@ -53,6 +53,10 @@ class DoubleQLearning(Control):
         seen = self.mdp.observation[states]
         return np.asarray((self.Q[seen] + self.Q2[seen]) / 2)
 
+    @property
+    def w(self) -> None:
+        return None
+
     def ahead(self, next_action: str) -> str:
         return "the other table"
 

@@ -133,6 +133,11 @@ class Learner(Algorithm):
         return int(self.agent["steps"] * self.backups_per_step - self.agent["unplanned"])
 
     @property
+    def w(self) -> Floats | None:
+        """[weight]: a view of all that it learns, if that is one table of estimates."""
+        return None
+
+    @property
     def values(self) -> Floats | None:
         return self.values_from_q(np.arange(self.mdp.states))
 

@@ -4,12 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from gridlab.algorithms.learning.environment import (
-    NEVER,
-    UNDER_WAY,
-    WALKING_ON,
-    Env,
-)
+from gridlab.algorithms.learning.environment import NEVER, UNDER_WAY, WALKING_ON, Env
 from gridlab.algorithms.learning.episodes import EpisodeBuffer, add_up_returns
 from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.protocol import LatestUpdates, Pseudocode, RunConfig

@@ -25,7 +25,6 @@ class Prediction(Learner):
 
     @property
     def w(self) -> Floats:
-        """[weight]: a view of all that it learns."""
         return weights(self.V).reshape(-1)
 
     @property

@@ -80,12 +80,8 @@ def add_to_trace(env: Env, traces: Traces, s: int, column: int, amount: float) -
         weight = row * traces.columns + column
         if traces.place[weight] < 0:
             end = traces.size[0]
-            traces.place[weight], traces.listed[end], traces.z[end], traces.size[0] = (
-                end,
-                weight,
-                0.0,
-                end + 1,
-            )
+            traces.place[weight], traces.listed[end], traces.z[end] = end, weight, 0.0
+            traces.size[0] += 1
         place = traces.place[weight]
         z = max(traces.z[place], amount * x) if traces.replacing else traces.z[place] + amount * x
         traces.z[place], traces.visited[place] = z, env.agent[0]["steps"]
