@@ -29,7 +29,7 @@ class ManyPolicies:
         values[:, mdp.live] = found
         for index in np.flatnonzero(np.isnan(found).any(axis=1)):
             values[index] = self._evaluator.values_of(new[index])
-        return values.take(is_new.cumsum() - 1, axis=0)
+        return np.asarray(values[is_new.cumsum() - 1])
 
     @cached_property
     def _rows(self) -> Floats:

@@ -264,8 +264,8 @@ def test_an_experiment_is_saved_with_its_world_and_finds_its_files_from_there(tm
 )
 def test_exact_measures_from_snapshots_are_those_of_the_run(options):
     names = ["error", "start_value", "greedy_value"]
-    (found,) = gridlab.experiment("russell-norvig-4x3", None, 1, names, **options).runs
-    run = gridlab.Run("russell-norvig-4x3", **options)
+    (found,) = gridlab.experiment("small-gridworld", None, 1, names, **options).runs
+    run = gridlab.Run("small-gridworld", **options)
     run.step("episode", 3)
     early = run.result()
     run.finish()
