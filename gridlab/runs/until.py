@@ -113,6 +113,7 @@ class PolicyChanges(Event):
         if algorithm.evaluates_only:
             raise InputError("this algorithm only evaluates its policy, which never changes")
         self._acting = np.flatnonzero(algorithm.mdp.model.role == ACTING)
+        self._repeated: Bools | None = None
 
     def happened(self, before: Algorithm, after: Algorithm) -> bool:
         if (
@@ -141,8 +142,19 @@ class PolicyChanges(Event):
             moved = travel > 0
             return bool((travel[moved] >= 0.999 * _gaps(before.q(self._acting[moved]))).any())
         if isinstance(before, Planner) and isinstance(after, Planner) and after.now.kind == BOTH:
-            return after.sweeps.picker is not None or self._wavers_in_sweep(after.mdp, before.V, after.V)
+            if after.sweeps.picker is not None:
+                return self._has_close_call(before, after)
+            return self._wavers_in_sweep(after.mdp, before.V, after.V)
         return False
+
+    def _has_close_call(self, before: Planner, after: Planner) -> bool:
+        """No value strays further than its backups times Δ, and no gap closes by more than twice that."""
+        mdp, travel = after.mdp, (after.visits - before.visits).max() * after.delta
+        if self._repeated is None:
+            self._repeated = _repeated_actions(mdp, self._acting)
+        q = np.where(self._repeated, -np.inf, q_table(mdp, before.V, self._acting))
+        tied = 4 * TIE * (mdp.reward_scale + np.abs(before.V).max() + travel)
+        return bool(travel and (_gaps(q) <= 2 * travel + tied).any())
 
     def _wavers_in_sweep(self, mdp: MDP, old: Floats, new: Floats) -> bool:
         """Only close calls are looked into: a gap can't close by more than the changes are spread."""
@@ -151,6 +163,15 @@ class PolicyChanges(Event):
         close = self._acting[_gaps(q_table(mdp, old, self._acting)) <= spread + tied]
         room = np.empty_like(new), np.empty(len(mdp.actions)), np.empty((2, len(mdp.actions)), np.bool_)
         return _greedy_wavers(mdp.model, mdp.sizes, old, new, close, *room)
+
+
+def _repeated_actions(mdp: MDP, states: States) -> Bools:
+    """[state, action]: whether it ties with an earlier action even for random values, and so always does."""
+    V = np.zeros(mdp.states)
+    V[mdp.live] = np.random.default_rng(0).random(len(mdp.live)) * (mdp.reward_scale or 1)
+    q = q_table(mdp, V, states)
+    ties = (np.isclose(q[:, :a], q[:, [a]], rtol=1e-14, atol=0).any(axis=1) for a in range(q.shape[1]))
+    return np.column_stack(list(ties))
 
 
 def _gaps(q: Floats) -> Floats:

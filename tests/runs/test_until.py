@@ -11,6 +11,7 @@ PLANNERS = [
     (LAKE, "value-iteration", {"sweeps": 40}),
     ("small-gridworld", "value-iteration", {"order": "in-place"}),
     (LAKE, "value-iteration", {"order": "random", "sweeps": 15}),
+    (LAKE, "value-iteration", {"order": "random", "sweeps": 120, "seed": 1}),
     (LAKE, "policy-iteration", {"evaluation_sweeps": 5, "sweeps": 40}),
     (LAKE, "policy-iteration", {"exact": True}),
 ]
