@@ -56,6 +56,15 @@ def _actions_in(text: str, mdp: MDP) -> set[str]:
     return set(re.findall(rf"(?<![\w-])(?:{names})(?![\w-])", text.lower().replace("−", "-")))
 
 
+def _last_digit(guess: str) -> float:
+    """The place of a typed number's last decimal: 0.01 for 0.25 or 0,25, and 0 for a fraction."""
+    if "/" in guess:
+        return 0
+    comma = "." if guess.count(",") == 1 and "." not in guess else ""
+    exponent = Decimal(guess.replace("−", "-").replace(",", comma)).as_tuple().exponent
+    return float(10.0 ** min(int(exponent), 0))
+
+
 def is_right(guess: str, answer: LastLine, mdp: MDP) -> bool:
     """A number must be the answer rounded, to within 5% of it. Of tied actions, any will do."""
     if answer.value is None:
@@ -63,9 +72,7 @@ def is_right(guess: str, answer: LastLine, mdp: MDP) -> bool:
             raise InputError(f"name an action, such as {mdp.actions[0]}")
         return answer.result == "all actions" or named <= _actions_in(answer.result, mdp)
     off = abs(_GUESS.parse(guess) - answer.value)
-    last_digit = (
-        0 if "/" in guess else 10.0 ** min(int(Decimal(guess.replace("−", "-")).as_tuple().exponent), 0)
-    )
+    last_digit = _last_digit(guess)
     return bool(off <= min(0.5 * last_digit, 0.05 * abs(answer.value)) + 1e-9 * abs(answer.value))
 
 

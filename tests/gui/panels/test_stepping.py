@@ -97,6 +97,9 @@ def test_a_bad_guess_is_explained_and_escape_gives_up(start):
     ("guess", "value", "right"),
     [
         ("0.33", 1 / 3, True),
+        ("0,33", 1 / 3, True),
+        ("−0,34", -1 / 3, False),
+        ("1,234.5", 1234.52, True),
         ("1/3", 1 / 3, True),
         ("0", 1 / 3, False),
         ("0.34", 1 / 3, False),
