@@ -275,9 +275,8 @@ class ExplanationLayout:
                     spare += height(each, False)
         opened = {ranked[0].title}
         for each in ranked[1:]:
-            if len(shown) == len(workings) and (extra := height(each, True) - height(each, False)) <= max(
-                spare, 0
-            ):
+            extra = height(each, True) - height(each, False)
+            if len(shown) == len(workings) and extra <= max(spare, 0):
                 opened.add(each.title)
                 spare -= extra
         for each in shown:

@@ -110,9 +110,8 @@ class EpisodePlayer(QObject):
                 if episode.mdp.actions[action] == _ARROW_KEYS[key]:
                     self.take(episode.state, action)
         elif key in _ARROW_KEYS:
-            self._chosen = (self._chosen + (1 if _ARROW_KEYS[key] in ("right", "down") else -1)) % len(
-                offered
-            )
+            by = 1 if _ARROW_KEYS[key] in ("right", "down") else -1
+            self._chosen = (self._chosen + by) % len(offered)
             self._show()
         elif (place := _DIGIT_KEYS.get(key, self._chosen)) < len(offered):
             self.take(episode.state, offered[place])

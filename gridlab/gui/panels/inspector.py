@@ -107,7 +107,7 @@ class Inspector(Section):
         frame, cell, arithmetic = self._playback.frame, self._view.selected, self.arithmetic
         state = None
         if frame and cell:
-            state = frame.mdp.state(cell) if cell < frame.mdp.shape and cell[1] < frame.mdp.shape[1] else None
+            state = frame.mdp.state(cell) if frame.world.holds(cell) else None
         elif frame and (frame.algorithm.focus is not None or self._playback.unit == frame.spec.units[0]):
             state = frame.algorithm.updated
         self._frame, self.state = frame, state

@@ -205,10 +205,8 @@ class TransportBar(QWidget):
 
     def _arrange(self, width: int) -> None:
         """One row where there is room, and otherwise the timeline below the buttons."""
-        wide, directions = (
-            width >= (_ONE_ROW if self._scale == 1 else 800 * self._scale),
-            QBoxLayout.Direction,
-        )
+        wide = width >= (_ONE_ROW if self._scale == 1 else 800 * self._scale)
+        directions = QBoxLayout.Direction
         self._rows.setDirection(directions.LeftToRight if wide else directions.TopToBottom)
         self.speed.setHidden(self._scale > 1 or width < 530)
         self.setFixedHeight(round((44 if wide else 74) * self._scale))

@@ -109,24 +109,11 @@ def strip_figure(scene: Scene, moments: Sequence[StripFrame], progress: Callable
                 room.translate(box(index, place).topLeft() - lay_out(shown, room)[0].grid.shown.topLeft())
                 copies = math.ceil(len(moments) / 2)
                 draw_scene(painter, room, for_vectors(shown, room, copies) if vector else shown)
-            _label(
-                painter,
-                box(index, 0).adjusted(0 if across else -left, 0, 0, 0),
-                moment.caption,
-                moment.remark,
-                across,
-                shared,
-                px,
-            )
+            first = box(index, 0).adjusted(0 if across else -left, 0, 0, 0)
+            _label(painter, first, moment.caption, moment.remark, across, shared)
         for place, name in enumerate(panels):
             _label(
-                painter,
-                box(0, place).adjusted(-left if across else 0, 0, 0, 0),
-                name,
-                "",
-                not across,
-                shared,
-                px,
+                painter, box(0, place).adjusted(-left if across else 0, 0, 0, 0), name, "", not across, shared
             )
 
     grids = box(0, 0).united(box(len(moments) - 1, len(panels) - 1))
@@ -159,11 +146,9 @@ def _panels(scene: Scene, size: float) -> dict[str, Scene]:
     return panels | {"Greedy policy" if greedy else "Policy": policy}
 
 
-def _label(
-    painter: QPainter, box: QRectF, text: str, remark: str, above: bool, scene: Scene, px: float
-) -> None:
+def _label(painter: QPainter, box: QRectF, text: str, remark: str, above: bool, scene: Scene) -> None:
     """Write a label above a grid, or to its left."""
-    colours = scene.colours
+    colours, px = scene.colours, scene.type_scale
     if above:
         at = complex(box.center().x(), box.top() - 16 * px)
         write(painter, text, at, 17 * px, colours.text, weight=BOLD)

@@ -73,9 +73,8 @@ class VisibleCells:
         if not (self.frame and self.numbered) or self.view == "visits":
             return np.zeros_like(self.solid)
         role = self.in_view(self.frame.mdp.model.role)
-        terminal: Bools = ((role == GOAL) | (role == HOLE)) & self._where(
-            lambda t: t.kind in ("goal", "hole")
-        )
+        ends = self._where(lambda tile: tile.kind in ("goal", "hole"))
+        terminal: Bools = ((role == GOAL) | (role == HOLE)) & ends
         return terminal
 
     @cached_property
