@@ -1,6 +1,7 @@
 """The main window. It makes the panels and features, hands each what it uses, and places them."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QMargins, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFocusEvent, QIcon, QKeyEvent
@@ -10,7 +11,6 @@ from gridlab.gui.app.arrangement import Arrangement
 from gridlab.gui.app.edit_menu import canvas_keys, edit_rows
 from gridlab.gui.app.files import FileCommands
 from gridlab.gui.app.menus import file_rows, help_rows, view_rows
-from gridlab.gui.app.presentation import Presentation
 from gridlab.gui.app.recovery import Autosave
 from gridlab.gui.app.run_menu import episode_rows, hand_step_rows, moving_rows
 from gridlab.gui.canvas.episode_player import EpisodePlayer
@@ -36,6 +36,9 @@ from gridlab.gui.widgets.menus import Menu, make_menu
 from gridlab.gui.widgets.slot import PanelSlot
 from gridlab.gui.widgets.theme import ICONS
 from gridlab.worlds.world import World
+
+if TYPE_CHECKING:
+    from gridlab.gui.app.presentation import Presentation
 
 _FRAME = QMargins(2, 32, 2, 4)
 """Room for the title bar, whose size is not known until the window shows."""
@@ -108,7 +111,9 @@ class Window(QMainWindow):
         self.canvas.setFocus()
 
     @cached_property
-    def presentation(self) -> Presentation:
+    def presentation(self) -> "Presentation":
+        from gridlab.gui.app.presentation import Presentation
+
         return Presentation(self, self.workspace, self.lessons, self.canvas_panel)
 
     def _make_menus(self) -> list[Menu]:

@@ -15,10 +15,10 @@ from gridlab.gui.dialogs.files import ask_for_program
 from gridlab.gui.model.watched_code import WatchedCode, code_options
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.widgets.basics import button, described, hbox, label, tooltip, vbox
-from gridlab.gui.widgets.fields import ChoiceField, Dropdown, Field, in_words
+from gridlab.gui.widgets.fields import ChoiceField, Dropdown, in_words
 from gridlab.gui.widgets.form import OptionForm
 from gridlab.mdp import DIRECTIONS, action_title
-from gridlab.options import Option
+from gridlab.options import Option, defaults
 from gridlab.runs.settings import resolve
 from gridlab.worlds.table import TableWorld
 from gridlab.worlds.world import World
@@ -39,14 +39,14 @@ def _for_a_table(options: tuple[Option, ...]) -> list[Option]:
     ]
 
 
-def _phrase(field: Field) -> str:
+def _phrase(option: Option, given: Any) -> str:
     """What the summary says of an option: nothing, for a minor one at its default."""
-    option, value = field.option, in_words(field.option, field.value)
+    value = in_words(option, given)
     if len(value) > _LONGEST_VALUE:
         value = f"…{value[-_LONGEST_VALUE:]}"
     if option.phrase:
         return option.phrase.format(value)
-    if field.value == option.default:
+    if given == option.default:
         return ""
     return f"{option.label[:1].lower()}{option.label[1:]}: {value}"
 
@@ -63,6 +63,8 @@ class AlgorithmPanel(QWidget):
         self._code: WatchedCode | None = None
         """The program that was last watched, which stays in the list."""
         self._recorded: AlgorithmSpec | None = None
+        self._options: dict[str, Option] = {}
+        self._values: dict[str, Any] = {}
         self._built_for: object = None
         self._expanded = False
         self._remembered: dict[str, dict[str, Any]] = {}
@@ -106,12 +108,11 @@ class AlgorithmPanel(QWidget):
             self._list_code(code)
             entry, tip, values = _CODE, str(code.path), code.options
             options = code_options(self._recorded.tape if self._recorded else None)
-        if (entry, options, world.actions, type(world)) != self._built_for:
-            self._built_for = entry, options, world.actions, type(world)
-            self._build_form(options)
+        offered = _for_a_table(options) if isinstance(world, TableWorld) else options
+        self._options = {each.name: each for each in offered}
+        self._values = defaults(offered) | {name: values[name] for name in self._options.keys() & values}
         self.list.setCurrentIndex(self.list.findData(entry))
         described(self.list, "Algorithm", tip)
-        self.form.set_values(values)
         self._show_options()
 
     def _list_code(self, code: WatchedCode) -> None:
@@ -136,20 +137,30 @@ class AlgorithmPanel(QWidget):
         continuing = self._workspace.playback.continuing
         self.continuing.setChecked(continuing)
         self.continuing.setVisible(self._playback.code is None)
-        parts = [phrase for field in self.form.fields.values() if (phrase := _phrase(field))]
+        parts = [
+            phrase for name, value in self._values.items() if (phrase := _phrase(self._options[name], value))
+        ]
         if self._playback.code:
             parts.append("runs again whenever you save it")
         elif continuing:
             parts.append("continues after an edit")
         self.summary.setText(" · ".join(parts))
         self.summary.setVisible(bool(parts) and not self._expanded)
+        if self._expanded:
+            self._fill_form()
         self._unfolded.setVisible(self._expanded)
         self.more.setText("Options ▾" if self._expanded else "Options ▸")
 
-    def _build_form(self, options: tuple[Option, ...]) -> None:
+    def _fill_form(self) -> None:
         world = self._document.world
-        offered = _for_a_table(options) if isinstance(world, TableWorld) else options
-        self.form = self.form.replaced_by(OptionForm(offered))
+        if (needs := (self.list.currentData(), self._options, world.actions, type(world))) != self._built_for:
+            self._built_for = needs
+            self._build_form()
+        self.form.set_values(self._values)
+
+    def _build_form(self) -> None:
+        world = self._document.world
+        self.form = self.form.replaced_by(OptionForm(self._options.values()))
         self.form.edited.connect(self._edit)
         if isinstance(policy := self.form.fields.get("policy"), ChoiceField):
             if not isinstance(world, World):
@@ -171,11 +182,7 @@ class AlgorithmPanel(QWidget):
         self._show_options()
 
     def _own_options(self) -> dict[str, Any]:
-        return {
-            name: field.value
-            for name, field in self.form.fields.items()
-            if field.value != field.option.default
-        }
+        return {name: value for name, value in self._values.items() if value != self._options[name].default}
 
     def _choose(self, name: str) -> None:
         """Switch to an algorithm, with the options that it last had, or else with the present policy."""
@@ -196,6 +203,7 @@ class AlgorithmPanel(QWidget):
         self._playback.watch(WatchedCode(path))
 
     def _edit(self, name: str, value: object) -> None:
+        self._values[name] = value
         options = self._own_options()
         if value in (_FILE, _CHANCES):
             if value == _FILE:
@@ -208,7 +216,7 @@ class AlgorithmPanel(QWidget):
                 self._refresh()
                 return
         if value:
-            options.pop(self.form.fields[name].option.excludes, None)
+            options.pop(self._options[name].excludes, None)
         if code := self._playback.code:
             if name == "function":  # another function has other tables
                 options.pop("table", None)

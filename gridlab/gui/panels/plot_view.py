@@ -1,5 +1,6 @@
 """A chart with its menu, and the pane that shows one below a title."""
 
+from collections.abc import Callable
 from functools import partial
 
 from gridlab.gui.dialogs.plot_range import RangeDialog
@@ -17,7 +18,8 @@ _GESTURES = "The wheel zooms, a drag pans, and a right-drag stretches the axes."
 class PlotView(ChartView):
     def __init__(self, *, titled: bool = True) -> None:
         super().__init__(titled=titled)
-        self.menu = make_menu(Menu("", self.axis_rows), self)
+        self._rows: Callable[[], list[Row]] = self.axis_rows
+        self.menu = make_menu(Menu("", lambda: self._rows()), self)
         self.menu_asked.connect(self.menu.popup)
 
     def axis_rows(self) -> list[Row]:
@@ -59,6 +61,11 @@ class PlotPane(PlotView):
         self.title = button("", "Choose what this plot shows", role="quiet")
         self.title.setParent(self)
         self.set_type_scale(1.0)
+
+    def offer(self, rows: Callable[[], list[Row]]) -> None:
+        """Set the menu that both the title and a right click open."""
+        self._rows = rows
+        self.title.setMenu(self.menu)
 
     def set_type_scale(self, scale: float) -> None:
         super().set_type_scale(scale)

@@ -1,6 +1,6 @@
 """The plots, in a row or a column. Each one's title is a menu of what it can show."""
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -12,7 +12,7 @@ from gridlab.gui.model.latest_frame_job import LatestFrameJob
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.plot_view import PlotPane
 from gridlab.gui.widgets.guard import guarded
-from gridlab.gui.widgets.menus import Action, Menu, Row, make_menu
+from gridlab.gui.widgets.menus import Action, Row
 from gridlab.gui.widgets.throttle import Throttle
 from gridlab.mdp import Cell
 from gridlab.render.experiments import experiment_chart
@@ -42,7 +42,7 @@ class PlotsPanel(QSplitter):
     def __init__(self, workspace: Workspace, keys: tuple[str, ...] = ("trace", "delta", "error")) -> None:
         super().__init__(Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False)
         self._workspace, self._comparisons, playback = workspace, workspace.comparisons, workspace.playback
-        self.panes = [PlotPane(key) for key in keys]
+        self._first_keys = keys
         self.has_content = False
         """Whether any pane has something to plot. It is kept up while the panel is hidden."""
         self._usual: list[str] = []
@@ -57,12 +57,6 @@ class PlotsPanel(QSplitter):
             "curve": LatestFrameJob(playback, self._work_out_curve, self._take_curve, self),
             "cell": LatestFrameJob(playback, self._replay_cell, self._take_cell_history, self),
         }
-        for index, pane in enumerate(self.panes):
-            self.addWidget(pane)
-            self.setStretchFactor(index, 1)
-            pane.title.setMenu(make_menu(Menu("", partial(self.rows, pane)), pane))
-            pane.sought.connect(playback.seek)
-        self._share_room()
         self._throttle = Throttle(self._refresh, 45, self)
         playback.frame_changed.connect(self._follow_frame)
         workspace.document.opened.connect(self._start_afresh)
@@ -70,7 +64,17 @@ class PlotsPanel(QSplitter):
         self._comparisons.pins_changed.connect(self._follow_frame)
         self._comparisons.sampled.connect(self._follow_sample)
         workspace.experiments.changed.connect(self._follow_frame)
-        self._refresh()
+
+    @cached_property
+    def panes(self) -> list[PlotPane]:
+        panes = [PlotPane(key) for key in self._first_keys]
+        for index, pane in enumerate(panes):
+            self.addWidget(pane)
+            self.setStretchFactor(index, 1)
+            pane.offer(partial(self.rows, pane))
+            pane.sought.connect(self._workspace.playback.seek)
+        self._share_room()
+        return panes
 
     def set_orientation(self, orientation: Qt.Orientation) -> None:
         """Vertical stacks the plots in a column."""
@@ -81,7 +85,7 @@ class PlotsPanel(QSplitter):
 
     def _share_room(self) -> None:
         in_a_row = self.orientation() == Qt.Orientation.Horizontal
-        self.setSizes([4400, 3700, 3900][: len(self.panes)] if in_a_row else [5000] * len(self.panes))
+        self.setSizes([4400, 3700, 3900][: self.count()] if in_a_row else [5000] * self.count())
 
     def _placed(self) -> list[PlotPane]:
         """The panes that there is room for."""
@@ -102,7 +106,7 @@ class PlotsPanel(QSplitter):
 
     def slow_charts(self) -> dict[str, Chart]:
         """The charts in sight that took slow work, with settings that only the window knows."""
-        return {pane.key: pane.chart for pane in self._placed() if pane.key in _STANDING}
+        return {pane.key: pane.chart for pane in self.panes if pane.isVisible() and pane.key in _STANDING}
 
     def zooms(self) -> dict[str, Zoom]:
         return {pane.key: pane.chart.zoom for pane in self._placed() if pane.chart.zoom != NO_ZOOM}
@@ -180,6 +184,8 @@ class PlotsPanel(QSplitter):
             self._follow_frame()
 
     def _follow_frame(self) -> None:
+        if not (self._workspace.playback.frame or self.count()):
+            return  # the panes are made for the first frame, after the window has shown
         self._cell = self._workspace.view.selected
         self._assign_plots()
         keys = [pane.key for pane in self._placed()]

@@ -210,7 +210,7 @@ def test_a_new_world_opens_in_layout_and_stepping_turns_to_values(sized, key):
     click(window, (1, 1))
     user.wait()
     assert world_of(window).tile_at((1, 1)).kind == "wall" and user.view.view == "layout"
-    assert window.side.world.isVisible() and not window.inspector.isVisible()
+    assert window.side.settings.world.isVisible() and not window.inspector.isVisible()
     user.press(key, wait=False)
     assert user.view.view == "values" and window.inspector.isVisible()
 
@@ -229,12 +229,12 @@ def test_the_settings_show_in_layout_though_the_inspector_is_hidden(sized):
     choose(user.window, "View", "Algorithm")
     assert not user.window.side.isVisible()
     user.press("Ctrl+5")
-    assert user.window.side.world.isVisible()
+    assert user.window.side.settings.world.isVisible()
 
 
 def test_a_typed_size_is_one_undo_step_and_one_too_large_is_refused(sized):
     user = sized(LAPTOP)
-    fields = user.window.side.world.form.fields
+    fields = user.window.side.settings.world.form.fields
     user.press("Ctrl+5")
     enter(fields["columns"], "7")
     assert user.document.world.rows[0] == "SFFFFFF"

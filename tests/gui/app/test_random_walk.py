@@ -170,7 +170,7 @@ class RandomUser:
 
     def edit_the_table(self):
         self.window.workspace.view.show_settings = bool(self.window.canvas.table)
-        if self.window.side.shows_table and (editor := self.window.side.editor).isVisible():
+        if self.window.side.shows_table and (editor := self.window.side.settings.editor).isVisible():
             index = editor.model.index(self.random.randrange(8), self.random.randrange(5))
             editor.rows.setCurrentIndex(index)
             if index.isValid() and self.random.random() < 0.5:

@@ -15,7 +15,9 @@ from gridlab.gui.app import display
 from gridlab.gui.app.session import windows
 from gridlab.gui.app.start import main
 from gridlab.gui.dialogs.error import ErrorDialog, reporting_errors
+from gridlab.gui.features.lessons.step_bar import StepBar
 from gridlab.gui.model import settings
+from gridlab.gui.panels.settings import SettingsPanel
 from gridlab.gui.widgets.theme import THEME
 from gridlab.render.colours import DARK, LIGHT
 from tests.gui.driving import LEFT, choose, dialog, press
@@ -100,7 +102,7 @@ def test_controls_have_names_and_tooltips_and_tab_reaches_them(window):
     kinds = (QAbstractButton, QLineEdit, QComboBox, QSlider)
     controls = [
         each
-        for part in (window.paint, window.canvas_panel.header, window.side.world)
+        for part in (window.paint, window.canvas_panel.header, window.side.settings.world)
         for kind in kinds
         for each in part.findChildren(kind)
     ]
@@ -110,6 +112,14 @@ def test_controls_have_names_and_tooltips_and_tab_reaches_them(window):
         press(window, "Tab")
         reached.add(window.focusWidget())
     assert {each for each in controls if each.isVisible()} <= reached
+
+
+def test_hidden_panels_are_made_when_they_are_first_shown(window):
+    assert not (window.findChild(SettingsPanel) or window.findChild(StepBar) or window.algorithm.form.fields)
+    press(window, "Ctrl+5")
+    assert window.findChild(SettingsPanel).world.isVisible()
+    window.lessons.open("first-tour")
+    assert window.findChild(StepBar).isVisible()
 
 
 def test_space_presses_a_button_that_was_reached_with_tab(window):

@@ -31,7 +31,7 @@ def editor_of(user):
     if not user.window.side.shows_table:
         user.click(user.window.canvas_panel.edit)
     QApplication.processEvents()
-    return user.window.side.editor
+    return user.window.side.settings.editor
 
 
 def type_in(user, row, column, text):

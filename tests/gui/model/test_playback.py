@@ -164,6 +164,7 @@ def test_a_bad_option_is_explained_and_can_be_mended(start):
     assert user.frame is None and "sideways" in user.status
     user.press("Space", "Right", "E", "W", "P")
     assert "sideways" in user.status
+    user.click(user.window.algorithm.more)
     user.choose(user.window.algorithm.form.fields["policy"].list, "Uniform")
     assert user.status == "Ready"
 

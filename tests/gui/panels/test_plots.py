@@ -46,6 +46,13 @@ def cell_plot(start):
     return user, pane
 
 
+def test_a_right_click_offers_the_other_plots(cell_plot):
+    user, _ = cell_plot
+    trace = user.window.plots.panes[0]
+    pick(trace, "Largest change, Δ")
+    assert trace.key == "delta" and trace.title.menu() is trace.menu
+
+
 def test_a_cell_chosen_late_shows_its_whole_run(cell_plot):
     user, pane = cell_plot
     curve = pane.chart.curves[-1]

@@ -54,7 +54,7 @@ def test_a_number_box_takes_fractions_and_refuses_nonsense(window):
 @pytest.mark.parametrize("text", ["", "0", "none"])
 def test_no_time_limit_is_called_none(window, text):
     press(window, "Ctrl+5")
-    field = window.side.world.form.fields["time_limit"]
+    field = window.side.settings.world.form.fields["time_limit"]
     assert field.box.text() == "100"
     enter(field, text)
     assert world_of(window).rules.time_limit == 0
@@ -62,7 +62,7 @@ def test_no_time_limit_is_called_none(window, text):
 
 
 def test_the_other_rules_show_when_asked_for_and_the_unusual_are_counted(window):
-    fields, more = window.side.world.form.fields, window.canvas_panel.header.more
+    fields, more = window.side.settings.world.form.fields, window.canvas_panel.header.more
     assert not fields["actions"].isVisible() and more.text() == "1 more"  # the lake has a time limit
     QTest.mouseClick(more, LEFT)
     assert fields["actions"].isVisible() and not window.inspector.isVisible()
@@ -143,7 +143,7 @@ def test_car_rental_has_a_form_and_no_brush(window):
     choose(window, "File", "Open Example", "Jack")
     assert not window.paint.isVisible()
     press(window, "Ctrl+5")
-    enter(window.side.world.form.fields["max_cars"], "6")
+    enter(window.side.settings.world.form.fields["max_cars"], "6")
     assert world_of(window).shape == (7, 7)
     press(window, "Ctrl+1", "2", "B")
     click(window, (1, 1))

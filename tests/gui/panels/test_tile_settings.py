@@ -1,7 +1,6 @@
 import pytest
 from PySide6.QtTest import QTest
 
-from gridlab.gui.panels.tile_settings import TileSettingsPanel
 from gridlab.worlds.edits import blank
 from tests.gui.driving import LEFT, click, drag, enter, press, type_into, world_of
 
@@ -15,7 +14,7 @@ def window(launch):
 
 @pytest.fixture
 def panel(window):
-    return window.findChild(TileSettingsPanel)
+    return window.side.settings.tile
 
 
 def test_a_wind_is_painted_and_then_given_a_direction_and_a_strength(window, panel):

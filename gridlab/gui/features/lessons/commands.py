@@ -50,21 +50,27 @@ class LessonCommands:
         self._after_keeping_work, self._shows_gradients = after_keeping_work, shows_gradients
         self.steps = StepController(workspace, plots)
         self.model = LessonModel(self._document, self.steps)
-        self.bar = StepBar(self.model, self._document, self.steps, self.open)
         self.picture = QStackedWidget()
         """The canvas panel, or the gradient estimates in its place."""
         self.picture.addWidget(canvas_panel)
         self.centre = QWidget()
-        self._column = vbox(self.bar, (self.picture, 1), on=self.centre, spacing=0)
-        self.bar.refresh()
+        self._column = vbox((self.picture, 1), on=self.centre, spacing=0)
+        self.model.changed.connect(self._follow_steps)
         self.model.set_aside.connect(workspace.view.mention)
         self.model.at_risk.connect(partial(setattr, workspace.view, "notice"))
         self._checked: object = None
         self._waiting: Then | None = None
         self.steps.plot_changed.connect(self._follow_plot)
         self._document.opened.connect(self._follow_opening)
+        self._follow_steps()
         self._follow_plot()
         self._follow_opening()
+
+    @cached_property
+    def bar(self) -> StepBar:
+        self._column.insertWidget(0, bar := StepBar(self.model, self._document, self.steps, self.open))
+        bar.refresh()
+        return bar
 
     @cached_property
     def gradients(self) -> GradientView:
@@ -109,7 +115,12 @@ class LessonCommands:
 
         return [
             Menu("&Open a Lesson", bundled),
-            Action("&Present", present, ("F5", "Shift+F5"), "Full screen, in large type. Esc leaves."),
+            Action(
+                "&Present",
+                present,
+                ("F5", "Shift+F5", "Ctrl+Enter"),
+                "Full screen, in large type. Esc leaves.",
+            ),
             self.export_row,
             None,
             turning("&Next Step", 1, "PgDown"),
@@ -259,6 +270,10 @@ class LessonCommands:
             "Those changes are not part of the lesson yet. What should the file hold?",
             {answer: partial(first, act) for answer, act in acts.items()},
         ).open()
+
+    def _follow_steps(self) -> None:
+        if self.model.steps:
+            self.bar.show()
 
     def _follow_plot(self) -> None:
         if self.steps.plot == "gradients":
