@@ -14,7 +14,7 @@ from gridlab.exact.chain import Chain
 from gridlab.exact.graph import FAR, UNDERFLOW, Progress, steps_to
 from gridlab.exact.improvement import policy_iteration
 from gridlab.exact.linear import is_small
-from gridlab.exact.relaxation import Relaxed, guess, relax, toll
+from gridlab.exact.relaxation import FINE_GUESS, Relaxed, guess, relax, toll
 from gridlab.exact.values import LongRun, ValueFunction
 from gridlab.exact.wavefront import fits
 from gridlab.kernels.bellman import TIE, best_table, certain, evenly, row_counts
@@ -118,16 +118,16 @@ def _first_choice(mdp: MDP, progress: Progress, earlier: States | None) -> State
     for _ in range(_GUESSES):
         earned = Chain(mdp, certain(choice, len(mdp.actions)), mdp.gamma, progress).values
         values, settled = guess(mdp, progress, earned)
-        if np.allclose(values, earned, rtol=1e-9, atol=0):
+        if np.allclose(values, earned, rtol=FINE_GUESS, atol=0):
             break
-        choice = np.where(np.isfinite(earned), _greedy(mdp, values), choice)
+        choice = np.where(np.isfinite(earned), _greedy(mdp, values, FINE_GUESS), choice)
         if settled:
             break
     return choice
 
 
-def _greedy(mdp: MDP, values: Floats) -> States:
-    best = _onward(mdp, values, best_table(mdp, values, np.arange(mdp.states)))
+def _greedy(mdp: MDP, values: Floats, tolerance: float = TIE) -> States:
+    best = _onward(mdp, values, best_table(mdp, values, np.arange(mdp.states), tolerance))
     choice: States = best.argmax(axis=1)
     return choice
 
