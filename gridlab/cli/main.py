@@ -5,11 +5,12 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from importlib import import_module
 from typing import TextIO
 
 from gridlab.errors import InputError
+from gridlab.kernels import PRECOMPILE_FLAG
 
 BAD_INPUT_OR_OUTPUT = 2
 UNEXPECTED_ERROR = 3
@@ -47,14 +48,18 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _run_command(words: Sequence[str]) -> int:
     from gridlab.cli.arguments import parse  # here, so that a broken installation is reported like any error
+    from gridlab.kernels.allowance import interpreting_small_calls
 
+    if words and words[0] == PRECOMPILE_FLAG:
+        return int(import_module("gridlab.cli.precompile").run(int(words[1])))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = parse(words)
     if sys.stdout is None and arguments.command not in _PRINT_NOTHING:
         raise InputError("can't write the result: standard output is closed")
     module = import_module(f"gridlab.cli.{_MODULES.get(arguments.command, arguments.command)}")
-    status: int = module.run(arguments)
+    with interpreting_small_calls() if arguments.command else nullcontext():
+        status: int = module.run(arguments)
     return status
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gridlab.kernels.jit import kernel
+from gridlab.kernels.jit import lazy_kernel
 from gridlab.mdp import MDP, Bools, States
 
 Progress = Callable[[float], None]
@@ -35,7 +35,7 @@ def _distances(sources: States, targets: States, origins: Bools) -> States:
     return distance
 
 
-@kernel
+@lazy_kernel
 def _search(
     sources: States, targets: States, distance: States, latest: States, previous: States, queue: States
 ) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from gridlab.kernels.jit import compiled_as, inline, kernel, unsigned
+from gridlab.kernels.jit import compiled_as, inline, lazy_kernel, unsigned
 from gridlab.kernels.moves import action_moves, outcomes_of
 from gridlab.kernels.simd import Four, four_q, lanes_of
 from gridlab.mdp import MDP, Bools, Floats, Model, States, frozen
@@ -140,7 +140,7 @@ def mark_best(
     """Fill in each action's q, and whether it is tied for best."""
     (actions, outcomes), table = sizes, model.table[state]
     near = 2 * tolerance * _bound(model.successor, model, sizes, values, state)
-    top, leader, close = -np.inf, 0, False
+    top, leader, close = -np.inf, len(q) - 1, False
     for action in range(len(actions)):
         q[action] = value = action_value(model, values, state, action, outcomes)
         top, leader = (value, action) if value > top else (top, leader)
@@ -150,19 +150,18 @@ def mark_best(
     if close:  # which in a grid is rare
         leading = size_of_terms(model, values, state, leader)
         for action in range(len(q)):
-            best[action] |= top - q[action] < tolerance * max(
-                leading, size_of_terms(model, values, state, action)
-            )
+            size = max(leading, size_of_terms(model, values, state, action))
+            best[action] |= top - q[action] < tolerance * size
 
 
-@kernel
+@lazy_kernel
 def _fill_q(model: Model, sizes: Sizes, values: Floats, states: States, q: Floats) -> None:
     for row in range(len(states)):
         for action in range(q.shape[1]):
             q[row, action] = action_value(model, values, unsigned(states[row]), action, sizes[1])
 
 
-@kernel
+@lazy_kernel
 def _fill_best(
     model: Model, sizes: Sizes, values: Floats, states: States, tolerance: float, q: Floats, best: Bools
 ) -> None:

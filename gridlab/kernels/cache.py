@@ -6,6 +6,7 @@ watches. It saves half a second to two seconds for each algorithm, at every laun
 """
 
 import hashlib
+import os
 import pickle
 import re
 import shutil
@@ -18,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from llvmlite.binding import get_host_cpu_name
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 from platformdirs import user_cache_path
@@ -26,6 +28,38 @@ UNUSED_DAYS = 14
 """A compiled kernel that has not been used for this long is deleted."""
 _IMPORT = re.compile(rb"^from (gridlab[\w.]*) import (?:\(([^)]*)\)|(.*))", re.MULTILINE)
 _CHECKSUM_BYTES = 32
+_used: set[str] = set()
+"""The files that this process has asked for."""
+
+
+def cache_folder() -> Path:
+    return user_cache_path("gridlab") / "kernels"
+
+
+def mark_complete() -> None:
+    """List the kernels that this process has used, as all that need compiling ahead of time."""
+    _complete_list().write_text("\n".join(sorted(_used)), "utf-8")
+
+
+def is_complete() -> bool:
+    """Whether all of those are on disk. Asking counts as a use of them, so that they stay."""
+    try:
+        listing = _complete_list()
+        for name in (listing.name, *listing.read_text("utf-8").split()):
+            os.utime(listing.with_name(name))
+    except OSError:
+        return False
+    return True
+
+
+def _complete_list() -> Path:
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
+    return _named("complete", hashlib.sha256(b"".join(sources)).digest(), get_host_cpu_name())
+
+
+def _named(name: str, *causes: object) -> Path:
+    key = repr((*causes, numba.__version__, sys.version))
+    return cache_folder() / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
 
 
 def keep_on_disk(dispatcher: Any) -> None:
@@ -45,6 +79,7 @@ class KernelCache:
         context.refresh()
         try:
             path = self._path(signature, context.codegen())
+            _used.add(path.name)
             content = path.read_bytes()
         except OSError:
             return None
@@ -68,9 +103,7 @@ class KernelCache:
     def _path(self, signature: Any, codegen: Any) -> Path:
         """Named by all that decides the machine code: sources, types, compiler and processor."""
         sources = [_source(module) for module in sorted(imported_by(self._module))]
-        key = repr((sources, str(signature), numba.__version__, sys.version, codegen.magic_tuple()))
-        name = f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
-        return user_cache_path("gridlab") / "kernels" / name
+        return _named(self._name, sources, str(signature), codegen.magic_tuple())
 
 
 def imported_by(module: str) -> set[str]:

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.kernels.jit import inline, kernel
+from gridlab.kernels.jit import inline, lazy_kernel
 from gridlab.mdp import (
     ACTING,
     DIRECTIONS,
@@ -84,7 +84,7 @@ def _slot(patterns: States, pattern: int) -> int:
     return slot
 
 
-@kernel
+@lazy_kernel
 def _fill_moves(
     cells: NDArray[np.uint8], physics: _Physics, moves: _GridMoves, rows: States, tables: int
 ) -> bool:

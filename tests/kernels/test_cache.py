@@ -1,6 +1,8 @@
 """The kernel cache costs only time, whatever is wrong with it. These also watch the hooks into numba."""
 
 import os
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -74,6 +76,45 @@ def test_old_caches_go_away(folder):
         os.utime(folder / name, (time.time() - days * 86400,) * 2)
     was_cached()
     assert sorted(path.name.split("-")[0] for path in folder.iterdir()) == ["recent", "total"]
+
+
+def test_the_cache_is_complete_until_a_listed_kernel_goes(folder, monkeypatch):
+    monkeypatch.setattr(cache, "_used", set())
+    was_cached()
+    assert not cache.is_complete()
+    cache.mark_complete()
+    (path,) = folder.glob("total-*")
+    os.utime(path, (0, 0))
+    assert cache.is_complete() and time.time() - path.stat().st_mtime < 3600
+    path.unlink()
+    assert not cache.is_complete()
+
+
+BUNDLED = """
+import pathlib, sys
+folder, sys.executable, sys.frozen = pathlib.Path(sys.argv[1]), sys.argv[2], True
+from gridlab.kernels import cache
+cache.user_cache_path = lambda _: folder
+for module in sys.argv[3:]:
+    __import__(module)
+import numpy as np
+from gridlab.algorithms.learning.gradients import _sum_ahead as kernel
+kernel(np.ones(2), np.zeros(2, np.int64), 0.5)
+print(bool(kernel._cache_hits))
+"""
+
+
+def test_the_bundles_two_programs_share_their_kernels(tmp_path):
+    """numba's own cache stamps a frozen program's kernels with its executable's time and size."""
+    app, commands = tmp_path / "gridlab.exe", tmp_path / "gridlab-cli.exe"
+    app.write_text("one size")
+    commands.write_text("and another")
+
+    def found(*words):
+        return subprocess.check_output([sys.executable, "-c", BUNDLED, tmp_path, *words], text=True).strip()
+
+    assert [found(app, "gridlab.cli.precompile"), found(commands)] == ["False", "True"]
+    assert len(list((tmp_path / "kernels").iterdir())) == 1
 
 
 def test_a_kernel_counts_no_references():

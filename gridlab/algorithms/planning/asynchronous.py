@@ -110,7 +110,7 @@ def pick(picker: Picker, model: Model, policy: Floats | None, V: Floats, states:
         if place == 0:  # so that rounding does not build up
             walk["sweeps"] += 1
             for each in states:
-                _refresh(picker, model, policy, V, each)
+                _refresh(picker, model, policy, V, unsigned(each))
         # Values that run away always have the largest error, and would take every backup.
         in_rows = model.gamma == 1 and walk["sweeps"] > FAIR_AFTER and walk["sweeps"] % 2 == 0
         if picker.priorities[1] > 0 and not in_rows:
@@ -128,7 +128,7 @@ def pick(picker: Picker, model: Model, policy: Floats | None, V: Floats, states:
 @inline
 def follow_backup(picker: Picker, model: Model, policy: Floats | None, V: Floats, states: int) -> bool:
     """Update the priorities, or move the agent. Returns False once the last episode asked for has ended."""
-    s = picker.picked[0]
+    s = unsigned(picker.picked[0])
     if picker.order == PRIORITIZED:
         _refresh(picker, model, policy, V, s)
         _tell_predecessors(picker, model, policy, V, s)
@@ -145,7 +145,7 @@ def has_settled(
     if picker.order == TRAJECTORY:
         return _routes_have_settled(picker, ahead, policy, V, rule)
     for s in states:  # noqa: SIM110 (numba has no generators)
-        if not _is_settled(ahead, policy, V, s, rule):
+        if not _is_settled(ahead, policy, V, unsigned(s), rule):
             return False
     return True
 
@@ -194,7 +194,7 @@ def _tell_predecessors(picker: Picker, model: Model, policy: Floats | None, V: F
     for move in picker.incoming[picker.first[s] : picker.first[s + 1]]:
         earlier = _pass_back(model.successor, model, picker.q, move, s, change)
         if earlier != s:
-            _prioritize(picker, model, policy, V, earlier)
+            _prioritize(picker, model, policy, V, unsigned(earlier))
 
 
 @inline

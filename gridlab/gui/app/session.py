@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QEventLoop, QThread, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, Qt, QThread, QTimer
 from PySide6.QtWidgets import QApplication
 
 from gridlab.coursework.lessons import LESSONS
@@ -20,7 +20,8 @@ from gridlab.gui.app.window import Window
 from gridlab.gui.dialogs.base import MessageDialog
 from gridlab.gui.dialogs.error import reporting_errors
 from gridlab.gui.dialogs.symbols import MapReader, SymbolsDialog, symbols_to_ask
-from gridlab.gui.model.interpreter import tuned_interpreter
+from gridlab.gui.model.interpreter import load_numba, owns_process, tuned_interpreter
+from gridlab.gui.model.jobs import Job, OnProgress
 from gridlab.gui.model.settings import note_recent, recall, remember
 from gridlab.gui.model.view_state import Offer
 from gridlab.gui.model.watched_code import WatchedCode
@@ -30,6 +31,7 @@ from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
 
 windows: list[Window] = []
+_PRECOMPILE_AFTER = 2000  # ms from the first run's first frame
 
 
 def run_session(world: BaseWorld | None, path: Path | None, code: WatchedCode | None = None) -> None:
@@ -37,7 +39,9 @@ def run_session(world: BaseWorld | None, path: Path | None, code: WatchedCode | 
         open_window(world, path, code)
         return
     with reporting_errors(), tuned_interpreter(), _ending_on_interrupt():
-        open_window(world, path, code)
+        window = open_window(world, path, code)
+        if owns_process():
+            _precompile_soon(window)
         if isinstance(application := QApplication.instance(), Application):
             application.open_file = _open_offered
         loop = QEventLoop()
@@ -45,6 +49,19 @@ def run_session(world: BaseWorld | None, path: Path | None, code: WatchedCode | 
             windows[0].closed.connect(loop.quit)
             loop.exec()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def _precompile_soon(window: Window) -> None:
+    def work(progress: OnProgress) -> None:
+        load_numba()
+        from gridlab.gui.model.precompiling import precompile
+
+        precompile(progress)
+
+    window.workspace.playback.frame_changed.connect(
+        lambda: QTimer.singleShot(_PRECOMPILE_AFTER, lambda: Job(work)),
+        Qt.ConnectionType.SingleShotConnection,
+    )
 
 
 def _open_offered(path: Path) -> None:

@@ -21,6 +21,10 @@ def claim_process() -> None:
     _OWNS_PROCESS.set()
 
 
+def owns_process() -> bool:
+    return _OWNS_PROCESS.is_set()
+
+
 @contextmanager
 def tuned_interpreter() -> Iterator[None]:
     """Tune Python for an event loop of gridlab's own, and leave it as it was."""
@@ -36,11 +40,11 @@ def tuned_interpreter() -> Iterator[None]:
 @contextmanager
 def importing() -> Iterator[None]:
     """Keep the collector off the objects of large imports, which saves about 80 ms of the launch."""
-    if _OWNS_PROCESS.is_set():  # PySide's hook for `from __feature__` reads each module's source: 100 ms
+    if owns_process():  # PySide's hook for `from __feature__` reads each module's source: 100 ms
         builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     with uncollected():
         yield
-        if _OWNS_PROCESS.is_set():
+        if owns_process():
             gc.freeze()  # a full collection then holds the window for 15 ms, and not 60
 
 

@@ -1,0 +1,58 @@
+"""Parts and lazy kernels, compiled and as Python. These also watch the hooks into numba."""
+
+import numpy as np
+import pytest
+
+from gridlab import load, solve
+from gridlab.formats.loading import BUNDLED
+from gridlab.kernels import allowance, jit
+from gridlab.kernels.allowance import interpreting_small_calls
+from gridlab.kernels.jit import inline, kernel, lazy_kernel
+
+
+@inline
+def square(number):
+    return number * number
+
+
+def sum_of_squares(numbers):
+    total = 0.0
+    for number in numbers:
+        total += square(number)
+    return total
+
+
+@pytest.fixture
+def made(monkeypatch):
+    """The kernels that are made, none of which is kept on disk."""
+    kernels = []
+    monkeypatch.setattr(jit, "keep_on_disk", kernels.append)
+    return kernels
+
+
+def test_a_part_has_no_machine_code_but_its_kernels(made):
+    assert kernel(sum_of_squares)(np.arange(4.0)) == sum_of_squares(np.arange(4.0)) == 14
+    (part,) = square._part.overloads.values()
+    assert part.library._final_module not in part.target_context.codegen()._engine._ee._modules
+    assert "fmul" in made[0].inspect_llvm(made[0].signatures[0])
+
+
+def test_a_lazy_kernel_is_compiled_once_the_allowance_is_used_up(made):
+    lazy = lazy_kernel(sum_of_squares)
+    with interpreting_small_calls():
+        assert lazy(np.ones(20_000)) == 20_000 and not made[0].signatures
+        assert lazy(np.ones(20_000)) == 20_000 and made[0].signatures
+
+
+def test_there_is_no_allowance_outside_a_command(made):
+    with interpreting_small_calls():
+        pass
+    assert lazy_kernel(sum_of_squares)(np.ones(2)) == 2 and made[0].signatures
+
+
+@pytest.mark.parametrize("name", [name for name in BUNDLED if name != "jacks-car-rental"])
+def test_an_answer_is_the_same_from_python(name, monkeypatch):
+    monkeypatch.setattr(allowance, "_NUMBERS", 10**9)
+    with interpreting_small_calls():
+        interpreted = solve(load(name).with_rules(gamma=0.875)).to_json()
+    assert interpreted == solve(load(name).with_rules(gamma=0.875)).to_json()
