@@ -2,21 +2,19 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from gridlab.algorithms.explanation import Explanation, LastLine, Term, Working
+from gridlab.algorithms.learning.workings import factor, product
 from gridlab.algorithms.planning.arithmetic import explain_backup
 from gridlab.algorithms.tape import Tape
 from gridlab.mdp import EXIT, MDP, Floats, States
 from gridlab.numerals import number, told_apart
 
-_AHEAD = {
-    "td": "V(s′)",
-    "q-learning": "max Q(s′, ·)",
-    "sarsa": "Q(s′, a′)",
-    "expected-sarsa": "Σ π Q(s′, ·)",
-}
+AHEAD = {"td": "V(s′)", "sarsa": "Q(s′, a′)", "expected-sarsa": "Σ π Q(s′, ·)", "q-learning": "max Q(s′, ·)"}
+"""The estimate in the target of each learner that a program can be judged as."""
 
 
 def values_of(tape: Tape, mdp: MDP, rows: Floats, states: States) -> Floats:
@@ -75,47 +73,52 @@ def explain_step(tape: Tape, mdp: MDP, state: int, position: int) -> Explanation
         return Explanation("", (), mdp.worded("The agent has not left this cell yet."))
     index = int(steps[-1])
     move, symbol = tape.moves[index], "Q(s, a)" if tape.holds_q else "V(s)"
-    column, successor, reward = (
-        int(move["action"]) if tape.holds_q else 0,
-        int(move["successor"]),
-        move["reward"],
-    )
+    column = int(move["action"]) if tape.holds_q else 0
     old, new = (float(tape.table.row_at(state, at)[column]) for at in (index, index + 1))
     was, now = told_apart(old, new, 7)
-    step = f"{mdp.action_title(move['action'])} from {mdp.place_name(state)} to {mdp.place_name(successor)}"
     conclusion = f"Step {index + 1:,}: {symbol} {was} → {now}"
     if (ahead := _ahead(tape, index)) is None:
-        return Explanation("", (), f"{step}, for a reward of {number(reward)}. {conclusion}")
-    name, error = _AHEAD[tape.judged_as or ""], reward + mdp.gamma * ahead - old
-    terms = (
-        Term("reward", "r", float(reward)),
-        Term(
-            "the episode ended" if move["terminated"] else f"γ {name}",
-            f"{number(mdp.gamma)} × {_factor(ahead)}",
-            mdp.gamma * ahead,
-        ),
-        Term(f"−{symbol}", f"−{_factor(old)}", -old),
-    )
-    working = Working(
-        "TD error", step, "δ", error, terms, successors=(successor,) if successor < mdp.cells else ()
-    )
+        return Explanation(
+            "", (), f"{_move_words(mdp, move)}, for a reward of {number(move['reward'])}. {conclusion}"
+        )
+    arithmetic = explain_td_error(mdp, tape.judged_as or "", move, old, ahead)
+    error = arithmetic.workings[0].value
     rate = (new - old) / error if abs(error) > 1e-9 * abs(old) else float(move["alpha"])
-    alpha, remark = (
-        ("α", "") if math.isnan(rate) else (number(rate), f"the change implies α = {number(rate)}")
-    )
+    alpha = "α" if math.isnan(rate) else number(rate)
+    remark = "" if math.isnan(rate) else f"the change implies α = {alpha}"
     line = LastLine(
-        f"{was} + {alpha} × {_factor(error)}", f"Step {index + 1:,} · was {was}", symbol, now, new, remark
+        f"{was} + {alpha} × {factor(error)}", f"Step {index + 1:,} · was {was}", symbol, now, new, remark
     )
-    return Explanation(
-        f"{symbol} ← {symbol} + α [r + γ {name} − {symbol}]", (working,), conclusion, new, line
+    return replace(arithmetic, conclusion=conclusion, result=new, last_line=line)
+
+
+def explain_td_error(mdp: MDP, algorithm: str, move: np.void, old: float, ahead: float) -> Explanation:
+    """The TD error of a recorded transition, from the estimates before and after it."""
+    name, symbol = AHEAD[algorithm], "V(s)" if algorithm == "td" else "Q(s, a)"
+    reward, successor = float(move["reward"]), int(move["successor"])
+    label = f"γ {name}, past the cut" if move["truncated"] else f"γ {name}"
+    terms = (
+        Term("reward", "r", reward),
+        Term(
+            "the episode ended" if move["terminated"] else label, product(mdp.gamma, ahead), mdp.gamma * ahead
+        ),
+        Term(f"−{symbol}", f"−{factor(old)}", -old),
     )
+    error, read = reward + mdp.gamma * ahead - old, (successor,) if successor < mdp.cells else ()
+    working = Working("TD error", _move_words(mdp, move), "δ", error, terms, successors=read)
+    return Explanation(f"{symbol} ← {symbol} + α [r + γ {name} − {symbol}]", (working,), "")
+
+
+def _move_words(mdp: MDP, move: np.void) -> str:
+    left, reached = (mdp.place_name(int(move[field])) for field in ("state", "successor"))
+    return f"{mdp.action_title(int(move['action']))} from {left} to {reached}"
 
 
 def _ahead(tape: Tape, index: int) -> float | None:
     """The estimate that the step at this index should look ahead to. None if the tape can't tell."""
     assert tape.moves is not None
     move = tape.moves[index]
-    if tape.judged_as not in _AHEAD or tape.holds_q == (tape.judged_as == "td"):
+    if tape.judged_as not in AHEAD or tape.holds_q == (tape.judged_as == "td"):
         return None
     row = tape.table.row_at(int(move["successor"]), index)
     if move["terminated"]:
@@ -127,7 +130,3 @@ def _ahead(tape: Tape, index: int) -> float | None:
     return (
         None if math.isnan(epsilon) else float((1 - epsilon) * row.max() + (epsilon and epsilon * row.mean()))
     )
-
-
-def _factor(value: float) -> str:
-    return f"({number(value)})" if value < 0 else number(value)

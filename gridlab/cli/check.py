@@ -15,6 +15,7 @@ from gridlab.errors import InputError
 from gridlab.programs.program import Program
 
 _MOST_DRAWN = 40
+_EXIT_STATUS = {True: 0, False: 1, None: 3}
 
 
 def run(arguments: Namespace) -> int:
@@ -31,7 +32,7 @@ def run(arguments: Namespace) -> int:
                 world, Program.named(arguments.code), algorithm, progress=progress, **options
             )
     print(json.dumps(verdict.to_json()) if arguments.json else _as_text(verdict, world.mdp.names))
-    return 0 if verdict.right else 1
+    return _EXIT_STATUS[verdict.right]
 
 
 def _as_text(verdict: Verdict, names: tuple[str, ...]) -> str:

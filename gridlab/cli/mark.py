@@ -29,7 +29,8 @@ def run(arguments: Namespace) -> int:
     with progress_bar("mark") as progress:
         marks = mark(worlds, arguments.code or arguments.answers, arguments.algorithm, progress, **options)
     save_marks(marks, output)
-    right = sum(each.right for each in marks)
-    summary = f"{right:,} of {len(marks):,} are right. The marks are in {output}."
+    right, undecided = (sum(each.right is answer for each in marks) for answer in (True, None))
+    doubt = f", and gridlab can't tell about {undecided:,}" if undecided else ""
+    summary = f"{right:,} of {len(marks):,} are right{doubt}. The marks are in {output}."
     print(json.dumps({"marks": [each._asdict() for each in marks]}) if arguments.json else summary)
     return 0

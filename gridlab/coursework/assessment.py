@@ -14,6 +14,11 @@ from gridlab.render.wording import cell_text
 
 NOTHING = "nothing"
 """What a program is judged as if it is only to be watched."""
+_HEADLINES = {
+    True: "It is right, as {}.",
+    False: "It is wrong, as {}.",
+    None: "gridlab can't tell if it is right, as {}.",
+}
 
 
 def judged(
@@ -59,7 +64,8 @@ def assessment_of(
         return _wrong_update(recording, name, verdict, positions, length)
     if failure := recording.failure:
         headline = f"It stopped at line {failure.line}." if failure.line else "It did not finish."
-        return Assessment(False, headline, failure.message, failure.line, length)
+        right = None if recording.obstacle else False
+        return Assessment(right, headline, recording.obstacle or failure.message, failure.line, length)
     if is_partial:
         return Assessment(
             None,
@@ -68,13 +74,17 @@ def assessment_of(
         )
     if not recording.tables:
         how = "A table has a number for each state. Under Options, see which function is called."
-        return Assessment(None, "It has no table to show.", how)
+        return Assessment(None, "It has no table to show.", recording.obstacle or how)
     if not (verdict and name):
         return Assessment(None, "It is not judged.", "To judge it, choose an algorithm under Options.")
-    headline = f"It is {'right' if verdict.right else 'wrong'}, as {JUDGED[name]}."
+    headline = _HEADLINES[verdict.right].format(JUDGED[name])
     detail = [verdict.diagnosis, verdict.difference, verdict.measures]
     return Assessment(
-        verdict.right, headline, " ".join(filter(None, detail)), None, None if verdict.right else length
+        verdict.right,
+        headline,
+        " ".join(filter(None, detail)),
+        None,
+        length if verdict.right is False else None,
     )
 
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from gridlab.algorithms.recorded_arithmetic import AHEAD
 from gridlab.coursework.checking.code.learners import LearnerJudge
 from gridlab.coursework.checking.code.planners import PlannerJudge
-from gridlab.coursework.checking.code.targets import AHEAD
 from gridlab.coursework.checking.code.verdict import CodeVerdict, code_verdict
 from gridlab.coursework.checking.options import JUDGED, check_options
+from gridlab.coursework.guessing import likely_algorithm, with_function
 from gridlab.errors import InputError
 from gridlab.mdp import Floats
 from gridlab.options import parse_options
@@ -26,13 +27,6 @@ __all__ = ["CodeVerdict", "check_code", "judge"]
 _OPENING = Tracing(20_000)  # most slips show in the first sweeps, and these lines take under 0.1 s
 _DEEP = Tracing(1_000_000)
 _LINES_OF_A_STEP = 5000
-_NAMED = {
-    "expected": "expected-sarsa",
-    "sarsa": "sarsa",
-    "policyiter": "policy-iteration",
-    "valueiter": "value-iteration",
-    "eval": "policy-evaluation",
-}
 
 
 def check_code(
@@ -49,14 +43,16 @@ def check_code(
     `progress` hears the share done, and may raise.
     """
     table, tolerance, chances, options = check_code_options(world, algorithm, options)
-    recorded = partial(record, world, program, options, policy=chances, progress=progress)
+    recorded = partial(
+        record, world, with_function(program, algorithm), options, policy=chances, progress=progress
+    )
     judged = partial(judge, table=table, tolerance=tolerance, progress=progress)
-    recording = recorded(tracing=_OPENING)
+    recording = recorded(tracing=Tracing(_LINES_OF_A_STEP) if algorithm in AHEAD else _OPENING)
     if chances is not None and recording.policy is None:
         recording = replace(recording, policy=chances)
     algorithm = algorithm or likely_algorithm(recording)
     verdict = judged(recording, algorithm)
-    if verdict.right or verdict.line or recording.traced or recording.failure:
+    if verdict.right is not False or verdict.line or recording.traced or recording.failure:
         return verdict
     if algorithm in AHEAD:
         if not verdict.step:
@@ -106,27 +102,6 @@ def judge(
     chosen = None if table is None else recording.table(table)
     finding = kind(recording, algorithm, tolerance, progress or (lambda _: None)).finding(chosen)
     return code_verdict(recording, finding, JUDGED[algorithm])
-
-
-def likely_algorithm(recording: Recording) -> str:
-    """A guess, from the program's name, its tables, and whether it learns as it moves."""
-    program, main = recording.program, recording.table()
-    names = [
-        (name or "").lower().replace("_", "").replace("-", "")
-        for name in (program.function, program.path.stem)
-    ]
-    named = [algorithm for name in names for word, algorithm in _NAMED.items() if word in name]
-    steps = recording.writes["step"][recording.writes_to(main)] if main else ()
-    if main and len(set(steps)) > 2:
-        return "td" if main.width == 1 else next((each for each in named if each in AHEAD), "q-learning")
-    if main and main.width > 1 and len(recording.transitions):
-        return "q-learning"
-    policies = [each for each in recording.tables if each.kind == "policy"]
-    if recording.policy is not None and not any(each.returned for each in policies):
-        named.append("policy-evaluation")
-    if sum("eval" in name or "improve" in name for name in program.functions) and policies:
-        named.append("policy-iteration")
-    return next((each for each in named if each not in AHEAD), "value-iteration")
 
 
 def _refuse_unjudged(algorithm: str | None) -> None:

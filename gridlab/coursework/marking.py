@@ -30,7 +30,8 @@ class Mark(NamedTuple):
 
     file: str
     world: str
-    right: bool
+    right: bool | None
+    """None if gridlab can't tell."""
     slip: str | None
     line: int | None
     largest_error: float | None
@@ -95,7 +96,8 @@ def _marks(
             verdict = check(worlds[world], file, go_on)
         except Exception as error:  # whatever one file does, the others are still marked
             cause = str(error) if isinstance(error, InputError) else f"gridlab could not mark it: {error!r}"
-            return Mark(name, world, False, None, None, None, cause.removeprefix(f"{file}: "))
+            right = False if isinstance(error, InputError) else None
+            return Mark(name, world, right, None, None, None, cause.removeprefix(f"{file}: "))
         said = " ".join(
             filter(None, [verdict.summary, verdict.diagnosis, verdict.difference, verdict.measures])
         )

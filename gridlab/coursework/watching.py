@@ -12,7 +12,7 @@ from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.algorithms.shared_options import POLICY
 from gridlab.algorithms.tape import Status, TableHistory, Tape
 from gridlab.coursework.assessment import assessment_of, judged
-from gridlab.coursework.guessing import likely_function
+from gridlab.coursework.guessing import with_function
 from gridlab.coursework.tapes import (
     fixed_history,
     learner_layout,
@@ -57,7 +57,7 @@ def watched(
 
     It is judged as `algorithm`, or else as the one that it seems to be. A `preview` stops a long one early.
     """
-    program, options = _program(code, function), defaults(PROGRAM_OPTIONS)
+    program, options = _program(code, function, algorithm), defaults(PROGRAM_OPTIONS)
     options |= parse_options(PROGRAM_OPTIONS, given, "option for a program")
     handed = first_policy(world, options | {"policy": policy})
     tracing = PREVIEW if preview else Tracing()
@@ -74,7 +74,7 @@ def watched(
     return AlgorithmSpec(program.name, label, "Your own program.", own, "", tape.units, learns, tape=tape)
 
 
-def _program(code: Code, function: str | None) -> Program:
+def _program(code: Code, function: str | None, algorithm: str | None) -> Program:
     if callable(code):
         return Program.of(code)
     if not isinstance(code, Program | str | PathLike):
@@ -82,7 +82,7 @@ def _program(code: Code, function: str | None) -> Program:
     program = code if isinstance(code, Program) else Program.named(code)
     if function is not None:
         return replace(program, function=function or None)
-    return program if program.function else replace(program, function=likely_function(program))
+    return with_function(program, algorithm)
 
 
 def tape_of(

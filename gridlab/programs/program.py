@@ -18,8 +18,9 @@ from gridlab.formats.disk import read_text, with_plain_newlines
 
 SUFFIXES = (".py", ".ipynb")
 
-_MAGIC = re.compile(r"^([ \t]*)((?:%[a-zA-Z%]|![a-zA-Z]|(?:pip|conda) install ).*)$", re.MULTILINE)
+_MAGIC = re.compile(r"^([ \t]*)((?:%[a-zA-Z%]|!(?!=)|(?:pip|conda) install ).*|[\w.]+\?+)$", re.MULTILINE)
 _TIMED = re.compile(r"^([ \t]*)%time +", re.MULTILINE)
+_IMPORT = re.compile(r"^[ \t]*(?:from|import) +([\w.]+)(?: +import +(\w+))?", re.MULTILINE)
 _FOREIGN_CELL = re.compile(r"\s*%%(?!time|capture|prun)")
 
 
@@ -42,7 +43,8 @@ class Program:
     def read(cls, path: Path, function: str | None = None) -> "Program":
         with within(path):
             text = with_plain_newlines(read_text(path))
-            return cls(path.absolute(), function, _code_cells(text) if path.suffix == ".ipynb" else text)
+            source = _code_cells(text) if path.suffix.lower() == ".ipynb" else text
+            return cls(path.absolute(), function, source)
 
     @classmethod
     def of(cls, function: Callable[..., Any]) -> "Program":
@@ -65,6 +67,19 @@ class Program:
     def functions(self) -> list[str]:
         """The names of the functions at its top level."""
         return list(dict.fromkeys(re.findall(r"^def +(\w+)", self.source, re.MULTILINE)))
+
+    def helpers(self) -> dict[Path, str]:
+        """The text of each file beside it that it imports, itself or through another."""
+        found: dict[Path, str] = {}
+        sources = [self.source]
+        while sources:
+            for module, name in _IMPORT.findall(sources.pop()):
+                for dotted in (module, f"{module}.{name}"):
+                    path = self.path.parent / f"{dotted.strip('.').replace('.', '/')}.py"
+                    if path not in found and path.is_file():
+                        found[path] = path.read_text("utf-8", "replace")
+                        sources.append(found[path])
+        return found
 
     def line(self, number: int) -> str:
         """The text of a line, counted from 1, or nothing if there is no such line."""

@@ -63,6 +63,8 @@ class ProgramJob:
     world: BaseWorld
     file: str
     source: str
+    all_source: str
+    """With that of the files beside it that it imports."""
     function: str | None
     pickled: bytes | None
     import_path: list[str]

@@ -63,6 +63,8 @@ class Recording:
     """[state, action]: the policy that its function was handed, if it takes one."""
     settings: Mapping[str, float] = field(default_factory=dict)
     """Its gamma, theta, alpha and epsilon, where it has variables of the usual names."""
+    obstacle: str = ""
+    """Something that it needed and gridlab couldn't give, such as a package, in a sentence."""
     old_gym: bool = False
     """Whether it takes four results from `step`, so that a time limit looks like an end."""
 

@@ -48,6 +48,7 @@ def record(
         world,
         str(program.path),
         program.source,
+        "\n".join([program.source, *program.helpers().values()]),
         program.function,
         program.pickled,
         [str(Path(each).absolute()) for each in sys.path] if program.pickled else [str(program.path.parent)],
@@ -127,6 +128,7 @@ def _filled(empty: Recording, job: ProgramJob, folder: Path) -> Recording:
         seconds=float(report["seconds"]),
         policy=job.policy if report["took_policy"] else None,
         settings={str(name): float(value) for name, value in dict(report["settings"]).items()},
+        obstacle=str(report["obstacle"]),
         old_gym=bool(report["old_gym"]),
     )
 

@@ -7,7 +7,7 @@ import pytest
 
 import gridlab
 from gridlab.cli.main import main
-from gridlab.coursework.guessing import likely_function
+from gridlab.coursework.guessing import with_function
 from gridlab.programs.program import Program
 from tests.coursework.filled_in import ANSWERS, UNWEIGHTED, filled_in, saved
 
@@ -103,7 +103,7 @@ def test_wild_numbers_can_be_shown(number, tmp_path):
     ],
 )
 def test_the_function_to_call_is_guessed(source, function, tmp_path):
-    assert likely_function(Program(tmp_path / "a.py", None, source)) == function
+    assert with_function(Program(tmp_path / "a.py", None, source), None).function == function
 
 
 def test_sarsa_is_known_by_what_it_does_and_monte_carlo_is_not_judged(tmp_path):

@@ -55,7 +55,8 @@ class Verdict(Drawable):
     """How the right answer for that cell comes about."""
 
     @property
-    def right(self) -> bool:
+    def right(self) -> bool | None:
+        """None only for a program about which gridlab can't tell."""
         return not self.wrong.any()
 
     @property

@@ -41,8 +41,12 @@ class WatchedCode:
 
     def __init__(self, path: Path, options: Mapping[str, Any] | None = None) -> None:
         self.path, self.options = path.absolute(), dict(options or {})
-        self.stamp = disk_stamp(self.path)
+        self._stamps = {self.path: disk_stamp(self.path)}
         self._latest: tuple[BaseWorld, AlgorithmSpec] | None = None
+
+    def was_saved(self) -> bool:
+        """Whether the file, or one beside it that it imports, has changed since."""
+        return any(disk_stamp(path) not in (None, stamp) for path, stamp in self._stamps.items())
 
     def renewed(self) -> "WatchedCode":
         """The same choice, to be run afresh."""
@@ -58,8 +62,11 @@ class WatchedCode:
     def record(self, world: BaseWorld, progress: OnProgress, whole: bool = False) -> AlgorithmSpec:
         """Run the program: all of it, or for long enough to show its beginning."""
         from gridlab.coursework.watching import watched  # loads numba
+        from gridlab.programs.program import Program
 
-        spec = watched(world, self.path, progress=progress, preview=not whole, **self.options)
+        program = Program.read(self.path)
+        self._stamps = {path: disk_stamp(path) for path in program.helpers()} | self._stamps
+        spec = watched(world, program, progress=progress, preview=not whole, **self.options)
         self._latest = world, spec
         return spec
 

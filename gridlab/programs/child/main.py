@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 from gridlab.errors import InputError, unknown
 from gridlab.programs import protocol
 from gridlab.programs.child.environment import Environments, uses_old_gym
-from gridlab.programs.child.parameters import arguments_for
+from gridlab.programs.child.parameters import UnknownParameterError, arguments_for
 from gridlab.programs.child.recorder import Recorder
 from gridlab.programs.child.surroundings import make_unattended, seed_generators
 from gridlab.programs.child.tracer import OwnCode, Tracer
@@ -42,7 +42,8 @@ class _Session:
         self._tracer = Tracer(
             self._recorder, self._own, job.tracing, job.options["timeout"] / 2, self._report
         )
-        self._old_gym, self._took_policy = uses_old_gym(job.source, Path(job.file).parent), False
+        self._old_gym, self._took_policy = uses_old_gym(job.all_source), False
+        self._missing, self._obstacle = set[str](), ""
         self._reporting = threading.Lock()
 
     def run(self) -> NoReturn:
@@ -60,9 +61,9 @@ class _Session:
 
     def _execute(self) -> object:
         job = self._job
-        environments = Environments(job.world, job.options["seed"], self._old_gym)
+        environments = Environments(job.world, job.options["seed"], self._old_gym, self._report)
         environments.replace_make()
-        make_unattended()
+        self._missing = make_unattended(job.all_source)
         seed_generators(job.options["seed"])
         sys.path[:0], sys.argv, sys.dont_write_bytecode = job.import_path, [job.file], True
         linecache.cache[job.file] = (len(job.source), None, job.source.splitlines(keepends=True), job.file)
@@ -88,7 +89,13 @@ class _Session:
 
     def _failure(self, error: BaseException) -> _Failure:
         if isinstance(error, InputError):
-            return f"It can't be called: {error}.", 0, ""
+            message = f"It can't be called: {error}."
+            self._obstacle = message if isinstance(error, UnknownParameterError) else ""
+            return message, 0, ""
+        if isinstance(error, ModuleNotFoundError) and error.name:
+            self._missing.add(error.name)
+        if isinstance(error, FileNotFoundError):
+            self._obstacle = f"It runs in an empty folder, and did not find {error.filename or 'a file'}."
         account = traceback.TracebackException.from_exception(error)
         frames = [frame for frame in account.stack if self._own.is_main_file(frame.filename)]
         line = frames[-1].lineno if frames else getattr(error, "lineno", 0)
@@ -113,6 +120,7 @@ class _Session:
         (folder / protocol.WRITES).write_bytes(bytes(recorder.writes))
         (folder / protocol.TRANSITIONS).write_bytes(bytes(recorder.transitions))
         traced = complete and not self._tracer.gave_up
+        missing = " and ".join(sorted(self._missing))
         report: dict[str, Any] = {
             "tables": recorder.listing(),
             "settings": dict(recorder.settings),
@@ -121,6 +129,7 @@ class _Session:
             "traced": traced,
             "seconds": time.monotonic() - self._started,
             "took_policy": self._took_policy,
+            "obstacle": f"It uses {missing}, which gridlab can't import." if missing else self._obstacle,
             "old_gym": self._old_gym,
         }
         if not sys.stdout.closed:

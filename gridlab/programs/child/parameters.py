@@ -42,6 +42,10 @@ _FALLBACKS = {
 _CHOSEN = ("theta", "alpha", "epsilon", "episodes")
 
 
+class UnknownParameterError(InputError):
+    """A function has a parameter that gridlab can't fill."""
+
+
 @cache
 def meaning_of(name: str) -> str | None:
     """The usual name for a spelling, such as 'gamma' for 'discount_factor'."""
@@ -54,7 +58,7 @@ def arguments_for(
     """The arguments of a call, and whether they include the policy."""
     signature = inspect.signature(function)
     meanings = {name: meaning_of(name) for name in signature.parameters}
-    if ".step(" not in job.source and not {"theta", "alpha", "episodes"} & set(meanings.values()):
+    if ".step(" not in job.all_source and not {"theta", "alpha", "episodes"} & set(meanings.values()):
         # A planner's epsilon is its θ.
         meanings = {name: "theta" if each == "epsilon" else each for name, each in meanings.items()}
     given = {"env": env, "P": env.P, "nS": env.nS, "nA": env.nA, "gamma": job.world.mdp.gamma}
@@ -67,7 +71,7 @@ def arguments_for(
         "V": np.zeros(env.nS),
         "Q": np.zeros((env.nS, env.nA)),
     }
-    arguments = signature.bind_partial()
+    arguments, outer = signature.bind_partial(), getattr(function, "__globals__", {})
     for name, parameter in signature.parameters.items():
         meaning = meanings[name]
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
@@ -76,11 +80,13 @@ def arguments_for(
             arguments.arguments[name] = given[meaning]
         elif parameter.default is not parameter.empty:
             arguments.arguments[name] = parameter.default
+        elif name in outer and meaning not in ("V", "Q"):  # those may be learned already
+            arguments.arguments[name] = outer[name]
         elif meaning in fallbacks:
             arguments.arguments[name] = fallbacks[meaning]
         else:
             usual = "env, P, nS, nA, policy, gamma, theta, alpha, epsilon or episodes"
-            raise InputError(f"give the parameter {name!r} a default, or a usual name: {usual}")
+            raise UnknownParameterError(f"give the parameter {name!r} a default, or a usual name: {usual}")
     return arguments, "policy" in meanings.values()
 
 

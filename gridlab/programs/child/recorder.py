@@ -10,13 +10,14 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from gridlab.mdp import MDP, Floats, States
+from gridlab.mdp import MDP, Floats
 from gridlab.programs.child.parameters import meaning_of
-from gridlab.programs.child.tables import CONTAINERS, TableReader
+from gridlab.programs.child.tables import CONTAINERS, NUMBERS, TableReader, entry_of
 from gridlab.programs.protocol import MOST_TABLES, MOST_TRANSITIONS, MOST_WRITES, TRANSITION, WRITE
 
 _pack_write = struct.Struct("<iiii8sii").pack
 _pack_transition = struct.Struct("<iidi??idd").pack
+_pack_number = struct.Struct("<d").pack
 _pack_rates = struct.Struct("<dd").pack
 _DOUBLE, _BITS = np.dtype(np.float64), np.dtype(np.int64)
 _SETTINGS = ("gamma", "theta", "alpha", "epsilon")
@@ -24,6 +25,8 @@ _PLAIN = {int, float, bool, str, tuple, type(None), np.float64, np.int64, np.boo
 _NEVER_HOLD_TABLES = (ModuleType, gymnasium.Env, gymnasium.Space)
 _DEPTH = 2  # of objects within objects
 _STEPS_A_SCAN = 256
+_REGULAR = 100
+"""After so many updates of a step's own entry and no other, only that is read within an episode."""
 
 Scope = FrameType | dict[str, Any]
 """Where a variable lives: a function's frame, or the dictionary of a module or an object."""
@@ -53,7 +56,9 @@ class _Log:
 
     id: int
     width: int
-    bits: States
+    numbers: bytearray
+    regular: int = 0
+    """The updates in a row that changed only the last step's entry."""
     returned: bool = False
 
 
@@ -65,7 +70,8 @@ class Recorder:
         self._logs: dict[tuple[str, int], _Log] = {}
         self._rates: dict[str, tuple[Scope, str]] = {}
         self._caller: FrameType | None = None
-        self._updates, self._episode, self._rates_due = 0, -1, False
+        self._updates, self._rates_due = 0, False
+        self._last_move = 0, 0
         self.frames: dict[object, FrameType] = {}
         """The latest frame of each function, whose variables outlive the call."""
         self.writes, self.transitions, self.steps = bytearray(), bytearray(), 0
@@ -93,7 +99,7 @@ class Recorder:
             else:
                 self._variables[label] = _Variable(scope, name, value)
             return True
-        if isinstance(value, int | float | np.floating):
+        if isinstance(value, NUMBERS):
             if (meaning := meaning_of(name)) in _SETTINGS and -1e300 < value < 1e300:
                 self.settings[meaning], self._rates[meaning] = float(value), (scope, name)
             return False
@@ -106,51 +112,71 @@ class Recorder:
 
     def look(self, line: int) -> None:
         """Note what has changed in each table since the last look."""
-        if self.full:
-            return
-        for label, variable in list(self._variables.items()):
-            content = variable.content
-            if variable.log and type(content) is np.ndarray and content.dtype is _DOUBLE:
-                # The usual table needs no reading, which halves the cost of watching a learner.
-                if (seen := content.tobytes()) == variable.seen:
-                    continue
-                if content.shape == variable.shape:
-                    variable.seen = seen
-                    self._note(variable.log, seen, line)
-                    continue
-            if (numbers := self._reader.read(content)) is None:
-                if not self._reader.may_grow_into_table(content):
-                    del self._variables[label]
-            elif (seen := numbers.tobytes()) != variable.seen and (log := self._log(label, numbers)):
-                is_plain = type(content) is np.ndarray and content.tobytes() == seen
-                variable.seen, variable.log = seen, log
-                variable.shape = content.shape if is_plain and len(content) != log.width else None
-                self._note(log, seen, line)
-        self.full = self.full or len(self.writes) > MOST_WRITES * WRITE.itemsize
+        for label, variable in [] if self.full else list(self._variables.items()):
+            self._look_at(label, variable, line)
+
+    def _look_at(self, label: str, variable: _Variable, line: int) -> None:
+        content = variable.content
+        if variable.log and type(content) is np.ndarray and content.dtype is _DOUBLE:
+            # The usual table needs no reading, which halves the cost of watching it.
+            if (seen := content.tobytes()) == variable.seen:
+                return
+            if content.shape == variable.shape:
+                variable.seen = seen
+                self._note(variable.log, seen, line)
+                return
+        if (numbers := self._reader.read(content)) is None:
+            if not self._reader.may_grow_into_table(content):
+                del self._variables[label]
+        elif (seen := numbers.tobytes()) != variable.seen and (log := self._log(label, numbers)):
+            is_plain = type(content) is np.ndarray and content.tobytes() == seen
+            variable.seen, variable.log = seen, log
+            variable.shape = content.shape if is_plain and len(content) != log.width else None
+            self._note(log, seen, line)
 
     def _log(self, label: str, numbers: Floats) -> _Log | None:
         key = label, numbers.shape[1]
         if key not in self._logs and (len(self._logs) < MOST_TABLES or label.startswith("result")):
-            self._logs[key] = _Log(len(self._logs), key[1], np.full(numbers.size, np.nan).view(np.int64))
+            self._logs[key] = _Log(len(self._logs), key[1], bytearray(np.full(numbers.size, np.nan).data))
         return self._logs.get(key)
 
     def _note(self, log: _Log, numbers: bytes, line: int) -> None:
         """Note the numbers that differ from the table's last, compared as bits so that nan equals nan."""
-        bits = np.frombuffer(numbers, _BITS)
-        changed, log.bits, self._updates = (bits != log.bits).nonzero()[0], bits, self._updates + 1
-        for entry in changed.tolist():
+        if numbers == log.numbers:
+            return
+        changed = (np.frombuffer(numbers, _BITS) != np.frombuffer(log.numbers, _BITS)).nonzero()[0].tolist()
+        state, action = self._last_move
+        log.regular = log.regular + 1 if changed == [state * log.width + action % log.width] else 0
+        log.numbers[:], self._updates = numbers, self._updates + 1
+        for entry in changed:
             state, action = divmod(entry, log.width)
             value = numbers[8 * entry : 8 * entry + 8]
             self.writes += _pack_write(self._updates, log.id, state, action, value, line, self.steps)
+        self.full = self.full or len(self.writes) > MOST_WRITES * WRITE.itemsize
 
-    def look_without_tracing(self, caller: FrameType) -> None:
+    def look_without_tracing(self, caller: FrameType, is_reset: bool) -> None:
         """A look from within the environment, which must find the variables for itself."""
-        if caller is not self._caller or self.steps < 8 or self.steps % _STEPS_A_SCAN == 0:
+        if is_scan := caller is not self._caller or self.steps < 8 or self.steps % _STEPS_A_SCAN == 0:
             self._caller = caller
             self.scan(self._stack())
-        for variable in self._variables.values():
-            variable.content = _value(variable.scope, variable.name)
-        self.look(0)
+        for label, variable in list(self._variables.items()):
+            before, variable.content = variable.content, _value(variable.scope, variable.name)
+            if is_scan or is_reset or variable.content is not before or not self._note_own_entry(variable):
+                self._look_at(label, variable, 0)
+
+    def _note_own_entry(self, variable: _Variable) -> bool:
+        """Note any change to the last step's entry. Returns whether that is enough."""
+        log, (state, action) = variable.log, self._last_move
+        if not log or log.regular < _REGULAR:
+            return False
+        if (number := entry_of(variable.content, state, action if log.width > 1 else None)) is None:
+            return False
+        action %= log.width
+        value, at = _pack_number(number), 8 * (state * log.width + action)
+        if value != log.numbers[at : at + 8]:
+            log.numbers[at : at + 8], variable.seen, self._updates = value, b"", self._updates + 1
+            self.writes += _pack_write(self._updates, log.id, state, action, value, 0, self.steps)
+        return True
 
     def scan(self, frames: Iterable[FrameType]) -> None:
         """Watch all that these frames can see."""
@@ -165,19 +191,16 @@ class Recorder:
             self.transitions[-16:] = _pack_rates(self._rate("alpha"), self._rate("epsilon"))
         self._rates_due = False
 
-    def _rate(self, meaning: str) -> float:
-        value = _value(*self._rates[meaning]) if meaning in self._rates else None
-        return float(value) if isinstance(value, int | float | np.floating) else math.nan
+    def _rate(self, meaning: str) -> Any:
+        place = self._rates.get(meaning)
+        return value if place and isinstance(value := _value(*place), NUMBERS) else math.nan
 
-    def note_reset(self) -> None:
-        self._episode += 1
-
-    def note_step(self, *transition: float) -> None:
-        """`transition` is the state, action, reward and successor, and whether it terminated or truncated."""
+    def note_step(self, transition: tuple[Any, ...]) -> None:
+        """`transition` is a TRANSITION's fields up to its episode."""
         self.full = self.full or len(self.transitions) >= MOST_TRANSITIONS * TRANSITION.itemsize
         if not self.full:
-            self.transitions += _pack_transition(*transition, max(self._episode, 0), math.nan, math.nan)
-            self.steps, self._rates_due = self.steps + 1, True
+            self.transitions += _pack_transition(*transition, math.nan, math.nan)
+            self.steps, self._rates_due, self._last_move = self.steps + 1, True, transition[:2]
 
     def finish(self, result: object) -> None:
         """Take a last look, even if the recording is full, and mark the tables that were returned."""

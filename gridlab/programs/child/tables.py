@@ -7,9 +7,22 @@ import numpy as np
 from gridlab.mdp import MDP, Floats
 
 CONTAINERS = (np.ndarray, list, dict)
+NUMBERS = (float, int, np.floating, np.integer)
 
 _WHOLE = (int, np.integer)
-_NUMBER = (int, float, np.integer, np.floating)
+
+
+def entry_of(table: Any, state: int, action: int | None) -> float | None:
+    """One number of a table that is indexed by state, or None. A dictionary is never made to add it."""
+    try:
+        if isinstance(table, dict) and (state, action) in table:
+            table = table[state, action]
+        else:
+            for key in (state,) if action is None else (state, action):
+                table = table.get(key) if isinstance(table, dict) else table[key]
+    except (LookupError, TypeError):
+        return None
+    return float(table) if isinstance(table, NUMBERS) else None
 
 
 class TableReader:
@@ -53,13 +66,18 @@ class TableReader:
             return np.vstack([numbers, np.full((self._states - len(numbers), width), np.nan)])
         return numbers
 
+    def _from_nested(self, table: dict[Any, Any]) -> Floats:
+        numbers = np.full((self._states, self._actions), np.nan)
+        entries = [state * self._actions + action for state, row in table.items() for action in row]
+        numbers.put(entries, np.fromiter((q for row in table.values() for q in row.values()), np.float64))
+        return numbers
+
     def _from_dictionary(self, table: dict[Any, Any]) -> Floats | None:
         """By state, by (state, action), or by state and then action."""
         key, entry = next(iter(table.items()))
         if isinstance(entry, dict) and isinstance(key, _WHOLE):
-            pairs = {(state, action): q for state, row in table.items() for action, q in row.items()}
-            return self._from_dictionary(pairs) if pairs else None
-        is_row = isinstance(key, _WHOLE) and not isinstance(entry, _NUMBER)
+            return self._from_nested(table) if any(table.values()) else None
+        is_row = isinstance(key, _WHOLE) and not isinstance(entry, NUMBERS)
         if isinstance(entry, bool | str) or not isinstance(key, (*_WHOLE, tuple)):
             return None
         if len(table) > self._states * self._actions or (is_row and len(entry) != self._actions):

@@ -144,17 +144,12 @@ class Tracer:
             if self._tracing.then_stop:
                 self._end()
 
-    def before_move(self) -> None:
+    def before_move(self, is_reset: bool) -> None:
         self._recorder.note_rates()
         if not self._active and not self._recorder.full:
-            self._recorder.look_without_tracing(sys._getframe(2))
+            self._recorder.look_without_tracing(sys._getframe(2), is_reset)
 
-    def after_reset(self) -> None:
-        self._recorder.note_reset()
-
-    def after_step(
-        self, state: int, action: int, reward: float, successor: int, ended: bool, cut: bool
-    ) -> None:
-        self._recorder.note_step(state, action, reward, successor, ended, cut)
+    def after_step(self, *transition: float) -> None:
+        self._recorder.note_step(transition)
         if self._recorder.steps == self._tracing.from_step:
             self.start()

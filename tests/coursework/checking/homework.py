@@ -172,6 +172,9 @@ def td(env, policy, gamma, num_episodes=80, step_size=0.2):
     "Expected SARSA": Homework("expected-sarsa", "learn", _learner(
         _ZEROS, "epsilon *= 0.99",
         "Q[s, a] += alpha * (r + gamma * ((1 - epsilon) * Q[t].max() + epsilon * Q[t].mean()) - Q[s, a])")),
+    "dictionary with random defaults": Homework("q-learning", "learn", _learner(
+        "__import__('collections').defaultdict(lambda: np.random.rand(env.nA))", "pass",
+        "Q[s][a] += alpha * (r + gamma * max(Q[t]) * (not terminated) - Q[s][a])")),
     "old gym, pairs, two runs": Homework("q-learning", None, """
 import random, time
 import gym

@@ -24,7 +24,7 @@ def test_a_right_program_is_right(style):
         ("in place", "p * (r + gamma * V[t])\n", "r + p * gamma * V[t]\n", "reward-unweighted", "V[s] = max"),
         ("in place", "q[a] +=", "q[a] =", "last-outcome-only", "V[s] = max"),
         ("in place", "gamma * V[t])\n", "0.93 * V[t])\n", "other-gamma", "V[s] = max"),
-        ("in place", "V[s] = max(q)", "V[s] = q.mean(); delta *= 0.5", "not-optimised", "V[s] = max"),
+        ("in place", "V[s] = max(q)", "V[s] = q.mean(); delta *= V[0] > -0.1", "not-optimised", "V[s] = max"),
         ("in place", "delta < theta", "delta < 0.05", "too-few-sweeps", None),
         ("in place", "np.argmax", "np.argmin", "not-greedy", "policy = ["),
         ("dictionaries in an object", "0.9)", "0.8)", "other-gamma", "self.values = {s: max"),
@@ -35,7 +35,8 @@ def test_a_right_program_is_right(style):
         ("Q-learning", "Q[t].max()", "Q[t, b]", "sarsa-for-q-learning", "Q[s, a] +="),
         ("Q-learning", "gamma * Q", "0.7 * Q", "other-gamma", "Q[s, a] +="),
         ("Q-learning", "+= alpha *", "+=", "other-alpha", "Q[s, a] +="),
-        ("Q-learning", "Q[s, a] += alpha", "Q[t, a] += alpha", None, "Q[s, a] +="),
+        ("Q-learning", "Q[s, a] += alpha", "Q[t, a] += alpha", "next-state-updated", "Q[s, a] +="),
+        ("Q-learning", "s, a = t, b", "a = b", "state-not-advanced", "Q[s, a] +="),
         ("optimistic, by counts", "0 if terminated else ", "", "terminal-value", "Q[s, a] +="),
         ("SARSA, α by episode", "Q[t][b]", "max(Q[t])", "q-learning-for-sarsa", "Q[s][a] ="),
         ("TD with a policy to call", " - V[s])", ")", None, "V[s] +="),
@@ -78,6 +79,62 @@ def test_a_replaying_learner_is_judged_by_its_result():
     world = gridlab.load("small-gridworld", time_limit=30)
     verdict = check_code(world, homework.program("N[s, a] += 1", replay), "q-learning", episodes=300)
     assert verdict.right and "judged the result alone" in verdict.diagnosis
+    short = check_code(world, homework.program("N[s, a] += 1", replay), "q-learning", episodes=2)
+    assert short.right is None and "can't tell" in short.summary
+
+
+def test_a_slip_that_begins_late_in_another_entry_is_not_passed_over():
+    program = RIGHT["Q-learning"].program("N[s, a] += 1", "Q[0, 0] += episode == 59 and not done")
+    assert not check_code(LAKE, program, "q-learning").right
+
+
+@pytest.mark.parametrize(
+    ("style", "old", "new"),
+    [
+        (
+            "Q-learning",
+            "import numpy as np",
+            "import numpy as np, not_installed\nfrom tqdm.notebook import tqdm",
+        ),
+        ("Q-learning", "    for episode in range(", "    import tqdm\n    for episode in tqdm.trange("),
+        (
+            "Q-learning",
+            "s, a = t, b",
+            "s, a = t, b; import gym; trial = gym.make(''); trial.reset(); trial.step(0)",
+        ),
+        ("in place", "return V", "return V.round(1)"),
+    ],
+)
+def test_a_harmless_addition_leaves_it_right(style, old, new):
+    verdict = check_code(LAKE, RIGHT[style].program(old, new), RIGHT[style].algorithm)
+    assert verdict.right, verdict
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("import numpy as np", "import not_installed as np", "not_installed"),
+        ("import numpy as np", "open('map.txt')", "map.txt"),
+        ("env, gamma", "env, mystery, gamma", "mystery"),
+    ],
+)
+def test_what_gridlab_cannot_give_is_not_held_against_it(old, new, cause):
+    verdict = check_code(LAKE, RIGHT["Q-learning"].program(old, new), "q-learning", timeout=0.5)
+    assert verdict.right is None and cause in verdict.diagnosis
+
+
+@pytest.mark.parametrize("done", ["terminated or truncated", "terminated"])
+def test_a_learner_finishes_in_a_world_with_no_end(done):
+    program = RIGHT["Q-learning"].program("terminated or truncated", done)
+    assert check_code(gridlab.load("forest"), program, "q-learning", timeout=20).right
+
+
+def test_a_file_of_functions_is_called_by_the_algorithms_name():
+    homework = RIGHT["in place"]
+    source = homework.source.replace("def solve", "def value_iteration") + "def policy_iteration(env): pass"
+    assert check_code(
+        LAKE, homework._replace(function=None, source=source).program(), "value-iteration"
+    ).right
 
 
 @pytest.mark.parametrize(("style", "line"), [("running sums", "new_V[s] +="), ("Q-learning", "Q[s, a] +=")])

@@ -52,6 +52,15 @@ def test_a_starter_is_filled_in_broken_and_mended(start, tmp_path):
     assert user.frame.position == 1 and user.frame.values[14] == pytest.approx(1 / 3)
 
 
+def test_saving_a_file_that_it_imports_runs_it_again(start, tmp_path):
+    user, helper = start("small-gridworld"), tmp_path / "helper.py"
+    helper.write_text("print('first')")
+    panel = watch(user, saved(tmp_path, "import helper"))
+    user.until(lambda: panel.printed.toPlainText() == "first")
+    helper.write_text("print('and second')")
+    user.until(lambda: panel.printed.toPlainText() == "and second")
+
+
 def test_painting_returns_to_the_same_place_and_opening_runs_nothing(start, tmp_path):
     user, log = start("small-gridworld", algorithm="value-iteration"), tmp_path / "log"
     watch(user, saved(tmp_path, f"open({str(log)!r}, 'a').write('.')\n{filled_in('value_iteration')}"))

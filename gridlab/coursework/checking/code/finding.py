@@ -31,7 +31,8 @@ class WrongWrite(NamedTuple):
 
 
 class Judgement(NamedTuple):
-    right: bool
+    right: bool | None
+    """None if gridlab can't tell."""
     remark: str
     key: AnswerKey
     table: Table | None = None

@@ -1,27 +1,36 @@
 """Judging a program as TD(0), SARSA, Expected SARSA or Q-learning, by the transitions that it really met."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from gridlab.algorithms.explanation import Explanation, LastLine, Term, Working
-from gridlab.algorithms.learning.workings import factor, product
+from gridlab.algorithms.explanation import LastLine
+from gridlab.algorithms.learning.workings import product
+from gridlab.algorithms.recorded_arithmetic import explain_td_error
 from gridlab.coursework.checking.answer_key import AnswerKey, exact_key
 from gridlab.coursework.checking.backups import Backup
 from gridlab.coursework.checking.code.finding import Judgement, WrongWrite, cell_table, entry_name, results
 from gridlab.coursework.checking.code.planners import evaluated_policies
 from gridlab.coursework.checking.code.step_sizes import StepSizeFit
-from gridlab.coursework.checking.code.targets import AHEAD, Steps
+from gridlab.coursework.checking.code.targets import Steps
 from gridlab.coursework.checking.learners import LearnerCheck
 from gridlab.coursework.checking.marks import Slip
 from gridlab.mdp import ACTING, Bools, Floats, States
 from gridlab.numerals import counted, number, told_apart
 from gridlab.programs.ranking import is_bookkeeping
-from gridlab.programs.recording import Recording, Table
+from gridlab.programs.recording import Recording, Records, Table
 from gridlab.runs.run import Run
 
 _MOST_CANDIDATES = 4
+_FEWEST_MISPLACED = 10  # writes, so that a replay doesn't fit a slip by luck
+_STATE_NOT_ADVANCED = Slip(
+    "state-not-advanced", "It keeps updating the episode's first state. After each step, set s to s′."
+)
+_NEXT_STATE_UPDATED = Slip(
+    "next-state-updated", "It updates the state that a step reached, and not the one that it left."
+)
 
 
 class LearnerJudge:
@@ -40,9 +49,12 @@ class LearnerJudge:
         tables = [each for each in ([chosen] if chosen else recording.tables) if each.kind == kind]
         if not tables:
             each = "state" if kind == "values" else "state and action"
-            return Judgement(False, f"gridlab found no table in it with a number for each {each}.", self._key)
+            right = None if len(recording.transitions) else False
+            return Judgement(right, f"No table was found in it with a number for each {each}.", self._key)
         if not len(recording.transitions):
-            return Judgement(False, "It never took a step in the world.", self._key, tables[0])
+            right = None if np.nan_to_num(recording.numbers(tables[0])).std() else False
+            remark = "It never took a step in the world that `env` and `gym.make` give."
+            return Judgement(right, remark, self._key, tables[0])
         tables = [each for each in tables if not is_bookkeeping(each)] or tables
         busy = [table for table in tables if recording.writes["step"][recording.writes_to(table)].any()]
         findings = [each for table in busy[:_MOST_CANDIDATES] for each in self._findings(table)]
@@ -95,16 +107,18 @@ class LearnerJudge:
             if len(places):
                 strays = indices[within & is_stray]
                 findings.append(
-                    self._of_strays(table, strays, taken) if len(strays) else self._of_run(table, places)
+                    self._of_strays(table, strays, taken) if len(strays) else self._of_steps(table, places)
                 )
         return findings
 
     def _of_strays(self, table: Table, strays: States, taken: States) -> Judgement:
-        """Writes for other entries than the last step's: wrong if one was never tried, or else a replay."""
+        """Writes for other entries than the last step's: a replay, unless they show a slip."""
         recording, writes = self._recording, self._recording.writes[strays]
         first_tried = np.full(self._mdp.states * table.width, len(taken))
         np.minimum.at(first_tried, taken, np.arange(len(taken)))
-        if (first_tried[writes["state"] * table.width + writes["action"]] < writes["step"]).all():
+        were_tried = (first_tried[writes["state"] * table.width + writes["action"]] < writes["step"]).all()
+        slip = _misplacing_slip(recording, table, writes)
+        if were_tried and not slip:
             return self._of_result(table, "It also updates entries other than the last step's")
         write, move = writes[0], recording.transitions[writes[0]["step"] - 1]
         wrote, due = (
@@ -113,7 +127,7 @@ class LearnerJudge:
         difference = f"It wrote {number(write['value'])} in {table.name} for {wrote}, "
         difference += f"but step {write['step']:,} was for {due}."
         wrong = WrongWrite(int(strays[0]), int(write["state"]), difference, step=int(write["step"]))
-        return Judgement(False, "It updates the wrong entry.", self._key, table, write=wrong)
+        return Judgement(False, "" if slip else "It updates the wrong entry.", self._key, table, slip, wrong)
 
     def _of_result(self, table: Table, reason: str) -> Judgement:
         recording = self._recording
@@ -123,11 +137,24 @@ class LearnerJudge:
         answer = cell_table(recording.numbers(table), self._mdp)
         marks = LearnerCheck(frame, self._progress).marks(answer, [table.kind], self._tolerance)
         remark = f"{reason}, so gridlab could not follow it, and judged the result alone. {marks.remark}"
-        return Judgement(marks.right, remark.strip(), self._key, table, marks.slip)
+        if not marks.right:
+            remark = (
+                f"{remark.strip()} Yours falls short, as a right learner's can if it has too few episodes."
+            )
+        return Judgement(marks.right or None, remark.strip(), self._key, table)
 
-    def _of_run(self, table: Table, places: States) -> Judgement:
+    def _of_steps(self, table: Table, places: States) -> Judgement:
+        """What a dictionary gives for a missing entry is a guess, so no such step alone makes it wrong."""
         steps = Steps(self._recording, table, places)
-        targets = steps.right_targets(self._algorithm)
+        judgement = self._of_updates(steps)
+        if judgement.right or judgement.slip or steps.is_known.all():
+            return judgement
+        if not steps.change[steps.is_known].any():
+            return self._of_result(table, "What its missing entries stand for can't be seen")
+        return self._of_updates(Steps(self._recording, table, places[steps.is_known]))
+
+    def _of_updates(self, steps: Steps) -> Judgement:
+        table, places, targets = steps.table, steps.places, steps.right_targets(self._algorithm)
         fit, own = StepSizeFit(steps, targets), self._recording.settings.get("alpha", 0)
         right = Judgement(
             True,
@@ -138,7 +165,7 @@ class LearnerJudge:
 
         def wrong(off: Bools, alpha: Floats | float, slip: Slip | None = None) -> Judgement:
             step = int(off.argmax())
-            write = self._wrong_write(steps, step, targets, float(np.broadcast_to(alpha, off.shape)[step]))
+            write = self._wrong_write(steps, step, float(np.broadcast_to(alpha, off.shape)[step]))
             remark = "" if slip or write.place is not None else "It leaves an update out."
             return Judgement(False, remark, self._key, table, slip, write)
 
@@ -176,50 +203,38 @@ class LearnerJudge:
         off, used = max([*readings, (fit.off_constant, fit.constant)], key=lambda pair: pair[0].argmax())
         return wrong(off, used)
 
-    def _wrong_write(self, steps: Steps, step: int, targets: Floats, alpha: float) -> WrongWrite:
-        mdp, move, table, count = self._mdp, steps.moves[step], steps.table, int(steps.places[step]) + 1
-        state, successor, alpha = int(move["state"]), int(move["successor"]), alpha if 0 < alpha <= 1 else 1
-        old, new, reward = float(steps.old[step]), float(steps.new[step]), float(move["reward"])
+    def _wrong_write(self, steps: Steps, step: int, alpha: float) -> WrongWrite:
+        move, table, count = steps.moves[step], steps.table, int(steps.places[step]) + 1
+        state, alpha = int(move["state"]), alpha if 0 < alpha <= 1 else 1
+        old, new = float(steps.old[step]), float(steps.new[step])
         ahead = 0.0 if move["terminated"] else float(steps.ahead(self._algorithm)[step, 0])
-        error, symbol, name = (
-            float(targets[step, 0]) - old,
-            "Q(s, a)" if table.width > 1 else "V(s)",
-            AHEAD[self._algorithm],
-        )
+        arithmetic = explain_td_error(self._mdp, self._algorithm, move, old, ahead)
+        error, symbol = arithmetic.workings[0].value, "Q(s, a)" if table.width > 1 else "V(s)"
         should = old + alpha * error
-        label = (
-            "the episode ended"
-            if move["terminated"]
-            else f"γ {name}{', past the cut' if move['truncated'] else ''}"
-        )
-        terms = (
-            Term("reward", "r", reward),
-            Term(label, product(mdp.gamma, ahead), mdp.gamma * ahead),
-            Term(f"−{symbol}", f"−{factor(old)}", -old),
-        )
-        moved = f"{mdp.action_title(int(move['action']))} from {mdp.place_name(state)} "
-        moved += f"to {mdp.place_name(successor)}"
-        working = Working(
-            "TD error", moved, "δ", error, terms, successors=(successor,) if successor < mdp.cells else ()
-        )
         written, right = told_apart(new, should)
         total = f"{number(old)} + {product(alpha, error)}"
         last = LastLine(
             total, f"Step {count:,} · was {number(old)}", symbol, right, should, f"step size {number(alpha)}"
         )
-        equation = f"{symbol} ← {symbol} + α [r + γ {name} − {symbol}]"
         index, where = steps.write_of(step), entry_name(self._recording, table, state, int(move["action"]))
         did = "left" if index is None else "wrote"
         difference = f"At step {count:,} it {did} {written} in {table.name} for {where}, not {right}."
-        return WrongWrite(
-            index,
-            state,
-            difference,
-            should,
-            Explanation(equation, (working,), "", should, last),
-            count,
-            steps.usual_line,
-        )
+        arithmetic = replace(arithmetic, result=should, last_line=last)
+        return WrongWrite(index, state, difference, should, arithmetic, count, steps.usual_line)
+
+
+def _misplacing_slip(recording: Recording, table: Table, strays: Records) -> Slip | None:
+    """The slip that puts each of these writes in another state than the one that its step left."""
+    moves, steps = recording.transitions, strays["step"] - 1
+    if len(strays) < _FEWEST_MISPLACED or (
+        table.width > 1 and (strays["action"] != moves["action"][steps]).any()
+    ):
+        return None
+    episodes, firsts = np.unique(moves["episode"], return_index=True)
+    starts = moves["state"][firsts[np.searchsorted(episodes, moves["episode"][steps])]]
+    if (strays["state"] == starts).all():
+        return _STATE_NOT_ADVANCED
+    return _NEXT_STATE_UPDATED if (strays["state"] == moves["successor"][steps]).all() else None
 
 
 def _is_fresh(written: Floats, entries: int) -> bool:

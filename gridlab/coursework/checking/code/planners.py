@@ -48,6 +48,7 @@ class PlannerJudge:
         tables = [chosen] if chosen and chosen.kind != "policy" else results(recording, "values", "q")
         if not tables:
             return self._of_policy_alone(keys[0])
+        tables += [each for each in recording.tables if not chosen and self._rounds_to(each, tables[0])]
         pairs = [(table, key) for table in tables for key in keys]
         settled = next((pair for pair in pairs if self._is_settled(*pair)), None)
         table, key = settled or min(pairs[: len(keys)], key=lambda pair: self._residual(*pair))
@@ -81,6 +82,14 @@ class PlannerJudge:
 
     def _numbers(self, table: Table) -> Floats:
         return self._recording.numbers(table)
+
+    def _rounds_to(self, table: Table, result: Table) -> bool:
+        """Whether the result is this table, rounded for show."""
+        numbers, shown = self._numbers(table), self._numbers(result)
+        if table.kind != result.kind or not shown.any() or np.array_equal(numbers, shown):
+            return False
+        with np.errstate(all="ignore"):
+            return any(np.allclose(numbers.round(places), shown, 1e-12, 0) for places in range(1, 5))
 
     def _error(self, table: Table, key: AnswerKey) -> float:
         return float(key.errors(cell_table(self._numbers(table), self._mdp), table.kind).max())

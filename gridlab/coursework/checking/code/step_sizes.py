@@ -53,9 +53,8 @@ class StepSizeFit:
         steps, change = self._steps, self._steps.change[:, None]
         low, high = np.minimum(self.errors, 0), np.maximum(self.errors, 0)
         between = (low - steps.slack[:, None] <= change) & (change <= high + steps.slack[:, None])
-        off = np.asarray(~between.any(axis=1))
-        off[self.telling[self.implied == 0]] = True
-        return np.asarray(off)
+        is_due = (abs(self.errors) > _TELLING * steps.slack[:, None]).all(axis=1)
+        return np.asarray(~between.any(axis=1) | (is_due & (steps.change == 0)))
 
     @cached_property
     def off_shrinking(self) -> Bools:

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from gridlab.algorithms.recorded_arithmetic import AHEAD
 from gridlab.coursework.checking.code.finding import SHARE
 from gridlab.coursework.checking.marks import Slip
 from gridlab.mdp import Bools, Floats, States
 from gridlab.numerals import number
 from gridlab.programs.recording import Recording, Table
 
-AHEAD = {"td": "V(s′)", "sarsa": "Q(s′, a′)", "expected-sarsa": "Σ π Q(s′, ·)", "q-learning": "max Q(s′, ·)"}
 _NAMES = {"sarsa": "SARSA", "expected-sarsa": "Expected SARSA", "q-learning": "Q-learning"}
 _TIME_LIMIT = Slip(
     "time-limit-as-terminal",
@@ -41,13 +41,13 @@ class Steps:
         self.entries = moves["state"].astype(np.int64) * table.width + (
             moves["action"] if table.width > 1 else 0
         )
-        self.old, self.new = self._held(self.entries, places), self._held(self.entries, places + 1)
-        self.old, self.new = (
-            self._made(self.entries, self.old),
-            np.where(self._is_unmade(self.entries), 0, self.new),
-        )
-        entries = moves["successor"].astype(np.int64)[:, None] * table.width + np.arange(table.width)
-        self.row = self._made(entries, self._held(entries, places[:, None]))
+        ahead = moves["successor"].astype(np.int64)[:, None] * table.width + np.arange(table.width)
+        old, row = self._held(self.entries, places), self._held(ahead, places[:, None])
+        self.is_known = ~np.isnan(old) & (moves["terminated"] | ~np.isnan(row).any(axis=1))
+        """[step]: whether the table already had each entry that the update reads."""
+        self.old, new = self._made(old), self._held(self.entries, places + 1)
+        self.new = np.where(self._latest(self.entries, places + 1) < 0, 0, new)
+        self.row = self._made(row)
         """[step, 1 or action]: the successor's numbers."""
 
     def _latest(self, entries: States, steps: States) -> States:
@@ -59,10 +59,7 @@ class Steps:
         latest = self._latest(entries, steps)
         return np.where(latest < 0, np.nan, self.recording.writes["value"][latest])
 
-    def _is_unmade(self, entries: States) -> Bools:
-        return np.asarray(self._latest(entries, self.places + 1) < 0)
-
-    def _made(self, entries: States, held: Floats) -> Floats:
+    def _made(self, held: Floats) -> Floats:
         """A dictionary makes an entry when it is first used, with the number that most entries began with."""
         return np.where(np.isnan(held), self._default, held)
 

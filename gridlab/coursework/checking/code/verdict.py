@@ -15,7 +15,7 @@ from gridlab.programs.recording import Recording
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CodeVerdict(Verdict):
-    passed: bool
+    passed: bool | None
     line: int | None = None
     """Of the write that first went wrong, or where the program raised or was stopped."""
     cell: Cell | None = None
@@ -27,7 +27,7 @@ class CodeVerdict(Verdict):
     """For a learner, the count of steps up to it."""
 
     @property
-    def right(self) -> bool:
+    def right(self) -> bool | None:
         return self.passed
 
     @property
@@ -38,26 +38,30 @@ class CodeVerdict(Verdict):
         return super().to_json() | {"line": self.line, "cell": self.cell and list(self.cell)}
 
 
+def _summary(subject: str, right: bool | None, label: str) -> str:
+    """Such as 'mine.py is right as SARSA.'"""
+    if right is None:
+        return f"gridlab can't tell whether {subject} is right as {label}."
+    return f"{subject} is {'right' if right else 'wrong'} as {label}."
+
+
 def code_verdict(recording: Recording, finding: Judgement, label: str) -> CodeVerdict:
     """`label` names the algorithm. A wrong write comes before any failure that it may have caused."""
-    mdp, key, table, write, failure = (
-        recording.world.mdp,
-        finding.key,
-        finding.table,
-        finding.write,
-        recording.failure,
-    )
-    right, wrong = finding.right and not failure, np.zeros(mdp.cells, np.bool_)
+    mdp, failure = recording.world.mdp, recording.failure
+    key, table, write = finding.key, finding.table, finding.write
+    slip = finding.slip if write or not failure else None
+    right, wrong = False if failure else finding.right, np.zeros(mdp.cells, np.bool_)
+    obstacle = "" if right or write or slip else recording.obstacle
+    right = None if obstacle else right
     error, greedy_value, measures = inf, nan, ""
     if table and not failure:
         answer = (policy_table if table.kind == "policy" else cell_table)(recording.numbers(table), mdp)
-        if not right and not write and not len(recording.transitions):
+        if right is False and not write and not len(recording.transitions):
             wrong = key.wrong(answer, table.kind)
         with np.errstate(all="ignore"):
             error, greedy_value, measures = measured(
                 Marks(answer, table.kind, key, wrong), key.values if key.optimal else None
             )
-    slip = finding.slip if write or not failure else None
     diagnosis = " ".join(filter(None, [slip and slip.message, finding.remark]))
     line = None
     if write:
@@ -71,12 +75,12 @@ def code_verdict(recording: Recording, finding: Judgement, label: str) -> CodeVe
         world=recording.world,
         kind=table.kind if table else "values",
         wrong=wrong.reshape(mdp.shape),
-        summary=f"{recording.program.name} is {'right' if right else 'wrong'} as {label}.",
+        summary=_summary(recording.program.name, right, label),
         largest_error=error,
         greedy_value=greedy_value,
         measures=measures,
         slip=slip,
-        diagnosis=diagnosis,
+        diagnosis=obstacle or diagnosis,
         difference="\n".join(filter(None, [quoted, write and write.difference])),
         arithmetic=write.arithmetic if write else None,
         passed=right,

@@ -13,7 +13,6 @@ from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.formats.disk import replacing
 from gridlab.gui.dialogs.base import showing_refusal
 from gridlab.gui.dialogs.files import ask_for_program, ask_to_save
-from gridlab.gui.model.document import disk_stamp
 from gridlab.gui.model.jobs import Job
 from gridlab.gui.model.watched_code import WatchedCode
 from gridlab.gui.model.workspace import Workspace
@@ -126,7 +125,7 @@ class ProgramCommands(QObject):
             self._timer.stop()
 
     def _look_at_file(self) -> None:
-        if (code := self._playback.code) and disk_stamp(code.path) not in (None, code.stamp):
+        if (code := self._playback.code) and code.was_saved():
             self.run_again()
 
     def _drop_job(self) -> None:
