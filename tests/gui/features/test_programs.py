@@ -84,7 +84,7 @@ def test_a_crash_shows_its_line_and_a_learner_keeps_its_place(start, tmp_path):
     panel = watch(user, saved(tmp_path, learner))
     user.wait()
     user.press("Right", "Right")
-    saved(tmp_path, "print('so far')\nimport no_such_thing\n")
+    saved(tmp_path, "print('so far')\nno_such_thing()\n")
     user.until(lambda: panel.source.line == 2 and panel.source.is_wrong)
     assert "no_such_thing" in panel.detail.words.text() and panel.printed.toPlainText().startswith("so far")
     saved(tmp_path, learner)
