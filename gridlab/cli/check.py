@@ -15,7 +15,7 @@ from gridlab.errors import InputError
 from gridlab.programs.program import Program
 
 _MOST_DRAWN = 40
-_EXIT_STATUS = {True: 0, False: 1, None: 3}
+_EXIT_STATUS = {True: 0, False: 1, None: 4}
 
 
 def run(arguments: Namespace) -> int:
