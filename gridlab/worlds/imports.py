@@ -42,7 +42,8 @@ def from_gymnasium(env: Any, **rules: object) -> TableWorld:
     known = _ACTIONS.get(type(bare).__name__, ())
     actions = dict(zip(numbers, known if len(known) == len(numbers) else map(str, numbers), strict=True))
     steps = {state: _steps(state, offers, actions) for state, offers in P.items()}
-    ends = {str(state): _letter(bare, state, len(P)) for state in P if all(map(_is_idle, steps[state]))}
+    letters, places = _map(bare, len(P))
+    ends = {str(state): letters.get(str(state)) for state in P if all(map(_is_idle, steps[state]))}
     world = TableWorld(
         title=title,
         rules=Rules(time_limit=(spec and spec.max_episode_steps) or 0),
@@ -58,6 +59,7 @@ def from_gymnasium(env: Any, **rules: object) -> TableWorld:
         start=_first_states(bare),
         state_order=tuple(map(str, P)),
         action_order=tuple(actions.values()),
+        places=places,
     ).with_rules(**rules)
     with within(title):
         world.check()
@@ -115,14 +117,16 @@ def _is_idle(step: tuple[Row, bool]) -> bool:
     return terminated and row.next == row.state and row.reward == 0
 
 
-def _letter(env: Any, state: int, states: int) -> bytes:
-    """A state's symbol in a map like FrozenLake's."""
-    letters = getattr(env, "desc", None)
-    return (
-        bytes(letters.flat[state])
-        if isinstance(letters, np.ndarray) and letters.dtype.kind == "S" and letters.size == states
-        else b""
-    )
+def _map(env: Any, states: int) -> tuple[dict[str, bytes], dict[str, tuple[float, float]]]:
+    """The states' letters and places, if it has a map like FrozenLake's with a cell for each."""
+    desc = getattr(env, "desc", None)
+    if not (
+        isinstance(desc, np.ndarray) and desc.dtype.kind == "S" and desc.ndim == 2 and desc.size == states
+    ):
+        return {}, {}
+    cells = {str(state): cell for state, cell in enumerate(np.ndindex(desc.shape))}
+    places = {name: (float(column), float(row)) for name, (row, column) in cells.items()}
+    return {name: bytes(desc[cell]) for name, cell in cells.items()}, places
 
 
 def _first_states(env: Any) -> dict[str, float]:

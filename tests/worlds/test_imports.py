@@ -79,3 +79,9 @@ def test_the_toolbox_s_forest_in_each_layout(chances, rewards):
 def test_bad_arrays_are_refused(chances, rewards, says):
     with pytest.raises(InputError, match=says):
         from_arrays(chances, rewards)
+
+
+def test_an_imported_lake_keeps_its_map():
+    lake = from_gymnasium("FrozenLake-v1")
+    assert (lake.places["0"], lake.places["6"], lake.places["12"]) == ((0, 0), (2, 1), (0, 3))
+    assert (lake.holes, lake.goals) == (("5", "7", "11", "12"), ("15",))

@@ -27,6 +27,7 @@ class ImportDialog(FormDialog):
         self._use = use
         self.names = plain_list("Environments", 320)
         self.names.addItems(names)
+        self.names.ensurePolished()  # or the rows are placed without their padding, and overlap
         self.names.setCurrentRow(0)
         self.names.itemDoubleClicked.connect(self.accept)
         self.body.addWidget(

@@ -204,6 +204,8 @@ def test_taxi_is_imported_sorted_and_scrolled(start):
     user = start()
     choose(user.window, "File", "Import")
     names = dialog(user.window).names
+    first, second = (names.visualItemRect(names.item(row)) for row in (0, 1))
+    assert first.bottom() < second.top()
     names.setCurrentItem(names.findItems("Taxi", Qt.MatchFlag.MatchStartsWith)[0])
     answer(user.window, "Import")
     user.wait()
