@@ -1,5 +1,6 @@
 """A grader reads exit status 1 as a wrong answer, so no failure may give it."""
 
+import errno
 import os
 import shlex
 import subprocess
@@ -69,6 +70,19 @@ def test_a_reader_that_has_gone_gets_no_message():
     done = shell("list", stdout=writing)
     os.close(writing)
     assert (done.returncode, done.stderr) == (141, "")
+
+
+@pytest.mark.parametrize(
+    ("platform", "file", "status"), [("win32", None, 141), ("win32", "a?.csv", 2), ("linux", None, 2)]
+)
+def test_on_windows_a_closed_pipe_is_an_invalid_argument(platform, file, status, monkeypatch, capsys):
+    def fail(arguments):
+        monkeypatch.setattr(sys, "platform", platform)
+        raise OSError(errno.EINVAL, "Invalid argument", file)
+
+    monkeypatch.setattr(listing, "run", fail)
+    assert main(["list"]) == status
+    assert (capsys.readouterr().err == "") == (status == 141)
 
 
 def test_a_command_works_without_standard_error(monkeypatch, capsys):
