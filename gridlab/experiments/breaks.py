@@ -42,9 +42,8 @@ def find_breaks(
     # The ends are left out: at γ = 1, say, the best policy can differ from that of every smaller γ.
     low, breaks = span.low + near, list[float]()
     common = best(low)
-    for sample in np.linspace(low, span.high - near, 2 if span.rule in _REWARDS else samples + 1)[
-        1:
-    ].tolist():
+    stretches = 1 if span.rule in _REWARDS else samples
+    for sample in np.linspace(low, span.high - near, stretches + 1)[1:].tolist():
         there = best(sample)
         while not (common & there).any(axis=1).all():
             high = sample

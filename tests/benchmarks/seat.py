@@ -74,5 +74,6 @@ class Seat(QObject):
 
     def leave(self):
         self.document.stack.setClean()
+        self.document.experiment_unsaved = False
         self.window.close()
         self._tuning.close()

@@ -27,6 +27,9 @@ def epsilon_greedy_policy(q: Floats, epsilon: float | Floats) -> Floats:
 
 
 class Control(Learner):
+    shown_q = "Q(s, ·)"
+    """What `q` gives, as the inspector writes it."""
+
     def __init__(self, config: RunConfig) -> None:
         super().__init__(config)
         first, decay, least = (
@@ -74,7 +77,7 @@ class Control(Learner):
         remark = ", ".join(filter(None, [action, self.step_size_remark(state, column)]))
         now = table[mdp.observation[state], column]
         updated = workings.update("Action value", remark, symbol, self.step_words, note, now)
-        how = "max Q(s, ·)" if self.estimates_optimum else "Σ π(a | s) Q(s, a)"
+        how = f"max {self.shown_q}" if self.estimates_optimum else "Σ π(a | s) Q(s, a)"
         value = Working("Value", how, "V(s)", float(self.values_from_q(np.array([state]))[0]))
         name = symbol.partition("(")[0]
         return Explanation(

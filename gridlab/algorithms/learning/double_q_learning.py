@@ -39,6 +39,7 @@ def double_q_learning(
 class DoubleQLearning(Control):
     equation = "Q₁(s, a) ← Q₁(s, a) + α [r + γ Q₂(s′, argmax Q₁(s′, ·)) − Q₁(s, a)], or the reverse"
     estimates_optimum = True
+    shown_q = "(Q₁ + Q₂) / 2"
 
     def __init__(self, config: RunConfig) -> None:
         super().__init__(config)

@@ -48,10 +48,8 @@ class SampledDifferences(TurnTaker):
             )
         super().__init__(config)
         self.N: int = self.options["rollouts"]
-        self.rollouts, self.measured = (
-            np.zeros(1, _ROLLOUTS),
-            f"the mean return of {counted(self.N, 'episode')}",
-        )
+        self.rollouts = np.zeros(1, _ROLLOUTS)
+        self.measured = f"the mean return of {counted(self.N, 'episode')}"
         self.actor = self.actor._replace(alpha=self.actor.alpha._replace(period=2 * self.N))
 
     def learn(self, env: Env) -> None:
