@@ -304,7 +304,7 @@ def test_finite_differences_does_not_blame_episodes_that_it_never_learns_from():
 
 @every_learner
 def test_episodes_that_never_end_neither_hang_nor_fill_memory(name, monkeypatch):
-    monkeypatch.setattr(learner_referee, "_LOST_STEPS", 300_000)
+    monkeypatch.setattr(learner_referee, "_LOST_BACKUPS", 300_000 * (6 if name == "dyna-q" else 1))
     run = start(World.from_map(["S.#G"], gamma=1, step_reward=-1), name, episodes=10**9)
     size = run.algorithm.nbytes
     assert "3 episodes had not ended after 100,000 steps" in finish(run).reason
