@@ -1,5 +1,7 @@
 """The dialog in which a plot's range is typed."""
 
+import math
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout
 
@@ -9,7 +11,16 @@ from gridlab.gui.widgets.basics import hbox, label
 from gridlab.gui.widgets.chart_view import FINEST_RANGE, LARGEST_LIMIT, ChartView
 from gridlab.gui.widgets.fields import TypedField
 from gridlab.options import Option
+from gridlab.render.plots.axes import Axis
 from gridlab.render.plots.chart import AxisChoice
+
+
+def _rounded_limits(axis: Axis) -> tuple[float, float]:
+    """An axis's ends, to about a thousandth of its length."""
+    low, high = axis.limits
+    lengths = (min(end, high - low) if axis.log else high - low for end in (low, high))
+    first, second = (3 - math.floor(math.log10(length)) for length in lengths)
+    return round(float(low), first), round(float(high), second)
 
 
 def _limit_field(name: str, value: float) -> TypedField:
@@ -33,7 +44,7 @@ class RangeDialog(FormDialog):
         self.limits: list[tuple[TypedField, TypedField]] = []
         self.body.addLayout(form := QFormLayout())
         for name, axis in zip(("x axis", "y axis"), self._axes, strict=True):
-            low, high = map(_limit_field, (f"{name}, from", f"{name}, to"), axis.limits)
+            low, high = map(_limit_field, (f"{name}, from", f"{name}, to"), _rounded_limits(axis))
             form.addRow(label(name), hbox((low, 1), label("to", "muted"), (high, 1), spacing=8))
             self.limits.append((low, high))
         self.limits[0][0].box.setFocus(Qt.FocusReason.TabFocusReason)
@@ -44,7 +55,7 @@ class RangeDialog(FormDialog):
     def _choice(self, index: int) -> AxisChoice:
         """An axis that is left as it was goes on following the data."""
         axis, (low, high) = self._axes[index], map(_read, self.limits[index])
-        if (low, high) == axis.limits:
+        if (low, high) == _rounded_limits(axis):
             return self._view.chart.zoom[index]
         if high - low <= FINEST_RANGE * max(abs(low), abs(high), 1e-280):
             raise InputError("a range must go from a smaller number to a larger one")

@@ -42,7 +42,7 @@ class ChartView(pg.GraphicsView):  # type: ignore[misc]
         self._box = pg.ViewBox(enableMenu=False)
         self._box.sigRangeChangedManually.connect(self._take_range)
         self._marker, self.readout = pg.ScatterPlotItem([0], [0], size=8), pg.TextItem()
-        self.fit_button = button("Fit", "Show the whole plot again", self.fit)
+        self.fit_button = button("Fit", "Show the whole plot again", self.fit, role="link")
         self.fit_button.setParent(self)
         for item in (self._box, self._beneath, self._marker, self.readout):
             self.scene().addItem(item)
@@ -85,7 +85,8 @@ class ChartView(pg.GraphicsView):  # type: ignore[misc]
         self.fit_button.setVisible(self.chart.is_zoomed)
         if self.chart.is_zoomed:
             self.fit_button.adjustSize()
-            self.fit_button.move(round(self._area.right()) - self.fit_button.width(), round(self._area.top()))
+            spare = self.size() - self.fit_button.size()
+            self.fit_button.move(spare.width() - 12, spare.height())
         self._show_readout()
 
     @property

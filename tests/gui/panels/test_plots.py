@@ -53,6 +53,14 @@ def test_a_right_click_offers_the_other_plots(cell_plot):
     assert trace.key == "delta" and trace.title.menu() is trace.menu
 
 
+def test_the_range_is_offered_rounded_and_stays_fitted_if_left_so(cell_plot):
+    user, pane = cell_plot
+    pick(pane, "Logarithmic y Axis")
+    dialog = type_range(user, pane)
+    assert dialog.limits[1][0].box.text() == "0.07943"  # a tenth of a decade below 0.1
+    assert not pane.chart.is_zoomed
+
+
 def test_a_cell_chosen_late_shows_its_whole_run(cell_plot):
     user, pane = cell_plot
     curve = pane.chart.curves[-1]
