@@ -1,8 +1,8 @@
 """The middle of the window: the header, the grid with its plots, and the notes or news."""
 
-from PySide6.QtCore import QEvent, QObject, QSize, Signal
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gridlab.gui.canvas.world_canvas import WorldCanvas
 from gridlab.gui.dialogs.world import DescribeDialog
@@ -10,14 +10,14 @@ from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.grid_area import GridArea
 from gridlab.gui.panels.header import Header
 from gridlab.gui.panels.plots import PlotsPanel
-from gridlab.gui.widgets.basics import button, hbox, label, styled, vbox
+from gridlab.gui.widgets.banner import HEIGHT, MARGIN, Banner
+from gridlab.gui.widgets.basics import button, hbox, styled, vbox
 from gridlab.gui.widgets.guard import guarded
 from gridlab.gui.widgets.segmented import Segment, Segmented
 from gridlab.gui.widgets.wrapped import WrappedLabel
 from gridlab.render.grid.scene import Scene
 from gridlab.render.keys import native_keys
 from gridlab.render.table.forms import form_of, forms_of
-from gridlab.render.text import BOLD, font
 from gridlab.worlds.table import TableWorld
 
 _ARROWS = (
@@ -29,7 +29,6 @@ _FORMS = (
     Segment("charts", "Charts", "Plot the values and the policy against the states' numbers."),
     Segment("list", "List", "List the states. Click a column's heading to sort by it."),
 )
-_FOOTER, _MARGIN = 26, 14
 _MOST_NOTE_LINES = 4
 
 
@@ -67,12 +66,12 @@ class CanvasPanel(QWidget):
             self.forms,
             self.edit,
             on=self._footer,
-            margins=(_MARGIN, 0, 12, 1),
+            margins=(MARGIN, 0, 12, 1),
             spacing=8,
         )
-        row.addStrut(_FOOTER - 1)
+        row.addStrut(HEIGHT - 1)
         vbox(self.header, (self.area, 1), self._footer, on=self, spacing=0)
-        self.banner = _Banner(self, self.notes)
+        self.banner = Banner(self, self.notes)
 
         self.arrows.chosen.connect(lambda name: setattr(view, "greedy_arrows", name == "greedy"))
         self.forms.chosen.connect(lambda name: setattr(view, "table_form", name))
@@ -138,48 +137,3 @@ class CanvasPanel(QWidget):
 
     def _dismiss(self) -> None:
         self._workspace.view.targeting, self._workspace.view.notice = None, ""
-
-
-@guarded
-class _Banner(QFrame):
-    """A notice that lies over the notes, at the bottom of the panel."""
-
-    placed = Signal()
-
-    def __init__(self, panel: QWidget, notes: QWidget) -> None:
-        super().__init__(panel)
-        self._panel, self._notes = panel, notes
-        notes.installEventFilter(self)
-        self.words = label(wrap=True)
-        self.words.setFont(font(12))
-        self.link = button("", "Accept this offer", role="link")
-        self.link.setFont(font(12, BOLD))
-        self.dismiss = button("", "Dismiss", role="quiet", icon="close")
-        self.dismiss.setIconSize(QSize(11, 11))
-        self.dismiss.setFixedWidth(18)
-        hbox((self.words, 1), self.link, self.dismiss, on=self, margins=(10, 0, 4, 0), spacing=4)
-        self.hide()
-
-    def say(self, text: str, role: str, link: str = "") -> None:
-        if (text[:600], role, link) != (self.words.text(), self.property("role"), self.link.text()):
-            self.link.setText(link)
-            self.link.setAccessibleName(link)
-            self.link.setVisible(bool(link))
-            self.words.setText(text[:600])
-            styled(self, role).setVisible(bool(text))
-            self.dismiss.setVisible(role != "problem")
-            self.place()
-
-    def eventFilter(self, notes: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            self.place()
-        return False
-
-    def place(self) -> None:
-        trim = 28 if self.dismiss.isHidden() else 46
-        trim += 0 if self.link.isHidden() else self.link.sizeHint().width() + 4
-        room = self._notes.width() + 2 * _MARGIN if self._notes.isVisible() else self._panel.width()
-        width = min(room - 16, self.words.fontMetrics().horizontalAdvance(self.words.text()) + trim)
-        height = max(_FOOTER - 2, self.words.heightForWidth(width - trim + 6) + 8)
-        self.setGeometry((room - width) // 2, self._panel.height() - height - 2, width, height)
-        self.placed.emit()

@@ -1,6 +1,5 @@
 """Trials: the worlds that the user changed on a lesson's steps. They are kept beside the settings."""
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -75,5 +74,7 @@ class TrialStore(QObject):
 
 
 def _name(title: str, step: Step) -> str:
+    from hashlib import blake2s  # loads OpenSSL, which a launch does not need
+
     described = json.dumps([title, step], sort_keys=True, default=str)
-    return hashlib.blake2s(described.encode(), digest_size=10).hexdigest()
+    return blake2s(described.encode(), digest_size=10).hexdigest()
