@@ -150,6 +150,7 @@ def test_the_panel_saves_the_algorithm_and_its_options(start):
     user.press("End")
     user.choose(panel.list, "Policy evaluation")
     assert user.frame.position == 0
+    user.click(panel.more)
     user.choose(panel.form.fields["policy"].list, "Always down")
     assert user.document.world.run == {"algorithm": "policy-evaluation", "policy": "down"}
     assert user.frame.policy(np.array([0])).tolist() == [[0, 1, 0, 0]]

@@ -55,14 +55,12 @@ class LessonCommands:
         self.picture.addWidget(canvas_panel)
         self.centre = QWidget()
         self._column = vbox((self.picture, 1), on=self.centre, spacing=0)
-        self.model.changed.connect(self._follow_steps)
         self.model.set_aside.connect(workspace.view.mention)
         self.model.at_risk.connect(partial(setattr, workspace.view, "notice"))
         self._checked: object = None
         self._waiting: Then | None = None
         self.steps.plot_changed.connect(self._follow_plot)
         self._document.opened.connect(self._follow_opening)
-        self._follow_steps()
         self._follow_plot()
         self._follow_opening()
 
@@ -235,6 +233,8 @@ class LessonCommands:
     # Opening and saving
 
     def _follow_opening(self) -> None:
+        if self.model.steps:
+            self.bar.show()
         if self._checked is not self._document.home:
             self._checked = self._document.home
             if self.model.steps:
@@ -270,10 +270,6 @@ class LessonCommands:
             "Those changes are not part of the lesson yet. What should the file hold?",
             {answer: partial(first, act) for answer, act in acts.items()},
         ).open()
-
-    def _follow_steps(self) -> None:
-        if self.model.steps:
-            self.bar.show()
 
     def _follow_plot(self) -> None:
         if self.steps.plot == "gradients":
