@@ -68,7 +68,11 @@ def test_a_late_slip_is_traced_in_a_second_run():
 
 def test_a_learner_that_never_updates_is_not_right():
     verdict = check_code(LAKE, RIGHT["Q-learning"].program("Q[s, a] +=", "Q[s, a] +"), "q-learning")
-    assert not verdict.right and "never updated Q" in verdict.diagnosis
+    assert verdict.right is False and "never updated Q" in verdict.diagnosis
+    unlucky = check_code(
+        gridlab.load("frozenlake-8x8"), RIGHT["Q-learning"].program(), "q-learning", epsilon=0
+    )
+    assert unlucky.right is None and "paid a reward" in unlucky.diagnosis
 
 
 def test_a_replaying_learner_is_judged_by_its_result():

@@ -59,15 +59,11 @@ class LearnerJudge:
         busy = [table for table in tables if recording.writes["step"][recording.writes_to(table)].any()]
         findings = [each for table in busy[:_MOST_CANDIDATES] for each in self._findings(table)]
         if not findings:
-            paid = (
-                ""
-                if recording.transitions["reward"].any()
-                else " None of them paid a reward, so see to its exploring."
-            )
-            steps = counted(len(recording.transitions), "step")
-            return Judgement(
-                False, f"It never updated {tables[0].name} in {steps}.{paid}", self._key, tables[0]
-            )
+            remark = f"It never updated {tables[0].name} in {counted(len(recording.transitions), 'step')}."
+            if recording.transitions["reward"].any():
+                return Judgement(False, remark, self._key, tables[0])
+            remark += " None of them paid a reward, so see to its exploring."
+            return Judgement(None, remark, self._key, tables[0])
         return next((each for each in findings if each.right), findings[0])
 
     def _findings(self, table: Table) -> list[Judgement]:
@@ -197,11 +193,12 @@ class LearnerJudge:
             return self._of_result(table, "Its ε changes in a way that can't be seen")
         if not fit.off_any.any() and not is_steady:
             return self._of_result(table, "Its step size follows no rule that can be seen")
-        readings: list[tuple[Bools, Floats | float]] = (
-            [(fit.off_own, steps.moves["alpha"])] if 0 < own <= 1 else []
-        )
-        off, used = max([*readings, (fit.off_constant, fit.constant)], key=lambda pair: pair[0].argmax())
-        return wrong(off, used)
+        readings: list[tuple[Bools, Floats | float]] = [(fit.off_constant, fit.constant)]
+        if 0 < own <= 1:
+            readings.insert(0, (fit.off_own, steps.moves["alpha"]))
+        else:
+            readings.append((fit.misses(fit.by_episode), fit.by_episode))
+        return wrong(*max(readings, key=lambda pair: pair[0].argmax()))
 
     def _wrong_write(self, steps: Steps, step: int, alpha: float) -> WrongWrite:
         move, table, count = steps.moves[step], steps.table, int(steps.places[step]) + 1

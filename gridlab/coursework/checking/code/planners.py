@@ -130,7 +130,10 @@ class PlannerJudge:
                 False, "The updates that it made were right." if check.updates else "", key, table
             )
         if not check.updates and not np.nan_to_num(self._numbers(table)).any():
-            return Judgement(False, f"It never changed a number in {table.name}.", key, table)
+            remark = f"It never changed a number in {table.name}."
+            if self._algorithm == "policy-iteration":
+                remark += " Its first policy may earn nothing, so see that it is improved."
+            return Judgement(False, remark, key, table)
         slip = self._search(table, key).other_problem()
         if not check.updates:
             return Judgement(False, _UNFOLLOWED, key, table, slip)

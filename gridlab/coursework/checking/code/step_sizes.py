@@ -28,6 +28,17 @@ class StepSizeFit:
             return own or 0.1
         return float(np.sort(first)[(len(first) - 1) // 2])
 
+    @cached_property
+    def by_episode(self) -> Floats:
+        """[step]: the α of the first update of its episode, if that is no more than the first of all."""
+        episodes = self._steps.moves["episode"]
+        told, firsts = np.unique(episodes[self.telling], return_index=True)
+        alphas = np.full(episodes.max() + 1, self.constant)
+        alphas[told] = self.implied[firsts]
+        return np.where(
+            (alphas > 0) & (alphas <= max(alphas[episodes[0]], self.constant)), alphas, self.constant
+        )[episodes]
+
     def misses(self, alpha: Floats | float) -> Bools:
         """[step]: whether no target gives the update with this α."""
         steps, moves = self._steps, np.reshape(alpha, (-1, 1)) * self.errors
