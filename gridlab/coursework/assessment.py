@@ -45,7 +45,8 @@ def judged(
 
     def reach(name: str) -> float:
         verdict = verdicts[name]
-        return verdict.step or (np.inf if verdict.write is None else verdict.write)
+        followed = verdict.step or (np.inf if verdict.write is None else verdict.write)
+        return 2 * followed if name == names[0] else followed  # another may fit a little longer by luck
 
     best = max(verdicts, key=reach, default=None)
     return best, verdicts[best] if best else None

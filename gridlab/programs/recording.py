@@ -58,7 +58,6 @@ class Recording:
     """Whether it goes on to the program's end. If not, the last writes jump to the final numbers."""
     traced: bool = False
     """Whether every line was followed. If not, later changes were seen only at the environment's steps."""
-    seconds: float = 0.0
     policy: Floats | None = None
     """[state, action]: the policy that its function was handed, if it takes one."""
     settings: Mapping[str, float] = field(default_factory=dict)
@@ -81,10 +80,9 @@ class Recording:
         """The indices of a table's writes."""
         return np.flatnonzero(self.writes["table"] == table.id)
 
-    def numbers(self, table: Table, before: int | None = None) -> Floats:
-        """[state, 1 or action]: a table just before the write of that index, or at the end."""
-        writes = self.writes[:before]
-        return numbers_after(writes[writes["table"] == table.id], self.world.mdp.states, table.width)
+    def numbers(self, table: Table) -> Floats:
+        """[state, 1 or action]: a table at the end."""
+        return numbers_after(self.writes[self.writes_to(table)], self.world.mdp.states, table.width)
 
     def sweep_starts(self, table: Table) -> States:
         """The indices of the writes that begin a pass over the states, after the table's creation."""

@@ -125,7 +125,6 @@ def _filled(empty: Recording, job: ProgramJob, folder: Path) -> Recording:
         failure=Failure(str(failure[0]), int(failure[1]) or None, str(failure[2])) if failure else None,
         complete=bool(report["complete"]),
         traced=bool(report["traced"]),
-        seconds=float(report["seconds"]),
         policy=job.policy if report["took_policy"] else None,
         settings={str(name): float(value) for name, value in dict(report["settings"]).items()},
         obstacle=str(report["obstacle"]),

@@ -31,7 +31,7 @@ def test_each_write_has_its_line_state_and_number(run):
     writes, table = recording.writes[16:], recording.table("V")
     assert writes[["line", "state", "value"]].tolist() == [(4, 3, 3), (4, 5, 5), (4, 3, 6), (4, 5, 10)]
     assert recording.sweep_starts(table).tolist() == [16, 18]
-    assert recording.numbers(table, before=17)[[3, 5], 0].tolist() == [3, 0]
+    assert recording.numbers(table)[[3, 5], 0].tolist() == [6, 10]
     assert recording.printed == "γ\n" and recording.traced
 
 

@@ -127,7 +127,6 @@ class _Session:
             "failure": failure,
             "complete": traced or (complete and recorder.steps > 0),
             "traced": traced,
-            "seconds": time.monotonic() - self._started,
             "took_policy": self._took_policy,
             "obstacle": f"It uses {missing}, which gridlab can't import." if missing else self._obstacle,
             "old_gym": self._old_gym,

@@ -146,7 +146,9 @@ def test_each_mutant_of_an_update_is_caught(style, line):
     homework = RIGHT[style]
     programs = [program for _, program in mutants(homework, [homework.line(line)])]
     assert len(programs) > 7
-    assert [each.source for each in programs if check_code(LAKE, each, homework.algorithm).right] == []
+    assert [
+        each.source for each in programs if check_code(LAKE, each, homework.algorithm).right is not False
+    ] == []
 
 
 @pytest.mark.parametrize("world", ["russell-norvig-4x3", "recycling-robot"])

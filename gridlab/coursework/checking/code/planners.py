@@ -205,7 +205,7 @@ class PlannerJudge:
     def _of_policy_alone(self, key: AnswerKey) -> Judgement:
         policies = results(self._recording, "policy") if key.optimal else []
         if not policies:
-            return Judgement(False, "gridlab found no table in it with a number for each state.", key)
+            return Judgement(False, "No table was found in it with a number for each state.", key)
         key = replace(key, tolerance=self._tolerance)
         right = [
             each for each in policies if key.fits(policy_table(self._numbers(each), self._mdp), "policy")
