@@ -35,9 +35,8 @@ class StepSizeFit:
         told, firsts = np.unique(episodes[self.telling], return_index=True)
         alphas = np.full(episodes.max() + 1, self.constant)
         alphas[told] = self.implied[firsts]
-        return np.where(
-            (alphas > 0) & (alphas <= max(alphas[episodes[0]], self.constant)), alphas, self.constant
-        )[episodes]
+        is_usual = (alphas > 0) & (alphas <= max(alphas[episodes[0]], self.constant))
+        return np.where(is_usual[episodes], alphas[episodes], self.constant)
 
     def misses(self, alpha: Floats | float) -> Bools:
         """[step]: whether no target gives the update with this α."""
