@@ -72,7 +72,7 @@ def _step(world: BaseWorld, spec: AlgorithmSpec, options: dict[str, object]) -> 
 def _look_into(world: BaseWorld) -> None:
     """Searching for an event, experiments, and comparing gradients."""
     Run(world, "value-iteration", order="in-place", measured=True).until("policy")
-    experiment(world, {"algorithm": ["td", "q-learning"]}, seeds=2, episodes=2, threads=1)
+    experiment(world, {"algorithm": ["q-learning"]}, seeds=2, measures="greedy_value", episodes=2, threads=1)
     compare_gradients(Run(world, "reinforce").algorithm, episodes=2)
 
 

@@ -158,15 +158,17 @@ class Chain:
     def _loops(self) -> _Loops:
         if self.gamma < 1:
             return _Loops(self.solver(self.gamma))
-        if quick := linear.inverse(self.mdp, self.chance, np.where(self.live, 0.0, 1.0)):
+        leak = np.where(self.live, 0.0, 1.0)
+        if quick := linear.inverse(self.mdp, self.chance, leak):
             return _Loops(quick)
         from scipy.sparse.csgraph import connected_components
 
+        model = self.mdp.model
         component = connected_components(linear.sparse(self.mdp, self.chance), connection="strong")[1]
-        leaves = (
-            self.step_mean(component[self.mdp.model.successor] != self.mdp.model.at_source(component)) > 0
-        )
+        leaves = self.step_mean(component[model.successor] != model.at_source(component)) > 0
         states = np.flatnonzero(self.live & (np.bincount(component, leaves) == 0)[component])
+        if not len(states):
+            return _Loops(linear.solver(self.mdp, self.chance, leak, self.progress))
         _, firsts, loop = np.unique(component[states], return_index=True, return_inverse=True)
         loops = self._anchored(states[firsts], states, loop)
         if (loops.share[firsts] * np.bincount(loop) < 1e-2).any():  # long waits for an anchor blur the bias
@@ -181,8 +183,6 @@ class Chain:
         onward = np.broadcast_to(model.at_source(anchored), self.chance.shape)
         weights, leak = np.where(onward, 0.0, self.chance), np.where(self.live & ~anchored, 0.0, 1.0)
         solver = linear.solver(self.mdp, weights, leak, self.progress)
-        if not len(anchors):
-            return _Loops(solver)
         ahead = np.bincount(model.successor[onward], self.chance[onward], len(leak))
         visits = solver.solve(np.asarray(ahead, np.float64), transposed=True)[states]
         share = np.maximum(visits / np.bincount(loop, visits)[loop], 1e-290)  # a rare cost is still a cost

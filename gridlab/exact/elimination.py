@@ -16,7 +16,7 @@ from scipy.sparse.csgraph import connected_components
 from gridlab.errors import InputError
 from gridlab.exact.dissection import Dissection, dissect
 from gridlab.exact.graph import Progress
-from gridlab.kernels.jit import inline, kernel
+from gridlab.kernels.jit import copy_into, inline, kernel
 from gridlab.mdp import Cell, Floats, States
 
 Places = NDArray[np.uint32]
@@ -84,7 +84,7 @@ class Elimination:
         moves = _grouped(
             front_of[np.minimum(froms, tos)], len(cut.fronts) - 1, froms, tos, weights.data[within]
         )
-        del froms, tos, front_of, weights  # the factors will need the room
+        del froms, tos, front_of  # the factors will need the room
         self._members, self._factors = _factor(cut, moves, leak[cut.order], progress, most_work)
         self._inputs: dict[bool, _Moves] = {}
 
@@ -218,7 +218,7 @@ def _eliminate(
                     factors.outward[at + other] = matrix[gone * width + other]
                     factors.inward[at + other] = matrix[other * width + gone] / factors.leaving[first + gone]
             for other in range(own, size):
-                _add(remainders[height:], 0.0, 1.0, matrix[other * width + own : (other + 1) * width])
+                copy_into(remainders[height:], matrix[other * width + own : (other + 1) * width])
                 height += width - own
             stack[depth] = front
             front, row, depth = front + 1, 0, depth + (size > own)
@@ -260,13 +260,13 @@ def _bypass(line: Floats, matrix: Floats, removed: int) -> None:
     width = len(line)
     for gone in range(removed):
         if line[gone] > 0:
-            _add(line[gone + 1 :], 1.0, line[gone], matrix[gone * width + gone + 1 : (gone + 1) * width])
+            _add(line[gone + 1 :], line[gone], matrix[gone * width + gone + 1 : (gone + 1) * width])
 
 
 @inline
-def _add(total: Floats, keep: float, share: float, part: Floats) -> None:
+def _add(total: Floats, share: float, part: Floats) -> None:
     for index in range(len(part)):
-        total[index] = (total[index] if keep else 0.0) + share * part[index]
+        total[index] += share * part[index]
 
 
 @inline

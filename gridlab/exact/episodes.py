@@ -132,9 +132,8 @@ def _projected(chain: Chain, paid: Floats, limit: int) -> Floats | None:
         small[size, size - 1] = np.linalg.norm(new)
         estimates.append(length * _visits_in_basis(small[:size, :size], gamma, limit) @ seen)
         steps, reward = np.abs(estimates[-1][2:4])
-        scale = np.array(
-            [1, 1, steps, reward + 1e-3 * steps * np.abs(paid[3]).max(), *np.ones(len(paid) - 4)]
-        )
+        scale = np.ones(len(paid))
+        scale[2:4] = steps, reward + 1e-3 * steps * np.abs(paid[3]).max()
         if size > 4 and (np.ptp(estimates[-4:], axis=0) <= 1e-8 * scale).all():
             return estimates[-1]
         if small[size, size - 1] < 1e-14 * small[0, 0]:

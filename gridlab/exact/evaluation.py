@@ -3,7 +3,7 @@
 from gridlab.exact.chain import Chain
 from gridlab.exact.episodes import Outcomes, goal_chances, outcomes
 from gridlab.exact.graph import FAR, Progress
-from gridlab.exact.relaxation import relax_policy
+from gridlab.exact.relaxation import Relaxed, relax_policy
 from gridlab.exact.values import ValueFunction
 from gridlab.mdp import MDP, Bools, Floats
 
@@ -37,15 +37,15 @@ class PolicyEvaluator:
         self.report.listener = listener
 
     def evaluate(self, policy: Floats) -> ValueFunction:
-        quick = relax_policy(self.mdp, policy, self.report) if self.mdp.states > _HUGE else None
-        if quick and not len(quick.trapped):
+        if (quick := self._by_backups(policy)) and not len(quick.trapped):
             return ValueFunction(self.mdp, quick.values)
         return self.chain(policy, self.mdp.gamma).value_function()
 
     def values_of(self, policy: Floats) -> Floats:
-        if self.mdp.states > _HUGE and (quick := relax_policy(self.mdp, policy, self.report)):
-            return quick.values
-        return self.chain(policy, self.mdp.gamma).values
+        return (self._by_backups(policy) or self.chain(policy, self.mdp.gamma)).values
+
+    def _by_backups(self, policy: Floats) -> Relaxed | None:
+        return relax_policy(self.mdp, policy, self.report) if self.mdp.states > _HUGE else None
 
     def start_value(self, values: Floats) -> float:
         return self.mdp.start_value(values)

@@ -35,10 +35,10 @@ class _Test(NamedTuple):
 def policy_iteration(mdp: MDP, choice: States, progress: Progress) -> tuple[ValueFunction, States]:
     """From any first choice of actions, to the optimal values and a choice that earns them."""
     cost, model = toll(mdp), mdp.model
-    may_stall = mdp.gamma == 1 and cost <= 0
+    fine = mdp.gamma < 1 or cost > 0  # otherwise free loops are looked for first
     ceiling = np.inf if cost < 0 else max(0, model.action_reward.max() + model.outcome_reward.max())
-    rounding, fine, (best_gain, record) = _ROUNDING, not may_stall, np.full((2, mdp.states), -np.inf)
-    tried: set[int] = set()
+    best_gain, record = np.full((2, mdp.states), -np.inf)
+    rounding, tried = _ROUNDING, set[int]()
     for done in count():
 
         def report(share: float, done: int = done) -> None:

@@ -113,7 +113,9 @@ def _first_choice(mdp: MDP, progress: Progress, earlier: States | None) -> State
     if earlier is not None and len(earlier) == mdp.states and earlier.max() < len(mdp.actions):
         choice = earlier
     else:
-        hasty = replace(mdp, model=mdp.model._replace(gamma=min(mdp.gamma, 0.99)))
+        hasty = replace(
+            mdp, model=mdp.model._replace(gamma=0.99999 if mdp.gamma == 1 else min(mdp.gamma, 0.99))
+        )
         choice = _greedy(hasty, guess(hasty, progress)[0])
     for _ in range(_GUESSES):
         earned = Chain(mdp, certain(choice, len(mdp.actions)), mdp.gamma, progress).values

@@ -23,8 +23,8 @@ from gridlab.models import SparseModel, dense_model
 _LONGEST = 1e7  # steps that can matter, for six digits to be right
 _BUDGET = 3000  # backups for each cell, after which policy iteration is the better bet
 _TRIAL = 600  # backups for each cell
-FINE_GUESS = 1e-13
-"""The share of its size to which a guess refines a value. Each digit less costs an exact evaluation more."""
+FINE_GUESS = 1e-14
+"""The share of its size to which a guess refines a value. What it leaves takes exact evaluations to find."""
 
 
 class Relaxed(NamedTuple):
@@ -98,7 +98,7 @@ def guess(mdp: MDP, progress: Progress, values: Floats | None = None) -> tuple[F
     live = mdp.model.role <= EXIT
     if values is None:
         values = np.where(live, _never_arriving(mdp, live), 0.0)
-        return values, _from_scratch(Wavefront(mdp, live, values, 1e-4), _BUDGET // 4 * mdp.states, progress)
+        return values, _from_scratch(Wavefront(mdp, live, values, 1e-7), _BUDGET // 4 * mdp.states, progress)
     live, values = live & np.isfinite(values), np.nan_to_num(values, posinf=1e200, neginf=-1e200)
     wavefront = Wavefront(mdp, live, values, FINE_GUESS)
     return values, not wavefront.survey() or wavefront.settle(_BUDGET // 20 * mdp.states, progress)

@@ -39,20 +39,16 @@ class ValueFunction:
         The gain alone would let the agent dawdle for ever on its way to the loop that pays.
         """
         model, best = self.mdp.model, self.mdp.allowed(states)
-        paid = model.with_rewards(np.abs(model.action_reward), np.abs(model.outcome_reward)).reward.clip(
-            min=0
-        )
-        free = np.zeros_like(model.reward)
+        unsigned = model.with_rewards(np.abs(model.action_reward), np.abs(model.outcome_reward))
+        paid, free = unsigned.reward.clip(min=0), np.zeros_like(model.reward)
         for values, reward, size in ((long_run.gain, free, free), (long_run.bias, model.reward, paid)):
             q = np.where(best, self._look_ahead(reward, values, states), -np.inf)
-            margin = tolerance * (self._look_ahead(size, np.abs(values), states) * best).max(
-                axis=1, initial=0
-            )
+            terms = self._look_ahead(size, np.abs(values), states) * best
+            margin = tolerance * terms.max(axis=1, initial=0)
             best = q >= (q.max(axis=1) - margin)[:, None]
         return best
 
     def _look_ahead(self, reward: Floats, values: Floats, states: States) -> Floats:
         """q with other expected rewards."""
-        return q_table(
-            replace(self.mdp, model=self.mdp.model._replace(reward=frozen(reward))), values, states
-        )
+        model = self.mdp.model._replace(reward=frozen(reward))
+        return q_table(replace(self.mdp, model=model), values, states)

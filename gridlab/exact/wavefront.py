@@ -134,11 +134,8 @@ def _leaping(mdp: MDP) -> States:
     steps[0, 0] = steps[-1, 2] = 0  # over the edge is no neighbour
     stay = np.repeat(np.arange(columns), 4)
     moves = np.empty(len(successor), np.int64)
-    found = moves[
-        : _find_leaps(
-            successor, stay.astype(np.uint32), (stay + steps.ravel()).astype(np.uint32), rows, moves
-        )
-    ]
+    step = stay + steps.ravel()
+    found = moves[: _find_leaps(successor, stay.astype(np.uint32), step.astype(np.uint32), rows, moves)]
     return found[successor[found] < mdp.cells]
 
 
@@ -170,9 +167,8 @@ def _backup(equations: _Equations, values: Floats, state: uint64) -> tuple[float
     )
     best = largest(four_q(equations.lanes, equations.table[state], ahead))
     change = best - values[state]
-    return best + (equations.stride - 1) * change, abs(change) > equations.tolerance * abs(
-        best
-    ) + 1e-10 * UNDERFLOW
+    is_news = abs(change) > equations.tolerance * abs(best) + 1e-10 * UNDERFLOW
+    return best + (equations.stride - 1) * change, is_news
 
 
 @kernel
