@@ -5,7 +5,7 @@ from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from gridlab.gui.dialogs.base import MessageDialog
@@ -66,6 +66,6 @@ def ask_to_save(
 def _chooser(parent: QWidget, near: Path | None, title: str, use: Callable[[Path], object]) -> QFileDialog:
     nearby = [path for path in (near, *recent_paths()) if path and not is_bundled(path)]
     chooser = QFileDialog(parent, title, str(nearby[0].parent) if nearby else "")
-    chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    chooser.finished.connect(chooser.deleteLater)  # on closing is too soon: `use` may run an event loop
     chooser.accepted.connect(lambda: use(Path(chooser.selectedFiles()[0])))
     return chooser
