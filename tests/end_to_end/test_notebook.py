@@ -8,13 +8,13 @@ from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 from PIL import Image
 
 import gridlab
 
+nbformat = pytest.importorskip("nbformat", reason="Wine 8 lacks a DLL that rpds needs", exc_type=ImportError)
+NotebookClient = pytest.importorskip("nbclient").NotebookClient
 TOUR = Path(__file__).parents[2] / "docs" / "tour.ipynb"
 SHOW = """
 %gui qt
