@@ -18,7 +18,7 @@ from gridlab.runs.run import Run
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
 
-_WORLDS = ("frozenlake-4x4", "student-mdp", "random-walk-5")
+_WORLDS = ("frozenlake-4x4", "gamblers-problem", "random-walk-5")
 """One of each kind that has kernels of its own: four actions, a table, and any other number of actions."""
 _OTHER_KERNELS = {"lambda": 0.5, "n_steps": 2, "rollouts": 1, "features": "coordinates"}
 """Values that bring in another kernel, of the options that are neither a choice nor a switch."""
@@ -81,6 +81,6 @@ def _solve_large(world: BaseWorld) -> None:
     if isinstance(world, World):
         world = World.from_map(["S" + 19 * ".", *18 * [20 * "."], 19 * "." + "G"], actions=world.actions)
     else:
-        world = load("gamblers-problem").with_rules(goal=300)
+        world = world.with_rules(goal=300)
     for gamma in (0.9, 1):
         str(solve(world.with_rules(gamma=gamma)))
