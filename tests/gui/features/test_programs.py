@@ -134,3 +134,15 @@ def test_an_endless_program_is_stopped_and_leaves_no_process(start, tmp_path, wa
         return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
 
     user.qtbot.waitUntil(lambda: all(map(is_gone, family)))
+
+
+def test_a_lesson_puts_a_pinned_program_aside(start, tmp_path):
+    user = start()
+    watch(user, saved(tmp_path, filled_in("value_iteration")))
+    settle(user, "right")
+    user.press("End", "P")
+    comparisons = user.window.workspace.comparisons
+    assert len(comparisons.pins) == 1
+    user.window.lessons.open("first-tour")
+    user.until(lambda: not comparisons.pins)
+    assert "Yours wait" in user.view.notice

@@ -108,7 +108,8 @@ class StepController(QObject):
     def _put_pins_aside(self, moment: Moment) -> None:
         """Make way for a step's pins, and say so unless it holds the user's."""
         held = [(pin.label, resolve(pin.world)) for pin in moment.pins]
-        if any((pin.name, resolve(world_of(pin.frame))) not in held for pin in self._comparisons.pins):
+        pins = self._comparisons.pins
+        if any(pin.frame.spec.tape or (pin.name, resolve(world_of(pin.frame))) not in held for pin in pins):
             self._workspace.view.notice = "A step shows its own pinned runs. Yours wait in Run > Compare."
         self._comparisons.put_aside()
 
