@@ -1,8 +1,11 @@
 """Random tables, and a plain value iteration over Gymnasium's `P` to hold them to."""
 
+import gymnasium
 import numpy as np
 
 from gridlab.worlds.table import TableWorld
+
+TAXI = next(name for name in gymnasium.registry if name.startswith("Taxi-"))
 
 
 def plain_q(P, gamma, values):

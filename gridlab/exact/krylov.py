@@ -106,7 +106,9 @@ class KrylovSolver:
             # Those that only just hold are mended too, or the step's rounding would tip them over.
             mended = (np.abs(residual) > allowed / 10) & (np.abs(residual) <= scale)
             with _LIBRARIES.limit(limits=1):  # on a busy machine, BLAS's threads make it 20 times as slow
-                step, failed = lgmres(equations, np.where(mended, residual, 0) / scale, rtol=1e-9, maxiter=20)
+                step, failed = lgmres(
+                    equations, np.where(mended, residual, 0) / scale, rtol=1e-9, atol=0, maxiter=20
+                )
             if failed:
                 break
             x += scale * step

@@ -15,6 +15,7 @@ from gridlab.render.table.diagram.places import places_in
 from gridlab.render.table.forms import form_of
 from gridlab.worlds.table import TableWorld
 from gridlab.worlds.table_edits import as_table, placed
+from tests.tables import TAXI
 
 ROOM = QRectF(0, 0, 720, 570)
 
@@ -54,7 +55,7 @@ def main():
         "student": load("student-mdp"),
         "FrozenLake as a table": as_table(load("frozenlake-4x4")),
         "gambler": load("gamblers-problem"),
-        "Taxi": from_gymnasium("Taxi-v4"),
+        "Taxi": from_gymnasium(TAXI),
         "forest of 10,000": forest(10_000),
     }
     for name, world in worlds.items():

@@ -7,9 +7,8 @@ from scipy.sparse import csr_matrix
 
 from gridlab import InputError, load, solve
 from gridlab.worlds.imports import from_arrays, from_gymnasium, installed_environments
-from tests.tables import plain_values
+from tests.tables import TAXI, plain_values
 
-TAXI = next(name for name in gymnasium.registry if name.startswith("Taxi-"))
 TOY_TEXT = [TAXI, "CliffWalking-v1", "CliffWalkingSlippery-v1", "FrozenLake-v1", "FrozenLake8x8-v1"]
 
 

@@ -157,7 +157,7 @@ def test_a_file_dropped_on_the_canvas_opens(window, tmp_path):
     data.setUrls([QUrl.fromLocalFile(str(tmp_path / "map.csv"))])
     point = window.canvas_panel.mapTo(window, window.canvas_panel.rect().center())
     QApplication.sendEvent(
-        window.windowHandle(), QDragEnterEvent(QPointF(point), Qt.DropAction.CopyAction, data, LEFT, PLAIN)
+        window.windowHandle(), QDragEnterEvent(point, Qt.DropAction.CopyAction, data, LEFT, PLAIN)
     )
     QApplication.sendEvent(
         window.windowHandle(), QDropEvent(QPointF(point), Qt.DropAction.CopyAction, data, LEFT, PLAIN)

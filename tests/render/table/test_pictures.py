@@ -21,6 +21,7 @@ from gridlab.worlds.imports import from_arrays, from_gymnasium
 from gridlab.worlds.table import TableWorld
 from gridlab.worlds.table_edits import as_table
 from tests.render.table.spying import overlapping, written
+from tests.tables import TAXI
 
 pytestmark = pytest.mark.usefixtures("qapp")
 ROOM = QRectF(0, 0, 720, 570)
@@ -40,7 +41,7 @@ def countdown(count):
 
 def test_each_world_gets_the_picture_that_suits_it():
     cycle = from_arrays(np.roll(np.eye(100), 1, axis=1)[None], np.ones((100, 1)))
-    worlds = load("forest"), load("gamblers-problem"), from_gymnasium("Taxi-v4"), cycle, countdown(50)
+    worlds = load("forest"), load("gamblers-problem"), from_gymnasium(TAXI), cycle, countdown(50)
     assert [forms_of(world)[0] for world in worlds] == ["diagram", "charts", "list", "charts", "list"]
 
 
@@ -64,7 +65,7 @@ def test_a_notebook_draws_a_table_and_its_results():
     run.finish()
     result = run.result()
     assert [*with_history(Scene(world, result.frame())).history.by_count] == [1, 2, 3]
-    for each in (world, solve(world), result, load("forest"), solve(from_gymnasium("Taxi-v4"))):
+    for each in (world, solve(world), result, load("forest"), solve(from_gymnasium(TAXI))):
         assert "image/png" in each._repr_mimebundle_()[0]
 
 
