@@ -39,11 +39,10 @@ def _run_child(progress: OnProgress) -> None:
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(psutil, "IDLE_PRIORITY_CLASS", 0),
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
     try:
-        if psutil.POSIX:
-            child.nice(19)
+        child.nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
         while child.poll() is None:
             progress(0)
             time.sleep(_POLL)

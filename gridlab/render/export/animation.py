@@ -121,7 +121,8 @@ def save_animation(
             for index in range(len(places))
         )
         durations = [milliseconds for _, milliseconds in places]
-        next(frames).save(temporary, "GIF", save_all=True, append_images=frames, duration=durations, loop=0)
+        with temporary.open("wb") as file:  # Pillow would leave it open if cancelled, and Windows keep it
+            next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0)
         progress(1.0)
 
 
