@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -10,6 +12,8 @@ from gridlab.render.export.animation import pacing, save_animation
 from gridlab.render.grid.scene import Scene
 from tests.gui.driving import answer, dialog, pick_file, press, type_into
 from tests.render.export.test_command import numbers, texts
+
+has_links = pytest.mark.skipif(sys.platform == "win32", reason="Wine makes no symbolic links")
 
 
 @pytest.fixture
@@ -111,6 +115,7 @@ def test_tables_and_animations(window, save, tmp_path):
     assert Image.open(tmp_path / "figure-4.1.gif").n_frames > 30
 
 
+@has_links
 def test_a_file_that_cant_be_written_is_reported(window, save, tmp_path):
     (tmp_path / "a.png").symlink_to(tmp_path / "gone" / "a.png")
     opened_on(window, "Canvas")
@@ -160,6 +165,7 @@ def test_a_zoomed_canvas_is_saved_as_it_is_seen(window, save, tmp_path):
 
 
 @pytest.mark.parametrize(("name", "what"), [("lake", "world"), ("link", "world"), ("mine", "policy")])
+@has_links
 def test_an_export_never_writes_over_its_input(window, settle, tmp_path, name, what):
     lake, mine = tmp_path / "lake.csv", tmp_path / "mine.csv"
     lake.write_text("S,F\nH,G\n")

@@ -52,7 +52,7 @@ gridlab.show()
 @pytest.mark.parametrize(
     ("broken", "places"),
     [
-        ("QPainter", "timeline transport gradients explanation_view elided"),
+        ("QPainter", "timeline status_line gradients explanation_view elided"),
         ("write", "canvas chart_view palette"),
         ("QSize", "grid_area"),
     ],

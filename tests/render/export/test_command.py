@@ -217,6 +217,8 @@ def test_an_export_never_writes_over_its_input(export, capsys, line, what):
     Path("link.png").symlink_to("lake.csv")
     Path("detour.csv").symlink_to("gone/../lake.csv")
     Path("hard.csv").hardlink_to("lake.csv")
+    if not Path("link.png").is_symlink() and ("link" in line or "detour" in line):
+        pytest.skip("Wine makes no symbolic links")
     assert main(["export", *line.split()]) == 2
     assert f"the {what} is read from that file" in capsys.readouterr().err
     assert (Path("lake.csv").read_text(), Path("mine.csv").read_text()) == ("S,F\nH,G\n", "2,1\n0,0\n")

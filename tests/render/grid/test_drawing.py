@@ -251,7 +251,8 @@ def test_every_view_of_every_bundled_world_differs_and_survives_any_room(name):
         scene_of(name, "value-iteration", 2), colours=DARK, selected=(0, 0), agent=AgentMark(1, (0,), 1)
     )
     views = [replace(scene, view=view) for view in ("layout", "values", "q", "error", "visits")]
-    assert len({bytes(picture(each).constBits()) for each in views}) == 5
+    images = [picture(each) for each in views]  # their bits last only as long as they do
+    assert len({bytes(image.constBits()) for image in images}) == 5
     for each in views:
         picture(each, room=QRectF(0, 0, 30, 20))
         picture(replace(each, camera=Camera(400, 1, 1)))
