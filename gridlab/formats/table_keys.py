@@ -9,7 +9,7 @@ from gridlab.formats.disk import with_plain_newlines
 from gridlab.formats.toml_text import Table, table_in
 from gridlab.formats.transition_text import read_rows, rows_text
 from gridlab.options import Option
-from gridlab.worlds.rules import RULE_OPTIONS
+from gridlab.worlds.rules import refuse_stray_rule
 from gridlab.worlds.table import TableWorld, parse_names, parse_start
 
 _LISTS = {
@@ -32,8 +32,7 @@ def csv_world(text: str) -> TableWorld:
 def table_world(keys: Mapping[str, Any]) -> TableWorld:
     for key in keys:
         if key not in TABLE_KEYS:
-            if any(key == option.name for option in RULE_OPTIONS):
-                raise InputError(f"{key} is a rule: put it below a line [rules]")
+            refuse_stray_rule(key)
             raise unknown("key", key, TABLE_KEYS)
     if not isinstance(text := keys.get("transitions"), str):
         raise InputError('write transitions = """, a line of headings, the rows, and """')

@@ -18,7 +18,7 @@ from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.gambler import Gambler
 from gridlab.worlds.parameters import BY_PARAMETERS
 from gridlab.worlds.rows import ARROW_SYMBOLS, SymbolRow, check_shape, is_rectangle, lines_of, write_rows
-from gridlab.worlds.rules import RULE_OPTIONS, Rules
+from gridlab.worlds.rules import Rules, refuse_stray_rule
 from gridlab.worlds.spacing import typed_rows
 from gridlab.worlds.table import TableWorld
 from gridlab.worlds.tiles import BUILT_IN, TILE_OPTIONS, Tile
@@ -77,8 +77,7 @@ def _check_keys(table: Mapping[str, Any]) -> None:
             f"the file is in format {version}, from a newer gridlab; this one reads up to {FORMAT}"
         )
     for key in table:
-        if any(key == option.name for option in RULE_OPTIONS):
-            raise InputError(f"{key} is a rule: put it below a line [rules]")
+        refuse_stray_rule(key)
         if key not in _KEYS:
             raise unknown("key", key, _KEYS)
     kinds = [key for key in ("map", *_UNPAINTED) if key in table]

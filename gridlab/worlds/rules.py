@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from gridlab.errors import InputError
 from gridlab.mdp import DIRECTIONS
 from gridlab.options import Option
 
@@ -66,3 +67,9 @@ RULE_OPTIONS = (
     ),
     Option("actions", "Actions", "subset", Rules.actions, "The moves on offer.", choices=DIRECTIONS),
 )
+
+
+def refuse_stray_rule(key: str) -> None:
+    """Raise InputError if a key that a file has outside [rules] is a rule."""
+    if any(key == option.name for option in RULE_OPTIONS):
+        raise InputError(f"{key} is a rule: put it below a line [rules]")
