@@ -131,7 +131,10 @@ def test_an_endless_program_is_stopped_and_leaves_no_process(start, tmp_path, wa
         user.window.close()
 
     def is_gone(process):
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+        try:
+            return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:  # it went between the two questions
+            return True
 
     user.qtbot.waitUntil(lambda: all(map(is_gone, family)))
 
