@@ -3,10 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridlab.exact import linear
 from gridlab.exact.chain import FOR_EVER, Chain
 from gridlab.mdp import END, GOAL, HOLE, Floats, States
+
+Complexes = NDArray[np.complex128]
 
 _STEPPING = 1e8  # states × steps to follow one by one, before looking for a short cut
 _DENSE = 1000  # states
@@ -123,8 +126,8 @@ def _projected(chain: Chain, paid: Floats, limit: int) -> Floats | None:
     estimates: list[Floats] = []
     for size in range(1, _PATTERNS + 1):
         chain.progress(size / _PATTERNS)
-        seen.append(paid @ basis[size - 1])
         new = solver.solve(basis[size - 1], transposed=True) * chain.live
+        seen.append(paid @ new)  # `basis` has rounding errors that a long limit would multiply
         for _ in range(2):
             shares = basis[:size] @ new
             small[:size, size - 1] += shares
@@ -143,12 +146,39 @@ def _projected(chain: Chain, paid: Floats, limit: int) -> Floats | None:
 
 
 def _visits_in_basis(discounted: Floats, gamma: float, limit: int) -> Floats:
-    """(1 + P + … + P^(limit − 1)) times the first basis vector, given (1 − γP)⁻¹."""
-    lives, patterns = np.linalg.eig(discounted.astype(np.complex128))
-    with np.errstate(all="ignore"):
-        decay = (1 / lives - (1 - gamma)) / gamma
-        rate = np.log(1 - decay) * limit
-        rate = np.where(np.abs(decay) < 1e-6, -limit * (decay + decay**2 / 2), rate)
-        sums = np.where(np.abs(rate) < 1e-9, limit, -np.expm1(np.where(rate.real > 1, -50, rate)) / decay)
-    visits: Floats = (patterns @ (np.nan_to_num(sums, nan=1) * np.linalg.pinv(patterns)[:, 0])).real
+    """(1 + P + … + P^(limit − 1)) (1 − γP) times the first basis vector, given (1 − γP)⁻¹.
+
+    It works in Schur's triangular form, since a chain of sure moves has too few eigenvectors. The projection
+    can make a pattern grow, as no true one does. Those are split off, and count as over by the limit.
+    """
+    from scipy.linalg import schur
+
+    def grows(life: complex) -> bool:
+        return bool(abs(life - 1) > abs(life) * gamma * (1 + 1 / limit))
+
+    lives, axes, count = schur(discounted, "complex", sort=grows)
+    inverse, growing, rest = np.linalg.inv(lives), slice(count), slice(count, None)
+    decay, start = (inverse - (1 - gamma) * np.eye(len(lives))) / gamma, inverse @ axes[0].conj()  # 1 − P
+    link = _sylvester(decay[growing, growing], decay[rest, rest], decay[growing, rest])
+    lasting = _geometric_sum(decay[rest, rest], start[rest], limit)
+    over = np.linalg.solve(decay[growing, growing], start[growing] - link @ start[rest])
+    visits: Floats = (axes @ np.append(over + link @ lasting, lasting)).real
     return visits
+
+
+def _sylvester(a: Complexes, b: Complexes, c: Complexes) -> Complexes:
+    """The x for which xb − ax = c, where b is triangular. Any of them may be empty."""
+    x = np.zeros_like(c)
+    for column, own in enumerate(b.diagonal()):
+        x[:, column] = np.linalg.solve(own * np.eye(len(a)) - a, c[:, column] - x @ b[:, column])
+    return x
+
+
+def _geometric_sum(decay: Complexes, block: Complexes, terms: int) -> Complexes:
+    """(1 + P + … + P^(terms − 1)) `block`, by doubling. As `decay`, 1 − P keeps its digits near 0."""
+    total = np.zeros_like(block)
+    for bit in range(terms.bit_length()):
+        if terms >> bit & 1:
+            total = block + total - decay @ total
+        block, decay = 2 * block - decay @ block, 2 * decay - decay @ decay
+    return total

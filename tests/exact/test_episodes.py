@@ -48,10 +48,11 @@ def short_cut(request, monkeypatch):
 
 
 def test_no_limit_is_like_a_very_long_one(any_size, short_cut):
-    for seed in range(80):
-        worlds = [random_world(seed, time_limit=limit) for limit in (0, 10**9)]
+    sure_moves = [(560, 9), (699, 9), (758, 9), (791, 9), (949, 13)]  # their chains lack eigenvectors
+    for seed, largest in [(seed, 5) for seed in range(80)] + sure_moves:
+        worlds = [random_world(seed, largest, time_limit=limit) for limit in (0, 10**9)]
         free, limited = (ExactSolver(world.mdp).outcomes(random_policy(world.mdp, seed)) for world in worlds)
-        assert limited[:3] == pytest.approx(free[:3], abs=1e-6), seed
+        assert limited[:3] == pytest.approx(free[:3], abs=1e-9), seed
         if free.steps < np.inf:
             assert limited[3:] == pytest.approx(free[3:]), seed
         else:
