@@ -37,6 +37,7 @@ class DenseModel(NamedTuple):
     reward: Floats  # [table, action]: a step's expected reward; -inf where the action is barred
     role: NDArray[np.uint8]  # [state]
     gamma: float
+    certain: NDArray[np.uint32]  # [table, action]: its one outcome, if no action has more; otherwise empty
 
     def with_rewards(self, by_action: Floats, by_outcome: Floats) -> "DenseModel":
         parts = (self.successor, self.table, self.chance, by_action, by_outcome, self.role, self.gamma)
@@ -181,7 +182,8 @@ def dense_model(
     """Give the arrays the types that kernels are compiled for, and add the expected rewards."""
     expected = action_reward + np.einsum("tao,to->ta", chance, outcome_reward)
     floats = chance, action_reward, outcome_reward, np.where(allowed, expected, -np.inf)
-    return DenseModel(*_typed(successor, table, floats, role), float(gamma))
+    certain = chance.argmax(axis=2) if np.count_nonzero(chance, axis=2).max() <= 1 else np.zeros((0, 0))
+    return DenseModel(*_typed(successor, table, floats, role), float(gamma), frozen(certain, np.uint32))
 
 
 def sparse_model(

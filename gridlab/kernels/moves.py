@@ -79,7 +79,11 @@ def _draw_outcome(
         move = first + unsigned(draw(random, model.chance[first:last]))
         return successor[move], move
     table = model.table[s]
-    outcome = draw(random, model.chance[table, a])
+    if len(model.certain):
+        uniform(random)  # unused, so that a seed explores alike with and without slipping
+        outcome = np.int64(model.certain[table, a])
+    else:
+        outcome = draw(random, model.chance[table, a])
     return successor[s, outcome], (table, outcome)
 
 

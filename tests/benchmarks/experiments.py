@@ -27,7 +27,14 @@ PEERS = {
     "double-q-learning": ("cliff-walking", {"alpha": 0.1}),
     "4-step sarsa": ("cliff-walking", {"algorithm": "sarsa", "alpha": 0.1, "n_steps": 4}),
     "dyna-q": ("cliff-walking", {"planning_steps": 5}),
+    "sarsa(λ)": ("cliff-walking", {"algorithm": "sarsa", "alpha": 0.1, "lambda": 0.8}),
+    "actor-critic": ("cliff-walking", {"alpha": 0.02, "critic_alpha": 0.2, "lambda": 0}),
     "td": ("random-walk-19", {"n_steps": 1}),
+    "td(λ)": ("random-walk-19", {"algorithm": "td", "alpha": 0.1, "n_steps": 1, "lambda": 0.8}),
+    "monte-carlo": ("random-walk-19", {"alpha": 0.1}),
+    "q-learning, slipping": ("frozenlake-8x8", {"algorithm": "q-learning"}),
+    "monte-carlo-control": ("frozenlake-4x4", {"alpha": 0.1}),
+    "reinforce": ("short-corridor", {"alpha": 2**-13}),
 }
 """The learners that JAX has too, each with its world and its options."""
 LEARNERS = [name for name, spec in CATALOGUE.items() if spec.learns]
@@ -35,14 +42,15 @@ LEARNERS = [name for name, spec in CATALOGUE.items() if spec.learns]
 
 def against_jax(peers=PEERS):
     for name, (source, own) in peers.items():
-        world = gridlab.load(source)
+        world = gridlab.load(source).with_rules(time_limit=0)
         for label, (seeds, episodes) in SHAPES.items():
             options = {"algorithm": name, "alpha": 0.5, "episodes": episodes} | own
             ours = partial(gridlab.experiment, world, None, seeds, "reward", **options)
             theirs = partial(in_jax.learner(world, **options), seeds)
             found, curve = ours().runs[0], theirs()  # both compile
             if seeds >= 1000:  # a few seeds' standard error misses the rare one that sticks to a long route
-                assert abs(curve.mean() - found["mean"]["reward"]) < 8 * found["mean_se"]["reward"] + 0.5
+                mean, error = found["mean"]["reward"], found["mean_se"]["reward"]
+                assert abs(curve.mean() - mean) < 8 * error + 0.01 * abs(mean), (name, curve.mean(), mean)
             # Each round takes other seeds, so that seeding is counted.
             rounds = [(timed(partial(ours, seed=turn * seeds))[0], timed(theirs)[0]) for turn in (1, 2, 3)]
             yield Row(f"{name}, {label}", *map(min, zip(*rounds, strict=True)), 2, "against JAX")

@@ -1,4 +1,4 @@
-"""Tabular TD learners in JAX, as fast as we could write them: `jit`, `vmap` over the seeds, and `scan`.
+"""Tabular learners in JAX, as fast as we could write them: `jit`, `vmap` over the seeds, and `scan`.
 
 Random numbers are made for a stretch of steps at a time, and a finished episode begins the next at once, so
 no seed waits for another. It stops after the stretch in which the last seed is done.
@@ -24,6 +24,19 @@ def choose(q, draws):
     return any_of((q == q.max()) | (draws[0] < EPSILON), draws[1])
 
 
+def at_random(shape, draws):
+    return (draws[0] * shape[1]).astype(jnp.int32)
+
+
+def by_softmax(theta, draws):
+    weights = jnp.cumsum(jnp.exp(theta - theta.max()))
+    return (weights[:-1] <= draws[0] * weights[-1]).sum(dtype=jnp.int32)
+
+
+def score(theta, a):
+    return (jnp.arange(len(theta)) == a) - jax.nn.softmax(theta)
+
+
 def one_step(algorithm, alpha, shape):
     def rule(Q, s, a, r, discount, s_then, draws):
         q_then = Q[s_then]
@@ -44,9 +57,63 @@ def one_step(algorithm, alpha, shape):
 
 def td(alpha, shape):
     def rule(V, s, a, r, discount, s_then, draws):
-        return V.at[s].add(alpha * (r + discount * V[s_then] - V[s])), (draws[0] * shape[1]).astype(jnp.int32)
+        return V.at[s].add(alpha * (r + discount * V[s_then] - V[s])), at_random(shape, draws)
 
     return rule, jnp.zeros(shape[0]), 1
+
+
+def with_traces(alpha, shape, decay, control):
+    """TD(λ), or SARSA(λ) for `control`."""
+
+    def rule(learned, s, a, r, discount, s_then, draws):
+        w, z = learned
+        a_then = choose(w[s_then], draws) if control else at_random(shape, draws)
+        here, then = ((s, a), (s_then, a_then)) if control else (s, s_then)
+        z = z.at[here].add(1)
+        return (w + alpha * (r + discount * w[then] - w[here]) * z, discount * decay * z), a_then
+
+    return rule, (jnp.zeros(shape if control else shape[0]),) * 2, 1 + control
+
+
+def monte_carlo(alpha, shape, control):
+    """First visits. Each return grows as its rewards arrive, at a `worth` that is discounted at each step."""
+
+    def rule(learned, s, a, r, discount, s_then, draws):
+        w, worth, G = learned
+        here = (s, a) if control else s
+        worth = worth.at[here].set(jnp.where(worth[here] > 0, worth[here], 1))
+        G = G + worth * r
+        w = jnp.where((discount == 0) & (worth > 0), w + alpha * (G - w), w)
+        a_then = choose(w[s_then], draws) if control else at_random(shape, draws)
+        return (w, discount * worth, G * (discount > 0)), a_then
+
+    return rule, (jnp.zeros(shape if control else shape[0]),) * 3, 1 + control
+
+
+def reinforce(alpha, shape):
+    """For γ = 1. Σ G × score is Σ r × the scores so far, so no episode is stored."""
+
+    def rule(learned, s, a, r, discount, s_then, draws):
+        theta, scores, gradient = learned
+        scores = scores.at[s].add(score(theta[s], a))
+        gradient = gradient + r * scores
+        theta = theta + alpha * (1 - discount) * gradient
+        return (theta, discount * scores, discount * gradient), by_softmax(theta[s_then], draws)
+
+    return rule, (jnp.zeros(shape),) * 3, 1
+
+
+def actor_critic(alpha, shape, beta):
+    """For γ = 1, with no traces."""
+
+    def rule(learned, s, a, r, discount, s_then, draws):
+        theta, V = learned
+        delta = r + discount * V[s_then] - V[s]
+        change = alpha * delta * score(theta[s], a)
+        a_then = by_softmax(theta[s_then] + change * (s_then == s), draws)
+        return (theta.at[s].add(change), V.at[s].add(beta * delta)), a_then
+
+    return rule, (jnp.zeros(shape), jnp.zeros(shape[0])), 1
 
 
 def double_q(alpha, shape):
@@ -95,24 +162,47 @@ def dyna_q(alpha, shape, n):
     return rule, first, 2 + n
 
 
-def learner(world, algorithm, alpha, episodes, n_steps=1, planning_steps=0):
-    """A function from a count of seeds to each episode's mean reward. Rewards are whole; no move slips."""
+def rule_for(algorithm, options):
+    if options.get("n_steps", 1) > 1:
+        return partial(n_step_sarsa, n=options["n_steps"])
+    if options.get("lambda"):
+        return partial(with_traces, decay=options["lambda"], control=algorithm == "sarsa")
+    return {
+        "td": td,
+        "double-q-learning": double_q,
+        "dyna-q": partial(dyna_q, n=options.get("planning_steps")),
+        "monte-carlo": partial(monte_carlo, control=False),
+        "monte-carlo-control": partial(monte_carlo, control=True),
+        "reinforce": reinforce,
+        "actor-critic": partial(actor_critic, beta=options.get("critic_alpha")),
+    }.get(algorithm, partial(one_step, algorithm))
+
+
+def learner(world, algorithm, alpha, episodes, **options):
+    """A function from a count of seeds to each episode's mean reward.
+
+    For whole rewards, and no time limit."""
     mdp = world.mdp
     model, states = mdp.model, np.arange(mdp.states)[:, None]
-    outcome = model.chance[model.table].argmax(axis=2)
-    successor = jnp.array(model.successor[states, outcome], jnp.int32)
-    reward = jnp.array(model.outcome_reward[model.table[states], outcome], jnp.float32)
-    ends, start = jnp.array(model.role > 1), int(mdp.starts[0])
-    rules = {"td": td, "double-q-learning": double_q, "dyna-q": partial(dyna_q, n=planning_steps)}
-    usual = partial(n_step_sarsa, n=n_steps) if n_steps > 1 else partial(one_step, algorithm)
-    rule, first, draws_a_step = rules.get(algorithm, usual)(alpha, reward.shape)
+    chance, paid = model.chance[model.table], model.outcome_reward[model.table]
+    slips = not len(model.certain)
+    # With no slipping, an action indexes its one outcome directly.
+    outcomes = np.arange(chance.shape[2]) if slips else chance.argmax(axis=2)
+    successor = jnp.array(model.successor[states, outcomes], jnp.int32)
+    reward, below = jnp.array(paid[states, outcomes], jnp.float32), jnp.array(chance.cumsum(axis=2)[..., :-1])
+    ends, start, actions = jnp.array(model.role > 1), int(mdp.starts[0]), len(mdp.actions)
+    rule, first, draws_a_step = rule_for(algorithm, options)(alpha, (mdp.observations, actions))
+
+    def seen(s):
+        return s if mdp.alias is None else jnp.array(mdp.observation, jnp.int32)[s]
 
     def step(carry, draws):
         learned, s, a, episode = carry
-        r, s_next = reward[s, a], successor[s, a]
+        outcome = (below[s, a] <= draws[-1]).sum() if slips else a
+        r, s_next = reward[s, outcome], successor[s, outcome]
         over = ends[s_next]
-        s_then = jnp.where(over, start, s_next)
-        learned, a_then = rule(learned, s, a, r, jnp.where(over, 0.0, mdp.gamma), s_then, draws)
+        s_then, discount = jnp.where(over, start, s_next), jnp.where(over, 0.0, mdp.gamma)
+        learned, a_then = rule(learned, seen(s), a, r, discount, seen(s_then), draws[:draws_a_step])
         return (learned, s_then, a_then, episode + over), (episode, r)
 
     @partial(jax.jit, static_argnums=0)
@@ -120,15 +210,15 @@ def learner(world, algorithm, alpha, episodes, n_steps=1, planning_steps=0):
         def stretch(state):
             key, carry, sums = state
             key, fresh = jax.random.split(key)
-            draws = jax.random.uniform(fresh, (STRETCH, seeds, draws_a_step))
+            draws = jax.random.uniform(fresh, (STRETCH, seeds, draws_a_step + slips))
             carry, (episode, r) = jax.lax.scan(jax.vmap(step), carry, draws)
             return key, carry, sums.at[episode.ravel()].add(r.ravel().astype(jnp.int32), mode="drop")
 
         key, other = jax.random.split(jax.random.key(0, impl="rbg"))
-        actions, zeros = jax.random.randint(other, (seeds,), 0, reward.shape[1]), jnp.zeros(seeds, jnp.int32)
+        a, zeros = jax.random.randint(other, (seeds,), 0, actions), jnp.zeros(seeds, jnp.int32)
         learned = jax.tree.map(lambda each: jnp.broadcast_to(each, (seeds, *each.shape)), first)
         sums = jnp.zeros(episodes, jnp.int32)  # single precision would lose small rewards
-        state = key, (learned, zeros + start, actions, zeros), sums
+        state = key, (learned, zeros + start, a, zeros), sums
         return jax.lax.while_loop(lambda state: state[1][3].min() < episodes, stretch, state)[2] / seeds
 
     return lambda seeds: np.asarray(run(seeds))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gridlab.algorithms.learning.batch import Batch, keep_going
 from gridlab.algorithms.learning.features import Features
 from gridlab.algorithms.protocol import Record, record
-from gridlab.kernels.jit import inline
+from gridlab.kernels.jit import inline, unsigned
 from gridlab.kernels.moves import draw_start, draw_step
 from gridlab.kernels.sampling import Random, draw, seeded
 from gridlab.mdp import EXIT, GOAL, MDP, Bools, Floats, Model, States, frozen
@@ -133,7 +133,7 @@ def observe(env: Env) -> int:
             agent["walked"], agent["next_action"] = 0, NO_ACTION
         agent["outcome"], agent["length"], env.trail[0] = UNDER_WAY, 0, agent["state"]
         agent["discount"], agent["episode_reward"], agent["episode_return"] = 1.0, 0.0, 0.0
-    s: int = env.observation[agent["state"]]
+    s: int = env.observation[unsigned(agent["state"])]
     return s
 
 
@@ -141,8 +141,8 @@ def observe(env: Env) -> int:
 def step(env: Env, action: int) -> tuple[float, int]:
     """Take an action. Returns the reward, and the next observation."""
     model, agent = env.model, env.agent[0]
-    state = agent["state"]
-    successor, reward, outcome = draw_step(env.random, model, state, action)
+    state = unsigned(agent["state"])
+    successor, reward, outcome = draw_step(env.random, model, state, unsigned(action))
 
     env.visits[state] += 1
     agent["left"], agent["action"], agent["reward"], agent["state"] = state, action, reward, successor
@@ -169,7 +169,7 @@ def step(env: Env, action: int) -> tuple[float, int]:
 @inline
 def follow(env: Env, policy: Floats) -> int:
     """An action by a fixed policy, [state, action]."""
-    return draw(env.random, policy[env.agent[0]["state"]])
+    return draw(env.random, policy[unsigned(env.agent[0]["state"])])
 
 
 @inline
@@ -196,6 +196,12 @@ def committed(env: Env) -> tuple[int, float]:
 
 
 @inline
+def inspected(env: Env) -> bool:
+    """Whether anyone may read the notes. An experiment's seeds have no inspector."""
+    return not len(env.batch.streams)
+
+
+@inline
 def page(s: int) -> int:
     """Where an observation's latest update is noted: `s` modulo the number of notes."""
     return s & (_NOTES - 1)
@@ -205,12 +211,14 @@ def page(s: int) -> int:
 def note_update(env: Env, s: int, before: float, ahead: float, error: float, rate: float) -> Record:
     """Note the last step's update for the inspector. A huge error ends the run while all is still finite."""
     agent, note = env.agent[0], env.notes[page(s)]
+    if abs(error) > env.error_limit:
+        agent["diverged"] = VALUES_DIVERGED
+    if not inspected(env):
+        return note
     note["step"], note["outcome"], note["reward"] = agent["steps"], agent["outcome"], agent["reward"]
     note["state"], note["action"] = agent["left"], agent["action"]
     note["successor"], note["next_action"] = agent["state"], agent["next_action"]
     note["before"], note["ahead"], note["error"], note["rate"] = before, ahead, error, rate
     note["explored"], note["episodes"] = agent["explored"], agent["episodes"]
     note["travel"] += abs(before + rate * error - before)  # as it is stored, which may round to no move
-    if abs(error) > env.error_limit:
-        agent["diverged"] = VALUES_DIVERGED
     return note

@@ -27,11 +27,14 @@ _epsilon_after = inline(Epsilon.after)
 
 @inline
 def any_from(random: Random, scores: Floats, least: float) -> int:
-    """Any of the actions whose score is at least `least`. Counting is faster than branching here."""
-    candidates = 0
+    """Any of the actions whose score is at least `least`. Counting is faster than a branch for each."""
+    share, candidates, last = uniform(random), 0, 0
     for action in range(len(scores)):
         candidates += scores[action] >= least
-    left, chosen = int(uniform(random) * candidates), 0
+        last = action if scores[action] >= least else last
+    if candidates == 1:
+        return last
+    left, chosen = int(share * candidates), 0
     for action in range(len(scores)):
         left -= scores[action] >= least
         chosen += left >= 0
