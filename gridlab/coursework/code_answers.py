@@ -19,7 +19,7 @@ from gridlab.programs.program import Program
 from gridlab.programs.protocol import Tracing
 from gridlab.programs.recording import Recording
 from gridlab.programs.running import record
-from gridlab.runs.settings import first_policy
+from gridlab.runs.first_policy import first_policy
 from gridlab.worlds.base import BaseWorld
 
 __all__ = ["CodeVerdict", "check_code", "judge"]

@@ -29,9 +29,9 @@ from gridlab.programs.program import Program
 from gridlab.programs.protocol import PREVIEW, Tracing
 from gridlab.programs.recording import Recording, Table
 from gridlab.programs.running import record
+from gridlab.runs.first_policy import first_policy
 from gridlab.runs.history import Rows
 from gridlab.runs.run import Run
-from gridlab.runs.settings import first_policy
 from gridlab.worlds.base import BaseWorld
 
 Code = Program | str | PathLike[str] | Callable[..., Any]

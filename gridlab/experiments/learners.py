@@ -20,9 +20,9 @@ from gridlab.experiments.snapshots import score_snapshots, snapshot_measures
 from gridlab.experiments.truth import Scorer
 from gridlab.kernels.sampling import seeded
 from gridlab.mdp import Floats, States
+from gridlab.runs.first_policy import first_policy
 from gridlab.runs.learner_referee import Budget, LearnerReferee
 from gridlab.runs.report import Report
-from gridlab.runs.settings import first_policy
 
 _COLUMNS = {"reward": REWARD, "return": RETURN, "steps": STEPS}
 _MOST_NUMBERS = 1 << 18
