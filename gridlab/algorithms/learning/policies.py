@@ -34,7 +34,12 @@ def action_headings(mdp: MDP) -> Floats:
 
 def nearest_actions(mdp: MDP) -> States:
     """For each eighth of the circle, the nearest move on offer."""
-    return frozen(np.cos((np.arange(8)[:, None] + 0.5) * _EIGHTH - action_headings(mdp)).argmax(1))
+    headings = action_headings(mdp)
+    if not mdp.allowed(mdp.live).all():
+        raise InputError(
+            "policy_class gaussian may draw any action, and some states here lack one; use softmax"
+        )
+    return frozen(np.cos((np.arange(8)[:, None] + 0.5) * _EIGHTH - headings).argmax(1))
 
 
 @inline
@@ -156,10 +161,11 @@ def gaussian_parameters(mdp: MDP, policy: Floats, seed: int) -> Floats:
         ]
     )
     spreads, leaning = np.linspace(WIDEST, NARROWEST, 2000), np.ptp(policy, axis=1) > 1e-9
+    nearest = nearest_actions(mdp)
     for action, heading in enumerate(action_headings(mdp)):
         rows = np.flatnonzero(leaning & (policy.argmax(1) == action))
         trials = np.column_stack([np.full(len(spreads), heading), spreads])
-        chances = policy_of(nearest_actions(mdp), trials)[:, action]
+        chances = policy_of(nearest, trials)[:, action]
         thetas[rows, 0], thetas[rows, 1] = heading, np.interp(policy[rows, action], chances, spreads)
     return thetas
 

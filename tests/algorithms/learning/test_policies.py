@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 from scipy.stats import norm
 
-from gridlab import InputError, World
+from gridlab import InputError, TableWorld, World
 from gridlab.algorithms.learning.policies import fill_score, policy_of, slopes_of
 from tests.algorithms.learning.support import go, numerical_gradient, start
 
@@ -89,6 +89,12 @@ def test_a_deterministic_first_policy_is_softened(world, first, policy_class):
 def test_a_gaussian_needs_directions():
     with pytest.raises(InputError, match="not directions"):
         start("rock-paper-scissors", "actor-critic", policy_class="gaussian")
+
+
+def test_a_gaussian_needs_every_action_in_every_state():
+    rows = [("a", "right", "b", 1, -1), ("b", "left", "a", 1, -1), ("b", "right", "end", 1, 1)]
+    with pytest.raises(InputError, match="some states here lack one"):
+        start(TableWorld.from_rows(rows), "reinforce", policy_class="gaussian")
 
 
 def test_epsilon_greedy_splits_ties_and_breaks_them_at_random():
