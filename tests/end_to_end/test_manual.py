@@ -1,8 +1,10 @@
 """The manual's commands and examples work, and its links lead somewhere."""
 
+import io
 import re
 import shlex
 import sys
+from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from textwrap import dedent
@@ -38,9 +40,10 @@ def examples(language):
 
 
 @pytest.mark.parametrize("code", examples("python"))
-def test_python_examples_run(code, tmp_path, monkeypatch):
+def test_python_examples_run_even_into_a_windows_pipe(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec(code, {})
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "cp1252")):
+        exec(code, {})
 
 
 def test_the_worked_example_is_an_algorithm(monkeypatch):

@@ -1,6 +1,7 @@
 """The actor-critic that climbs the average reward per step (Sutton & Barto, 13.6).
 
 Its task is continuing: after a terminal state comes a start, and neither γ nor a time limit plays a part.
+The traces are cleared there, as if λ were 0 for that step.
 """
 
 from dataclasses import replace
@@ -77,7 +78,9 @@ class AverageRewardActorCritic(CriticLearner):
     def pseudocode(self) -> Pseudocode:
         body = ["δ ← r − R̄ + V(s′) − V(s)", f"R̄ ← R̄ + {AVERAGING} δ", self.critic_line("V", "s", "λ")]
         code = self.critic_loop([*body, self.equation])
-        continuing = (
-            "After a terminal state, s′ is a start. The values shown are the policy's exact ones, not V"
+        remarks = (
+            f"R̄ is now {number(self.average[0])}",
+            "After a terminal state, s′ is a start, and the traces are cleared",
+            "The values shown are the policy's exact ones, not V",
         )
-        return code._replace(remarks=(f"R̄ is now {number(self.average[0])}", continuing, *code.remarks))
+        return code._replace(remarks=(*remarks, *code.remarks))

@@ -31,6 +31,7 @@ from gridlab.exact.evaluation import PolicyEvaluator
 from gridlab.kernels.jit import copy_into, kernel
 from gridlab.mdp import MDP, Floats, States
 from gridlab.numerals import number
+from gridlab.printing import printable
 
 MOST_STEPS = 4_000_000
 MOST_NUDGED = 100_000
@@ -73,6 +74,11 @@ class Estimator:
     def wrong_way(self) -> bool:
         """Whether following it lowers the objective."""
         return self.centre[0] < 0 < self.bias
+
+    @printable
+    def __str__(self) -> str:
+        wrong_way = ", and it points the wrong way" if self.wrong_way else ""
+        return f"{self.label}: bias {number(self.bias)}, variance {number(self.variance)}{wrong_way}"
 
 
 @dataclass(frozen=True)
@@ -130,8 +136,9 @@ def compare_gradients(
     )
     plane = _plane(truth, [exact, critics[0].expected["td-error"] - exact], rounding)
 
+    unlimited = replace(mdp, time_limit=0)
     sums, done, cut = [_SampleSums(plane) for _ in ESTIMATORS], 0, 0
-    for steps, share in _episodes(make_env(replace(mdp, time_limit=0), seed, True), actor, max(episodes, 2)):
+    for steps, share in _episodes(make_env(unlimited, seed, True), actor, max(episodes, 2)):
         sources, rows, scores = truth.by_weight(mdp.observation[steps.state], steps.score)
         visits, visit = np.unique(steps.episode[sources] * truth.shape[0] + rows, return_inverse=True)
         for kept, (_, judgement, lambda_) in zip(sums, ESTIMATORS, strict=True):
@@ -150,7 +157,7 @@ def compare_gradients(
     epsilon = learner.options.get("perturbation") or PERTURBATIONS[1]
     nudges, kept = Nudges(truth, actor, epsilon), _SampleSums(plane)
     if 0 < nudges.parameters * mdp.states <= MOST_NUDGED:
-        kept.add(np.arange(done), *nudges.samples(make_env(replace(mdp, time_limit=0), seed, True), done))
+        kept.add(np.arange(done), *nudges.samples(make_env(unlimited, seed, True), done))
         label = f"Finite differences, ε = {number(epsilon)}"
         estimators += (kept.estimator(label, nudges.expected(lambda: report(0.9)), exact, rounding),)
     report(1.0)
