@@ -109,7 +109,7 @@ def follow_traces(
     add_traces(actor.theta, alpha * delta, traces)
     if len(actor.nearest):  # a Gaussian's σ is clipped
         for place in range(traces.size[0]):
-            confine(actor.nearest, weights(actor.theta)[traces.listed[place] // 2])
+            confine(actor.nearest, weights(actor.theta)[traces.listed[place] // traces.columns])
 
 
 class PolicyLearner(Learner):
@@ -168,7 +168,7 @@ class PolicyLearner(Learner):
         """∇ log π of the noted action, as it was then."""
         theta, score, _ = self.actor.noted[self.page(state)]
         action, heading = note["action"], note["heading"]
-        taken = workings.action_name(self.mdp, action)
+        taken = self.mdp.action_title(action)
         if self.gaussian:
             deviation = math.copysign(math.sqrt(score[1] + 1), score[0])
             sigma = deviation / score[0] if deviation else math.exp(theta[1])
@@ -190,9 +190,10 @@ class PolicyLearner(Learner):
         """
         before, _, direction = self.actor.noted[self.page(state)]
         scales = [float(note[field]) for field in ("alpha", *factors.values()) if field]
-        if self.env.features is not None and "score" in factors:
-            scales, factors = [*scales, self.reach(state)], {**factors, "|φ|²": ""}
-            factors["score"] = factors.pop("score")
+        *symbols, along = factors
+        if self.env.features is not None and along == "score":
+            scales.append(self.reach(state))
+            symbols.append("|φ|²")
         after = before + math.prod(scales) * direction
         moved = [
             Term(name, f"{number(old)} + {product(*scales, part)}", float(new))
@@ -204,11 +205,11 @@ class PolicyLearner(Learner):
             moved.append(Term("log σ, clipped", f"log {number(math.exp(after[1]))}", float(after[1])))
         old, new = policies.policy_of(self.actor.nearest, np.array([before, after]))
         chances = tuple(
-            Term(workings.action_name(self.mdp, action), f"{number(was)} + {factor(now - was)}", float(now))
+            Term(self.mdp.action_title(action), f"{number(was)} + {factor(now - was)}", float(now))
             for action, (was, now) in enumerate(zip(old, new, strict=True))
         )
         action, automatic = note["action"], workings.automatic_remark("α", self.options["alpha"])
-        name, rule = f"π({self.mdp.actions[action]})", f"θ + α {' '.join(factors)}"
+        name, rule = f"π({self.mdp.actions[action]})", " ".join(["θ + α", *symbols, along])
         steps = Working(
             "Parameters", ", ".join(filter(None, [rule, automatic])), "α", scales[0], tuple(moved)
         )

@@ -72,7 +72,7 @@ class Control(Learner):
 
     def explain_note(self, state: int, note: Record) -> Explanation:
         """The result is the state's value, which follows from its Q."""
-        mdp, action = self.mdp, workings.action_name(self.mdp, note["action"])
+        mdp, action = self.mdp, self.mdp.action_title(note["action"])
         ((symbol, (table, column)),) = self.learned(note).items()
         remark = ", ".join(filter(None, [action, self.step_size_remark(state, column)]))
         now = table[mdp.observation[state], column]

@@ -110,6 +110,11 @@ class Learner(Algorithm):
         q[mdp.terminal] = 0
         return fitted(self.env.features, self.pooled(q))
 
+    def first_traces(self, table: Estimates, greedy: bool = False) -> Traces:
+        """Empty traces on a table, as the options `lambda` and `traces` ask."""
+        decay, replacing = self.mdp.gamma * self.options["lambda"], self.options["traces"] == "replacing"
+        return Traces.of(self.env, decay, table, replacing, greedy)
+
     def first_policy(self) -> Floats:
         """[state, action]."""
         return self.mdp.uniform_policy() if self.config.first_policy is None else self.config.first_policy
@@ -242,7 +247,7 @@ class Learner(Algorithm):
         return replace(explanation, workings=explanation.workings + self._explain_features(s, note))
 
     def _explain_features(self, s: int, note: Record) -> tuple[Working, ...]:
-        action = workings.action_name(self.mdp, note["action"])
+        action = self.mdp.action_title(note["action"])
         return tuple(
             workings.weighted_sum(
                 symbol,

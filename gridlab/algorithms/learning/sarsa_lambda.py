@@ -42,8 +42,7 @@ class SarsaLambda(Sarsa):
 
     def __init__(self, config: RunConfig) -> None:
         super().__init__(config)
-        decay, replacing = self.mdp.gamma * self.options["lambda"], self.options["traces"] == "replacing"
-        self.traces = Traces.of(self.env, decay, self.Q, replacing, greedy=True)
+        self.traces = self.first_traces(self.Q, greedy=True)
 
     def learn(self, env: Env) -> None:
         sarsa_lambda(env, self.Q, self.alpha, self.exploration, self.traces)

@@ -177,10 +177,16 @@ _CRITIC = (CRITIC_ALPHA, INITIAL_VALUE)
 
 
 def _learner(
-    name: str, label: str, summary: str, home: Home, *options: Option, **abilities: Any
+    name: str,
+    label: str,
+    summary: str,
+    home: Home,
+    *options: Option,
+    units: tuple[str, ...] = ("step", "episode"),
+    **abilities: Any,
 ) -> AlgorithmSpec:
     options = (*options, FEATURES, OBJECTIVE, EPISODES, STEPS, SEED)
-    return AlgorithmSpec(name, label, summary, options, home, ("step", "episode"), learns=True, **abilities)
+    return AlgorithmSpec(name, label, summary, options, home, units, learns=True, **abilities)
 
 
 def _by_return(one_step: str, n_steps: str, traces: str) -> Home:
@@ -214,7 +220,8 @@ LEARNERS: tuple[AlgorithmSpec, ...] = (
         "learning.monte_carlo:MonteCarlo",
         POLICY,
         replace(ALPHA, unset="averages"),
-        *_VALUES[1:],
+        ALPHA_DECAY,
+        INITIAL_VALUE,
         VISITS,
     ),
     _learner(
@@ -275,17 +282,15 @@ LEARNERS: tuple[AlgorithmSpec, ...] = (
         *_CONTROL,
         epsilon_greedy=True,
     ),
-    replace(
-        _learner(
-            "dyna-q",
-            "Dyna-Q",
-            "Q-learning that also learns a model, and replays it between real steps.",
-            "learning.dyna_q:DynaQ",
-            PLANNING_STEPS,
-            KAPPA,
-            *_CONTROL,
-            epsilon_greedy=True,
-        ),
+    _learner(
+        "dyna-q",
+        "Dyna-Q",
+        "Q-learning that also learns a model, and replays it between real steps.",
+        "learning.dyna_q:DynaQ",
+        PLANNING_STEPS,
+        KAPPA,
+        *_CONTROL,
+        epsilon_greedy=True,
         units=("backup", "episode", "step"),
     ),
     _learner(

@@ -27,8 +27,7 @@ class TdLambda(Prediction):
 
     def __init__(self, config: RunConfig) -> None:
         super().__init__(config)
-        decay, replacing = self.mdp.gamma * self.options["lambda"], self.options["traces"] == "replacing"
-        self.traces = Traces.of(self.env, decay, self.V, replacing)
+        self.traces = self.first_traces(self.V)
 
     def learn(self, env: Env) -> None:
         td_lambda(env, self.V, self.pi, self.alpha, self.traces)

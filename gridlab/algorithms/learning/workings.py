@@ -39,10 +39,6 @@ def product(*values: float) -> str:
     return " × ".join([number(values[0]), *map(factor, values[1:])])
 
 
-def action_name(mdp: MDP, action: int) -> str:
-    return mdp.action_title(action)
-
-
 def td_error(mdp: MDP, note: Record, ahead: str, here: str) -> Working:
     """δ = r + γ × the estimate that is called `ahead` − the one called `here`."""
     successor = int(note["successor"])
@@ -55,7 +51,7 @@ def td_error(mdp: MDP, note: Record, ahead: str, here: str) -> Working:
         Term(f"−{here}", f"−{factor(note['before'])}", -float(note["before"])),
     )
     left, reached = mdp.place_name(note["state"]), mdp.place_name(successor)
-    step = f"{action_name(mdp, note['action'])} from {left} to {reached}"
+    step = f"{mdp.action_title(note['action'])} from {left} to {reached}"
     successors = (successor,) if successor < mdp.cells else ()
     return Working("TD error", step, "δ", float(note["error"]), terms, successors=successors)
 
@@ -131,7 +127,7 @@ def sampling(mdp: MDP, action: int, chances: Floats) -> str:
     """Whether an action that was drawn from these chances explored. Empty if there was no choice."""
     if chances[action] == 1:
         return ""
-    drawn = f"π drew {action_name(mdp, action)}, with chance {chance(chances[action])}"
+    drawn = f"π drew {mdp.action_title(action)}, with chance {chance(chances[action])}"
     if chances[action] < chances.max() - 1e-12:
         return f"Explored: {drawn}."
     return f"{drawn}: no action is likelier."
