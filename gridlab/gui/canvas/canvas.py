@@ -29,6 +29,11 @@ _FROM_VIEW_STATE = ViewState.__annotations__.keys() & Scene.__annotations__.keys
 _NARROW, _FEW_COLUMNS = 340, 8
 
 
+def is_drag(pressed: QPointF, now: QPointF) -> bool:
+    """Whether the pointer has moved further than it does in a click."""
+    return (now - pressed).manhattanLength() > 4
+
+
 def suited_to(scene: Scene, room: QRectF) -> Scene:
     """The scene for a room. A narrow one has a longer legend, and no colour bar if numbers can then show."""
     if room.width() >= _NARROW:

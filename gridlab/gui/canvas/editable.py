@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 
 from gridlab.gui.canvas import handles
-from gridlab.gui.canvas.canvas import Canvas
+from gridlab.gui.canvas.canvas import Canvas, is_drag
 from gridlab.gui.canvas.drags import MOVABLE, Aiming, Drag, Moving, Resizing, Selecting, aimed_at, can_lead_to
 from gridlab.gui.canvas.selection import Selection
 from gridlab.gui.canvas.tools import TOOLS, Stroke
@@ -24,7 +24,6 @@ from gridlab.worlds.regions import Region
 from gridlab.worlds.table import TableWorld
 from gridlab.worlds.world import World
 
-_CLICK_SLACK = 4
 Button, Cursor = Qt.MouseButton, Qt.CursorShape
 
 
@@ -164,7 +163,7 @@ class EditableCanvas(Canvas):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         position = event.position()
-        self._dragged |= (position - self._pressed).manhattanLength() > _CLICK_SLACK
+        self._dragged |= is_drag(self._pressed, position)
         if self._pan_from is not None and self._dragged:
             self.pan(position - self._pan_from)
             self._pan_from = position

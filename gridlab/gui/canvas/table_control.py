@@ -9,7 +9,7 @@ from PySide6.QtCore import QEasingCurve, QEvent, QObject, QPointF, Qt, QVariantA
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar
 
-from gridlab.gui.canvas.canvas import Canvas
+from gridlab.gui.canvas.canvas import Canvas, is_drag
 from gridlab.gui.model.latest_frame_job import LatestFrameJob
 from gridlab.gui.widgets.basics import described
 from gridlab.gui.widgets.guard import guarded
@@ -30,7 +30,6 @@ _PICTURES: dict[str, type[Sheet | StateCharts | Listing]] = {
     "charts": StateCharts,
     "list": Listing,
 }
-_CLICK_SLACK = 4
 _SNAP = 7
 """Within this many pixels, a dragged state lines up with another."""
 _STEP_MILLISECONDS = 300
@@ -110,7 +109,7 @@ class TableControl(QObject):
     def move(self, event: QMouseEvent) -> None:
         position = event.position()
         if self._pressed is not None:
-            self._dragged |= (position - self._pressed).manhattanLength() > _CLICK_SLACK
+            self._dragged |= is_drag(self._pressed, position)
         if self._grip and self._dragged:
             self._drag(self._grip, position)
             return
