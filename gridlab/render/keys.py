@@ -10,15 +10,19 @@ SECOND_KEYS = {
     "PgDown": "Ctrl+Down",
     "Ctrl+Shift+PgUp": "Ctrl+Shift+Up",
     "Ctrl+Shift+PgDown": "Ctrl+Shift+Down",
+    "Delete": "Ctrl+Backspace",
     "F5": "Ctrl+Return",
     "Ctrl+M": "Ctrl+Shift+M",
 }
 """Another key for each that a Mac's keyboard lacks, or that a Mac keeps for itself."""
 
 _MAC_MODIFIERS = {"Alt": "⌥", "Shift": "⇧", "Ctrl": "⌘"}
-_MAC_KEYS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓", "Return": "↩", "Enter": "↩"}
+_MAC_KEYS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓", "Return": "↩", "Enter": "↩", "Backspace": "⌫"}
 _KEY_IN_TEXT = re.compile(
-    r"\b(?:(?:(?:Ctrl|Alt|Shift)\+)+(?:\w+|[-+=./])|Page (?:Up|Down)\b|(?:[Tt]he )?(?:Home|End|F5) key\b)"
+    r"""\b (?:(?:Ctrl|Alt|Shift)\+)* (?:Page\ Up|Page\ Down|Backspace) \b
+    | \b (?:(?:Ctrl|Alt|Shift)\+)+ (?:\w+|[-+=./←→↑↓])
+    | \b (?:[Tt]he\ )? (?:Home|End|Delete|F5)\ key \b  # alone, these could be words or names""",
+    re.VERBOSE,
 )
 
 

@@ -16,6 +16,8 @@ def mac(monkeypatch):
         ("Give up (Ctrl+.)", "Give up (⌘.)"),
         ("Press Page Down, or the End key.", "Press ⌘↓, or ⌘→."),
         ("Ctrl+M, Ctrl+Enter, Alt+arrows", "⇧⌘M, ⌘↩, ⌥ arrows"),
+        ("Ctrl+Shift+Page Up, Ctrl+→", "⇧⌘↑, ⌘→"),
+        ("Backspace, or the Delete key. Delete it.", "⌫, or ⌘⌫. Delete it."),
         ("From Home, walk to the End by F5.", "From Home, walk to the End by F5."),
     ],
 )

@@ -104,7 +104,7 @@ class RegionBar(QFrame):
             "Flip ↔": ("Flip left to right. (Shift+H)", partial(selection.orient, FLIP_ACROSS)),
             "Flip ↕": ("Flip top to bottom. (Shift+V)", partial(selection.orient, FLIP_DOWN)),
             "Turn": ("Turn clockwise. (Shift+R)", partial(selection.orient, TURN)),
-            "Clear": ("Leave bare floor. (Delete)", selection.clear),
+            "Clear": ("Leave bare floor. (Delete key)", selection.clear),
         }
         self.buttons = {text: button(text, tip, run) for text, (tip, run) in commands.items()}
         self.buttons["Rows"] = lines = button("Rows ▾", "Insert or delete rows and columns here.")

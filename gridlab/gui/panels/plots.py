@@ -16,6 +16,7 @@ from gridlab.gui.widgets.menus import Action, Row
 from gridlab.gui.widgets.throttle import Throttle
 from gridlab.mdp import Cell
 from gridlab.render.experiments import experiment_chart
+from gridlab.render.keys import native_keys
 from gridlab.render.plots.catalogue import PLOTS, make_chart, plots_of, quick_plots_of
 from gridlab.render.plots.cell_value import cell_chart, is_updated, plotted_state
 from gridlab.render.plots.chart import NO_ZOOM, Chart, Zoom
@@ -228,7 +229,9 @@ class PlotsPanel(QSplitter):
         experiments = self._workspace.experiments
         if experiments.findings and not experiments.problem:
             return experiment_chart(experiments.findings, experiments.measure)
-        waiting = experiments.warning and f"{experiments.warning} Shift+T opens it, to run it anyway."
+        waiting = experiments.warning and native_keys(
+            f"{experiments.warning} Shift+T opens it, to run it anyway."
+        )
         ended = "Cancelled" if experiments.cancelled else "Starting…"
         return Chart(PLOTS["experiment"].title, message=experiments.problem or waiting or ended)
 

@@ -80,6 +80,7 @@ def test_escape_takes_a_move_back(window):
         ("Flip ↕", "Shift+V", [".#...", ".#H.A"], (1, 2)),
         ("Turn", "Shift+R", [".##..", "..H.A"], (2, 1)),
         ("Clear", "Delete", [".....", "....A"], (2, 2)),
+        ("Clear", "Ctrl+Backspace", [".....", "....A"], (2, 2)),
     ],
 )
 def test_the_regions_buttons_and_keys(window, text, key, middle, to):

@@ -15,6 +15,7 @@ from gridlab.gui.widgets.segmented import Segment, Segmented
 from gridlab.gui.widgets.throttle import Throttle
 from gridlab.gui.widgets.wrapped import WrappedLabel
 from gridlab.numerals import counted
+from gridlab.render.keys import native_keys
 from gridlab.render.wording import sentence
 
 _PRINTED_ENDS = 2500
@@ -82,7 +83,7 @@ class ProgramPanel(QObject):
         if playback.problem:
             self._say("It can't be run.", sentence(playback.problem), "problem")
         elif playback.idle:
-            self._say("It was stopped.", "Save it, or press Ctrl+Shift+R, to run it again.")
+            self._say("It was stopped.", native_keys("Save it, or press Ctrl+Shift+R, to run it again."))
         else:
             self._say("Running it…", "")
 
