@@ -1,6 +1,7 @@
 """gridlab [WORLD]: open the app."""
 
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,23 @@ def run(arguments: Namespace) -> int:
         print(f"gridlab {version('gridlab')}")
         return 0
     code = _code(arguments)
-    name = arguments.world or _file_to_reopen(arguments) or BUNDLED[0]
+    world, path = _reopened(arguments) or _opened(arguments)
+    claim_process()
+    return main(world, path, code)
+
+
+def _reopened(arguments: Namespace) -> tuple[BaseWorld, Path] | None:
+    """The last file, if it still opens. Rules and tiles that are given alone are for the default world."""
+    if not (arguments.world or rules_from(arguments) or tiles_from(arguments)):
+        path = Path(last_file())
+        with suppress(InputError, OSError):
+            if path.is_file():  # reading a pipe again could wait for ever
+                return load_draft(path), path
+    return None
+
+
+def _opened(arguments: Namespace) -> tuple[BaseWorld, Path | None]:
+    name = arguments.world or BUNDLED[0]
 
     def read(answers: dict[str, str]) -> BaseWorld:
         pairs = [tiles_from(arguments), *map("=".join, answers.items())]
@@ -34,19 +51,7 @@ def run(arguments: Namespace) -> int:
     world = (load_lesson(name) if name in LESSONS else read_asking(read)).with_rules(**rules_from(arguments))
     with within(name):
         check_steps(world)
-    claim_process()
-    return main(world, None if name in (*BUNDLED, *LESSONS) else Path(name), code)
-
-
-def _file_to_reopen(arguments: Namespace) -> str:
-    """The last file, if it still opens. Rules and tiles that are given alone are for the default world."""
-    if rules_from(arguments) or tiles_from(arguments) or not (name := last_file()):
-        return ""
-    try:
-        check_steps(load_draft(name))
-    except InputError:
-        return ""
-    return name
+    return world, None if name in (*BUNDLED, *LESSONS) else Path(name)
 
 
 def _code(arguments: Namespace) -> "WatchedCode | None":

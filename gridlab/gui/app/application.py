@@ -1,5 +1,6 @@
 """The Qt application."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,6 +18,7 @@ class Application(QApplication):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file() and self.open_file:
-            self.open_file(Path(event.file()))
+            if event.file() not in sys.orig_argv:  # macOS also sends the words of the command line
+                self.open_file(Path(event.file()))
             return True
         return super().event(event)
