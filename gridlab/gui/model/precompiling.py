@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 
+import numba
 import psutil
 from PySide6.QtCore import QLockFile
 
@@ -17,6 +18,8 @@ _POLL = 0.05  # seconds
 
 def precompile(progress: OnProgress) -> None:
     """A job that lasts until the kernel cache is complete. Several apps take turns."""
+    if numba.config.DISABLE_JIT:  # the child would compile nothing, and then call the cache complete
+        return
     lock = QLockFile(str(cache_folder().with_suffix(".lock")))
     lock.setStaleLockTime(0)
     cache_folder().mkdir(parents=True, exist_ok=True)

@@ -3,6 +3,7 @@
 import sys
 import time
 
+import numba
 import psutil
 import pytest
 
@@ -55,4 +56,10 @@ def test_a_complete_cache_needs_no_child(children):
 def test_a_cache_that_cannot_be_written_gets_no_child(children, tmp_path):
     (tmp_path / "cache").write_text("a file is in the way")
     Job(precompiling.precompile).join()
+    assert not children
+
+
+def test_an_app_that_runs_as_plain_python_starts_no_child(children, monkeypatch):
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", 1)
+    ended(Job(precompiling.precompile))
     assert not children
