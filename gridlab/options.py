@@ -85,10 +85,12 @@ class Option:
             return text.replace(",", ".")
         plain, decimal = text.replace(",", ""), text.replace(",", ".")
         if self.kind == "number" and decimal.count(".") == 1:
-            raise InputError(f"{self.name} could be {plain} or {decimal}: write one of those, not {text!r}")
+            raise self._ambiguity(plain, decimal, text)
         return plain
 
     def _integer(self, given: object) -> int:
+        if isinstance(given, str) and re.fullmatch(r"[1-9]\d{0,2}\.000", given):
+            raise self._ambiguity(given.replace(".", ""), given.removesuffix(".000"), given)
         if not (value := self._number(given)).is_integer():
             raise self._refusal("a whole number", given)
         return int(value)
@@ -105,6 +107,9 @@ class Option:
         if not isinstance(given, list | tuple):
             raise self._refusal("a list", given)
         return list(given)
+
+    def _ambiguity(self, grouped: str, decimal: str, text: str) -> InputError:
+        return InputError(f"{self.name} could be {grouped} or {decimal}: write one of those, not {text!r}")
 
     def _refusal(self, wanted: str, given: object) -> InputError:
         return InputError(f"{self.name} must be {wanted}, not {given!r:.60}")

@@ -31,3 +31,9 @@ def test_a_comma_is_a_decimal_point_or_sets_thousands_apart(option, text, value)
 def test_a_comma_that_could_mean_two_things_is_refused(text, cause):
     with pytest.raises(InputError, match=cause):
         RATE.parse(text)
+
+
+def test_a_count_whose_point_could_set_thousands_apart_is_refused():
+    with pytest.raises(InputError, match="10000 or 10"):
+        COUNT.parse("10.000")
+    assert COUNT.parse("10.0") == 10
