@@ -12,6 +12,7 @@ import os
 import platform
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -19,7 +20,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PINS = ROOT / "packaging" / "requirements.txt"
 VENV = ROOT / ".venv"
-PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+WINDOWS = os.name == "nt"
+PYTHON = VENV / ("Scripts/python.exe" if WINDOWS else "bin/python")
 # Only wheels: building numba or Qt from source needs tools that students don't have, and fails obscurely.
 PIP_INSTALL = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--only-binary=:all:")
 
@@ -116,8 +118,9 @@ def main(arguments: list[str]) -> int:
         os.chdir(ROOT)
     module = ["pytest", *arguments[1:]] if for_testing else ["gridlab", *arguments]
     command = [str(PYTHON), "-P", "-m", *module]  # -P: a folder named gridlab must not hide the package
-    if os.name != "nt":
+    if not WINDOWS:
         os.execv(PYTHON, command)
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is for the app, which asks about unsaved work
     return subprocess.call(command)
 
 

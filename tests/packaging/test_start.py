@@ -2,6 +2,7 @@
 
 import importlib.util
 import re
+import signal
 import subprocess
 import tomllib
 from pathlib import Path
@@ -92,6 +93,20 @@ def test_others_see_the_command_and_are_asked(start, debian, capsys, agrees):
     start.install_system_packages()
     assert "sudo apt-get install" in capsys.readouterr().err
     assert [command.split()[0] for command in start.ran] == ["sudo", "sudo"] * agrees
+
+
+def test_on_windows_an_interrupt_is_left_to_the_app(start, monkeypatch):
+    def app(command):
+        signal.raise_signal(signal.SIGINT)
+        return 7
+
+    start.WINDOWS, start.install_system_packages = True, lambda: None
+    monkeypatch.setattr(subprocess, "call", app)
+    before = signal.getsignal(signal.SIGINT)
+    try:
+        assert start.main([]) == 7
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def test_it_installs_all_that_the_app_asks_for(start):
