@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -83,8 +84,9 @@ print(subprocess.Popen([sys.executable, "-c", "import time; time.sleep(30)"]).pi
 while True: pass"""
     recording = run(source, timeout=0.5)
     assert "still running" in recording.failure.message
-    left = [each for each in psutil.process_iter() if each.pid == int(recording.printed)]
-    assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(left, 0.5)[1])
+    with suppress(psutil.NoSuchProcess):  # it may be gone at any of these questions
+        left = psutil.wait_procs([psutil.Process(int(recording.printed))], 0.5)[1]
+        assert all(each.status() == psutil.STATUS_ZOMBIE for each in left)
 
 
 def test_progress_can_stop_it(run):
