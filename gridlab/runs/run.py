@@ -16,7 +16,7 @@ from gridlab.mdp import Cell, Floats
 from gridlab.printing import printable
 from gridlab.runs.arguments import WorldSource, as_world, state_at, whole_number
 from gridlab.runs.first_policy import first_policy
-from gridlab.runs.frame import END, Frame, Place
+from gridlab.runs.frame import END, Frame
 from gridlab.runs.inheriting import inherited_learner, inherited_policy, inherited_script, inherited_values
 from gridlab.runs.report import Ending, Report
 from gridlab.runs.result import Result
@@ -167,15 +167,6 @@ class Run(RunTimeline, Drawable):
 
     def back(self, unit: str | None = None, count: int = 1) -> None:
         self.step(unit, -whole_number("count", count))
-
-    def seek(self, position: int) -> None:
-        self.go_to(Place(self._finest, max(0, whole_number("position", position))))
-
-    def reset(self) -> None:
-        """Go back to the start, and forget any hand steps. `seek(0)` keeps them."""
-        self.seek(0)
-        if self._script.hand_steps:
-            self._rewrite({})
 
     def finish(self) -> None:
         """Go on to the next ending. From a count that was reached, stay."""

@@ -65,6 +65,15 @@ class RunTimeline:
             if self.solver.progress:
                 self.solver.progress(self.share_done(place))
 
+    def seek(self, position: int) -> None:
+        self.go_to(Place(self._finest, max(0, whole_number("position", position))))
+
+    def reset(self) -> None:
+        """Go back to the start, and forget any hand steps. `seek(0)` keeps them."""
+        self.seek(0)
+        if self._script.hand_steps:
+            self._rewrite({})
+
     def share_done(self, place: Place) -> float:
         """A guess at how much of the way to a place is done."""
         if place == END:
