@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from gridlab.exact.objectives import LONG_RUN
-from gridlab.kernels.jit import inline, kernel
+from gridlab.kernels.jit import inline, subroutine
 from gridlab.kernels.moves import first_move, moves_from, outcomes_of
 from gridlab.mdp import MDP, Floats, Model, States, frozen
 
@@ -66,7 +66,7 @@ class BandedObjective(NamedTuple):
         )
 
 
-@kernel
+@subroutine
 def exact_objective(objective: BandedObjective, policy: Floats) -> float:
     """J of a policy, [state, action]. An average is the total of the rewards or values, per step."""
     model, band, flow, sums = objective.model, objective.band, objective.flow, objective.sums

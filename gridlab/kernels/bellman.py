@@ -13,6 +13,8 @@ from gridlab.kernels.simd import Four, four_q, lanes_of
 from gridlab.mdp import MDP, Bools, Floats, Model, States, frozen
 
 Sizes = tuple[Sized, Sized]
+Places = NDArray[np.uint32]
+"""States, as numbers that a kernel need not check for a minus sign."""
 
 TIE = 1e-9
 """Actions tie when their q differ by less than this share of the terms that were summed."""
@@ -86,7 +88,7 @@ def action_value(
 
 @inline
 def _value_ahead(
-    successor: NDArray[np.uint32],
+    successor: Places,
     model: Model,
     values: Floats,
     state: int,
@@ -121,7 +123,7 @@ def size_of_terms(model: Model, values: Floats, state: int, action: int) -> floa
 
 
 @inline
-def _bound(successor: NDArray[np.uint32], model: Model, sizes: Sizes, values: Floats, state: int) -> float:
+def _bound(successor: Places, model: Model, sizes: Sizes, values: Floats, state: int) -> float:
     """A number that no action's size of terms is above. Only a dense model has a quick one."""
     if successor.ndim == 1:
         return np.inf

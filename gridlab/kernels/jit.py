@@ -6,12 +6,12 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import overload
+from numba.extending import overload, overload_method
 
 from gridlab.collector import uncollected
 from gridlab.kernels.allowance import affords
 from gridlab.kernels.cache import keep_on_disk
-from gridlab.kernels.parts import PartCompiler
+from gridlab.kernels.compiler import KernelCompiler, PartCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,13 +20,15 @@ unsigned = cast(Callable[[int], int], np.uint64)
 
 # `_nrt` is private to numba. With no reference counts on arrays, a learner's step is 8 to 20 times as fast.
 _OPTIONS = {"no_cfunc_wrapper": True, "error_model": "numpy", "_nrt": False}
+_PART_OPTIONS = _OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": PartCompiler}
+_methods: set[str] = set()
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, and keep the result on disk. A kernel frees the GIL, and allocates nothing."""
     if numba.config.DISABLE_JIT:
         return _interpreted(function)
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     compiled.compile = uncollected()(compiled.compile)  # which makes it a tenth quicker
     keep_on_disk(compiled)
     return cast(Function, compiled)
@@ -48,25 +50,40 @@ def _interpreted(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """A part of a kernel. It can return an array only if it was given it. To Python it stays as it is."""
+    """A part of a kernel. To Python it stays as it is."""
+    return _part(function, _PART_OPTIONS)
+
+
+def subroutine(function: Function) -> Function:
+    """A large part, which a kernel holds once however many places call it."""
+    return _part(function, _PART_OPTIONS | {"forceinline": False})
+
+
+def _part(function: Function, options: dict[str, object]) -> Function:
     if not numba.config.DISABLE_JIT:
-        options = {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": PartCompiler}
-        part = numba.njit(**options, **_OPTIONS)(function)
+        part = numba.njit(**options)(function)
         vars(function).update(_numba_type_=numba.typeof(part), _part=part)  # the type holds it only weakly
     return function
 
 
 def compiled_as(choose: Callable[..., Any]) -> Callable[[Function], Function]:
-    """A part of a kernel with a faster form, which `choose` returns when given the arguments' types.
-
-    That form becomes part of its caller and takes its options, so it may return any array.
-    """
+    """A part of a kernel with a faster form, which `choose` returns when given the arguments' types."""
 
     def register(function: Function) -> Function:
-        overload(function, jit_options={"_nrt": True}, strict=False, inline="always")(choose)
+        overload(function, jit_options=_PART_OPTIONS, strict=False)(choose)
         return function
 
     return register
+
+
+def method(function: Function) -> Function:
+    """A part of a kernel that is a NamedTuple's method. The tuple's class decides which is compiled."""
+    name = function.__name__
+    if name not in _methods:
+        _methods.add(name)
+        register = overload_method(numba.types.BaseNamedTuple, name, jit_options=_PART_OPTIONS, strict=False)
+        register(wraps(function)(lambda self, *_: getattr(self.instance_class, name, None)))
+    return function
 
 
 @inline

@@ -167,15 +167,15 @@ class PlannerReferee(Referee[Planner]):
         return int(np.clip(round(5e10 / work, -4), 20_000, 2_000_000))
 
     def _count_reached(self, planner: Planner) -> Ending | None:
-        now, picker, every = planner.now, planner.sweeps.picker, planner.options["episodes"]
+        now, walk, every = planner.now, planner.trajectories, planner.options["episodes"]
         sweeps, limit = counted(now.sweeps, "sweep"), self._sweep_limit(planner)
         asked = planner.options["sweeps"] is not None
         why = "" if asked else " The values are still changing, too slowly to wait for."
         stopped = Ending("stopped", f"Stopped after {sweeps}.{why}")
         if now.kind == IMPROVEMENT:
             return stopped if not asked and now.place == 0 and now.rounds % _MOST_ROUNDS == 0 else None
-        if picker and every is not None and picker.between_episodes and _at_multiple(picker.episodes, every):
-            return Ending("stopped", f"Stopped after {counted(picker.episodes, 'episode')}.")
+        if walk and every is not None and walk.between_episodes and _at_multiple(walk.episodes, every):
+            return Ending("stopped", f"Stopped after {counted(walk.episodes, 'episode')}.")
         if limit == 0:
             return stopped if now.position == 0 else None
         return stopped if now.place == 0 and now.only is None and _at_multiple(now.sweeps, limit) else None

@@ -1,5 +1,8 @@
 """Parts and lazy kernels, compiled and as Python. These also watch the hooks into numba."""
 
+from typing import NamedTuple
+
+import numba
 import numpy as np
 import pytest
 
@@ -7,7 +10,7 @@ from gridlab import load, solve
 from gridlab.formats.loading import BUNDLED
 from gridlab.kernels import allowance, jit
 from gridlab.kernels.allowance import interpreting_small_calls
-from gridlab.kernels.jit import inline, kernel, lazy_kernel
+from gridlab.kernels.jit import compiled_as, inline, kernel, lazy_kernel, method, subroutine
 
 
 @inline
@@ -35,6 +38,67 @@ def test_a_part_has_no_machine_code_but_its_kernels(made):
     (part,) = square._part.overloads.values()
     assert part.library._final_module not in part.target_context.codegen()._engine._ee._modules
     assert "fmul" in made[0].inspect_llvm(made[0].signatures[0])
+
+
+@subroutine
+def length_squared(x, y):
+    return square(x) + square(y)
+
+
+def test_a_subroutine_brings_its_own_parts(made):
+    assert kernel(lambda x: length_squared(x, 4.0) + length_squared(1.0, x))(3.0) == 35
+
+
+@inline
+def last_row(table):
+    return table[-1]
+
+
+def store(row, number):
+    row[0] = number
+
+
+@compiled_as(lambda row, number: store)
+def put(row, number):
+    store(row, number)
+
+
+def test_a_part_can_return_a_view_and_another_write_into_it(made):
+    table = np.zeros((2, 2))
+    kernel(lambda table: put(last_row(table), 5.0))(table)
+    assert table.tolist() == [[0, 0], [5, 0]]
+
+
+class Square(NamedTuple):
+    side: float
+    sides: int
+
+    @method
+    def area(self, scale):
+        return square(scale * self.side)
+
+
+class Rectangle(NamedTuple):
+    width: float
+    height: float
+
+    @method
+    def area(self, scale):
+        return square(scale) * self.width * self.height
+
+
+def test_a_tuples_class_chooses_its_method(made):
+    area = kernel(lambda shape: shape.area(2.0))
+    assert (area(Square(3.0, 4)), area(Rectangle(3.0, 5.0))) == (36, 60)
+
+
+def test_only_gridlabs_tuples_are_passed_whole():
+    def arguments(value):
+        packer = numba.core.registry.cpu_target.target_context.get_arg_packer([numba.typeof(value)])
+        return len(packer.argument_types)
+
+    assert arguments(load("frozenlake-4x4").mdp.model) == 1
+    assert arguments(Square(3.0, 4)) == 2
 
 
 def test_a_lazy_kernel_is_compiled_once_the_allowance_is_used_up(made):

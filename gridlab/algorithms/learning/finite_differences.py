@@ -13,7 +13,7 @@ from gridlab.algorithms.learning.specs import OBJECTIVES
 from gridlab.algorithms.protocol import Pseudocode, RunConfig
 from gridlab.errors import InputError
 from gridlab.exact.banded import BandedObjective, BandOrder, exact_objective
-from gridlab.kernels.jit import inline, kernel
+from gridlab.kernels.jit import kernel, subroutine
 from gridlab.mdp import Floats, States
 
 MOST_STATES = 12_000
@@ -40,7 +40,7 @@ def finite_differences(
             _refreshed(env, actor, pi, state)
 
 
-@inline
+@subroutine
 def _refreshed(env: Env, actor: Actor, pi: Floats, changed: int) -> Floats:
     """The policy, brought up to date after a change to a parameter of one state, which others may share."""
     for state, s in enumerate(env.observation):

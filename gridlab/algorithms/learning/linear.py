@@ -67,14 +67,9 @@ def _entry(table: Linear, s: int, column: int) -> float:
     return total
 
 
-@inline
-def _fill_row(table: Any, s: int) -> None:
-    for column in range(len(table.row)):
-        table.row[column] = _entry(table, s, column)
-
-
 def _row(table: Any, at: int) -> Any:
-    _fill_row(table, at)
+    for column in range(len(table.row)):
+        table.row[column] = _entry(table, at, column)
     return table.row
 
 
@@ -116,17 +111,14 @@ def _sum(before: float, step: float) -> float:
     return 0.0 if abs(before + step) < ROUNDING * abs(step) else before + step
 
 
-@inline
 def _add_to_v(table: Any, s: int, column: int, step: float) -> None:
     table[s] = _sum(table[s], step)
 
 
-@inline
 def _add_to_q(table: Any, s: int, column: int, step: float) -> None:
     table[s, column] = _sum(table[s, column], step)
 
 
-@inline
 def _add_to_weights(table: Any, s: int, column: int, step: float) -> None:
     for k in range(table.phi.x.shape[1]):
         row, x = table.phi.weight[s, k], table.phi.x[s, k]
@@ -134,9 +126,8 @@ def _add_to_weights(table: Any, s: int, column: int, step: float) -> None:
 
 
 def _adding(table: Any, s: Any, column: Any, step: Any) -> Any:
-    """The form for an array or a Linear. It is called, since numba may drop a store that it has pasted in."""
-    form = _add_to_weights if not hasattr(table, "ndim") else _add_to_v if table.ndim == 1 else _add_to_q
-    return lambda table, s, column, step: form(table, s, column, step)
+    """The form for an array or a Linear."""
+    return _add_to_weights if not hasattr(table, "ndim") else _add_to_v if table.ndim == 1 else _add_to_q
 
 
 @compiled_as(_adding)

@@ -15,6 +15,7 @@ from gridlab.algorithms.planning.clock import PlannerClock
 from gridlab.algorithms.planning.policy_improvement import policy_improvement
 from gridlab.algorithms.planning.stopping import StopRule
 from gridlab.algorithms.planning.sweeps import CURSOR, Sweeps
+from gridlab.algorithms.planning.trajectories import Trajectories
 from gridlab.algorithms.protocol import BOTH, EVALUATION, IMPROVEMENT, Algorithm, RunConfig
 from gridlab.errors import InputError
 from gridlab.exact.evaluation import PolicyEvaluator
@@ -57,13 +58,13 @@ class Planner(Algorithm):
         """The policy before the last improvement."""
         self.solution: ValueFunction | None = None
         """What a linear solve found, until a backup changes the values."""
-        live, picked = frozen(mdp.live, np.uint32), ASYNCHRONOUS.get(self.order)
+        live = frozen(mdp.live, np.uint32)
         self.sweeps = Sweeps(
-            model=Lookahead.of(mdp),
+            ahead=Lookahead.of(mdp),
             states=live,
             queue=live,
             synchronous=self.order == "synchronous",
-            picker=None if picked is None else Picker.of(mdp, picked, options["seed"]),
+            picker=Picker.of(mdp, self.order, options["seed"]) if self.order in ASYNCHRONOUS else None,
             policy=None,
             rule=StopRule.of(options["theta"], mdp.gamma, self.V),
             before=self.V.copy(),
@@ -180,12 +181,13 @@ class Planner(Algorithm):
             sweeps = sweeps._replace(states=alone, queue=alone, picker=None)
             self._backed_up_alone += (now.only,)
         if self.exact:  # a linear solve may have left infinite values
-            sweeps, self.solution = sweeps._replace(model=Lookahead.of(self.mdp, finite=False)), None
+            sweeps, self.solution = sweeps._replace(ahead=Lookahead.of(self.mdp, finite=False)), None
         cursor = sweeps.cursor[0]
         cursor["left"], cursor["swept"] = min(backups, passes * now.size - now.place), 0
-        if picker := sweeps.picker:
-            sweeps, every = sweeps._replace(queue=picker.picked), self.options["episodes"]
-            picker.walk["last_episode"] = (picker.episodes // every + 1) * every if every else -1
+        if sweeps.picker:
+            sweeps = sweeps._replace(queue=sweeps.picker.picked)
+        if self.trajectories:
+            self.trajectories.pause_every(self.options["episodes"])
         self.back_up(sweeps)
         now.count_backups(int(cursor["swept"] * now.size + cursor["place"]) - now.place)
         return sweeps.deltas[: cursor["swept"]]
@@ -205,6 +207,11 @@ class Planner(Algorithm):
     @property
     def rule(self) -> StopRule:
         return self.sweeps.rule
+
+    @property
+    def trajectories(self) -> Trajectories | None:
+        picker = self.sweeps.picker
+        return picker.order if picker and isinstance(picker.order, Trajectories) else None
 
     @property
     def delta(self) -> float:
@@ -229,8 +236,8 @@ class Planner(Algorithm):
         counts = {"backups": self.now.backups, "sweeps": self.now.sweeps}
         if self.now.rounds or self.alternates:
             counts["improvements"] = self.now.improvements
-        if self.sweeps.picker and self.order == "trajectory":
-            counts["episodes"] = self.sweeps.picker.episodes
+        if self.trajectories:
+            counts["episodes"] = self.trajectories.episodes
         return counts
 
     @property
@@ -290,7 +297,9 @@ class Planner(Algorithm):
 
     @property
     def trail(self) -> States:
-        return self._picker.latest_states() if self._picker and self.focus is not None else super().trail
+        if self.trajectories and self._picker and self.focus is not None:
+            return self.trajectories.latest_states()
+        return super().trail
 
     @property
     def visits(self) -> NDArray[Any]:

@@ -16,7 +16,7 @@ def policy_evaluation(sweeps: Sweeps, V: Floats, pi: Floats) -> None:
         delta = 0.0
         for s in sweeps.queue[begin_batch(sweeps, V)]:
             v = V[s]
-            V[s] = expectation(pi[s], action_values(sweeps.model, old_V, s))  # Σ π(a|s) Σ p [r + γ V(s′)]
+            V[s] = expectation(pi[s], action_values(sweeps.ahead, old_V, s))  # Σ π(a|s) Σ p [r + γ V(s′)]
             delta = max(delta, abs(v - V[s]))
         end_batch(sweeps, V, delta)
 

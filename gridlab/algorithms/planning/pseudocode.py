@@ -1,7 +1,7 @@
 """The lines of pseudocode that planners share."""
 
-from gridlab.algorithms.planning.asynchronous import FAIR_AFTER
 from gridlab.algorithms.planning.planner import Planner
+from gridlab.algorithms.planning.prioritized import FAIR_AFTER
 from gridlab.algorithms.protocol import IMPROVEMENT, Pseudocode
 from gridlab.numerals import number
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridlab.kernels.bellman import Lookahead, Places, action_values, backed_up
 from gridlab.kernels.jit import inline
 from gridlab.mdp import Floats
 from gridlab.numerals import counted, number
@@ -46,3 +47,17 @@ def negligible(rule: StopRule, change: float, V: Floats, s: int) -> bool:
     if rule.theta:
         return abs(change) < rule.theta
     return bool(abs(change) <= rule.share * max(abs(V[s]), FADED * rule.peak[s]))
+
+
+@inline
+def is_settled(rule: StopRule, ahead: Lookahead, policy: Floats | None, V: Floats, s: int) -> bool:
+    """Whether one more backup would change a state's value by little."""
+    return negligible(rule, backed_up(action_values(ahead, V, s), policy, s) - V[s], V, s)
+
+
+@inline
+def all_settled(rule: StopRule, ahead: Lookahead, policy: Floats | None, V: Floats, states: Places) -> bool:
+    for s in states:  # noqa: SIM110 (numba has no generators)
+        if not is_settled(rule, ahead, policy, V, s):
+            return False
+    return True

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.algorithms.planning.asynchronous import Picker, Places, follow_backup, has_settled, pick
+from gridlab.algorithms.planning.asynchronous import Picker, pick
 from gridlab.algorithms.planning.stopping import StopRule, negligible
 from gridlab.algorithms.protocol import Record, record
-from gridlab.kernels.bellman import Lookahead
+from gridlab.kernels.bellman import Lookahead, Places
 from gridlab.kernels.jit import copy_into, inline, unsigned
 from gridlab.mdp import Floats
 
@@ -25,7 +25,7 @@ CURSOR = record(
 
 
 class Sweeps(NamedTuple):
-    model: Lookahead
+    ahead: Lookahead
     states: Places  # those of one sweep, row by row
     queue: Places  # the same, or the one state that the picker has picked
     synchronous: bool
@@ -59,7 +59,7 @@ def begin_batch(sweeps: Sweeps, V: Floats) -> slice:
 def _batch(picker: Picker | None, sweeps: Sweeps, cursor: Record, V: Floats) -> slice:
     if picker is None:  # numba leaves out the rest, since `picker` is an argument
         return slice(cursor["place"], cursor["place"] + cursor["left"])
-    pick(picker, sweeps.model.model, sweeps.policy, V, sweeps.states, cursor["place"])
+    pick(picker, sweeps.ahead.model, sweeps.policy, V, sweeps.states, cursor["place"])
     return slice(0, 1)
 
 
@@ -85,7 +85,10 @@ def _count(picker: Picker | None, sweeps: Sweeps, cursor: Record, V: Floats) -> 
         done = min(cursor["left"], len(sweeps.states) - cursor["place"])
         cursor["place"], cursor["left"] = cursor["place"] + done, cursor["left"] - done
     else:
-        goes_on = follow_backup(picker, sweeps.model.model, sweeps.policy, V, len(sweeps.states))
+        s = unsigned(picker.picked[0])
+        goes_on = picker.order.follow_backup(
+            sweeps.ahead.model, sweeps.policy, V, s, V[s] - picker.previous[s]
+        )
         cursor["place"], cursor["left"] = cursor["place"] + 1, cursor["left"] - 1 if goes_on else 0
 
 
@@ -95,7 +98,7 @@ def _settled(picker: Picker | None, sweeps: Sweeps, cursor: Record, V: Floats) -
     if rule.theta and not cursor["delta"] < rule.theta:
         return False
     if picker is not None:  # its sweep can miss states, so what changed proves nothing
-        return has_settled(picker, sweeps.model, sweeps.policy, V, sweeps.states, rule)
+        return picker.order.has_settled(sweeps.ahead, sweeps.policy, V, sweeps.states, rule)
     s = cursor["unsettled"]
     for _ in range(len(V)):
         if not negligible(rule, V[unsigned(s)] - sweeps.before[unsigned(s)], V, unsigned(s)):

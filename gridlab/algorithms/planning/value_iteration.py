@@ -17,7 +17,7 @@ def value_iteration(sweeps: Sweeps, V: Floats) -> None:
         delta = 0.0
         for s in sweeps.queue[begin_batch(sweeps, V)]:
             v = V[s]
-            V[s] = largest(action_values(sweeps.model, old_V, s))  # maxₐ Σ p(s′|s,a) [r + γ V(s′)]
+            V[s] = largest(action_values(sweeps.ahead, old_V, s))  # maxₐ Σ p(s′|s,a) [r + γ V(s′)]
             delta = max(delta, abs(v - V[s]))
         end_batch(sweeps, V, delta)
 

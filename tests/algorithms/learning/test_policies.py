@@ -1,6 +1,5 @@
 import math
 
-import numba
 import numpy as np
 import pytest
 from pytest import approx
@@ -17,7 +16,6 @@ def nearest(policy_class="softmax"):
     return start("frozenlake-4x4", "reinforce", policy_class=policy_class).algorithm.actor.nearest
 
 
-@numba.njit
 def score_of(nearest, theta, action, heading):
     score = np.empty(len(theta))
     fill_score(nearest, theta, action, heading, score)

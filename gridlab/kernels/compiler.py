@@ -1,0 +1,107 @@
+"""numba's compiler, less the work that a kernel does not need. That saves about two fifths of the time.
+
+By itself numba optimises each part of a kernel and makes machine code of it, and again for each part around
+that one. Here a part goes only as far as LLVM's intermediate form, and the whole kernel is optimised once.
+It takes private hooks, which test_jit.py watches.
+"""
+
+from types import SimpleNamespace
+from typing import Any
+
+from numba import types
+from numba.core import typed_passes, untyped_passes
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import register_pass
+from numba.extending import models, register_model
+
+_UNUSED_PASSES = (  # for `with`, closures, literal arguments and arithmetic on whole arrays
+    untyped_passes.WithLifting,
+    untyped_passes.InlineClosureLikes,
+    untyped_passes.MakeFunctionToJitFunction,
+    untyped_passes.InlineInlinables,
+    untyped_passes.FindLiterallyCalls,
+    untyped_passes.LiteralUnroll,
+    untyped_passes.LiteralPropagationSubPipelinePass,
+    typed_passes.NopythonRewrites,
+)
+
+
+class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
+    def add_ir_module(self, module: Any) -> None:
+        if module.name == "wrapper":  # it unpacks Python's arguments, once for each call
+            for function in module.functions:
+                if not function.is_declaration:
+                    function.attributes.add("noinline")
+                    function.attributes.add("optnone")
+        super().add_ir_module(module)
+
+    def add_linking_library(self, library: Any) -> None:
+        super().add_linking_library(library)
+        if isinstance(library, _PartLibrary):  # which has not taken in its own parts
+            self._linking_libraries += library._linking_libraries
+
+    def _optimize_functions(self, module: Any) -> None:
+        pass
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _PartLibrary(_KernelLibrary):
+    codegen = SimpleNamespace(set_env=lambda name, env: None)  # which would write into the machine code
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+
+class KernelCompiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        self.state.library.enable_object_caching()
+        return super().define_pipelines()
+
+
+class PartCompiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.library = _PartLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [
+            (_PartTyping if step is typed_passes.NopythonTypeInference else step, description)
+            for step, description in pipeline.passes
+            if step not in _UNUSED_PASSES
+        ]
+        pipeline.finalize()
+        return [pipeline]
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _PartTyping(typed_passes.NopythonTypeInference):  # type: ignore[misc]
+    """Lets a part return any array, since the kernel's caller keeps them all alive."""
+
+    _name = "gridlab_part_typing"
+
+    def run_pass(self, state: Any) -> bool:
+        state.typemap, state.return_type, state.calltypes, _ = typed_passes.type_inference_stage(
+            state.typingctx, state.targetctx, state.func_ir, state.args, state.return_type
+        )
+        return True
+
+
+class _WholeTuple(models.TupleModel):  # type: ignore[misc]
+    """Passed as one argument. numba would take a learner's `Env` apart into 200, at every call of a part."""
+
+    def get_argument_type(self) -> Any:
+        return self.get_value_type()
+
+    def as_argument(self, builder: Any, value: Any) -> Any:
+        return value
+
+    from_argument = as_argument
+
+
+@register_model(types.NamedTuple)  # type: ignore[untyped-decorator]
+def _tuple_model(manager: Any, kind: Any) -> Any:
+    ours = kind.instance_class.__module__.startswith("gridlab.")  # other code may be cached with numba's form
+    return (_WholeTuple if ours else models.TupleModel)(manager, kind)
