@@ -113,7 +113,6 @@ class PolicyChanges(Event):
         if algorithm.evaluates_only:
             raise InputError("this algorithm only evaluates its policy, which never changes")
         self._acting = np.flatnonzero(algorithm.mdp.model.role == ACTING)
-        self._repeated: Bools | None = None
 
     def happened(self, before: Algorithm, after: Algorithm) -> bool:
         if (
@@ -148,13 +147,13 @@ class PolicyChanges(Event):
         return False
 
     def _has_close_call(self, before: Planner, after: Planner) -> bool:
-        """No value strays further than its backups times Δ, and no gap closes by more than twice that."""
-        mdp, travel = after.mdp, (after.visits - before.visits).max() * after.delta
-        if self._repeated is None:
-            self._repeated = _repeated_actions(mdp, self._acting)
-        q = np.where(self._repeated, -np.inf, q_table(mdp, before.V, self._acting))
-        tied = 4 * TIE * (mdp.reward_scale + np.abs(before.V).max() + travel)
-        return bool(travel and (_gaps(q) <= 2 * travel + tied).any())
+        """A value strays by at most its backups times Δ, and a q by the mean of that over its successors."""
+        mdp, travel = after.mdp, (after.visits - before.visits) * after.delta
+        strays = mdp.model.action_means(travel[mdp.model.successor]).max(axis=1)
+        moved = self._acting[strays[self._acting] > 0]
+        q = np.where(_repeated_actions(mdp, before.V, travel, moved), -np.inf, q_table(mdp, before.V, moved))
+        tied = 4 * TIE * (mdp.reward_scale + np.abs(before.V).max() + travel.max())
+        return bool((_gaps(q) <= 2 * strays[moved] + tied).any())
 
     def _wavers_in_sweep(self, mdp: MDP, old: Floats, new: Floats) -> bool:
         """Only close calls are looked into: a gap can't close by more than the changes are spread."""
@@ -165,13 +164,17 @@ class PolicyChanges(Event):
         return _greedy_wavers(mdp.model, mdp.sizes, old, new, close, *room)
 
 
-def _repeated_actions(mdp: MDP, states: States) -> Bools:
-    """[state, action]: whether it ties with an earlier action even for random values, and so always does."""
-    V = np.zeros(mdp.states)
-    V[mdp.live] = np.random.default_rng(0).random(len(mdp.live)) * (mdp.reward_scale or 1)
-    q = q_table(mdp, V, states)
-    ties = (np.isclose(q[:, :a], q[:, [a]], rtol=1e-14, atol=0).any(axis=1) for a in range(q.shape[1]))
-    return np.column_stack(list(ties))
+def _repeated_actions(mdp: MDP, V: Floats, travel: Floats, states: States) -> Bools:
+    """[state, action]: whether it ties with another even if the values that travel are random.
+
+    One action of each such tie is left unmarked.
+    """
+    spread = np.where(travel > 0, np.abs(V) + travel, 0)
+    q = q_table(mdp, V + spread * np.random.default_rng(0).random(len(V)), states)
+    rows, ranks, repeated = np.arange(len(q))[:, None], q.argsort(axis=1), np.zeros(q.shape, np.bool_)
+    ranked = q[rows, ranks]
+    repeated[rows, ranks[:, :-1]] = ranked[:, :-1] >= ranked[:, 1:] - 1e-14 * np.abs(ranked[:, 1:])
+    return repeated
 
 
 def _gaps(q: Floats) -> Floats:

@@ -12,6 +12,7 @@ PLANNERS = [
     ("small-gridworld", "value-iteration", {"order": "in-place"}),
     (LAKE, "value-iteration", {"order": "random", "sweeps": 15}),
     (LAKE, "value-iteration", {"order": "random", "sweeps": 120, "seed": 1}),
+    (LAKE, "value-iteration", {"order": "trajectory", "sweeps": 150}),
     (LAKE, "policy-iteration", {"evaluation_sweeps": 5, "sweeps": 40}),
     (LAKE, "policy-iteration", {"exact": True}),
 ]
@@ -19,6 +20,10 @@ LEARNERS = [
     (CLIFF, "q-learning", {"alpha": 1, "steps": 1200}),
     (LAKE, "sarsa", {"alpha": 0.5, "steps": 1500}),
     (LAKE, "reinforce", {"steps": 1000}),
+]
+MANY_TIES = [
+    ("frozenlake-8x8", "value-iteration", {"order": "trajectory", "sweeps": 200}),
+    ("gamblers-problem", "value-iteration", {"order": "random", "sweeps": 10}),
 ]
 PREDICTORS = [(LAKE, "td", {"lambda_": 0.9, "steps": 1500}), (LAKE, "monte-carlo", {"steps": 1500})]
 
@@ -41,7 +46,7 @@ def changes(run, reading):
     return found
 
 
-@pytest.mark.parametrize(("world", "name", "options"), PLANNERS + LEARNERS)
+@pytest.mark.parametrize(("world", "name", "options"), PLANNERS + LEARNERS + MANY_TIES)
 def test_it_stops_at_every_change_of_the_policy(world, name, options):
     first, second = (gridlab.Run(world, name, **options) for _ in range(2))
     acting = np.flatnonzero(first.world.mdp.model.role == ACTING)
