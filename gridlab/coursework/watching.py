@@ -12,6 +12,7 @@ from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.algorithms.shared_options import POLICY
 from gridlab.algorithms.tape import Status, TableHistory, Tape
 from gridlab.coursework.assessment import assessment_of, judged
+from gridlab.coursework.clearing import without_clearing
 from gridlab.coursework.guessing import with_function
 from gridlab.coursework.tapes import (
     fixed_history,
@@ -39,6 +40,8 @@ Code = Program | str | PathLike[str] | Callable[..., Any]
 Progress = Callable[[float], None] | None
 
 _MOST_REFERENCE_BACKUPS = 5_000_000
+_TELLING_SWEEPS = 3
+_ORDERS = {"in-place": ", in place", "synchronous": ""}
 
 
 def watched(
@@ -98,7 +101,7 @@ def tape_of(
     mdp, moves = recording.world.mdp, recording.transitions if len(recording.transitions) else None
     table, policy_table = _shown_tables(recording, table_name)
     name, verdict = judged(recording, algorithm, table, table_name is not None, progress)
-    mistake = verdict.write if verdict else None
+    recording, mistake = without_clearing(recording, table), verdict.write if verdict else None
     if moves is None:
         layout = planner_layout(recording, table, policy_table, mistake)
     else:
@@ -111,6 +114,7 @@ def tape_of(
     elif policy_table and moves is None:
         followed = policy_history(recording, policy_table, layout.positions, name == "policy-iteration")
     assessment = assessment_of(recording, name, verdict, layout.positions, len(layout.states), is_partial)
+    numbers = number_history(recording, table, layout.positions)
     return Tape(
         tuple(recording.program.source.rstrip("\n").split("\n")),
         recording.printed + (recording.failure.traceback if recording.failure else ""),
@@ -118,7 +122,7 @@ def tape_of(
         name,
         tuple(recording.program.functions),
         tuple(each.name for each in recording.tables),
-        number_history(recording, table, layout.positions),
+        numbers,
         followed,
         evaluates_only,
         layout.lines,
@@ -129,7 +133,9 @@ def tape_of(
         *_ending(recording, len(layout.round_ends), is_partial),
         assessment,
         is_partial,
-        _reference(recording, name, followed if evaluates_only else None, len(layout.round_ends), progress),
+        _reference(
+            recording, name, followed if evaluates_only else None, numbers, layout.round_ends, progress
+        ),
     )
 
 
@@ -164,15 +170,31 @@ def _summed_returns(recording: Recording, ends: States) -> Floats:
 
 
 def _reference(
-    recording: Recording, name: str | None, policy: TableHistory | None, sweeps: int, progress: Progress
+    recording: Recording,
+    name: str | None,
+    policy: TableHistory | None,
+    numbers: TableHistory,
+    sweep_ends: States,
+    progress: Progress,
 ) -> tuple[str, Rows] | None:
-    """gridlab's own run of a planner, in place, for as many sweeps."""
+    """gridlab's own run of a planner, for as many sweeps, in the order whose first ones are more alike."""
     world = replace(recording.world, run={})
     vars(world)["mdp"] = mdp = recording.world.mdp
-    if name not in ("policy-evaluation", "value-iteration") or not sweeps:
+    if name not in ("policy-evaluation", "value-iteration") or not len(sweep_ends):
         return None
-    sweeps = max(1, min(sweeps, _MOST_REFERENCE_BACKUPS // len(mdp.live)))
+    sweeps = max(1, min(len(sweep_ends), _MOST_REFERENCE_BACKUPS // len(mdp.live)))
     followed: dict[str, Any] = {"policy": policy.first} if policy else {}
-    run = Run(world, name, measured=True, progress=progress, order="in-place", sweeps=sweeps, **followed)
-    run.finish()
-    return f"{spec_named(name).label.lower()}, in place", run.history
+    runs = {
+        order: Run(world, name, measured=True, progress=progress, order=order, sweeps=sweeps, **followed)
+        for order in _ORDERS
+    }
+    early, table = min(sweeps, _TELLING_SWEEPS), numbers.first.copy()
+    numbers.apply(table, 0, sweep_ends[early - 1])
+
+    def distance(order: str) -> float:
+        runs[order].step("sweep", early)
+        return float(abs(runs[order].algorithm.values - table.max(axis=1))[mdp.live].max())
+
+    order = min(runs, key=distance)
+    runs[order].finish()
+    return f"{spec_named(name).label.lower()}{_ORDERS[order]}", runs[order].history

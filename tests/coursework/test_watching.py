@@ -8,6 +8,7 @@ import pytest
 import gridlab
 from gridlab.cli.main import main
 from gridlab.coursework.guessing import with_function
+from gridlab.coursework.watching import watched
 from gridlab.programs.program import Program
 from tests.coursework.filled_in import ANSWERS, UNWEIGHTED, filled_in, saved
 
@@ -148,3 +149,57 @@ def test_a_world_file_can_not_name_a_program(tmp_path, capsys):
     world.write_text(f"format = 1\nmap = 'S.G'\n[run]\ncode = '{code}'\n", "utf-8")
     assert main(["run", str(world)]) == 2
     assert "unknown option 'code'" in capsys.readouterr().err and not (tmp_path / "ran").exists()
+
+
+TWO_ARRAYS = """
+import numpy as np
+def value_iteration(P, nS, nA, gamma):
+    V, new = np.zeros(nS), np.zeros(nS)
+    for _ in range(SWEEPS):
+        CLEAR
+        for s in range(nS):
+            new[s] = max(sum(p * (r + gamma * V[t]) for p, t, r, _ in P[s][a]) for a in range(nA))
+        KEEP
+    return V
+"""
+
+
+@pytest.mark.parametrize(
+    ("clear", "keep"),
+    [
+        ("new = np.zeros(nS)", "V = new"),
+        ("new = [0] * nS", "V = new"),
+        ("new = {}", "V = new"),
+        ("new = np.empty(nS)", "V = new.copy()"),
+        ("new.fill(0)", "V[:] = new"),
+        ("new = V.copy()", "V = new"),
+    ],
+)
+@pytest.mark.parametrize("world", ["frozenlake-4x4", "russell-norvig-4x3"])
+def test_clearing_the_new_array_is_no_sweep(clear, keep, world, tmp_path):
+    source = TWO_ARRAYS.replace("CLEAR", clear).replace("KEEP", keep).replace("SWEEPS", "12")
+    mine, ours = watch(tmp_path, source, world), gridlab.Run(world, "value-iteration")
+    for _ in range(12):
+        mine.step(), ours.step()
+        assert mine.values == pytest.approx(ours.values, nan_ok=True)
+        state = mine.algorithm.updated
+        assert mine.algorithm.explain(state).result == pytest.approx(ours.algorithm.values[state])
+    assert mine.status == "finished" and mine.spec.tape.reference[0] == "value iteration"
+
+
+def test_a_preview_that_ends_within_a_sweep_keeps_the_last_ones_values(tmp_path):
+    source = TWO_ARRAYS.replace("CLEAR", "new = np.zeros(nS)").replace("KEEP", "V = new")
+    tape = watched(
+        gridlab.load("frozenlake-8x8"), saved(tmp_path, source.replace("SWEEPS", "999")), preview=True
+    ).tape
+    assert tape.is_partial and (tape.table.numbers > 0).all()
+
+
+def test_an_evaluation_that_starts_afresh_shows_its_zeros(tmp_path):
+    source = (
+        filled_in("value_iteration")
+        + "\n\nimport gymnasium\nfor _ in range(2):\n    value_iteration(gymnasium.make(''), 0.99)\n"
+    )
+    tape = watch(tmp_path, source, table="V").spec.tape
+    assert (tape.table.numbers == 0).sum() == 11  # the lake's cells of ice
+    assert tape.reference[0] == "value iteration, in place"

@@ -5,6 +5,7 @@ import pytest
 
 import gridlab
 from gridlab.coursework.code_answers import check_code, judge
+from gridlab.programs.program import Program
 from gridlab.programs.running import record
 from tests.coursework.checking.homework import RIGHT, mutants
 
@@ -173,3 +174,36 @@ def test_a_function_of_this_process_is_checked():
     sweeps = 2
     verdict = gridlab.check(LAKE, solve, algorithm="value-iteration")
     assert verdict.slip and verdict.slip.name == "too-few-sweeps", verdict
+
+
+NEW_TABLE_EACH_SWEEP = """
+def solve(P, nS, nA, gamma):
+    V = {s: 0 for s in range(nS)}
+    for _ in range(12):
+        SWEEP
+    return V
+"""
+BY_ENTRY = "new = {}\n        for s in range(nS): new[s] = BEST\n        V = new"
+RENAMED = "old = V\n        V = [0] * nS\n        for s in range(nS): V[s] = BEST"
+AT_ONCE = "V = {s: BEST - 0.5 for s in range(nS)}"
+
+
+@pytest.mark.parametrize("world", ["frozenlake-4x4", "russell-norvig-4x3"])
+@pytest.mark.parametrize(
+    ("sweep", "term", "slip"),
+    [
+        (BY_ENTRY, "p * (r + gamma * V[t])", "too-few-sweeps"),
+        (BY_ENTRY, "r + p * gamma * V[t]", "reward-unweighted"),
+        (BY_ENTRY, "p * (r + 0.5 * V[t])", "other-gamma"),
+        (RENAMED, "p * (r + gamma * old[t])", "too-few-sweeps"),
+        (RENAMED, "p * (r + 0.5 * old[t])", "other-gamma"),
+        (AT_ONCE, "p * (r + gamma * V[t])", None),
+    ],
+)
+def test_a_new_table_for_each_sweep_is_followed(world, sweep, term, slip, tmp_path):
+    best = f"max(sum({term} for p, t, r, _ in P[s][a]) for a in range(nA))"
+    source = NEW_TABLE_EACH_SWEEP.replace("SWEEP", sweep).replace("BEST", best)
+    verdict = check_code(gridlab.load(world), Program(tmp_path / "a.py", "solve", source), "value-iteration")
+    assert verdict.right is False and (verdict.slip and verdict.slip.name) == slip
+    if slip == "other-gamma" and world == "frozenlake-4x4":
+        assert verdict.should == pytest.approx(0.99 / 9)  # (2, 2), in the second sweep

@@ -17,6 +17,7 @@ from gridlab.algorithms.planning.arithmetic import explain_backup
 from gridlab.coursework.checking.answer_key import largest
 from gridlab.coursework.checking.backups import Backup
 from gridlab.coursework.checking.code.finding import SHARE, WrongWrite, chances_of, entry_name
+from gridlab.coursework.clearing import written_at_once
 from gridlab.kernels.bellman import q_table
 from gridlab.mdp import EXIT, Floats, States
 from gridlab.numerals import told_apart
@@ -122,7 +123,10 @@ class WriteCheck:
 
     @np.errstate(all="ignore")
     def _mismatch(self, update: Update, backup: Backup) -> Mismatch | None:
-        writes = self._writes[update.indices]
+        # A slip's model may lack the states beyond the cells, and a kernel would read past its arrays.
+        indices = update.indices[self._writes["state"][update.indices] < backup.mdp.states]
+        if not len(writes := self._writes[indices]):
+            return None
         states, written = writes["state"].astype(np.int64), writes["value"]
         best: tuple[tuple[int, float], Mismatch] | None = None
         unexplained = np.ones(len(writes), np.bool_)
@@ -148,7 +152,7 @@ class WriteCheck:
                 first = int(off.argmax())
                 distance = int(off.sum()), float(abs(written - right)[first])
                 if not best or distance[0] < best[0][0]:
-                    best = distance, Mismatch(int(update.indices[first]), float(right[first]), values, each)
+                    best = distance, Mismatch(int(indices[first]), float(right[first]), values, each)
         return best[1] if best else None
 
     def _backups(self, backup: Backup, update: Update) -> Iterator[Backup]:
@@ -173,6 +177,8 @@ class WriteCheck:
         sweep_starts = {index for each in judged for index in recording.sweep_starts(tables[each]).tolist()}
         now: dict[int, Floats] = {}
         began: dict[int, list[Floats]] = {}
+        # For each table that has had a backup: what its last reset replaced, which `old = V` still holds.
+        replaced: dict[int, list[Floats]] = {}
         for indices in self._groups(judged):
             writes = self._writes[indices]
             table, line = tables[int(writes["table"][0])], int(writes["line"][-1])
@@ -188,25 +194,30 @@ class WriteCheck:
                 began[table.id] = [before, *began.get(table.id, [])[:1]]
             if before is None or (not is_sum and _is_reset_or_copy(after, writes, others)):
                 began[table.id] = [after]
+                if before is not None and table.id in replaced:
+                    replaced[table.id] = [before]
                 continue
             partial = [before.copy() for _ in writes[-3:-1]] if is_sum else []
             for source, write in zip(partial, writes[-3:-1], strict=False):
                 source[write["state"], write["action"]] = write["value"]
-            own = [before, *partial, *began[table.id], after]
+            own, old = [before, *partial, *began[table.id], after], replaced.setdefault(table.id, [])
+            own = [*own, *old] if self._improves else [*old, *own]  # an evaluation may really start afresh
             is_two_arrays = any(key in judged for key in now if key != table.id)
             policies = [
                 chances_of(now[key], mdp) for key in now if self._improves and tables[key].kind == "policy"
             ]
             sources = [*others, *own] if is_two_arrays else [*own, *others]
-            yield Update(table, indices[-1:] if is_sum else indices, line, sources, policies)
+            written = indices[~np.isnan(writes["value"])]  # a new dictionary lacks the old one's entries
+            yield Update(table, indices[-1:] if is_sum else written, line, sources, policies)
 
     def _groups(self, judged: set[int]) -> Iterator[States]:
         """The writes of each update. Those that one number gets in a row, within a sweep, are one."""
         writes, start, run = self._writes[: 50 * _MOST_FOLLOWED], 0, list[int]()
         entries = writes[["table", "state", "action"]]
+        at_once = written_at_once(writes)
         for _, members in groupby(writes["update"].tolist()):
             count = sum(1 for _ in members)
-            is_single = count == 1 and entries[start]["table"] in judged
+            is_single = count == 1 and entries[start]["table"] in judged and not at_once[start]
             if run and not (is_single and entries[start] == entries[run[0]]):
                 yield np.array(run)
                 run = []
@@ -231,7 +242,7 @@ class WriteCheck:
 def _arithmetic(backup: Backup, values: Floats, state: int) -> Explanation:
     mdp, policy = backup.mdp, None if backup.policy is None else backup.policy[state]
     return explain_backup(
-        mdp, state, values[mdp.successors(state)], policy, float(values[state]), "A right backup"
+        mdp, state, values[mdp.successors(state)], policy, float(values[state]), "What it should be"
     )
 
 
