@@ -8,6 +8,7 @@ from gridlab.algorithms.tape import Assessment
 from gridlab.coursework.checking.options import JUDGED
 from gridlab.coursework.code_answers import CodeVerdict, judge
 from gridlab.coursework.guessing import likely_algorithms
+from gridlab.coursework.starters import first_blank
 from gridlab.mdp import States
 from gridlab.programs.recording import Recording, Table
 from gridlab.render.wording import cell_text
@@ -61,6 +62,9 @@ def assessment_of(
     is_partial: bool,
 ) -> Assessment:
     """`positions` places each write on a timeline of this length. A wrong update outranks a crash."""
+    if blank := first_blank(recording.program.source):
+        how = f"Open {recording.program.path} in your editor. It runs here whenever you save it."
+        return Assessment(None, f"Line {blank} is yours to fill in.", how, blank)
     if verdict and name and (verdict.write is not None or verdict.step or (verdict.cell and not is_partial)):
         return _wrong_update(recording, name, verdict, positions, length)
     if failure := recording.failure:

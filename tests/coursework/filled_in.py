@@ -1,7 +1,8 @@
 """The starters, filled in as a student would."""
 
 import re
-from importlib.resources import files
+
+from gridlab.coursework.starters import starter_text
 
 BACKUP = "p * (r + gamma * V[s_next])"
 UNWEIGHTED = "r + p * gamma * V[s_next]"
@@ -14,9 +15,8 @@ ANSWERS = {
 
 
 def filled_in(name, *answers):
-    starter = (files("gridlab.resources") / "starters" / f"{name}.txt").read_text("utf-8")
     lines = iter(answers or ANSWERS[name])
-    return re.sub(r"= \S+  # FILL IN.*", lambda _: f"= {next(lines)}", starter)
+    return re.sub(r"= \S+  # FILL IN.*", lambda _: f"= {next(lines)}", starter_text(name))
 
 
 def saved(folder, text, name="mine.py"):

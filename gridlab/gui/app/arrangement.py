@@ -67,6 +67,6 @@ class Arrangement(QWidget):
         if not joins_area:
             spare = max(_LEAST_SIDE, self.splitter.width() - 1 - _ROOMY_MIDDLE)
             width = self._side_width or min(
-                spare, 330 if self.width() < 1600 and not side.shows_table else 400
+                spare, 330 if self.width() < 1600 and not side.has_long_lines else 400
             )
             self.splitter.setSizes([self.splitter.width() - width - 1, width])

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 class SidePanel(QWidget):
     changed = Signal()
-    """`is_open` may have changed."""
+    """`is_open` or `has_long_lines` may have changed."""
 
     def __init__(self, workspace: Workspace, run_panel: QWidget) -> None:
         super().__init__()
@@ -27,6 +27,7 @@ class SidePanel(QWidget):
         self._settings_area, self._run = scrolling(QWidget()), PanelSlot(run_panel)
         vbox(self._settings_area, self._run, on=self, spacing=0)
         self._run.changed.connect(self.changed)
+        workspace.playback.code_changed.connect(self.changed)
         self._document.opened.connect(self._refresh)
         self._view.changed.connect(self._follow_view)
         self._refresh()
@@ -39,6 +40,11 @@ class SidePanel(QWidget):
     @property
     def shows_table(self) -> bool:
         return isinstance(self._document.world, TableWorld) and not self._settings_area.isHidden()
+
+    @property
+    def has_long_lines(self) -> bool:
+        """Whether it holds a table's rows or a program's source."""
+        return self.shows_table or self._workspace.playback.code is not None
 
     @cached_property
     def settings(self) -> "SettingsPanel":

@@ -75,6 +75,7 @@ def _policy_looks(visible: VisibleCells) -> CellLooks:
         even &= fields["wrong"] == 0
     # The ties of a final answer are worth seeing, and without a legend nothing would explain a bare cell.
     is_answer = frame.ending is not None and frame.ending.final and not even.all()
+    is_answer = is_answer and (frame.spec.tape is None or frame.spec.tape.assessment.right is True)
     if is_answer or not visible.scene.show_legend or len(frame.mdp.actions) == 1:
         return CellLooks(fields | dict(zip(DIRECTIONS, levels.T, strict=True)))
     return CellLooks(fields | dict(zip(DIRECTIONS, levels.T * ~even, strict=True)), even)

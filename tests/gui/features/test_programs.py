@@ -37,7 +37,8 @@ def test_a_starter_is_filled_in_broken_and_mended(start, tmp_path):
     user.wait()
     panel = user.window.programs.panel
     user.until(lambda: "FILL IN" in panel.source.toPlainText())
-    assert not user.frame.spec.tape.assessment.right
+    user.until(lambda: panel.headline.text() == "Line 15 is yours to fill in.")
+    assert panel.source.line == 15
     assert user.window.algorithm.list.currentText() == "mine.py: value_iteration"
 
     saved(tmp_path, filled_in("value_iteration", UNWEIGHTED).replace("while True", "for _ in range(9)"))

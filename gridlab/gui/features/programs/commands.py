@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from gridlab.algorithms.protocol import AlgorithmSpec
+from gridlab.coursework.starters import STARTERS, starter_text
 from gridlab.formats.disk import replacing
 from gridlab.gui.dialogs.base import showing_refusal
 from gridlab.gui.dialogs.files import ask_for_program, ask_to_save
@@ -24,17 +24,7 @@ from gridlab.runs.frame import Place
 if TYPE_CHECKING:
     from gridlab.gui.features.programs.panel import ProgramPanel
 
-STARTERS = {
-    "policy_evaluation": "Policy Evaluation",
-    "value_iteration": "Value Iteration",
-    "policy_iteration": "Policy Iteration",
-    "q_learning": "Q-learning",
-}
 _POLL_MILLISECONDS = 100
-
-
-def starter_text(name: str) -> str:
-    return (files("gridlab.resources") / "starters" / f"{name}.txt").read_text(encoding="utf-8")
 
 
 class ProgramCommands(QObject):
@@ -110,7 +100,6 @@ class ProgramCommands(QObject):
                 with replacing(path) as temporary:
                     temporary.write_text(starter_text(name), encoding="utf-8")
                 self.watch(path)
-                self._workspace.view.notice = f"Open {path} in your editor, fill it in, and save."
 
         ask_to_save(self._window, self._document.path, "New Program", "Python", f"{name}.py", [".py"], write)
 

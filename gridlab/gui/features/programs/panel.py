@@ -96,7 +96,7 @@ class ProgramPanel(QObject):
             "Go to where it ended" if assessment.state is None else "Go to the first wrong update"
         )
         if assessment.line and (is_there or position == 0):
-            self.source.light(assessment.line, is_wrong=True)
+            self.source.light(assessment.line, is_wrong=assessment.right is False)
         else:
             self.source.light(tape.line_at(position), is_wrong=False)
 
