@@ -1,6 +1,7 @@
 """Marking a folder of programs or tables, on one or more worlds."""
 
 import os
+import re
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
@@ -85,6 +86,7 @@ def _marks(
     progress: Progress | None,
 ) -> list[Mark]:
     files, stopping = _submissions(folder, suffixes), threading.Event()
+    missing = f"There is no {', '.join(suffixes)} file in it."
 
     def go_on(share: float) -> None:
         if stopping.is_set():
@@ -92,15 +94,16 @@ def _marks(
 
     def mark(file: Path, world: str) -> Mark:
         name = file.relative_to(folder).as_posix()
+        if file.is_dir():
+            return Mark(name, world, None, None, None, None, missing)
         try:
             verdict = check(worlds[world], file, go_on)
         except Exception as error:  # whatever one file does, the others are still marked
             cause = str(error) if isinstance(error, InputError) else f"gridlab could not mark it: {error!r}"
             right = False if isinstance(error, InputError) else None
             return Mark(name, world, right, None, None, None, cause.removeprefix(f"{file}: "))
-        said = " ".join(
-            filter(None, [verdict.summary, verdict.diagnosis, verdict.difference, verdict.measures])
-        )
+        difference = re.sub(r"^(Line \d+): (.*)", r"\1 is `\2`.", verdict.difference)  # code has no full stop
+        said = " ".join(filter(None, [verdict.summary, verdict.diagnosis, difference, verdict.measures]))
         error_size = verdict.largest_error if verdict.largest_error < float("inf") else None
         slip, line = verdict.slip.name if verdict.slip else None, verdict.to_json().get("line")
         return Mark(name, world, verdict.right, slip, line, error_size, " ".join(said.split()))
@@ -119,19 +122,22 @@ def _marks(
 
 
 def _submissions(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    """The files of these kinds at any depth, but for hidden ones and those that tools leave behind."""
+    """The files of these kinds at any depth, and each student's folder that has none.
+
+    Hidden ones, and those that tools leave behind, are left out.
+    """
     if not folder.is_dir():
         raise InputError(f"{folder}: this is not a folder")
-    files = [
+    paths = [
         path
-        for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in suffixes
-        and path.is_file()
-        and not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
+        for path in folder.rglob("*")
+        if not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
     ]
+    files = [path for path in paths if path.suffix.lower() in suffixes and path.is_file()]
     if not files:
         raise InputError(f"{folder}: there is no {', '.join(suffixes)} file in it")
-    return files
+    folders = {path for path in paths if path.parent == folder and path.is_dir()}
+    return sorted([*files, *folders.difference(*(file.parents for file in files))])
 
 
 def save_marks(marks: list[Mark], path: PathName) -> None:

@@ -18,6 +18,8 @@ def test_each_submission_changes_only_its_own_row(tmp_path):
     (folder / "bo" / "hw.py").write_text(homework.program("q[a] +=", "q[a] =").source)
     (folder / "cy.py").write_text("import os\nos._exit(1)")
     (folder / "di.ipynb").write_text("not JSON")
+    (folder / "ed" / "scans").mkdir(parents=True)
+    (folder / "ed" / "hw.pdf").touch()
     line = [
         "mark",
         "frozenlake-4x4",
@@ -40,7 +42,10 @@ def test_each_submission_changes_only_its_own_row(tmp_path):
         "bo/hw.py": ("false", "last-outcome-only", str(homework.line("V[s] = max"))),
         "cy.py": ("false", "", ""),
         "di.ipynb": ("false", "", ""),
+        "ed": ("", "", ""),
     }
+    message = rows_of(tmp_path / "m.csv")["bo/hw.py", "frozenlake-4x4"]["message"]
+    assert "Line 13 is `V[s] = max(q)`. It left" in message
 
 
 def test_tables_are_marked_on_each_world_and_no_code_runs(tmp_path):
