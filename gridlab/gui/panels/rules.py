@@ -12,6 +12,8 @@ from gridlab.options import Option
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.rules import RULE_OPTIONS
 
+_MARKS = "The best policy changes at each tick, and many times along a band."
+
 
 def other_rules(world: BaseWorld) -> list[Option]:
     """A world's rules that have no slider."""
@@ -41,7 +43,7 @@ class RuleSliders(QWidget):
 
     def _mark(self) -> None:
         for name, slider in self.sliders.items():
-            slider.set_marks(self._breaks.of(name), "The ticks mark where the best policy changes.")
+            slider.set_marks(self._breaks.of(name), _MARKS)
 
     def _refresh(self) -> None:
         world = self._document.world

@@ -1,5 +1,7 @@
 """A number that is dragged or typed, in one small box."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QSlider, QWidget
@@ -14,7 +16,21 @@ from gridlab.render.text import font
 _STEP = 0.01
 _STEPS_ACROSS = 100
 """A drag across the box moves this many steps, so that each can be reached however long the range."""
-_PADDING, _NUMBER_WIDTH, _HEIGHT, _TICK = 8, 50, 27, 4
+_PADDING, _NUMBER_WIDTH, _HEIGHT, _TICK, _BAND = 8, 50, 27, 4, 2
+_LEAST_GAP = 6
+"""Marks that are closer join into a band."""
+
+
+def clusters(places: Iterable[int], gap: float) -> list[tuple[int, int]]:
+    """The ends of each run of places that are less than `gap` apart. A pair stays two runs."""
+    runs: list[list[int]] = []
+    for place in sorted(set(places)):
+        if not runs or place - runs[-1][-1] >= gap:
+            runs.append([])
+        runs[-1].append(place)
+    return [
+        ends for run in runs for ends in ([(run[0], run[-1])] if len(run) > 2 else zip(run, run, strict=True))
+    ]
 
 
 @guarded
@@ -46,9 +62,11 @@ class _Bar(QSlider):
                 painter.setBrush(QColor(fill))
                 painter.drawRoundedRect(box, 6, 6)
             painter.setClipping(False)
-            for x in {round(min(max(mark * box.width(), 3), box.width() - 3)) for mark in self.marks}:
-                tick = QRectF(x, box.bottom() - 0.5 - _TICK * self._scale, 1, _TICK * self._scale)
-                painter.fillRect(tick, QColor(colours.accent))
+            places = (round(min(max(mark * box.width(), 4), box.width() - 4)) for mark in self.marks)
+            for left, right in clusters(places, _LEAST_GAP * self._scale):
+                height = (_TICK if right - left <= 1 else _BAND) * self._scale
+                mark = QRectF(left, box.bottom() - 0.5 - height, max(right - left, 1), height)
+                painter.fillRect(mark, QColor(colours.accent))
             if self.shows_name:
                 painter.setPen(QColor(colours.muted))
                 words = box.adjusted(_PADDING * self._scale, 0, 0, 0)

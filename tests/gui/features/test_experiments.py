@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 import gridlab
 from gridlab.coursework.lesson_pdf import save_lesson_pdf
 from gridlab.formats.world_file import parse_world, world_text
+from gridlab.gui.widgets.slider import clusters
 from tests.gui.driving import answer, dialog
 
 LESSON = """
@@ -160,3 +161,7 @@ def test_a_slider_marks_where_the_best_policy_changes(start):
     assert bar.marks
     user.edit(step_reward=-5)
     assert not bar.marks
+
+
+def test_crowded_marks_join_into_a_band():
+    assert clusters([90, 10, 12, 12, 30, 34, 38, 41], 6) == [(10, 10), (12, 12), (30, 41), (90, 90)]
