@@ -7,9 +7,19 @@ from PySide6.QtCore import QByteArray, QDataStream, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from gridlab.mdp import Bools, Floats
+from gridlab.numerals import number
 from gridlab.render.colours import Colours
 from gridlab.render.plots.axes import axes_of, clipped, reduced
-from gridlab.render.plots.chart import Chart, Curve, Ink, LegendEntry, Level, ShadedBand
+from gridlab.render.plots.chart import (
+    OFF_SCALE,
+    Annotation,
+    Chart,
+    Curve,
+    Ink,
+    LegendEntry,
+    Level,
+    ShadedBand,
+)
 from gridlab.render.shapes import draw_circle, faded, fill_with, moved, pen, point
 from gridlab.render.text import BOLD, font_of, write, write_each
 
@@ -212,6 +222,14 @@ class ChartPainter:
             painter.fillRect(box, faded(self.colours.canvas, 0.85))
             write(painter, level.text, at, 12, self.colours.muted, align=0)
 
+    def dot_notes(self) -> list[Annotation]:
+        """The height of a dot that rests on the foot of a linear axis, and is really below it."""
+        if not self.chart.dot or not self.chart.y_range or self.up.log or self.chart.dot[1] >= self.up.low:
+            return []
+        x, y = self.chart.dot
+        text = f"↓ {number(-np.inf if y <= OFF_SCALE / 1e9 else y)}"  # part of the way to −∞ is −∞
+        return [Annotation(x, y, text, "text", 1, -10 - 6j, brief=text)]
+
     def paint_over_curves(self, painter: QPainter) -> None:
         """The picture, the marks, the notes, the dot and the message."""
         chart, colours, face = self.chart, self.colours, font_of(12)
@@ -226,7 +244,7 @@ class ChartPainter:
                 draw_circle(painter, spot, 3.6 if curve.joined is not None or len(curve.x) == 1 else 2.2)
         for level in chart.levels:
             self._name_level(painter, level)
-        notes = [note for note in chart.notes if self.shows(self.point(note.x, note.y))]
+        notes = [note for note in (*self.dot_notes(), *chart.notes) if self.shows(self.point(note.x, note.y))]
         cramped = self.area.width() < _ROOMY_NOTE * sum(bool(note.brief) for note in notes)
         for note in notes:
             text = note.brief if cramped and note.brief else note.text

@@ -154,6 +154,14 @@ def test_no_two_pinned_runs_share_a_colour(colours):
     assert len({colour_of(ink, colours) for ink in range(MOST_PINS)}) == MOST_PINS
 
 
+def test_a_dot_below_the_range_is_labelled(qapp):
+    run = gridlab.Run("student-mdp", "q-learning", measured=True)
+    for episodes, texts in ((1, ["↓ −∞"]), (4, [])):  # at first, the greedy student never leaves Facebook
+        run.step("episode", episodes)
+        drawing = ChartPainter(make_chart("objective", run.frame()), 400, 300, LIGHT)
+        assert [note.text for note in drawing.dot_notes()] == texts
+
+
 def test_drops_to_minus_infinity_are_faint_and_the_rest_is_solid(qapp):
     run = gridlab.Run("cliff-walking", "q-learning", measured=True)
     run.step("episode", 500)
