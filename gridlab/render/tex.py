@@ -20,6 +20,7 @@ _UNWANTED = re.compile(r"%|\\(def|newcommand|newenvironment)")
 """A comment would drop the rest of "50% of", and a macro can grow without bound."""
 _UNKNOWN_COMMAND = re.compile(r"\\[a-zA-Z]")
 _VAST_LENGTH = re.compile(r"[-+\s]*(\d{3}|[\d.]+[eE]\+?\d)")
+_OPERATORS = {"arg", "max", "min", "sup", "inf", "lim", "log", "ln", "exp", "∑", "∏"}
 _ONE_AT_A_TIME = Lock()
 """ziamath reads its font through one shared file position."""
 
@@ -50,10 +51,10 @@ def typeset_tex(source: str) -> Formula | None:
     config.svg2 = False  # Qt can't draw its <symbol> elements
     try:
         with _ONE_AT_A_TIME:
-            mathml = tex2mml(source, inline=True)
-            if not _is_sound(tree := fromstring(mathml)):
+            if not _is_sound(tree := fromstring(tex2mml(source, inline=True))):
                 return None
-            math = Math(mathml, size=_EM, margin=0)
+            _space_operators(tree)
+            math = Math(tree, size=_EM, margin=0)
             if not all(math.font.glyphindex(letter) for letter in "".join(tree.itertext())):
                 return None
             (width, height), descent, svg = math.getsize(), -math.getyofst(), math.svg()
@@ -62,6 +63,22 @@ def typeset_tex(source: str) -> Formula | None:
     if not (0 < width <= _LARGEST[0] * _EM and 0 < height <= _LARGEST[1] * _EM):
         return None
     return Formula(svg, width / _EM, (height - descent) / _EM, descent / _EM)
+
+
+def _space_operators(mathml: Element) -> None:
+    """Put TeX's thin space between an operator such as max or log and the symbols beside it."""
+    for row in [each for each in mathml.iter() if each.tag.endswith("mrow")]:
+        for place in range(len(row) - 1, 0, -1):
+            pair = [_base(each) for each in row[place - 1 : place + 1]]
+            is_operator = [each.text in _OPERATORS for each in pair]
+            is_symbol = [each.text in _OPERATORS or each.tag.endswith(("mi", "mn")) for each in pair]
+            if any(is_operator) and all(is_symbol):
+                row.insert(place, Element("mspace", width="0.167em"))
+
+
+def _base(element: Element) -> Element:
+    """An element without its subscript and superscript."""
+    return element[0] if element.tag.endswith(("msub", "msup", "msubsup")) else element
 
 
 def _is_sound(mathml: Element) -> bool:

@@ -74,3 +74,15 @@ def test_formulas_keep_clear_of_each_other_and_within_the_width():
 def test_the_window_loads_no_typesetter():
     code = "import sys, gridlab.gui.app.session; sys.exit('ziamath' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("tex", "spaced"),
+    [
+        (r"\gamma \max_a Q", r"\gamma\,\max_a\,Q"),
+        (r"\arg\max_a q", r"\arg\,\max_a\,q"),
+        (r"2 \log(x)", r"2\,\log(x)"),
+    ],
+)
+def test_an_operator_has_a_thin_space_beside_a_symbol(tex, spaced):
+    assert typeset_tex(tex).width == pytest.approx(typeset_tex(spaced).width, abs=0.01)
