@@ -144,6 +144,7 @@ class TransportBar(QWidget):
         self._show_units(("backup", "sweep", "phase"))
         playback.frame_changed.connect(self._refresh)
         playback.state_changed.connect(self._refresh)
+        self._view.changed.connect(self._follow_view)
         self._refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -168,6 +169,10 @@ class TransportBar(QWidget):
             for each in self.units.buttons.values():
                 each.setStyleSheet(self._sized(12, 19))
 
+    def _follow_view(self, name: str) -> None:
+        if name == "targeting":
+            self._refresh()
+
     def _refresh(self) -> None:
         playback, frame = self._playback, self._playback.frame
         if self.play.text() != (text := "Pause" if playback.playing else "Play"):
@@ -184,6 +189,8 @@ class TransportBar(QWidget):
         trouble = ending.reason if ending and ending.status in ("diverged", "stuck") else ""
         if playback.wait:
             self.status.say(f"{playback.wait.words}…", share=playback.wait.share)
+        elif playback.problem and self._view.targeting:
+            self.status.say("Waiting for a target")
         elif playback.problem:
             self.status.say(sentence(playback.problem), alarming=True)
         elif ending:

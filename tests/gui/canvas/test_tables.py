@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from gridlab import load
 from gridlab.formats.loading import load_draft
+from gridlab.formats.world_file import parse_world
 from gridlab.gui.features.checking import CheckDialog
 from gridlab.render.table.drawing import lay_out_table
 from gridlab.worlds.table import TableWorld
@@ -281,3 +282,10 @@ def test_a_dragged_state_of_the_gambler_is_saved(start, tmp_path):
 def test_an_end_that_is_no_goal_is_counted(start):
     user = start("student-mdp", algorithm="optimum")
     user.until(lambda: user.window.policy_stats.chances.text() == "ends 100% · 3 steps")
+
+
+def test_a_table_that_can_not_run_offers_no_choice_of_arrows(start):
+    user = start("small-gridworld")
+    assert user.window.canvas_panel.arrows.isVisible()
+    user.document.open(parse_world('[table]\ntransitions = "state action next chance reward\\na go a 0.5 1"'))
+    assert user.window.workspace.problem and not user.window.canvas_panel.arrows.isVisible()

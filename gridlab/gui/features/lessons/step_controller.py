@@ -120,8 +120,8 @@ class StepController(QObject):
     def _arrive(self, moment: Moment) -> None:
         if moment is self._coming:
             self._coming, frame = None, self._workspace.playback.frame
-            if frame and frame.ending and frame.ending.status == "stopped":  # the step's text tells of it
-                self._workspace.view.withdraw(frame.ending.reason)
+            if frame and frame.ending and frame.ending.status in ("stopped", "converged"):
+                self._workspace.view.withdraw(frame.ending.reason)  # the step's text tells of it
             if moment.plot == "episodes":
                 self._comparisons.episodes = moment.episodes
                 self._comparisons.episode_seed = moment.episode_seed
