@@ -85,6 +85,7 @@ class CanvasPanel(QWidget):
             signal.connect(self._refresh)
         workspace.playback.frame_changed.connect(self._offer_arrows)
         document.opened.connect(self.arrows.hide)
+        self.arrows.hide()
         self._refresh()
 
     def set_only_grid(self, only: bool) -> None:

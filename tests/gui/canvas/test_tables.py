@@ -284,8 +284,10 @@ def test_an_end_that_is_no_goal_is_counted(start):
     user.until(lambda: user.window.policy_stats.chances.text() == "ends 100% · 3 steps")
 
 
-def test_a_table_that_can_not_run_offers_no_choice_of_arrows(start):
+def test_a_table_that_can_not_run_offers_no_choice_of_arrows(start, launch):
+    draft = parse_world('[table]\ntransitions = "state action next chance reward\\na go a 0.5 1"')
+    assert not launch(draft).canvas_panel.arrows.isVisible()
     user = start("small-gridworld")
     assert user.window.canvas_panel.arrows.isVisible()
-    user.document.open(parse_world('[table]\ntransitions = "state action next chance reward\\na go a 0.5 1"'))
+    user.document.open(draft)
     assert user.window.workspace.problem and not user.window.canvas_panel.arrows.isVisible()

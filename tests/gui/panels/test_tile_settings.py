@@ -50,6 +50,16 @@ def test_undoing_a_new_portal_stops_asking_for_its_target(window):
     assert window.workspace.view.targeting is None
 
 
+def test_a_new_portal_is_no_error_until_its_target_is_declined(start):
+    user = start()
+    press(user.window, "8")
+    click(user.window, (0, 2))
+    user.until(lambda: user.window.workspace.playback.problem)
+    assert user.status == "Waiting for a target"
+    press(user.window, "Escape")
+    assert "leads nowhere" in user.status
+
+
 def test_the_settings_are_the_inspected_cells_and_what_is_typed_stays_with_its_tile(window, panel):
     click(window, (2, 3))
     type_into(panel.form.fields["reward"], "5")
