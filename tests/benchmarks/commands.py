@@ -6,11 +6,41 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import chdir
 from pathlib import Path
 
 from gridlab.algorithms.catalogue import CATALOGUE
+from gridlab.algorithms.learning.specs import CRITICS
+from gridlab.algorithms.planning.specs import ORDERS
 from tests.benchmarks.harness import Row, timed
 from tests.benchmarks.workloads import lake, maze
+
+VARIATIONS = [
+    *(f"{name} --order {order}" for name in ("value-iteration", "policy-iteration") for order in ORDERS[1:]),
+    *(f"actor-critic --critic {critic}" for critic in list(CRITICS)[1:]),
+    "policy-iteration --exact",
+    "td --lambda 0.5",
+    "sarsa --n-steps 4",
+    "sarsa --lambda 0.5 --features tiles:2",
+    "q-learning --features tiles:2",
+    "reinforce --policy-class gaussian",
+    "finite-differences --rollouts 2",
+]
+FIRST_USES = [
+    *(f"solve {world}" for world in ("frozenlake-4x4", "cliff-walking", "student-mdp", "jacks-car-rental")),
+    "solve frozenlake-8x8 --gamma 1",
+    "solve gamblers-problem",
+    *(f"run frozenlake-4x4 --algorithm {algorithm}" for algorithm in (*CATALOGUE, *VARIATIONS)),
+    *(
+        f"run {world} --algorithm {algorithm}"
+        for world in ("cliff-walking", "gamblers-problem")  # γ = 1, and a table
+        for algorithm in ("value-iteration", "policy-iteration", "q-learning")
+    ),
+    "experiment cliff-walking --vary algorithm=sarsa,q-learning",
+    "experiment frozenlake-4x4 --vary gamma=0.9,0.99 --algorithm value-iteration",
+    "export frozenlake-4x4 -o figure.png",
+    "export cliff-walking --algorithm sarsa --plot curve -o figure.png",
+]
 
 
 def command(*words, repeats=1, clock=time.perf_counter, **environment):
@@ -25,7 +55,7 @@ def childrens_seconds():
 
 def first_use(words):
     """Processor time with no kernels yet, against that of a later use."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
         first, later = (
             command(*words.split(), repeats=repeats, clock=childrens_seconds, XDG_CACHE_HOME=folder)
             for repeats in (1, 3)
@@ -36,10 +66,7 @@ def first_use(words):
 def measure(sizes):
     for words in ("list", "solve frozenlake-4x4", "run frozenlake-4x4"):
         yield Row(words, command(*words.split(), repeats=5))
-    for world in ("frozenlake-4x4", "cliff-walking", "student-mdp", "jacks-car-rental"):
-        yield first_use(f"solve {world}")
-    for algorithm in (*CATALOGUE, "value-iteration --order prioritized"):
-        yield first_use(f"run frozenlake-4x4 --algorithm {algorithm}")
+    yield from map(first_use, FIRST_USES)
     with tempfile.TemporaryDirectory() as folder:
         for make in (lake, maze):
             path = Path(folder, "world.gridlab")
