@@ -40,7 +40,7 @@ def lazy_kernel(function: Function) -> Function:
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
-        return (interpreted if affords(arguments) else compiled)(*arguments)
+        return (interpreted if affords(function, arguments) else compiled)(*arguments)
 
     return cast(Function, call)
 
