@@ -71,8 +71,9 @@ def exact_objective(objective: BandedObjective, policy: Floats) -> float:
     """J of a policy, [state, action]. An average is the total of the rewards or values, per step."""
     model, band, flow, sums = objective.model, objective.band, objective.flow, objective.sums
     for place, state in enumerate(band.states):
-        table, moves = model.table[state], moves_from(model, state)
-        flow[moves.start : moves.stop] = sums[place, 0] = 0.0
+        table, sums[place, 0] = model.table[state], 0.0
+        for move in moves_from(model, state):
+            flow[move] = 0.0
         for action in range(policy.shape[1]):
             if policy[state, action] > 0:
                 sums[place, 0] += policy[state, action] * model.reward[table, action]
@@ -84,7 +85,6 @@ def exact_objective(objective: BandedObjective, policy: Floats) -> float:
         (objective.averaged, LONG_RUN),
     ):
         if wanted:
-            sums[:, 1] = 1.0
             _solve(model, band, flow, gamma, objective.rows, sums)
     total = steps = 0.0
     for index, start in enumerate(objective.starts):
@@ -95,7 +95,7 @@ def exact_objective(objective: BandedObjective, policy: Floats) -> float:
 
 @inline
 def _solve(model: Model, band: BandOrder, flow: Floats, gamma: float, rows: Floats, sums: Floats) -> None:
-    """Replace both columns of `sums[place]` by their expected discounted totals, from each place.
+    """Make `sums[place]` the expected discounted totals from each place: of its first column, and of 1.
 
     A row of `rows` holds the discounted chances of moving to the places in its band, and in the middle the
     chance of leaving them all. Pivots are summed from those (Grassmann, Taksar and Heyman), so they stay
@@ -106,7 +106,7 @@ def _solve(model: Model, band: BandOrder, flow: Floats, gamma: float, rows: Floa
         row = rows[place]
         for column in range(len(row)):
             row[column] = 0.0
-        row[width] = 1 - gamma
+        row[width], sums[place, 1] = 1 - gamma, 1.0
         for move in moves_from(model, band.states[place]):
             ahead = band.place[model.successor.flat[move]]
             if ahead != place:

@@ -1,18 +1,20 @@
-"""numba's compiler, less the work that a kernel does not need. That saves about two fifths of the time.
+"""numba's compiler, less the work that a kernel does not need. That saves about a third of the time.
 
 By itself numba optimises each part of a kernel and makes machine code of it, and again for each part around
 that one. Here a part goes only as far as LLVM's intermediate form, and the whole kernel is optimised once.
 It takes private hooks, which test_jit.py watches.
 """
 
+from collections import Counter
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, ClassVar
 
 from numba import types
-from numba.core import typed_passes, untyped_passes
+from numba.core import ir, typed_passes, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import register_pass
+from numba.core.lowering import Lower
 from numba.extending import models, register_model
 
 _UNUSED_PASSES = (  # for `with`, closures, literal arguments and arithmetic on whole arrays
@@ -56,26 +58,6 @@ class _PartLibrary(_KernelLibrary):
         self._finalized = True
 
 
-class KernelCompiler(Compiler):  # type: ignore[misc]
-    def define_pipelines(self) -> Any:
-        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
-        self.state.library.enable_object_caching()
-        return super().define_pipelines()
-
-
-class PartCompiler(Compiler):  # type: ignore[misc]
-    def define_pipelines(self) -> Any:
-        self.state.library = _PartLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
-        (pipeline,) = super().define_pipelines()
-        pipeline.passes = [
-            (_PartTyping if step is typed_passes.NopythonTypeInference else step, description)
-            for step, description in pipeline.passes
-            if step not in _UNUSED_PASSES
-        ]
-        pipeline.finalize()
-        return [pipeline]
-
-
 @register_pass(mutates_CFG=True, analysis_only=False)
 class _PartTyping(typed_passes.NopythonTypeInference):  # type: ignore[misc]
     """Lets a part return any array, since the kernel's caller keeps them all alive."""
@@ -87,6 +69,50 @@ class _PartTyping(typed_passes.NopythonTypeInference):  # type: ignore[misc]
             state.typingctx, state.targetctx, state.func_ir, state.args, state.return_type
         )
         return True
+
+
+class _Lower(Lower):  # type: ignore[misc]
+    """Keeps off the stack what is assigned only at the start, such as `env`. LLVM is slow to take it off."""
+
+    def _find_singly_assigned_variable(self) -> None:
+        super()._find_singly_assigned_variable()
+        assignments = Counter(
+            each.target.name for block in self.blocks.values() for each in block.find_insts(ir.Assign)
+        )
+        for assignment in self.blocks[self.firstblk].find_insts(ir.Assign):
+            if assignments[assignment.target.name] == 1:
+                self._singly_assigned_vars.add(assignment.target.name)
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
+    _name = "gridlab_lowering"
+    lowering_class = _Lower
+
+
+class KernelCompiler(Compiler):  # type: ignore[misc]
+    library_class = _KernelLibrary
+    changes: ClassVar[dict[Any, Any]] = {typed_passes.NativeLowering: _Lowering}
+    """What takes the place of each of numba's passes, if anything."""
+
+    def define_pipelines(self) -> Any:
+        state = self.state
+        state.library = self.library_class(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library.enable_object_caching()
+        (pipeline,) = super().define_pipelines()
+        changed = ((self.changes.get(step, step), description) for step, description in pipeline.passes)
+        pipeline.passes = [(step, description) for step, description in changed if step]
+        pipeline.finalize()
+        return [pipeline]
+
+
+class PartCompiler(KernelCompiler):
+    library_class = _PartLibrary
+    changes = (
+        KernelCompiler.changes
+        | {typed_passes.NopythonTypeInference: _PartTyping}
+        | dict.fromkeys(_UNUSED_PASSES)
+    )
 
 
 class _WholeTuple(models.TupleModel):  # type: ignore[misc]

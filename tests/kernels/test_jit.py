@@ -69,6 +69,19 @@ def test_a_part_can_return_a_view_and_another_write_into_it(made):
     assert table.tolist() == [[0, 0], [5, 0]]
 
 
+def test_an_argument_that_never_changes_is_not_on_the_stack(made):
+    def halvings(number, least):
+        count = 0
+        while number > least:
+            number, count = number / 2, count + 1
+        return count
+
+    part = inline(halvings)
+    assert kernel(lambda number: part(number, 1.0))(8.0) == 3
+    (compiled,) = part._part.overloads.values()
+    assert "%least = alloca" not in (code := compiled.library.get_llvm_str()) and "alloca double" in code
+
+
 class Square(NamedTuple):
     side: float
     sides: int
@@ -101,11 +114,12 @@ def test_only_gridlabs_tuples_are_passed_whole():
     assert arguments(Square(3.0, 4)) == 2
 
 
-def test_a_lazy_kernel_is_compiled_once_the_allowance_is_used_up(made):
-    lazy = lazy_kernel(sum_of_squares)
+def test_a_lazy_kernel_is_compiled_once_its_own_allowance_is_used_up(made):
+    lazy, other = lazy_kernel(sum_of_squares), lazy_kernel(lambda numbers: numbers[0])
     with interpreting_small_calls():
-        assert lazy(np.ones(20_000)) == 20_000 and not made[0].signatures
-        assert lazy(np.ones(20_000)) == 20_000 and made[0].signatures
+        assert lazy(np.ones(30_000)) == 30_000 and not made[0].signatures
+        assert lazy(np.ones(30_000)) == 30_000 and made[0].signatures
+        assert other(np.ones(30_000)) == 1 and not made[1].signatures
 
 
 def test_there_is_no_allowance_outside_a_command(made):

@@ -1,14 +1,15 @@
 """Real-time dynamic programming: the state that an agent stands on comes next (Sutton & Barto, 8.7)."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
 from numpy.typing import NDArray
 
 from gridlab.algorithms.planning.stopping import StopRule, is_settled
 from gridlab.algorithms.protocol import record
 from gridlab.kernels.bellman import TIE, Lookahead, Places, Sizes, mark_best
-from gridlab.kernels.jit import copy_into, inline, method, unsigned
+from gridlab.kernels.jit import compiled_as, method, unsigned
 from gridlab.kernels.moves import draw_start, draw_step, outcomes_of
 from gridlab.kernels.sampling import Random, draw, seeded
 from gridlab.mdp import EXIT, MDP, Bools, Floats, Model, States, frozen
@@ -110,17 +111,22 @@ class Trajectories(NamedTuple):
         return True
 
 
-@inline
+def _by_policy(order: Trajectories, model: Model, policy: Any, V: Floats, s: int) -> Floats:
+    chances: Floats = policy[s]
+    return chances
+
+
+def _greedily(order: Trajectories, model: Model, policy: None, V: Floats, s: int) -> Floats:
+    chances, count = order.chances, 0
+    mark_best(model, order.sizes, V, s, TIE, chances, order.best)
+    for tied in order.best:
+        count += tied
+    for action in range(len(chances)):
+        chances[action] = order.best[action] / count
+    return chances
+
+
+@compiled_as(lambda order, model, policy, V, s: _greedily if policy == types.none else _by_policy)
 def _chances(order: Trajectories, model: Model, policy: Floats | None, V: Floats, s: int) -> Floats:
     """[action]: the policy's chances, or an even split between the best actions."""
-    chances = order.chances
-    if policy is None:
-        mark_best(model, order.sizes, V, s, TIE, chances, order.best)
-        count = 0
-        for tied in order.best:
-            count += tied
-        for action in range(len(chances)):
-            chances[action] = order.best[action] / count
-    else:
-        copy_into(chances, policy[s])
-    return chances
+    return _greedily(order, model, None, V, s) if policy is None else _by_policy(order, model, policy, V, s)
