@@ -1,4 +1,4 @@
-"""numba's compiler, less the work that a kernel does not need. That saves about a third of the time.
+"""numba's compiler, less the work that a kernel does not need. That saves about half of the time.
 
 By itself numba optimises each part of a kernel and makes machine code of it, and again for each part around
 that one. Here a part goes only as far as LLVM's intermediate form, and the whole kernel is optimised once.
@@ -6,6 +6,8 @@ It takes private hooks, which test_jit.py watches.
 """
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any, ClassVar
 
@@ -13,8 +15,10 @@ from numba import types
 from numba.core import ir, typed_passes, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
+from numba.core.types.functions import BaseFunction
 from numba.extending import models, register_model
 
 _UNUSED_PASSES = (  # for `with`, closures, literal arguments and arithmetic on whole arrays
@@ -88,6 +92,25 @@ class _Lower(Lower):  # type: ignore[misc]
 class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
     _name = "gridlab_lowering"
     lowering_class = _Lower
+
+
+@contextmanager
+def typing_once() -> Iterator[None]:
+    """Remember each call's type, such as that of a float plus an int. numba works it out at every use."""
+    functions: Any = BaseFunction
+    known: dict[object, Any] = {}
+
+    def recall(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
+        if (call := (function, tuple(arguments), *keywords.items())) not in known:
+            known[call] = work_out(function, context, arguments, keywords)
+        return known[call]
+
+    with global_compiler_lock:  # so that no other code is compiled meanwhile
+        work_out, functions.get_call_type = functions.get_call_type, recall
+        try:
+            yield
+        finally:
+            functions.get_call_type = work_out
 
 
 class KernelCompiler(Compiler):  # type: ignore[misc]

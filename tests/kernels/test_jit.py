@@ -1,10 +1,12 @@
 """Parts and lazy kernels, compiled and as Python. These also watch the hooks into numba."""
 
+import operator
 from typing import NamedTuple
 
 import numba
 import numpy as np
 import pytest
+from numba.core.types.functions import BaseFunction
 
 from gridlab import load, solve
 from gridlab.formats.loading import BUNDLED
@@ -112,6 +114,18 @@ def test_only_gridlabs_tuples_are_passed_whole():
 
     assert arguments(load("frozenlake-4x4").mdp.model) == 1
     assert arguments(Square(3.0, 4)) == 2
+
+
+def test_a_call_is_typed_once_for_a_kernel_and_numba_is_left_as_it_was(made, monkeypatch):
+    calls, work_out = [], BaseFunction.get_call_type
+
+    def counting(function, context, arguments, keywords):
+        calls.append(function.typing_key)
+        return work_out(function, context, arguments, keywords)
+
+    monkeypatch.setattr(BaseFunction, "get_call_type", counting)
+    assert kernel(lambda x: x / x / x / x)(2.0) == 0.25
+    assert calls.count(operator.truediv) == 1 and BaseFunction.get_call_type is counting
 
 
 def test_a_lazy_kernel_is_compiled_once_its_own_allowance_is_used_up(made):

@@ -31,7 +31,7 @@ def follow_slope(
     row, k, state = turn
     above_rounding = abs(nudged - plain) > 1e-13 * abs(plain)
     slope = (nudged - plain) / epsilon if above_rounding else 0.0
-    alpha = actor_step_size(env, actor.alpha, slope**2, 0.0, 0.0)
+    alpha = actor_step_size(env, actor.alpha, slope * slope, 0.0, 0.0)
 
     s, u = env.observation[state], actor.direction  # u is what the parameter does to that state's
     u[:] = 0.0
