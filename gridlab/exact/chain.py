@@ -13,9 +13,18 @@ from gridlab.exact import linear
 from gridlab.exact.graph import FAR, UNDERFLOW, Progress, steps_from, steps_to
 from gridlab.exact.values import LongRun, ValueFunction
 from gridlab.mdp import EXIT, MDP, Bools, Floats, States
+from gridlab.models import SparseModel
 
 FOR_EVER = 1e260
 """A total beyond this is as good as infinite."""
+
+
+class _Components(NamedTuple):
+    """The sets of states that can reach each other. They are not looked for where there can be no loop."""
+
+    looping: States = np.zeros(0, np.int64)  # the live states in those that have no way out
+    label: States = np.zeros(0, np.int64)  # [len(looping)]: which of them
+    largest: int = 0  # states
 
 
 class _Loops(NamedTuple):
@@ -66,7 +75,7 @@ class Chain:
 
     @cached_property
     def values(self) -> Floats:
-        values = _unless_cancelled(self.bias, self.bias_size)
+        values = unless_cancelled(self.bias, self.bias_size)
         if self.gamma < 1:
             return values
         sign = np.sign(np.where(self.gain == 0, values * (np.abs(values) > FOR_EVER), self.gain))
@@ -77,7 +86,7 @@ class Chain:
 
     @cached_property
     def gain(self) -> Floats:
-        return _unless_cancelled(self._by_loop_reached(self._loop_gains), self.gain_size)
+        return unless_cancelled(self._by_loop_reached(self._loop_gains), self.gain_size)
 
     @cached_property
     def gain_size(self) -> Floats:
@@ -109,7 +118,7 @@ class Chain:
     @property
     def loops_in_reach(self) -> States:
         """The states to which an episode may keep returning for ever."""
-        looping = self._loops.states
+        looping = self._components.looping
         return looping[self.steps_from_start[looping] < FAR] if len(looping) else looping
 
     def total(self, paid: Floats) -> Floats:
@@ -118,6 +127,26 @@ class Chain:
         paid[self._loops.anchors] = 0
         self.progress(1)
         return self._loops.solver.solve(paid)
+
+    def from_start(self, paid: Floats) -> Floats:
+        """The start's `total` of each row of `paid`, where the loops in reach pay nothing. For γ = 1."""
+        mdp, components = self.mdp, self._components
+        if isinstance(mdp.model, SparseModel) or 2 * components.largest <= self.live.sum():
+            return np.array([self.start @ self.total(each) if each.any() else 0 for each in paid])
+        from gridlab.exact.elimination import totals_from  # one large component would have large factors
+
+        stops = ~self.live
+        stops[components.looping] = True
+        ends = stops[mdp.model.successor]
+        leak = np.where(stops, 1.0, self.step_mean(ends))
+        return totals_from(
+            self.start,
+            paid,
+            linear.sparse(mdp, np.where(ends, 0.0, self.chance)),
+            leak,
+            mdp.shape,
+            self.progress,
+        )
 
     def average(self, paid: Floats) -> Floats:
         """The expected average per step in the long run."""
@@ -139,7 +168,7 @@ class Chain:
 
     @cached_property
     def _loop_gains(self) -> Floats:
-        return _unless_cancelled(self._loop_means(self.reward), self._loop_means(self.reward_size))
+        return unless_cancelled(self._loop_means(self.reward), self._loop_means(self.reward_size))
 
     def _loop_means(self, paid: Floats) -> Floats:
         loops = self._loops
@@ -155,21 +184,30 @@ class Chain:
         return expected
 
     @cached_property
-    def _loops(self) -> _Loops:
-        if self.gamma < 1:
-            return _Loops(self.solver(self.gamma))
-        leak = np.where(self.live, 0.0, 1.0)
-        if quick := linear.inverse(self.mdp, self.chance, leak):
-            return _Loops(quick)
+    def _inverse(self) -> linear.Inverse | None:
+        """With γ = 1, for a small chain that has no loops."""
+        return linear.inverse(self.mdp, self.chance, np.where(self.live, 0.0, 1.0))
+
+    @cached_property
+    def _components(self) -> _Components:
+        if self.gamma < 1 or self._inverse:
+            return _Components()
         from scipy.sparse.csgraph import connected_components
 
         model = self.mdp.model
         component = connected_components(linear.sparse(self.mdp, self.chance), connection="strong")[1]
         leaves = self.step_mean(component[model.successor] != model.at_source(component)) > 0
         states = np.flatnonzero(self.live & (np.bincount(component, leaves) == 0)[component])
-        if not len(states):
-            return _Loops(linear.solver(self.mdp, self.chance, leak, self.progress))
-        _, firsts, loop = np.unique(component[states], return_index=True, return_inverse=True)
+        return _Components(states, component[states], np.bincount(component).max())
+
+    @cached_property
+    def _loops(self) -> _Loops:
+        if self.gamma < 1:
+            return _Loops(self.solver(self.gamma))
+        if not len(states := self._components.looping):
+            leak = np.where(self.live, 0.0, 1.0)
+            return _Loops(self._inverse or linear.solver(self.mdp, self.chance, leak, self.progress))
+        _, firsts, loop = np.unique(self._components.label, return_index=True, return_inverse=True)
         loops = self._anchored(states[firsts], states, loop)
         if (loops.share[firsts] * np.bincount(loop) < 1e-2).any():  # long waits for an anchor blur the bias
             busiest = np.lexsort((loops.share, loop))[np.cumsum(np.bincount(loop)) - 1]
@@ -189,6 +227,6 @@ class Chain:
         return _Loops(solver, anchors, states, loop, share)
 
 
-def _unless_cancelled(sums: Floats, sizes: Floats) -> Floats:
+def unless_cancelled(sums: Floats, sizes: Floats) -> Floats:
     """0 where gains and costs leave nothing but rounding."""
     return np.where(np.abs(sums) > 1e-14 * sizes + UNDERFLOW, sums, 0.0)

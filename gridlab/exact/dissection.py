@@ -8,8 +8,11 @@ move that crosses a cut, windy and portal moves too, joins the cut's front. A fr
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridlab.mdp import Cell, States
+
+Places = NDArray[np.uint32]
 
 _LEAF_HEIGHT = 4
 _HUB = 16  # a state with more ways in or out than this, as the start beside a cliff has, is the end to choose
@@ -22,13 +25,21 @@ class Dissection(NamedTuple):
     first_code: States  # [front]: its region is a range of codes, which holds the regions of its halves
     last_code: States
 
+    def with_last_state(self) -> "Dissection":
+        """With one more state, as a front whose region holds all the others."""
+        count = len(self.order)
+        ends = count, count + 1, count + 1, 0, self.last_code.max()
+        return Dissection(*map(np.append, self, ends))
 
-def dissect(shape: Cell, component: States, sources: States, targets: States) -> Dissection:
+
+def dissect(shape: Cell, component: NDArray[np.int32], sources: Places, targets: Places) -> Dissection:
     """`sources` and `targets` are the moves within components."""
-    row, column = np.divmod(np.arange(len(component)), shape[1])
+    row, column = np.divmod(np.arange(len(component), dtype=np.int32), shape[1])
     code = _spread(row + column) << 1 | _spread(row - column + shape[1])
 
     ways = np.maximum(*(np.bincount(ends, minlength=len(code)) for ends in (sources, targets)))
+    crosses = (region := code >> _LEAF_HEIGHT)[sources] != region[targets]
+    sources, targets = sources[crosses], targets[crosses]
     weight = (ways // _HUB).clip(max=1 << 14) << 48 | code
     chosen = np.where(weight[sources] > weight[targets], sources, targets)
     height = np.full(len(code), _LEAF_HEIGHT)

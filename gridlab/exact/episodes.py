@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.exact import linear
-from gridlab.exact.chain import FOR_EVER, Chain
+from gridlab.exact.chain import FOR_EVER, Chain, unless_cancelled
 from gridlab.mdp import END, GOAL, HOLE, Floats, States
 
 Complexes = NDArray[np.complex128]
@@ -37,13 +37,15 @@ def outcomes(chain: Chain) -> Outcomes:
     """For a chain with no discount."""
     mdp, paid = chain.mdp, _paid(chain)
     if mdp.time_limit:
-        goal, hole, steps, reward, end = _within(chain, paid, mdp.time_limit)
+        goal, hole, steps, reward, end, _ = _within(chain, paid, mdp.time_limit)
     else:
-        goal, hole, steps, end = (
-            chain.start @ chain.total(each) if each.any() else 0 for each in paid[[0, 1, 2, 4]]
-        )
-        steps = np.inf if steps > FOR_EVER or len(chain.loops_in_reach) else steps
-        reward = mdp.start_value(chain.values)
+        goal, hole, steps, reward, end, reward_size = chain.from_start(paid)
+        looping = chain.loops_in_reach
+        if reward_size > FOR_EVER or chain.reward_size[looping].any():
+            reward = mdp.start_value(chain.values)
+        else:
+            reward = unless_cancelled(reward, reward_size)
+        steps = np.inf if steps > FOR_EVER or len(looping) else steps
     goal, hole, end = np.clip([goal, hole, end], 0, 1)
     unfinished = 1 - goal - hole - end if mdp.time_limit or steps == np.inf else 0
     return Outcomes(*map(float, (goal, hole, unfinished if unfinished > 1e-14 else 0, steps, reward)))
@@ -64,15 +66,15 @@ def goal_chances(chain: Chain) -> dict[float, float]:
     if limit := chain.mdp.time_limit:
         totals = _within(chain, np.concatenate([_paid(chain), paid]), limit)[-len(paid) :]
     else:
-        totals = np.array([chain.start @ chain.total(each) for each in paid])
+        totals = chain.from_start(paid)
     return dict(zip(rewards.tolist(), totals.clip(0, 1).tolist(), strict=True))
 
 
 def _paid(chain: Chain) -> Floats:
-    """[(goal, hole, steps, reward, end), state]: what one step adds to each, on average."""
+    """[(goal, hole, steps, reward, end, unsigned reward), state]: what a step adds to each, on average."""
     role = chain.mdp.model.role[chain.mdp.model.successor]
     goal, hole, end = (chain.step_mean(role == each) for each in (GOAL, HOLE, END))
-    return np.array([goal, hole, chain.live, chain.reward, end])
+    return np.array([goal, hole, chain.live, chain.reward, end, chain.reward_size])
 
 
 def _within(chain: Chain, paid: Floats, limit: int) -> Floats:
@@ -136,7 +138,7 @@ def _projected(chain: Chain, paid: Floats, limit: int) -> Floats | None:
         estimates.append(length * _visits_in_basis(small[:size, :size], gamma, limit) @ seen)
         steps, reward = np.abs(estimates[-1][2:4])
         scale = np.ones(len(paid))
-        scale[2:4] = steps, reward + 1e-3 * steps * np.abs(paid[3]).max()
+        scale[[2, 3, 5]] = steps, reward + 1e-3 * steps * np.abs(paid[3]).max(), np.inf
         if size > 4 and (np.ptp(estimates[-4:], axis=0) <= 1e-8 * scale).all():
             return estimates[-1]
         if small[size, size - 1] < 1e-14 * small[0, 0]:

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 import gridlab
 from gridlab import World
-from gridlab.exact import elimination
+from gridlab.exact import fronts
 from gridlab.exact.solver import ExactSolver
 from gridlab.worlds.generators import GENERATORS
 from tests import reference
@@ -153,7 +153,7 @@ def test_cancelling_leaves_it_usable(gamma):
 
 
 def test_an_answer_that_would_exhaust_memory_is_refused(monkeypatch):
-    monkeypatch.setattr(elimination, "_MOST_FACTORS", 1000)
+    monkeypatch.setattr(fronts, "_MOST_FACTORS", 1000)
     with pytest.raises(gridlab.InputError, match="GB of memory"):
         ExactSolver(lake(30).mdp).values_of(np.full((900, 4), 0.25))
 
