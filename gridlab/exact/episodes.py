@@ -158,9 +158,10 @@ def _visits_in_basis(discounted: Floats, gamma: float, limit: int) -> Floats:
     def grows(life: complex) -> bool:
         return bool(abs(life - 1) > abs(life) * gamma * (1 + 1 / limit))
 
-    lives, axes, count = schur(discounted, "complex", sort=grows)
+    lives, axes, count = schur(discounted, "complex", sort=grows)  # type: ignore[call-overload]
     inverse, growing, rest = np.linalg.inv(lives), slice(count), slice(count, None)
-    decay, start = (inverse - (1 - gamma) * np.eye(len(lives))) / gamma, inverse @ axes[0].conj()  # 1 − P
+    decay: Complexes = (inverse - (1 - gamma) * np.eye(len(lives))) / gamma  # 1 − P
+    start = inverse @ axes[0].conj()
     link = _sylvester(decay[growing, growing], decay[rest, rest], decay[growing, rest])
     lasting = _geometric_sum(decay[rest, rest], start[rest], limit)
     over = np.linalg.solve(decay[growing, growing], start[growing] - link @ start[rest])

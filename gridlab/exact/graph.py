@@ -19,16 +19,17 @@ UNDERFLOW = 1e-300
 def steps_from(mdp: MDP, possible: Bools, origins: Bools) -> States:
     """The fewest steps from any origin to each state, by the moves that are `possible`."""
     sources, targets = mdp.model.edges(possible)
-    return _distances(sources, targets, origins)
+    return distances(sources, targets, origins)
 
 
 def steps_to(mdp: MDP, possible: Bools, destinations: Bools) -> States:
     """The fewest steps from each state to any destination."""
     sources, targets = mdp.model.edges(possible)
-    return _distances(targets, sources, destinations)
+    return distances(targets, sources, destinations)
 
 
-def _distances(sources: States, targets: States, origins: Bools) -> States:
+def distances(sources: States, targets: States, origins: Bools) -> States:
+    """The fewest edges from any origin to each state."""
     distance = np.where(origins, 0, FAR)
     latest = np.full(len(origins), -1)
     _search(sources, targets, distance, latest, np.empty_like(sources), np.empty_like(latest))

@@ -18,7 +18,7 @@ from gridlab.exact.graph import Progress
 from gridlab.exact.relaxation import toll
 from gridlab.exact.values import ValueFunction
 from gridlab.kernels.bellman import certain
-from gridlab.mdp import MDP, Floats, States
+from gridlab.mdp import MDP, Bools, Floats, States
 
 _ROUNDING = 2e-14  # of the size of the terms in a sum
 _TIE = 1e-12
@@ -34,9 +34,8 @@ class _Test(NamedTuple):
 
 def policy_iteration(mdp: MDP, choice: States, progress: Progress) -> tuple[ValueFunction, States]:
     """From any first choice of actions, to the optimal values and a choice that earns them."""
-    cost, model = toll(mdp), mdp.model
-    fine = mdp.gamma < 1 or cost > 0  # otherwise free loops are looked for first
-    ceiling = np.inf if cost < 0 else max(0, model.action_reward.max() + model.outcome_reward.max())
+    fine = mdp.gamma < 1 or toll(mdp) > 0  # otherwise free loops are looked for first
+    ceiling = ceiling_of(mdp)
     best_gain, record = np.full((2, mdp.states), -np.inf)
     rounding, tried = _ROUNDING, set[int]()
     for done in count():
@@ -62,11 +61,21 @@ def policy_iteration(mdp: MDP, choice: States, progress: Progress) -> tuple[Valu
     return chain.value_function(), choice
 
 
+def ceiling_of(mdp: MDP) -> float:
+    """No value is above this."""
+    model = mdp.model
+    return np.inf if toll(mdp) < 0 else max(0, model.action_reward.max() + model.outcome_reward.max())
+
+
+def at_ceiling(values: Floats, ceiling: float) -> Bools:
+    return values >= ceiling * (1 - 10 * _TIE)
+
+
 def _improved(chain: Chain, choice: States, ceiling: float, rounding: float, fine: bool) -> States | None:
-    """A better choice, if there is one. No value can be above `ceiling`."""
+    """A better choice, if there is one."""
     open_to = chain.mdp.allowed() & chain.live[:, None]
     if ceiling < np.inf and not np.isneginf(chain.values).any():
-        open_to[chain.values >= ceiling * (1 - 10 * _TIE)] = False
+        open_to[at_ceiling(chain.values, ceiling)] = False
     for test in _tests(chain, fine):
         lead, size = _leads(chain, choice, test)
         wins = open_to & (lead > rounding * size)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridlab.exact.ceiling import finish, has_costs
 from gridlab.exact.chain import Chain
 from gridlab.exact.graph import FAR, UNDERFLOW, Progress, steps_to
 from gridlab.exact.improvement import policy_iteration
@@ -36,7 +37,7 @@ class Optimum(ValueFunction):
         self._progress = progress
         relaxed = None if is_small(mdp) else relax(mdp, progress, head.relaxed)
         if relaxed is None:
-            solved, choice = policy_iteration(mdp, _first_choice(mdp, progress, head.choice), progress)
+            solved, choice = _by_policies(mdp, progress, head.choice)
             super().__init__(mdp, solved.values, solved.long_run)
             self.head = HeadStart(choice=choice)
         else:
@@ -106,26 +107,28 @@ def _long_run(mdp: MDP, relaxed: Relaxed, progress: Progress) -> LongRun | None:
     return LongRun(gain, bias)
 
 
-def _first_choice(mdp: MDP, progress: Progress, earlier: States | None) -> States:
-    """A good guess. Policy iteration looks only one step ahead, so in a large grid backups look further."""
+def _by_policies(mdp: MDP, progress: Progress, earlier: States | None) -> tuple[ValueFunction, States]:
+    """Policy iteration looks only one step ahead, so in a large grid backups first look further."""
     if is_small(mdp) or not fits(mdp):
-        return _greedy(mdp, np.zeros(mdp.states))
+        return policy_iteration(mdp, _greedy(mdp, np.zeros(mdp.states)), progress)
     if earlier is not None and len(earlier) == mdp.states and earlier.max() < len(mdp.actions):
         choice = earlier
     else:
-        hasty = replace(
-            mdp, model=mdp.model._replace(gamma=0.99999 if mdp.gamma == 1 else min(mdp.gamma, 0.99))
-        )
+        nearly_one = 1 - (1e-5 if has_costs(mdp) else 1e-8)  # with costs, a closer one misleads
+        gamma = nearly_one if mdp.gamma == 1 else min(mdp.gamma, 0.99)
+        hasty = replace(mdp, model=mdp.model._replace(gamma=gamma))
         choice = _greedy(hasty, guess(hasty, progress)[0])
     for _ in range(_GUESSES):
         earned = Chain(mdp, certain(choice, len(mdp.actions)), mdp.gamma, progress).values
+        if finished := finish(mdp, choice, earned, progress):
+            return finished
         values, settled = guess(mdp, progress, earned)
         if np.allclose(values, earned, rtol=FINE_GUESS, atol=0):
             break
         choice = np.where(np.isfinite(earned), _greedy(mdp, values, FINE_GUESS), choice)
         if settled:
             break
-    return choice
+    return policy_iteration(mdp, choice, progress)
 
 
 def _greedy(mdp: MDP, values: Floats, tolerance: float = TIE) -> States:

@@ -98,10 +98,12 @@ def guess(mdp: MDP, progress: Progress, values: Floats | None = None) -> tuple[F
     live = mdp.model.role <= EXIT
     if values is None:
         values = np.where(live, _never_arriving(mdp, live), 0.0)
-        return values, _from_scratch(Wavefront(mdp, live, values, 1e-7), _BUDGET // 4 * mdp.states, progress)
+        wavefront = Wavefront(mdp, live, values, min(1e-7, (1 - mdp.gamma) / 100))
+        return values, _from_scratch(wavefront, _BUDGET // 4 * mdp.states, progress)
     live, values = live & np.isfinite(values), np.nan_to_num(values, posinf=1e200, neginf=-1e200)
     wavefront = Wavefront(mdp, live, values, FINE_GUESS)
-    return values, not wavefront.survey() or wavefront.settle(_BUDGET // 20 * mdp.states, progress)
+    backups = 50 if mdp.gamma == 1 else 150  # for each cell; with no discount, more seldom save an evaluation
+    return values, not wavefront.survey() or wavefront.settle(backups * mdp.states, progress)
 
 
 def toll(mdp: MDP) -> float:

@@ -65,6 +65,14 @@ def test_the_slippery_lake_at_its_best(limit, wins):
     assert solver.outcomes(solver.optimum.policy(np.arange(16))).goal == pytest.approx(wins, abs=1e-6)
 
 
+def test_a_long_random_walk_is_followed_without_factors(monkeypatch):
+    monkeypatch.setattr("gridlab.exact.elimination.factor", None)
+    left, right = 300, 700  # the gambler's ruin: steps from the hole and from the goal
+    mdp = World.from_map("H" + "." * (left - 1) + "S" + "." * (right - 1) + "G").mdp
+    found = ExactSolver(mdp).outcomes(np.tile([0.5, 0, 0.5, 0], (mdp.states, 1)))
+    assert found == pytest.approx((0.3, 0.7, 0, left * right, 0.3), rel=1e-12)
+
+
 def test_short_cuts_agree_with_stepping(short_cut, monkeypatch):
     mdp = maze(30).with_rules(time_limit=5000).mdp
     policy = np.full((mdp.states, 4), 0.25)

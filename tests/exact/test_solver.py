@@ -11,9 +11,10 @@ from numpy.testing import assert_allclose
 
 import gridlab
 from gridlab import World
-from gridlab.exact import fronts
+from gridlab.exact import fronts, optimum
 from gridlab.exact.solver import ExactSolver
 from gridlab.worlds.generators import GENERATORS
+from gridlab.worlds.table_edits import as_table
 from tests import reference
 from tests.benchmarks.workloads import assorted, lake, maze, spiral
 from tests.strategies import random_policy, random_world
@@ -92,6 +93,24 @@ def test_a_slippery_lake_with_hardly_any_discount(gamma):
     assert_allclose(
         world.mdp.value_grid(ExactSolver(world.mdp).optimum.values), reference.optimal_values(world), 1e-8
     )
+
+
+@pytest.mark.parametrize("terminal_reward", ["enter", "exit"])
+def test_a_lake_that_is_safe_nearly_everywhere_needs_no_last_rounds(terminal_reward, monkeypatch):
+    monkeypatch.setattr(optimum, "policy_iteration", None)
+    world = lake(18, seed=2).with_rules(gamma=1, terminal_reward=terminal_reward)
+    solver, truth = ExactSolver(world.mdp), reference.optimal_values(world)
+    assert ((truth > 0) & (truth < 0.99)).any()
+    assert_allclose(world.mdp.value_grid(solver.optimum.values), truth, 1e-10)
+    assert_allclose(solver.values_of(whole_policy(solver)), solver.optimum.values, 1e-8)
+
+
+def test_a_grid_as_a_table_is_cut_as_a_grid(monkeypatch):
+    world = lake(80).with_rules(gamma=1)
+    table = as_table(world).mdp
+    monkeypatch.setattr(fronts, "_MOST_FACTORS", 30 * table.states)  # row by row takes over 80 for each
+    values = [mdp.start_value(ExactSolver(mdp).values_of(mdp.uniform_policy())) for mdp in (table, world.mdp)]
+    assert values[0] == pytest.approx(values[1], rel=1e-10, abs=0)
 
 
 @pytest.mark.parametrize(("gamma", "step"), [(1, -1), (1, 0), (0.9, 0)])
