@@ -198,7 +198,7 @@ class Chain:
         component = connected_components(linear.sparse(self.mdp, self.chance), connection="strong")[1]
         leaves = self.step_mean(component[model.successor] != model.at_source(component)) > 0
         states = np.flatnonzero(self.live & (np.bincount(component, leaves) == 0)[component])
-        return _Components(states, component[states], np.bincount(component).max())
+        return _Components(states, component[states].astype(np.int64), np.bincount(component).max())
 
     @cached_property
     def _loops(self) -> _Loops:
@@ -219,8 +219,8 @@ class Chain:
         model, anchored = self.mdp.model, np.zeros(self.mdp.states, np.bool_)
         anchored[anchors] = True
         onward = np.broadcast_to(model.at_source(anchored), self.chance.shape)
-        weights, leak = np.where(onward, 0.0, self.chance), np.where(self.live & ~anchored, 0.0, 1.0)
-        solver = linear.solver(self.mdp, weights, leak, self.progress)
+        leak = np.where(self.live & ~anchored, 0.0, 1.0)
+        solver = linear.solver(self.mdp, np.where(onward, 0.0, self.chance), leak, self.progress)
         ahead = np.bincount(model.successor[onward], self.chance[onward], len(leak))
         visits = solver.solve(np.asarray(ahead, np.float64), transposed=True)[states]
         share = np.maximum(visits / np.bincount(loop, visits)[loop], 1e-290)  # a rare cost is still a cost

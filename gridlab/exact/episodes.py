@@ -160,7 +160,7 @@ def _visits_in_basis(discounted: Floats, gamma: float, limit: int) -> Floats:
 
     lives, axes, count = schur(discounted, "complex", sort=grows)  # type: ignore[call-overload]
     inverse, growing, rest = np.linalg.inv(lives), slice(count), slice(count, None)
-    decay: Complexes = (inverse - (1 - gamma) * np.eye(len(lives))) / gamma  # 1 − P
+    decay = np.asarray(inverse - (1 - gamma) * np.eye(len(lives)), np.complex128) / gamma  # 1 − P
     start = inverse @ axes[0].conj()
     link = _sylvester(decay[growing, growing], decay[rest, rest], decay[growing, rest])
     lasting = _geometric_sum(decay[rest, rest], start[rest], limit)

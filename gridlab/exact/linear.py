@@ -39,6 +39,7 @@ def solver(mdp: MDP, weights: Floats, leak: Floats, progress: Progress) -> Solve
     from gridlab.exact.elimination import Elimination
 
     matrix = sparse(mdp, weights)
+    del weights  # the factors will need the room
     if isinstance(mdp.model, SparseModel):
         from gridlab.exact.krylov import is_tangled, tangled_solver
 
