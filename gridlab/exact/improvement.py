@@ -38,6 +38,7 @@ def policy_iteration(mdp: MDP, choice: States, progress: Progress) -> tuple[Valu
     ceiling = ceiling_of(mdp)
     best_gain, record = np.full((2, mdp.states), -np.inf)
     rounding, tried = _ROUNDING, set[int]()
+    paying = np.full(mdp.states, -1)  # where a choice has had a positive gain, its action
     for done in count():
 
         def report(share: float, done: int = done) -> None:
@@ -45,6 +46,8 @@ def policy_iteration(mdp: MDP, choice: States, progress: Progress) -> tuple[Valu
 
         report(0)
         chain = Chain(mdp, certain(choice, len(mdp.actions)), mdp.gamma, report)
+        if (pays := chain.gain > 0)[paying >= 0].all():
+            paying = np.where(pays, choice, -1)
         record[chain.gain - _TIE * chain.gain_size > best_gain] = -np.inf  # a new gain has a new bias
         if not (chain.bias - _TIE * chain.bias_size > record).any():
             # So that changes made by rounding alone come to an end, and soon if they go in a circle.
@@ -58,6 +61,9 @@ def policy_iteration(mdp: MDP, choice: States, progress: Progress) -> tuple[Valu
         if better is None:
             break
         choice = better
+    if not pays[paying >= 0].all():  # a tie in gain hid a rare way out of a loop that pays
+        choice = np.where(paying >= 0, paying, choice)
+        chain = Chain(mdp, certain(choice, len(mdp.actions)), mdp.gamma, report)
     return chain.value_function(), choice
 
 

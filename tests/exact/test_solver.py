@@ -105,6 +105,13 @@ def test_a_lake_that_is_safe_nearly_everywhere_needs_no_last_rounds(terminal_rew
     assert_allclose(solver.values_of(whole_policy(solver)), solver.optimum.values, 1e-8)
 
 
+def test_a_loop_that_pays_keeps_no_rare_way_out():
+    world = random_world(133, 40, gamma=1)  # a policy that does is worth 10²⁷
+    solver = ExactSolver(world.mdp)
+    assert np.median(solver.optimum.values[world.mdp.live]) == np.inf  # as the reference finds, in 15 s
+    assert_allclose(solver.values_of(whole_policy(solver)), solver.optimum.values, 1e-8, 1e-11)
+
+
 def test_a_grid_as_a_table_is_cut_as_a_grid(monkeypatch):
     world = lake(80).with_rules(gamma=1)
     table = as_table(world).mdp
