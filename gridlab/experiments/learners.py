@@ -14,7 +14,7 @@ from gridlab.algorithms.protocol import RunConfig
 from gridlab.exact.many_policies import ManyPolicies
 from gridlab.exact.solver import ExactSolver
 from gridlab.experiments.measures import MEASURES
-from gridlab.experiments.packing import pack
+from gridlab.experiments.packing import pack, weight_places
 from gridlab.experiments.seeds import Measured, Progress, Seeds, Watch, points_up_to
 from gridlab.experiments.snapshots import score_snapshots, snapshot_measures
 from gridlab.experiments.truth import Scorer
@@ -89,7 +89,7 @@ class LearnerSeeds(Seeds):
     def _run(self, learner: Learner, indices: range, at: States, snapped: list[str], watch: Watch) -> Batch:
         """Run these seeds in one call of the kernel."""
         budget, memory = Budget.of(learner), pack(learner)
-        weights = learner.w if snapped and learner.w is not None else np.zeros(0)
+        weights = weight_places(learner, memory) if snapped else np.zeros(0, np.uint64)
         batch = Batch.none()._replace(
             streams=_streams(self.setting.seed(indices[0]), len(indices)),
             memory=memory,
@@ -97,7 +97,7 @@ class LearnerSeeds(Seeds):
             log=np.zeros((len(indices), len(at) + 2, 4)),
             diverged=np.zeros(len(indices), np.bool_),
             weights=weights,
-            snapshots=np.zeros((len(indices), len(at) + 1, len(weights))),
+            snapshots=np.zeros((len(indices), len(at) + 1, len(weights)), np.uint64),
         )
         cursor, agent = batch.cursor[0], learner.agent
         cursor["stride"], cursor["most_cuts"] = at[0], budget.cuts
@@ -135,7 +135,7 @@ class LearnerSeeds(Seeds):
                     rows[name] = _per_episode(log, _COLUMNS[name], episodes)
                 elif name in snapped:
                     known = learner, self._referee(learner, watch.check), self._many
-                    scores = score_snapshots(name, *known, batch.snapshots, at, episodes)
+                    scores = score_snapshots(name, *known, batch.snapshots.view(np.float64), at, episodes)
                     rows[name] = _with_summaries(scores[:, :-1], reached, scores[:, -1])
                 else:
                     steps = log[:, :LAST, STEPS].cumsum(axis=1)

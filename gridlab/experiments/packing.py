@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from gridlab.algorithms.learning.batch import Words
 from gridlab.algorithms.learning.learner import Learner
+from gridlab.algorithms.learning.linear import weights
 
 Change = Callable[[NDArray[Any]], NDArray[Any]]
 
@@ -33,6 +34,13 @@ def pack(learner: Learner) -> Words:
 
     vars(learner).update(_changed(learner, vars(learner), move))
     return memory
+
+
+def weight_places(learner: Learner, memory: Words) -> Words:
+    """Where the weights of a packed learner's tables lie in its buffer."""
+    arrays = [weights(table) for table in learner.tables]
+    places = [(each.ctypes.data - memory.ctypes.data) // 8 + np.arange(each.size) for each in arrays]
+    return np.concatenate(places).astype(np.uint64)
 
 
 def _changed(owner: object, parts: dict[str, Any], change: Change) -> dict[str, Any]:

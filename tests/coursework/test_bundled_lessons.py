@@ -473,7 +473,7 @@ def features():
         yield from (truth[:4].mean(), s.v[0, 1])
 
     def line(s):
-        yield from (np.count_nonzero(s.run.algorithm.w), abs(s.v[0, 1:20] - truth).max())
+        yield from (np.count_nonzero(s.run.algorithm.V.w), abs(s.v[0, 1:20] - truth).max())
 
     def sooner(s):
         own, blocks, tiles = s.curves("rms")

@@ -260,6 +260,11 @@ def test_an_experiment_is_saved_with_its_world_and_finds_its_files_from_there(tm
         {"algorithm": "sarsa", "episodes": 12, "epsilon_decay": 0.9},
         {"algorithm": "q-learning", "steps": 150, "features": "blocks:2"},
         {"algorithm": "dyna-q", "episodes": 12},
+        {"algorithm": "double-q-learning", "episodes": 12},
+        {"algorithm": "reinforce", "episodes": 12, "features": "blocks:2"},
+        {"algorithm": "actor-critic", "steps": 300, "policy_class": "gaussian"},
+        {"algorithm": "natural-actor-critic", "episodes": 12},
+        {"algorithm": "finite-differences", "episodes": 12},
     ],
 )
 def test_exact_measures_from_snapshots_are_those_of_the_run(options):
@@ -273,6 +278,9 @@ def test_exact_measures_from_snapshots_are_those_of_the_run(options):
         assert found["curve"][name][2] == pytest.approx(getattr(early, name))
     for name in names:
         assert found["last"][name] == pytest.approx(getattr(run.result(), name))
+    (found,) = gridlab.experiment("small-gridworld", None, 1, "objective", **options).runs
+    unexploring = "greedy_value" if "epsilon" in run.options else "start_value"
+    assert found["last"]["objective"] == pytest.approx(getattr(run.result(), unexploring))
 
 
 def test_where_only_the_goal_pays_the_usual_measure_is_steps():

@@ -138,6 +138,10 @@ class PolicyLearner(Learner):
         noted = np.zeros((len(self.env.notes), 3, size))
         self.actor = Actor(parameters, nearest, alpha, np.zeros(size), np.zeros(size), noted)
 
+    @property
+    def tables(self) -> tuple[Estimates, ...]:
+        return (self.actor.theta,)
+
     def learned(self, note: Record) -> dict[str, tuple[Estimates, int]]:
         return {"θ(s, a)": (self.actor.theta, note["action"])}
 

@@ -28,13 +28,13 @@ class Batch(NamedTuple):
     cursor: NDArray[np.void]  # [1]
     log: Floats  # [run, point, column]
     diverged: NDArray[np.bool_]  # [run]
-    weights: Floats  # the part of `memory` that is copied at each point, if any
-    snapshots: Floats  # [run, point, weight]; after the points, the run's end
+    weights: Words  # the places in `memory` that are copied at each point, if any
+    snapshots: Words  # [run, point, weight]; after the points, the run's end
 
     @classmethod
     def none(cls) -> "Batch":
-        words, table = np.zeros(0, np.uint64), np.zeros((0, 0, 0))
-        return cls(words, words, words, np.zeros(1, CURSOR), table, np.zeros(0, np.bool_), np.zeros(0), table)
+        words, table, flags = np.zeros(0, np.uint64), np.zeros((0, 0, 0)), np.zeros(0, np.bool_)
+        return cls(words, words, words, np.zeros(1, CURSOR), table, flags, words, table.view(np.uint64))
 
 
 @inline
@@ -73,4 +73,4 @@ def _log_episode(batch: Batch, agent: Record) -> None:
 def _snap(batch: Batch, point: int) -> None:
     run = batch.cursor[0]["run"]
     for index in range(len(batch.weights)):
-        batch.snapshots[run, point, index] = batch.weights[index]
+        batch.snapshots[run, point, index] = batch.memory[batch.weights[index]]

@@ -9,7 +9,7 @@ from gridlab.algorithms.learning import workings
 from gridlab.algorithms.learning.environment import UNDER_WAY
 from gridlab.algorithms.learning.epsilon_greedy import Epsilon
 from gridlab.algorithms.learning.learner import Learner
-from gridlab.algorithms.learning.linear import Estimates, Linear, weights
+from gridlab.algorithms.learning.linear import Estimates
 from gridlab.algorithms.learning.step_sizes import StepSize
 from gridlab.algorithms.protocol import Pseudocode, Record, RunConfig
 from gridlab.mdp import Floats, States
@@ -53,16 +53,8 @@ class Control(Learner):
         return epsilon_greedy_policy(self.q(states), self.epsilon)
 
     @property
-    def w(self) -> Floats | None:
-        return weights(self.Q).reshape(-1)
-
-    def q_of(self, copies: Floats) -> Floats:
-        """[copy, state, action], from copies of `w`."""
-        seen, tables = self.mdp.observation, copies.reshape(len(copies), *weights(self.Q).shape)
-        if isinstance(self.Q, Linear):
-            estimates: list[Estimates] = [self.Q._replace(w=w) for w in tables]
-            return np.stack([Q[seen] for Q in estimates])
-        return tables.take(seen, axis=1)
+    def tables(self) -> tuple[Estimates, ...]:
+        return (self.Q,)
 
     def learned(self, note: Record) -> dict[str, tuple[Estimates, int]]:
         return {"Q(s, a)": (self.Q, note["action"])}

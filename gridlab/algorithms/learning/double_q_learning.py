@@ -55,8 +55,8 @@ class DoubleQLearning(Control):
         return np.asarray((self.Q[seen] + self.Q2[seen]) / 2)
 
     @property
-    def w(self) -> None:
-        return None
+    def tables(self) -> tuple[Estimates, ...]:
+        return self.Q, self.Q2
 
     def ahead(self, next_action: str) -> str:
         return "the other table"

@@ -138,9 +138,9 @@ class Learner(Algorithm):
         return int(self.agent["steps"] * self.backups_per_step - self.agent["unplanned"])
 
     @property
-    def w(self) -> Floats | None:
-        """[weight]: a view of all that it learns, if that is one table of estimates."""
-        return None
+    @abstractmethod
+    def tables(self) -> tuple[Estimates, ...]:
+        """Its V, its Q or its policy's θ. Of several, it goes by their mean."""
 
     @property
     def values(self) -> Floats | None:

@@ -11,7 +11,7 @@ from numba import types
 
 from gridlab.algorithms.learning.features import Features
 from gridlab.kernels.jit import compiled_as, inline
-from gridlab.mdp import Floats, frozen
+from gridlab.mdp import Floats, States, frozen
 
 ROUNDING = 1e-12
 """A sum below this share of its terms is only what floating point leaves of 0."""
@@ -28,7 +28,7 @@ class Linear(NamedTuple):
         s, column = at if isinstance(at, tuple) else (at, 0 if self.row is None else slice(None))
         total = self.barred[s]
         for k in range(self.phi.x.shape[1]):
-            total = total + self.phi.x[s, k, None] * self.w[self.phi.weight[s, k]]
+            total = total + self.phi.x[s, k, None] * self.w[..., self.phi.weight[s, k], :]
         return total[..., column][()]
 
 
@@ -53,6 +53,13 @@ def fitted(phi: Features | None, table: Floats) -> Estimates:
             w[:, index] = lsqr(matrix[allowed], column[allowed], atol=1e-14, btol=1e-14, iter_lim=100)[0]
         w[np.abs(w) < ROUNDING * np.abs(w).max()] = 0
     return Linear(w, phi, frozen(barred), None if table.ndim == 1 else np.zeros(w.shape[1]))
+
+
+def with_weights(table: Estimates, copies: Floats, observations: States) -> Floats:
+    """[copy, observation, ...]: what a table would hold with each copy of its weights."""
+    if isinstance(table, Linear):
+        return np.asarray(table._replace(w=copies)[observations])
+    return copies.take(observations, axis=1)
 
 
 def _is_linear(numba_type: Any) -> bool:

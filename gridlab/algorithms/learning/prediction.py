@@ -5,7 +5,7 @@ import numpy as np
 from gridlab.algorithms.explanation import Explanation, Working
 from gridlab.algorithms.learning import workings
 from gridlab.algorithms.learning.learner import Learner
-from gridlab.algorithms.learning.linear import Estimates, weights
+from gridlab.algorithms.learning.linear import Estimates
 from gridlab.algorithms.learning.step_sizes import StepSize
 from gridlab.algorithms.protocol import Record, RunConfig
 from gridlab.mdp import Floats, States, frozen
@@ -24,17 +24,12 @@ class Prediction(Learner):
         return True
 
     @property
-    def w(self) -> Floats:
-        return weights(self.V).reshape(-1)
+    def tables(self) -> tuple[Estimates, ...]:
+        return (self.V,)
 
     @property
     def values(self) -> Floats:
-        return self.values_of(self.w)
-
-    def values_of(self, w: Floats) -> Floats:
-        """[..., state], from weights with any leading axes."""
-        seen, phi = self.mdp.observation, self.env.features
-        return w[..., seen] if phi is None else np.asarray((w[..., phi.weight[seen]] * phi.x[seen]).sum(-1))
+        return np.asarray(self.V[self.mdp.observation])
 
     def policy(self, states: States) -> Floats:
         return self.pi[states]
