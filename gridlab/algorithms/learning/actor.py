@@ -7,7 +7,7 @@ import numpy as np
 
 from gridlab.algorithms.explanation import Explanation, LastLine, Term, Working
 from gridlab.algorithms.learning import policies, workings
-from gridlab.algorithms.learning.environment import POLICY_DIVERGED, Env, page
+from gridlab.algorithms.learning.environment import POLICY_DIVERGED, Env, inspected, page
 from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.learning.linear import Estimates, add, fitted, weights
 from gridlab.algorithms.learning.policies import confine, fill_score, sample
@@ -66,13 +66,16 @@ def note_ascent(
     direction: Floats,
 ) -> None:
     """Note for the inspector that θ(s) moves by α × discount × signal × direction. A leap ends the run."""
+    for k in range(len(direction)):
+        if abs(alpha * discount * signal * direction[k]) > LARGEST_LEAP:
+            env.agent[0]["diverged"] = POLICY_DIVERGED
+    if not inspected(env):
+        return
     note, noted = env.notes[page(s)], actor.noted[page(s)]
     note["heading"], note["alpha"], note["discount"], note["signal"] = heading, alpha, discount, signal
     for k in range(len(direction)):
         noted[BEFORE, k], noted[SCORE, k] = actor.theta[s, k], actor.score[k]
         noted[DIRECTION, k] = direction[k]
-        if abs(alpha * discount * signal * direction[k]) > LARGEST_LEAP:
-            env.agent[0]["diverged"] = POLICY_DIVERGED
 
 
 @inline

@@ -10,7 +10,7 @@ import numpy as np
 
 from gridlab.errors import InputError
 from gridlab.kernels.bellman import largest
-from gridlab.kernels.jit import inline, kernel
+from gridlab.kernels.jit import inline, lazy_kernel
 from gridlab.kernels.sampling import Random, draw, uniform
 from gridlab.mdp import DIRECTIONS, MDP, MOVES, Floats, States, frozen
 
@@ -117,7 +117,7 @@ def _gaussian_score(theta: Floats, heading: float, score: Floats) -> None:
     score[0], score[1] = deviation / spread, deviation * deviation - 1
 
 
-@kernel
+@lazy_kernel
 def _fill_policy(nearest: States, thetas: Floats, policy: Floats) -> None:
     for row in range(len(thetas)):
         fill_chances(nearest, thetas[row], policy[row])
