@@ -31,6 +31,7 @@ def run(arguments: Namespace) -> int:
     save_marks(marks, output)
     right, undecided = (sum(each.right is answer for each in marks) for answer in (True, None))
     doubt = f", and gridlab can't tell about {undecided:,}" if undecided else ""
-    summary = f"{right:,} of {len(marks):,} are right{doubt}. The marks are in {output}."
+    each_world = f", counting each file on {len(worlds)} worlds" if len(worlds) > 1 else ""
+    summary = f"{right:,} of {len(marks):,} are right{each_world}{doubt}. The marks are in {output}."
     print(json.dumps({"marks": [each._asdict() for each in marks]}) if arguments.json else summary)
     return 0

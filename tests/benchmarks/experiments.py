@@ -35,6 +35,7 @@ PEERS = {
     "q-learning, slipping": ("frozenlake-8x8", {"algorithm": "q-learning"}),
     "monte-carlo-control": ("frozenlake-4x4", {"alpha": 0.1}),
     "reinforce": ("short-corridor", {"alpha": 2**-13}),
+    "reinforce, at once in JAX": ("short-corridor", {"algorithm": "reinforce", "alpha": 2**-13}),
 }
 """The learners that JAX has too, each with its world and its options."""
 LEARNERS = [name for name, spec in CATALOGUE.items() if spec.learns]
@@ -46,7 +47,7 @@ def against_jax(peers=PEERS):
         for label, (seeds, episodes) in SHAPES.items():
             options = {"algorithm": name, "alpha": 0.5, "episodes": episodes} | own
             ours = partial(gridlab.experiment, world, None, seeds, "reward", **options)
-            theirs = partial(in_jax.learner(world, **options), seeds)
+            theirs = partial(in_jax.learner(world, at_once="at once" in name, **options), seeds)
             found, curve = ours().runs[0], theirs()  # both compile
             if seeds >= 1000:  # a few seeds' standard error misses the rare one that sticks to a long route
                 mean, error = found["mean"]["reward"], found["mean_se"]["reward"]

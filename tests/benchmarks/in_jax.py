@@ -14,6 +14,8 @@ import numpy as np
 
 STRETCH = 64
 EPSILON = 0.1
+STAND_STILL = -1
+LONGEST_EPISODE = 256
 
 
 def any_of(candidates, draw):
@@ -91,7 +93,27 @@ def monte_carlo(alpha, shape, control):
 
 
 def reinforce(alpha, shape):
-    """For γ = 1. Σ G × score is Σ r × the scores so far, so no episode is stored."""
+    """For γ = 1. After an episode a seed stands still, while its steps update θ one by one."""
+
+    def rule(learned, s, a, r, discount, s_then, draws):
+        theta, episode, length, t, G = learned
+        acted = a != STAND_STILL
+        episode = episode.at[length].set(jnp.array([s, a, r], jnp.int8), mode="drop")
+        length, G = length + acted, G + acted * r
+        learning = ~acted | (discount == 0)
+        s_t, a_t, r_t = episode[t].astype(jnp.int32)
+        theta = theta.at[s_t].add(learning * alpha * G * score(theta[s_t], a_t))
+        t, G = t + learning, G - learning * r_t
+        more = t < length
+        a_then = jnp.where(learning & more, STAND_STILL, by_softmax(theta[s_then], draws))
+        return (theta, episode, length * more, t * more, G * more), a_then
+
+    empty = jnp.zeros((LONGEST_EPISODE, 3), jnp.int8), jnp.int32(0), jnp.int32(0), jnp.float32(0)
+    return rule, (jnp.zeros(shape), *empty), 1
+
+
+def reinforce_at_once(alpha, shape):
+    """A cheaper rule than the book's: one update for a whole episode, as Σ r × the scores so far."""
 
     def rule(learned, s, a, r, discount, s_then, draws):
         theta, scores, gradient = learned
@@ -173,7 +195,7 @@ def rule_for(algorithm, options):
         "dyna-q": partial(dyna_q, n=options.get("planning_steps")),
         "monte-carlo": partial(monte_carlo, control=False),
         "monte-carlo-control": partial(monte_carlo, control=True),
-        "reinforce": reinforce,
+        "reinforce": reinforce_at_once if options.get("at_once") else reinforce,
         "actor-critic": partial(actor_critic, beta=options.get("critic_alpha")),
     }.get(algorithm, partial(one_step, algorithm))
 
@@ -200,6 +222,8 @@ def learner(world, algorithm, alpha, episodes, **options):
         learned, s, a, episode = carry
         outcome = (below[s, a] <= draws[-1]).sum() if slips else a
         r, s_next = reward[s, outcome], successor[s, outcome]
+        if algorithm == "reinforce":
+            r, s_next = jnp.where(a == STAND_STILL, 0, r), jnp.where(a == STAND_STILL, s, s_next)
         over = ends[s_next]
         s_then, discount = jnp.where(over, start, s_next), jnp.where(over, 0.0, mdp.gamma)
         learned, a_then = rule(learned, seen(s), a, r, discount, seen(s_then), draws[:draws_a_step])

@@ -11,7 +11,7 @@ from gridlab.algorithms.learning.environment import POLICY_DIVERGED, Env, inspec
 from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.learning.linear import Estimates, add, fitted, weights
 from gridlab.algorithms.learning.policies import confine, fill_score, sample
-from gridlab.algorithms.learning.step_sizes import ActorStepSize, actor_step_size
+from gridlab.algorithms.learning.step_sizes import ActorStepSize, actor_step_size, automatic
 from gridlab.algorithms.learning.traces import Traces, add_to_trace, add_traces, fade
 from gridlab.algorithms.learning.workings import factor, product
 from gridlab.algorithms.protocol import Record, RunConfig
@@ -92,7 +92,7 @@ def follow_score(
     env: Env, actor: Actor, s: int, heading: float, gamma_t: float, signal: float, trace_decay: float
 ) -> None:
     """θ ← θ + α γᵗ × signal × ∇ log π, where `trace_decay` is the γλ of the critic that gave the signal."""
-    push = abs(gamma_t * signal) * math.sqrt(dot(actor.score, actor.score))
+    push = abs(gamma_t * signal) * math.sqrt(dot(actor.score, actor.score)) if automatic(actor.alpha) else 0.0
     alpha = actor_step_size(env, actor.alpha, push**2, push, trace_decay)
     note_ascent(env, actor, s, heading, alpha, gamma_t, signal, actor.score)
     ascend(actor, s, alpha * gamma_t * signal, actor.score)

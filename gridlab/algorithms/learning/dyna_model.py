@@ -9,7 +9,7 @@ from gridlab.algorithms.learning.environment import Env
 from gridlab.algorithms.learning.epsilon_greedy import any_from
 from gridlab.algorithms.protocol import Record, record
 from gridlab.kernels.bellman import largest
-from gridlab.kernels.jit import inline
+from gridlab.kernels.jit import inline, unsigned
 from gridlab.kernels.sampling import uniform
 from gridlab.mdp import MDP, Bools, Floats, States, frozen
 
@@ -115,7 +115,7 @@ def imagine(env: Env, model: DynaModel, untried_too: bool) -> tuple[int, int, fl
     An action that was never tried is taken to stay in place and pay nothing.
     """
     state = model.visited[int(uniform(env.random) * model.sizes[0]["visited"])]
-    s = env.observation[state]
+    s = unsigned(env.observation[unsigned(state)])
     a = any_from(env.random, model.tries[s], 0.0 if untried_too else 1.0)
     if model.first[s, a] == 0:
         return state, a, 0.0, state

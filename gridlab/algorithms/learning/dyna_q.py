@@ -11,6 +11,7 @@ from gridlab.algorithms.learning.environment import (
     ENDED,
     UNDER_WAY,
     Env,
+    inspected,
     note_update,
     observe,
     running,
@@ -46,7 +47,7 @@ def dyna_q(
         else:
             state, a, r, successor = imagine(env, model, kappa > 0)
             s, s_next = env.observation[state], env.observation[successor]
-            bonus = kappa * math.sqrt(agent["steps"] - model.last_tried[s, a])
+            bonus = kappa * math.sqrt(agent["steps"] - model.last_tried[s, a]) if kappa else 0.0
             share = trust(model, s, a) if automatic(alpha) else 1.0
             plans[n - agent["unplanned"]] = state
             agent["unplanned"] -= 1
@@ -55,8 +56,9 @@ def dyna_q(
         delta = r + bonus + env.gamma * ahead - Q[s, a]
         rate = share * step_size(env, alpha, s, a)
         note = note_update(env, s, Q[s, a], ahead, delta, rate)  # for the inspector
-        note["state"], note["action"], note["successor"] = state, a, successor
-        note["reward"], note["bonus"], note["plan"] = r, bonus, n - agent["unplanned"]
+        if inspected(env):
+            note["state"], note["action"], note["successor"] = state, a, successor
+            note["reward"], note["bonus"], note["plan"] = r, bonus, n - agent["unplanned"]
         add(Q, s, a, rate * delta)  # Q(s, a) += α δ
 
 

@@ -35,6 +35,8 @@ def any_from(random: Random, scores: Floats, least: float) -> int:
     if candidates == 1:
         return last
     left, chosen = int(share * candidates), 0
+    if candidates == len(scores):
+        return left
     for action in range(len(scores)):
         left -= scores[action] >= least
         chosen += left >= 0

@@ -24,7 +24,8 @@ def reinforce(
         a, heading = choose(env, actor, s)
         r, s_next = step(env, a)
         t = remember(env, episode, s, a, heading, r)
-        copy_into(scores[t], actor.score)
+        if automatic(actor.alpha):
+            copy_into(scores[t], actor.score)
         if episode_over(env):
             rest, discount = V[s_next], 1.0  # V is 0 there, unless the episode was cut
             for t in range(add_up_returns(env, episode, 0, rest)):

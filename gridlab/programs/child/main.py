@@ -89,7 +89,7 @@ class _Session:
 
     def _failure(self, error: BaseException) -> _Failure:
         if isinstance(error, InputError):
-            message = f"It can't be called: {error}."
+            message = f"It can't be called: {error}{'' if str(error).endswith('?') else '.'}"
             self._obstacle = message if isinstance(error, UnknownParameterError) else ""
             return message, 0, ""
         if isinstance(error, ModuleNotFoundError) and error.name:
