@@ -14,11 +14,12 @@ from tests.benchmarks.harness import Row, timed
 from tests.benchmarks.seat import Seat
 
 SHAPES = {
+    "100 seeds × 500": (100, 500),
     "1,000 seeds × 500": (1000, 500),
     "10,000 seeds × 10": (10_000, 10),
     "4 seeds × 50,000": (4, 50_000),
 }
-"""Seeds and episodes: the book's size, many short runs, and few long ones."""
+"""Seeds and episodes: an assignment's size, the book's, many short runs, and few long ones."""
 LAKE_SHAPES = {"5,000 seeds × 20": (5000, 20), "2 seeds × 50,000": (2, 50_000)}
 PEERS = {
     "q-learning": ("cliff-walking", {}),

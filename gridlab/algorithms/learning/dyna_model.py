@@ -114,12 +114,13 @@ def imagine(env: Env, model: DynaModel, untried_too: bool) -> tuple[int, int, fl
 
     An action that was never tried is taken to stay in place and pay nothing.
     """
-    state = model.visited[int(uniform(env.random) * model.sizes[0]["visited"])]
+    state = model.visited[unsigned(int(uniform(env.random) * model.sizes[0]["visited"]))]
     s = unsigned(env.observation[unsigned(state)])
     a = any_from(env.random, model.tries[s], 0.0 if untried_too else 1.0)
-    if model.first[s, a] == 0:
+    first = unsigned(model.first[s, unsigned(a)])
+    if first == 0:
         return state, a, 0.0, state
-    outcome = model.outcomes[model.first[s, a]]
+    outcome = model.outcomes[first]
     if outcome["next"]:
         left = int(uniform(env.random) * model.tries[s, a]) - outcome["count"]
         while left >= 0:

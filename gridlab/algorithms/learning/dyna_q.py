@@ -23,7 +23,7 @@ from gridlab.algorithms.learning.q_learning import QLearning
 from gridlab.algorithms.learning.step_sizes import StepSize, automatic, step_size
 from gridlab.algorithms.protocol import LatestUpdates, Pseudocode, Record, RunConfig
 from gridlab.kernels.bellman import largest
-from gridlab.kernels.jit import kernel
+from gridlab.kernels.jit import kernel, unsigned
 from gridlab.mdp import MDP, States
 from gridlab.numerals import counted, number
 
@@ -46,13 +46,13 @@ def dyna_q(
             agent["unplanned"] = n
         else:
             state, a, r, successor = imagine(env, model, kappa > 0)
-            s, s_next = env.observation[state], env.observation[successor]
+            s, s_next = env.observation[unsigned(state)], env.observation[unsigned(successor)]
             bonus = kappa * math.sqrt(agent["steps"] - model.last_tried[s, a]) if kappa else 0.0
             share = trust(model, s, a) if automatic(alpha) else 1.0
             plans[n - agent["unplanned"]] = state
             agent["unplanned"] -= 1
 
-        ahead = largest(Q[s_next])
+        ahead = largest(Q[unsigned(s_next)])
         delta = r + bonus + env.gamma * ahead - Q[s, a]
         rate = share * step_size(env, alpha, s, a)
         note = note_update(env, s, Q[s, a], ahead, delta, rate)  # for the inspector
