@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pkgutil import resolve_name
@@ -132,11 +133,13 @@ class Run(RunTimeline, Drawable):
     def _value_range(self) -> ValueRange:
         return ValueRange()
 
-    def frame(self) -> Frame:
+    def frame(self, *, passing: bool = False) -> Frame:
+        """The run as it is now. A frame at the start, or in `passing`, leaves later colour scales alone."""
         report, truth, optimum = self._referee.report(self.algorithm.copy()), None, None
         if self._referee.measured:
             optimum = self.solver.optimum
             truth = (self._referee.truth(self.algorithm) if self.algorithm.evaluates_only else optimum).values
+        scale = self._value_range if self.position and not passing else copy(self._value_range)
         return Frame(
             self.world,
             self.spec,
@@ -149,7 +152,7 @@ class Run(RunTimeline, Drawable):
             self.seconds,
             truth,
             optimum,
-            self._value_range.covering(report.values, truth),
+            scale.covering(report.values, truth),
         )
 
     # Moving

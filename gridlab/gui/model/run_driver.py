@@ -188,7 +188,7 @@ class RunDriver:
         """The run's frame, with what is worked out on first use ready for the GUI thread."""
         if self.run is None or self._wanted:
             return None
-        frame = self.run.frame()
+        frame = self.run.frame(passing=bool(self._target) and not self.playing)
         frame.policy(frame.mdp.live[:1])
         self._frame_due = perf_counter() + _FINISHING_SECONDS / 3
         return frame

@@ -10,10 +10,27 @@ from PySide6.QtCore import QPoint, Qt
 
 import gridlab
 from gridlab.errors import InputError
+from gridlab.gui.model.run_driver import RunDriver
 from gridlab.runs.frame import Place
 from gridlab.runs.gpi_trace import compressed
 
 SLOW = gridlab.World.from_map(["S" + "." * 39] + ["." * 40] * 39, gamma=0.999999, step_reward=1)
+
+
+def test_the_colour_scale_at_a_place_does_not_depend_on_what_was_drawn_on_the_way():
+    def scale(drawn_at):
+        driver = RunDriver(lambda words: None)
+        driver.load(replace(gridlab.load("random-walk-5"), run={"algorithm": "td", "initial_value": 5}))
+        driver.work()
+        driver.go_to(Place("episode", 20))
+        for episode in drawn_at:
+            driver.run.go_to(Place("episode", episode))
+            driver.frame()
+        while not driver.rest:
+            driver.work()
+        return driver.frame().value_range
+
+    assert scale(range(20)) == scale([]) == (0, 2)
 
 
 def test_steps_go_forward_and_back(start):
