@@ -161,6 +161,9 @@ class Design:
         }
         return {key: value for key, value in table.items() if value}
 
+    def seeds_for(self, setting: Setting) -> int:
+        return self.seeds if setting.is_random else 1
+
     @cached_property
     def span(self) -> Span | None:
         """The range of a rule in which to find each change of the best policy, if that is what is asked."""

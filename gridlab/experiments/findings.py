@@ -156,9 +156,11 @@ class Findings(Drawable):
 
     def row(self, place: int) -> list[str]:
         """A setting's line of the table, as people read it."""
-        found = self.found[place]
+        found, status = self.found[place], self.found[place].status
+        if status == "stopped" and found.setting.spec.learns:  # at its count, which is no fault
+            status = "finished" if found.seeds == self.design.seeds_for(found.setting) else "unfinished"
         cells = (_cell(found.estimates.get(name), part) for name, part in self._columns.values())
-        return [self.name_of(place), found.status, f"{found.seeds:,}", *cells]
+        return [self.name_of(place), status, f"{found.seeds:,}", *cells]
 
     def save(self, path: PathName, measure: str | None = None) -> None:
         """Write a table (.csv), or a figure (.png, .svg, .pdf) of a measure: by default, the first."""

@@ -76,9 +76,10 @@ class Experiment:
         tried = [settings[place] for place in places]
         for patience in (0.002, 0.2):  # first episodes are long, so a long forecast gets a second look
             each = [
-                self._seeds_of(one).forecast(patience, self._progress) * self._count(one) for one in tried
+                self._seeds_of(one).forecast(patience, self._progress) * self.design.seeds_for(one)
+                for one in tried
             ]
-            cores = min(self._threads, sum(map(self._count, settings)))
+            cores = min(self._threads, sum(map(self.design.seeds_for, settings)))
             if (seconds := float(np.mean(each)) * len(settings) / cores) < 20:
                 break
         return seconds
@@ -103,7 +104,7 @@ class Experiment:
         if span := self.design.span:
             self._found = [*map(Finding.awaited, self._stretches(span, progress))]
         settings = [each.setting for each in self._found]
-        total, done, pieces = sum(map(self._count, settings)), 0, deque[_Piece]()
+        total, done, pieces = sum(map(self.design.seeds_for, settings)), 0, deque[_Piece]()
         with ThreadPoolExecutor(self._threads, "gridlab experiment") as pool:
             try:
                 source = self._submitted(pool, settings, total)
@@ -129,7 +130,7 @@ class Experiment:
     def _submitted(self, pool: ThreadPoolExecutor, settings: list[Setting], left: int) -> Iterator[_Piece]:
         """Pieces of about `_PIECE_SECONDS`, and smaller towards the end, so that all cores end together."""
         for place, setting in enumerate(settings):
-            seeds, count, first = self._seeds_of(setting), self._count(setting), 0
+            seeds, count, first = self._seeds_of(setting), self.design.seeds_for(setting), 0
             points = min(setting.options.get("episodes") or math.inf, self.design.points)
             while first < count:
                 fitting = _PIECE_NUMBERS / (points * len(self.design.measured))
@@ -152,9 +153,6 @@ class Experiment:
         estimates = {name: each.estimate(points, setting.is_random) for name, each in self._averages.items()}
         statuses = before.statuses + Counter(measured.statuses)
         self._found[piece.place] = Finding(setting, statuses, measured.at[:points], estimates)
-
-    def _count(self, setting: Setting) -> int:
-        return self.design.seeds if setting.is_random else 1
 
     def _seeds_of(self, setting: Setting) -> Seeds:
         if setting.spec.learns:

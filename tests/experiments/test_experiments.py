@@ -134,6 +134,12 @@ def test_seeds_that_diverge_are_counted_and_never_averaged_away():
     assert found.to_json()["runs"][1]["mean"]["reward"] is None
 
 
+def test_the_table_says_whether_all_of_a_learners_seeds_are_in():
+    found = experiment(WALK, seeds=3, algorithm="td", episodes=2)
+    cancelled = replace(found, design=replace(found.design, seeds=4))
+    assert (found.row(0)[1], cancelled.row(0)[1]) == ("finished", "unfinished")
+
+
 def test_the_last_variable_varies_fastest_and_names_say_what_differs():
     found = experiment(LAKE, {"gamma": "0.5,0.9", "alpha": "2^-13,1/3"}, 1, algorithm="td", episodes=1)
     labels = [f"γ = {gamma}, α = {alpha}" for gamma in (0.5, 0.9) for alpha in ("2⁻¹³", "⅓")]
