@@ -1,5 +1,6 @@
 """Where each part of an explanation and its pseudocode goes, so that all of it fits in the room at hand."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -18,7 +19,8 @@ NO_PSEUDOCODE = Pseudocode((), 0)
 SIDE = 14
 _PAD = 8
 _ROW = 16
-_CODE = 18
+_CODE, _TIGHT_CODE = 18, 15
+"""The height of a row of pseudocode, and the least to which it shrinks where room is short."""
 _FEW_WORKINGS = 5
 """With more than these, the ones in use come first, and the others as far as there is room."""
 _OUTCOME_HEADINGS = ("s′", "p", "r", "v(s′)")
@@ -192,7 +194,7 @@ class _TermTable:
 class ExplanationLayout:
     """From the top: the equation, a table of cards, the last line, remarks and the pseudocode.
 
-    Cards close, and many of them are left out, as far as it takes to keep the pseudocode within `height`.
+    To keep the pseudocode within `height`, cards close, many of them are left out, and then its rows shrink.
     `chosen` is the title of a card to keep open. `masked` hides the results, for the user to work out.
     """
 
@@ -220,13 +222,13 @@ class ExplanationLayout:
         self._picks = not masked and not all(each.used for each in explanation.workings)
 
         self._y = 0.0
-        self._add_ending(explanation, remark, pseudocode)  # only to measure it
+        self._add_ending(explanation, remark, pseudocode, math.inf)  # only to measure it
         ending, self.labels, self.washes = self._y, [], []
         self._y = 19.0 * len(self.equation) + 4
         self._add_paragraph(explanation.choice, 12, "text")
         if workings := explanation.workings:
             self._add_table(workings, height - ending, chosen)
-        self._add_ending(explanation, remark, pseudocode)
+        self._add_ending(explanation, remark, pseudocode, height)
         for each in pseudocode.remarks:
             self._add_paragraph(f"{each}.", 11, "muted")
         self.height = self._y
@@ -290,7 +292,9 @@ class ExplanationLayout:
             self.more = QRectF(SIDE, self._y, self.width, _ROW)
             self._add_paragraph(f"{len(workings) - len(shown)} more ▸", 12, "accent", _PAD)
 
-    def _add_ending(self, explanation: Explanation, remark: str, pseudocode: Pseudocode) -> None:
+    def _add_ending(
+        self, explanation: Explanation, remark: str, pseudocode: Pseudocode, bottom: float
+    ) -> None:
         self._y += 3
         if line := explanation.last_line:
             self._add_last_line(line)
@@ -299,7 +303,7 @@ class ExplanationLayout:
             self._add_paragraph(explanation.conclusion, 13, "text" if explanation.equation else "muted")
         self._add_paragraph(remark, 12, "muted")
         if pseudocode.lines:
-            self._add_pseudocode(pseudocode)
+            self._add_pseudocode(pseudocode, bottom)
 
     def _add_last_line(self, line: LastLine) -> None:
         top, result = self._y, f"{line.symbol} = {'?' if self._masked else line.result}"
@@ -315,17 +319,21 @@ class ExplanationLayout:
         self.washes.append(QRectF(SIDE, top, self.width, self._y + 23 - top))
         self._y += 26
 
-    def _add_pseudocode(self, pseudocode: Pseudocode) -> None:
+    def _add_pseudocode(self, pseudocode: Pseudocode, bottom: float) -> None:
         self.labels.append(Label("Pseudocode", complex(SIDE, self._y + 15), 12, "muted", weight=BOLD))
         self._y += 25
         depths = [len(line) - len(line.lstrip()) for line in pseudocode.lines]
-        for index, (line, depth) in enumerate(zip(pseudocode.lines, depths, strict=True)):
-            indent, marked = 6 + 11 * sorted(set(depths)).index(depth), index == pseudocode.current
-            parts = wrapped(line, font_of(12).width, self.width - indent - 4)
-            if marked:
-                self.washes.append(QRectF(SIDE, self._y, self.width, _CODE * len(parts)))
+        indents = [6 + 11 * sorted(set(depths)).index(depth) for depth in depths]
+        lines = [
+            wrapped(line, font_of(12).width, self.width - indent - 4)
+            for line, indent in zip(pseudocode.lines, indents, strict=True)
+        ]
+        pitch = int(max(min((bottom - self._y) / sum(map(len, lines)), _CODE), _TIGHT_CODE))
+        for index, (parts, indent) in enumerate(zip(lines, indents, strict=True)):
+            if marked := index == pseudocode.current:
+                self.washes.append(QRectF(SIDE, self._y, self.width, pitch * len(parts)))
             for row, part in enumerate(parts):
-                at = complex(SIDE + indent + (6 if row else 0), self._y + _CODE / 2)
+                at = complex(SIDE + indent + (6 if row else 0), self._y + pitch / 2)
                 self.labels.append(Label(part, at, 12, "accent" if marked else "text"))
-                self._y += _CODE
+                self._y += pitch
         self._y += 4

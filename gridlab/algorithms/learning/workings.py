@@ -97,7 +97,8 @@ def weighted_sum(
     """An estimate as it now is, feature by feature."""
     w, x = table.w[table.phi.weight[s], column], table.phi.x[s]
     terms = tuple(map(Term, names, map(product, w, x), (w * x + 0.0).tolist()))
-    return Working("Features", remark, symbol, float(cast(Estimates, table)[s, column]), terms)
+    title = f"Features of {symbol.partition('(')[0]}"
+    return Working(title, remark, symbol, float(cast(Estimates, table)[s, column]), terms)
 
 
 def update(title: str, remark: str, symbol: str, step: str, note: Record, now: float) -> Working:

@@ -1,6 +1,7 @@
 """The inspector's table, predictions, Run until and the timeline's end, in the real window."""
 
 import pytest
+from PySide6.QtCore import Qt
 
 import gridlab
 from gridlab.algorithms.explanation import LastLine
@@ -55,6 +56,27 @@ def test_the_pseudocode_stays_in_view_on_a_laptop(start, world, algorithm):
         -1
     ]
     assert inspector.arithmetic.cards and label.at.imag + 6 <= inspector.scroller.height()
+
+
+def test_dynas_marked_line_is_whole_in_a_low_window(start):
+    user = start("dyna-maze", algorithm="dyna-q")
+    user.window.resize(1366, 683)
+    user.playback.set_unit("backup")
+    user.press("Right", "Right")
+    user.until(lambda: "Planning update" in user.window.inspector.arithmetic.explanation.choice)
+    inspector = user.window.inspector
+    assert inspector.arithmetic.placed.washes[-1].bottom() <= inspector.scroller.height()
+
+
+def test_the_arrow_keys_reach_each_card_of_a_critic_with_features(start):
+    user = start(algorithm="actor-critic", features="tiles:2")
+    user.press("Right")
+    user.view.selected = (0, 0)
+    arithmetic, reached = user.window.inspector.arithmetic, []
+    for _ in arithmetic.explanation.workings:
+        user.qtbot.keyClick(arithmetic, Qt.Key.Key_Down)
+        reached += [card.working for card in arithmetic.cards if card.working.title == arithmetic.chosen]
+    assert reached == list(arithmetic.explanation.workings)
 
 
 def test_an_equation_breaks_outside_its_brackets():
