@@ -78,7 +78,10 @@ def compiled_as(choose: Callable[..., Any]) -> Callable[[Function], Function]:
 
 
 def method(function: Function) -> Function:
-    """A part of a kernel that is a NamedTuple's method. The tuple's class decides which is compiled."""
+    """A part of a kernel that is a NamedTuple's method. The tuple's class decides which is compiled.
+
+    numba takes its name for a method of every NamedTuple, so it must not be a likely field of a user's own.
+    """
     name = function.__name__
     if name not in _methods:
         _methods.add(name)

@@ -9,6 +9,7 @@ import pytest
 from numba.core.types.functions import BaseFunction
 
 from gridlab import load, solve
+from gridlab.algorithms.planning import asynchronous
 from gridlab.formats.loading import BUNDLED
 from gridlab.kernels import allowance, jit
 from gridlab.kernels.allowance import interpreting_small_calls
@@ -148,3 +149,15 @@ def test_an_answer_is_the_same_from_python(name, monkeypatch):
     with interpreting_small_calls():
         interpreted = solve(load(name).with_rules(gamma=0.875)).to_json()
     assert interpreted == solve(load(name).with_rules(gamma=0.875)).to_json()
+
+
+def test_a_users_own_numba_code_reads_the_fields_of_a_transition():
+    class Transition(NamedTuple):
+        state: int
+        action: int
+        reward: float
+        next_state: int
+
+    assert asynchronous.ASYNCHRONOUS  # whose methods numba now knows
+    total = numba.njit(lambda step: step.state + step.action + step.reward + step.next_state)
+    assert total(Transition(1, 2, 0.5, 4)) == 7.5

@@ -26,7 +26,7 @@ class AtRandom(NamedTuple):
         return cls(seeded(seed))
 
     @method
-    def next_state(self, model: Model, policy: Floats | None, V: Floats, states: Places, place: int) -> int:
+    def choose_state(self, model: Model, policy: Floats | None, V: Floats, states: Places, place: int) -> int:
         """The state to back up. `place` counts this sweep's backups so far."""
         return unsigned(states[int(uniform(self.random) * len(states))])
 
@@ -76,7 +76,7 @@ class Picker(NamedTuple):
 @inline
 def pick(picker: Picker, model: Model, policy: Floats | None, V: Floats, states: Places, place: int) -> None:
     """Put the next state to back up into `picker.picked`."""
-    s = picker.order.next_state(model, policy, V, states, place)
+    s = picker.order.choose_state(model, policy, V, states, place)
     picker.picked[0], picker.previous[s], picker.fresh[s] = s, V[s], True
     picker.visits[s] += 1
     for move in moves_from(model, s):

@@ -37,7 +37,7 @@ class Prioritized(NamedTuple):
         )
 
     @method
-    def next_state(self, model: Model, policy: Floats | None, V: Floats, states: Places, place: int) -> int:
+    def choose_state(self, model: Model, policy: Floats | None, V: Floats, states: Places, place: int) -> int:
         if place == 0:  # so that rounding does not build up
             self.sweeps[0] += 1
             for s in states:

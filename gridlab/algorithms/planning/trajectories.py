@@ -69,7 +69,7 @@ class Trajectories(NamedTuple):
         return self.trail[np.arange(max(0, steps - _TRAIL), steps) % _TRAIL]
 
     @method
-    def next_state(self, model: Model, policy: Floats | None, V: Floats, states: Places, place: int) -> int:
+    def choose_state(self, model: Model, policy: Floats | None, V: Floats, states: Places, place: int) -> int:
         walk = self.walk[0]
         if walk["agent"] == _NOWHERE:
             walk["agent"], walk["steps"] = draw_start(self.random, self.starts, self.start_chances), 0
