@@ -66,14 +66,16 @@ def keep_on_disk(dispatcher: Any) -> None:
     """A kernel that is not from its module's file, such as one in a notebook, is compiled each time."""
     function = dispatcher.py_func
     if getattr(sys.modules.get(function.__module__), "__file__", None) == function.__code__.co_filename:
-        dispatcher._cache = KernelCache(function.__module__, function.__name__)
+        with suppress(OSError):
+            dispatcher._cache = KernelCache(function.__module__, function.__name__)
 
 
 class KernelCache:
     """A file for each signature of one kernel: a checksum, and then the pickled machine code."""
 
     def __init__(self, module: str, name: str) -> None:
-        self._module, self._name = module, name
+        """Reads the sources on import: by the kernel's first use, an upgrade may have replaced them."""
+        self._name, self._sources = name, [_source(each) for each in sorted(imported_by(module))]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
@@ -102,8 +104,7 @@ class KernelCache:
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         """Named by all that decides the machine code: sources, types, compiler and processor."""
-        sources = [_source(module) for module in sorted(imported_by(self._module))]
-        return _named(self._name, sources, str(signature), codegen.magic_tuple())
+        return _named(self._name, self._sources, str(signature), codegen.magic_tuple())
 
 
 def imported_by(module: str) -> set[str]:

@@ -1,5 +1,6 @@
 """The kernel cache costs only time, whatever is wrong with it. These also watch the hooks into numba."""
 
+import importlib
 import os
 import subprocess
 import sys
@@ -67,6 +68,19 @@ def test_the_name_covers_every_source_that_is_compiled_in(folder, monkeypatch):
         cache, "_source", lambda name: (b"edited", []) if name == "gridlab.kernels.jit" else unchanged(name)
     )
     assert not was_cached()
+
+
+def test_a_process_that_outlives_an_upgrade_leaves_no_stale_kernel(folder, tmp_path, monkeypatch):
+    path = tmp_path / "upgraded.py"
+    source = "from gridlab.kernels.jit import kernel\n@kernel\ndef version(): return {}\n"
+    monkeypatch.syspath_prepend(tmp_path)
+    path.write_text(source.format(1))
+    old = importlib.import_module("upgraded")
+    path.write_text(source.format(22))
+    assert old.version() == 1
+    del sys.modules["upgraded"]
+    cache._source.cache_clear()  # as in a new process
+    assert importlib.import_module("upgraded").version() == 22
 
 
 def test_old_caches_go_away(folder):
