@@ -173,6 +173,7 @@ def _fill_best(
 
 def q_table(mdp: MDP, values: Floats, states: States) -> Floats:
     """[state, action] for the given states."""
+    _check_bounds(mdp, values, states)
     q = np.empty((len(states), len(mdp.actions)))
     _fill_q(mdp.model, mdp.sizes, values, states, q)
     return q
@@ -180,9 +181,16 @@ def q_table(mdp: MDP, values: Floats, states: States) -> Floats:
 
 def best_table(mdp: MDP, values: Floats, states: States, tolerance: float = TIE) -> Bools:
     """[state, action] for the given states: whether the action is tied for best."""
+    _check_bounds(mdp, values, states)
     best = np.empty((len(states), len(mdp.actions)), np.bool_)
     _fill_best(mdp.model, mdp.sizes, values, states, tolerance, np.empty(len(mdp.actions)), best)
     return best
+
+
+def _check_bounds(mdp: MDP, values: Floats, states: States) -> None:
+    """A kernel would read past its arrays, and give a wrong number or crash."""
+    if len(values) < mdp.states or (len(states) and not 0 <= states.min() <= states.max() < mdp.states):
+        raise IndexError(f"the states or values are not those of a model with {mdp.states:,} states")
 
 
 def row_counts(chosen: Bools) -> NDArray[Any]:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gridlab import World
-from gridlab.kernels.bellman import best_table, evenly
+from gridlab.kernels.bellman import best_table, evenly, q_table
 
 LEFT, RIGHT = 0, 2
 
@@ -21,3 +21,10 @@ def test_actions_tie_within_a_billionth_of_their_terms(scale, lead, tied):
 def test_sets_of_actions_become_even_splits(actions, rows):
     chosen = np.random.default_rng(0).random((rows, actions)) < 0.9
     np.testing.assert_array_equal(evenly(chosen), chosen / chosen.sum(axis=1, keepdims=True).clip(min=1))
+
+
+@pytest.mark.parametrize("table", [q_table, best_table])
+@pytest.mark.parametrize(("values", "state"), [(3, 3), (3, -1), (2, 1)])
+def test_states_and_values_of_another_model_never_reach_a_kernel(table, values, state):
+    with pytest.raises(IndexError, match="3 states"):
+        table(World.from_map([".S."]).mdp, np.zeros(values), np.array([state]))
