@@ -35,7 +35,11 @@ def learner_layout(recording: Recording, table: Table | None) -> TapeLayout:
 
 
 def planner_layout(
-    recording: Recording, table: Table | None, policy: Table | None, mistake: int | None
+    recording: Recording,
+    table: Table | None,
+    policy: Table | None,
+    mistake: int | None,
+    algorithm: str | None,
 ) -> TapeLayout:
     """A position is an update: the writes in a row to one state, such as a running sum's, up to a mistake."""
     writes = recording.writes
@@ -45,11 +49,14 @@ def planner_layout(
     # An improvement, which comes after a sweep's last value, is a round of its own.
     last_values = np.full(int(sweeps.max(initial=0)) + 1, -1)
     np.maximum.at(last_values, sweeps[np.isin(shown, changes[0])].astype(np.int64), changes[0])
-    after_values = shown > last_values[sweeps.astype(np.int64)]
+    last_value = last_values[sweeps.astype(np.int64)]
     updates = writes["update"][shown]
     with_value = np.isin(updates, writes["update"][changes[0]])
-    rounds = 2 * sweeps + (after_values & ~with_value)
-    states = writes["state"][shown].astype(np.int64)
+    improves = (shown > last_value) & ~with_value
+    states, rounds = writes["state"][shown].astype(np.int64), 2 * sweeps + improves
+    if algorithm == "value-iteration":  # which notes an action just after its value, or for the next sweep
+        ends_sweep = (shown == last_value + 1) & (states == writes["state"][last_value])
+        rounds = sweeps + (improves & ~ends_sweep)
     is_last = np.append((np.diff(states) != 0) | (np.diff(rounds) != 0), True)[: len(shown)] | (
         shown == mistake
     )

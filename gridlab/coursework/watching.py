@@ -103,7 +103,7 @@ def tape_of(
     name, verdict = judged(recording, algorithm, table, table_name is not None, progress)
     recording, mistake = without_clearing(recording, table), verdict.write if verdict else None
     if moves is None:
-        layout = planner_layout(recording, table, policy_table, mistake)
+        layout = planner_layout(recording, table, policy_table, mistake, name)
     else:
         layout = learner_layout(recording, table)
     evaluates_only = name in ("policy-evaluation", "td")

@@ -203,3 +203,28 @@ def test_an_evaluation_that_starts_afresh_shows_its_zeros(tmp_path):
     tape = watch(tmp_path, source, table="V").spec.tape
     assert (tape.table.numbers == 0).sum() == 11  # the lake's cells of ice
     assert tape.reference[0] == "value iteration, in place"
+
+
+NOTING_ACTIONS = """
+import numpy as np
+def value_iteration(P, nS, nA, gamma):
+    V, policy = np.zeros(nS), np.zeros(nS, int)
+    for _ in range(12):
+        new = NEW
+        for s in range(nS):
+            q = [sum(p * (r + gamma * V[t]) for p, t, r, _ in P[s][a]) for a in range(nA)]
+            new[s] = max(q)
+            policy[s] = np.argmax(q)
+        V = new
+    return V, policy
+"""
+
+
+@pytest.mark.parametrize(("new", "order"), [("np.zeros(nS)", "synchronous"), ("V", "in-place")])
+def test_actions_that_value_iteration_notes_are_no_sweep(new, order, tmp_path):
+    mine = watch(tmp_path, NOTING_ACTIONS.replace("NEW", new), "frozenlake-4x4")
+    ours = gridlab.Run("frozenlake-4x4", "value-iteration", order=order)
+    for _ in range(12):
+        mine.step(), ours.step()
+        assert mine.values == pytest.approx(ours.values)
+    assert mine.reason == "Finished after 12 sweeps."
