@@ -11,6 +11,8 @@ SECOND_KEYS = {
     "Ctrl+Shift+PgUp": "Ctrl+Shift+Up",
     "Ctrl+Shift+PgDown": "Ctrl+Shift+Down",
     "Delete": "Ctrl+Backspace",
+    "F1": "Ctrl+Shift+H",
+    "F2": "Ctrl+I",
     "F5": "Ctrl+Return",
     "Ctrl+M": "Ctrl+Shift+M",
 }
@@ -21,7 +23,7 @@ _MAC_KEYS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓", "Return"
 _KEY_IN_TEXT = re.compile(
     r"""\b (?:(?:Ctrl|Alt|Shift)\+)* (?:Page\ Up|Page\ Down|Backspace) \b
     | \b (?:(?:Ctrl|Alt|Shift)\+)+ (?:\w+|[-+=./←→↑↓])
-    | \b (?:[Tt]he\ )? (?:Home|End|Delete|F5)\ key \b  # alone, these could be words or names""",
+    | \b (?:[Tt]he\ )? (?:Home|End|Delete|F[125])\ key \b  # alone, these could be words or names""",
     re.VERBOSE,
 )
 

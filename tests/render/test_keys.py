@@ -18,6 +18,7 @@ def mac(monkeypatch):
         ("Ctrl+M, Ctrl+Enter, Alt+arrows", "⇧⌘M, ⌘↩, ⌥ arrows"),
         ("Ctrl+Shift+Page Up, Ctrl+→", "⇧⌘↑, ⌘→"),
         ("Backspace, or the Delete key. Delete it.", "⌫, or ⌘⌫. Delete it."),
+        ("The F2 key renames it.", "⌘I renames it."),
         ("From Home, walk to the End by F5.", "From Home, walk to the End by F5."),
     ],
 )

@@ -1,6 +1,9 @@
 """A pin that the user made stays until the user unpins it."""
 
+import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication
 
 import gridlab
 from gridlab.render.plots.catalogue import make_chart
@@ -52,6 +55,20 @@ def test_pins_are_named_by_what_differs_and_can_be_renamed_or_hidden(start):
     assert ([key.text for key in trace.legend], len(trace.curves)) == (["<b>patient</b>"], 1)
     rows.setData(rows.index(0, 0), "")
     legend_becomes("γ = 0.99")
+
+
+@pytest.mark.parametrize("key", ["F2", "Ctrl+I"])
+def test_the_key_that_renames_a_run_leaves_the_worlds_title_alone(start, qtbot, key):
+    user = start(algorithm="value-iteration")
+    user.press("End", "P", "T")
+    table = user.window.comparing.table.table
+    table.window().activateWindow()
+    table.setFocus()
+    user.until(table.hasFocus)
+    table.selectRow(0)
+    pressed = QKeySequence(key)[0]
+    qtbot.keyClick(table, pressed.key(), pressed.keyboardModifiers())
+    assert table.state() == table.State.EditingState and QApplication.activeModalWidget() is None
 
 
 def test_a_lesson_sets_pins_aside_says_so_and_gives_them_back(start, tmp_path):

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QImage, QPixmap
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QImage, QKeyEvent, QKeySequence, QPixmap
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from gridlab.gui.widgets.basics import described, tooltip
 from gridlab.gui.widgets.guard import guarded
+from gridlab.render.keys import with_second_key
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -90,7 +91,7 @@ class CurveRows(QAbstractTableModel):
             case Role.EditRole, 0:
                 return row.name
             case Role.ToolTipRole, 0 if row.colour:
-                return tooltip(f"{row.cells[0][:300]}\nThe tick shows its curve, and F2 renames it.")
+                return tooltip(f"{row.cells[0][:300]}\nThe tick shows its curve, and the F2 key renames it.")
             case Role.CheckStateRole, 0 if row.colour:
                 return Qt.CheckState.Checked if row.shown else Qt.CheckState.Unchecked
             case Role.DecorationRole, 0 if row.colour:
@@ -105,13 +106,14 @@ class CurveRows(QAbstractTableModel):
         return True
 
 
+@guarded
 class CurveTable(QTableView):
     def __init__(self, name: str) -> None:
         super().__init__()
         described(self, name, "")
         self.rows = CurveRows()
         self.setModel(self.rows)
-        self.setEditTriggers(QTableView.EditTrigger.EditKeyPressed)
+        self.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setTabKeyNavigation(False)
@@ -141,8 +143,18 @@ class CurveTable(QTableView):
             header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.setFixedHeight(ROW_HEIGHT * min(count, most) + header.sizeHint().height() + 14)
 
+    def event(self, event: QEvent) -> bool:
+        """Here F2 renames on every system, and is not the window's key for the world's title."""
+        keys = map(QKeySequence, with_second_key("F2"))
+        if not (isinstance(event, QKeyEvent) and QKeySequence(event.keyCombination()) in keys):
+            return super().event(event)
+        if event.type() == QEvent.Type.KeyPress:
+            self.rename()
+        event.accept()
+        return True
+
     def rename(self) -> None:
-        if self.chosen is not None:
+        if self.chosen is not None and self.rows.row(self.chosen).colour:
             self.setCurrentIndex(index := self.rows.index(self.chosen, 0))
             self.edit(index)
 

@@ -66,7 +66,7 @@ class ExperimentDialog(QDialog):
         self.seed = described(QSpinBox(prefix="seed "), "Seed", "Which of the setting's runs to open.")
         self.seed.setFixedWidth(78)
         self.open_run = button("Open as a run", "Show the chosen point in the window", self._open_run)
-        self.rename = button("Rename", "Name the chosen curve (F2)", self.view.table.rename)
+        self.rename = button("Rename", "Name the chosen curve (the F2 key)", self.view.table.rename)
         self.export = button("Export ▾", "Write a figure or a table")
         self.export.setMenu(make_menu(Menu("", self._export_rows()), self))
 

@@ -48,7 +48,7 @@ class RunsDialog(QDialog):
         self.table = CurveTable("Runs")
         self.plot = described(PlotView(), "Curves", "The pinned runs' curves, and this run's.")
         self.pin = button("Pin this run", "Keep the run as it is now (P)", comparisons.pin, icon="pin")
-        self.rename = button("Rename", "Name the chosen run on the plots (F2)", self.table.rename)
+        self.rename = button("Rename", "Name the chosen run on the plots (the F2 key)", self.table.rename)
         self.beside = button(
             "Side by side", "Show the chosen run beside this one, or hide it", self._put_beside
         )
