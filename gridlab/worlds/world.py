@@ -93,7 +93,7 @@ class World(BaseWorld):
 
     def _target_problem(self, tile: Tile) -> str | None:
         if tile.to is None:
-            return "leads nowhere: set its target, `to`" if tile.kind == "portal" else None
+            return "leads nowhere: set “Leads to”, or in a file `to`" if tile.kind == "portal" else None
         rows, columns = self.shape
         if not (0 <= tile.to[0] < rows and 0 <= tile.to[1] < columns):
             return f"leads to {tile.to}, which is off the {rows}×{columns} map"
