@@ -220,6 +220,13 @@ def value_iteration(P, nS, nA, gamma):
 """
 
 
+@pytest.mark.parametrize("ahead", ["gamma * V[t]", "V[t]"])
+def test_a_preview_that_ends_within_a_sweep_is_judged_by_its_updates(ahead, tmp_path):
+    source = NOTING_ACTIONS.replace("NEW", "np.zeros(nS)").replace("12", "999").replace("gamma * V[t]", ahead)
+    tape = watched(gridlab.load("frozenlake-8x8"), saved(tmp_path, source), preview=True).tape
+    assert tape.is_partial and tape.assessment.line == (None if "gamma" in ahead else 9)
+
+
 @pytest.mark.parametrize(("new", "order"), [("np.zeros(nS)", "synchronous"), ("V", "in-place")])
 def test_actions_that_value_iteration_notes_are_no_sweep(new, order, tmp_path):
     mine = watch(tmp_path, NOTING_ACTIONS.replace("NEW", new), "frozenlake-4x4")

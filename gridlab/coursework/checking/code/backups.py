@@ -17,7 +17,7 @@ from gridlab.algorithms.planning.arithmetic import explain_backup
 from gridlab.coursework.checking.answer_key import largest
 from gridlab.coursework.checking.backups import Backup
 from gridlab.coursework.checking.code.finding import SHARE, WrongWrite, chances_of, entry_name
-from gridlab.coursework.clearing import written_at_once
+from gridlab.coursework.clearing import without_clearing, written_at_once
 from gridlab.kernels.bellman import q_table
 from gridlab.mdp import EXIT, Floats, States
 from gridlab.numerals import told_apart
@@ -232,9 +232,9 @@ class WriteCheck:
     def _is_like_main(self, table: Table) -> bool:
         if table == self._main or table.kind == "policy":
             return table == self._main
-        own, main = (
-            _state_values(self._recording.numbers(each), self._backup) for each in (table, self._main)
-        )
+        # A recording may end within a sweep, when a new table is only partly filled.
+        recording = self._recording if self._recording.complete else without_clearing(self._recording, table)
+        own, main = (_state_values(recording.numbers(each), self._backup) for each in (table, self._main))
         with np.errstate(all="ignore"):
             return bool(largest(main) and abs(own - main).max() <= 0.05 * largest(main))
 
