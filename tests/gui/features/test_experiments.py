@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 import gridlab
 from gridlab.coursework.lesson_pdf import save_lesson_pdf
 from gridlab.formats.world_file import parse_world, world_text
+from gridlab.gui.features.comparing.curve_table import CurveRow
 from gridlab.gui.widgets.slider import clusters
 from tests.gui.driving import answer, dialog
 
@@ -99,6 +100,21 @@ def test_a_long_one_asks_first_fills_in_and_can_be_cancelled(start):
     window.run.click()
     user.until(lambda: window.status.text().startswith("Cancelled after"))
     assert window.export.isEnabled()
+
+
+def test_the_columns_fit_the_rows_in_sight(start):
+    user = start(algorithm="sarsa", episodes=10)
+    user.press("Shift+T")
+    table = user.window.comparing.experiment.view.table
+    table.show()
+
+    def row(place):
+        return CurveRow(["name", "w" * (place + 1)], "name", "", True)
+
+    table.fill(["A", "B"], 40, row, 6)
+    assert table.columnWidth(1) > table.fontMetrics().horizontalAdvance("w" * 6)
+    table.scrollToBottom()
+    assert table.columnWidth(1) > table.fontMetrics().horizontalAdvance("w" * 40)
 
 
 def test_a_wrong_value_is_named_in_the_form(start):

@@ -16,6 +16,8 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROW_HEIGHT = 24
 _TEXT_COLUMNS = 2
+_MEASURED_ROWS = 16
+"""A column fits this many rows, in sight and nearby."""
 
 
 class CurveRow(NamedTuple):
@@ -123,7 +125,8 @@ class CurveTable(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setResizeContentsPrecision(0)
+        self.horizontalHeader().setResizeContentsPrecision(_MEASURED_ROWS)
+        self.verticalScrollBar().valueChanged.connect(self._fit_columns)
 
     @property
     def chosen(self) -> int | None:
@@ -135,13 +138,15 @@ class CurveTable(QTableView):
         """Show these rows, and be as high as `most` of them at most."""
         self.rows.fill(headings, count, make)
         header = self.horizontalHeader()
-        for column in range(1, len(headings)):
-            self.setColumnWidth(
-                column, max(self.sizeHintForColumn(column) + 10, header.sectionSizeHint(column))
-            )
         if headings:
             header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.setFixedHeight(ROW_HEIGHT * min(count, most) + header.sizeHint().height() + 14)
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        for column in range(1, self.rows.columnCount()):
+            heading = self.horizontalHeader().sectionSizeHint(column)
+            self.setColumnWidth(column, max(self.sizeHintForColumn(column) + 10, heading))
 
     def event(self, event: QEvent) -> bool:
         """Here F2 renames on every system, and is not the window's key for the world's title."""
