@@ -4,6 +4,7 @@ import tempfile
 import time
 from dataclasses import replace
 from functools import partial
+from statistics import median
 
 import gridlab
 from gridlab.algorithms.catalogue import CATALOGUE
@@ -55,7 +56,7 @@ def against_jax(peers=PEERS):
                 assert abs(curve.mean() - mean) < 8 * error + 0.01 * abs(mean), (name, curve.mean(), mean)
             # Each round takes other seeds, so that seeding is counted.
             rounds = [(timed(partial(ours, seed=turn * seeds))[0], timed(theirs)[0]) for turn in (1, 2, 3)]
-            yield Row(f"{name}, {label}", *map(min, zip(*rounds, strict=True)), 2, "against JAX")
+            yield Row(f"{name}, {label}", *map(median, zip(*rounds, strict=True)), 2, "against JAX")
 
 
 def in_the_window(seat, begin, is_done):

@@ -202,8 +202,12 @@ class PolicyLearner(Learner):
             scales.append(self.reach(state))
             symbols.append("|φ|²")
         after = before + math.prod(scales) * direction
-        moved = [
-            Term(name, f"{number(old)} + {product(*scales, part)}", float(new))
+        moved, shown = [], scales
+        if len(scales) > 3:  # more than a row has room for
+            shown = [math.prod(scales)]
+            moved.append(Term(" ".join(["α", *symbols]), product(*scales), shown[0]))
+        moved += [
+            Term(name, f"{number(old)} + {product(*shown, part)}", float(new))
             for name, old, part, new in zip(self.parameter_names, before, direction, after, strict=True)
             if old > -np.inf
         ]

@@ -61,6 +61,7 @@ class Experiments(QObject):
 
     def start(self, design: Design, patience: float = LONG_SECONDS, *, saved: bool = False) -> None:
         """Run a design, unless it looks longer than `patience` seconds. If `saved`, it is the world's."""
+        earlier = self.findings
         self._clear()
         self.design, self._is_saved, running = design, saved, self._running
 
@@ -78,6 +79,8 @@ class Experiments(QObject):
             def end(result: Any) -> None:
                 if running is self._running:
                     act(result)
+                    if not running:  # it was refused or put off
+                        self.findings = earlier
                     self._end()
 
             return end

@@ -123,6 +123,15 @@ def test_a_wrong_value_is_named_in_the_form(start):
     user.until(lambda: "Epsilon must be a number" in window.message.text())
 
 
+def test_a_refused_experiment_leaves_the_last_findings(start):
+    user = start(algorithm="sarsa", episodes=5)
+    finish(user, window := vary(user, "epsilon", "0.1, 0.2"))
+    vary(user, "algorithm", "sarsa, q-lerning")
+    user.until(lambda: "q-lerning" in window.message.text())
+    window.view.refresh()
+    assert [key.text for key in window.view.plot.chart.legend] == ["ε = 0.1", "ε = 0.2"]
+
+
 def test_one_key_compares_the_planning_methods(start, tmp_path):
     user = start()
     user.press("Ctrl+M")

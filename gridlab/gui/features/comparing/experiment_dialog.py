@@ -200,9 +200,10 @@ class ExperimentDialog(QDialog):
         self.open_run.setEnabled(found is not None)
         self.rename.setEnabled(bool(found and not (findings and findings.policies)))
         self.seed.setVisible(bool(found and found.setting.is_random))
-        if found and design:
+        if found and findings:
             first = found.setting.seed(0)
-            self.seed.setRange(*(min(each, 2**31 - 1) for each in (first, first + design.seeds - 1)))
+            last = first + findings.design.seeds - 1
+            self.seed.setRange(*(min(each, 2**31 - 1) for each in (first, last)))
         at_episode = found and found.setting.spec.learns and self.view.episode
         self.open_run.setText(f"Open at episode {self.view.episode:,}" if at_episode else "Open as a run")
 
