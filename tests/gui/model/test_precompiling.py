@@ -14,16 +14,16 @@ from gridlab.kernels import PRECOMPILE_FLAG, cache
 
 @pytest.fixture
 def children(tmp_path, monkeypatch):
-    started, popen = [], psutil.Popen
+    started, start = [], psutil.Popen.__init__
 
-    def idle(words, **settings):
+    def idle(child, words, **settings):
         assert words[-2:] == [PRECOMPILE_FLAG, str(psutil.Process().pid)]
-        started.append(popen([sys.executable, "-c", "import time; time.sleep(60)"], **settings))
-        return started[-1]
+        start(child, [sys.executable, "-c", "import time; time.sleep(60)"], **settings)
+        started.append(child)
 
     monkeypatch.setattr(cache, "user_cache_path", lambda _: tmp_path / "cache")
     monkeypatch.setattr(cache, "_used", set())
-    monkeypatch.setattr(psutil, "Popen", idle)
+    monkeypatch.setattr(psutil.Popen, "__init__", idle)
     return started
 
 
