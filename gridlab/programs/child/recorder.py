@@ -4,7 +4,8 @@ import math
 import struct
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from types import FrameType, ModuleType
+from functools import cache
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 import gymnasium
@@ -34,6 +35,19 @@ Scope = FrameType | dict[str, Any]
 
 def _value(scope: Scope, name: str) -> Any:
     return (scope if isinstance(scope, dict) else scope.f_locals).get(name)
+
+
+@cache
+def _unreadable(code: CodeType) -> set[str]:
+    """The variables of comprehensions that an inner scope also uses. Reading one can crash Python 3.13.0."""
+    return set(code.co_cellvars) & set(code.co_varnames[code.co_argcount + code.co_kwonlyargcount :])
+
+
+def _names(frame: FrameType) -> list[str]:
+    code = frame.f_code
+    if _unreadable(code):  # listing them would read them
+        return list(dict.fromkeys((*code.co_varnames, *code.co_cellvars, *code.co_freevars)))
+    return list(frame.f_locals)
 
 
 @dataclass(eq=False, slots=True)
@@ -80,8 +94,10 @@ class Recorder:
 
     def notice(self, frame: FrameType, names: Iterable[str] | None = None) -> bool:
         """Watch these variables of a frame, or all. Returns whether any could hold a table."""
-        found, local = False, frame.f_locals
-        for name in list(local) if names is None else names:
+        found, local, unreadable = False, frame.f_locals, _unreadable(frame.f_code)
+        for name in _names(frame) if names is None else names:
+            if name in unreadable:
+                continue
             is_local = name in local and local is not frame.f_globals
             value = local[name] if is_local else frame.f_globals.get(name)
             if type(value) not in _PLAIN or meaning_of(name) in _SETTINGS:
@@ -209,7 +225,7 @@ class Recorder:
         self.steps += was_full
         for frame in list(self.frames.values()):
             arguments = frame.f_code.co_varnames[: frame.f_code.co_argcount]  # stale copies, by now
-            self.notice(frame, [name for name in frame.f_locals if name not in arguments])
+            self.notice(frame, [name for name in _names(frame) if name not in arguments])
         for variable in self._variables.values():
             variable.content = _value(variable.scope, variable.name)
         self.look(0)
