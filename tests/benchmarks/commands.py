@@ -57,7 +57,9 @@ def first_use(words):
     """Processor time with no kernels yet, against that of a later use."""
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         first, later = (
-            command(*words.split(), repeats=repeats, clock=childrens_seconds, XDG_CACHE_HOME=folder)
+            command(
+                *words.split(), repeats=repeats, clock=childrens_seconds, XDG_CACHE_HOME=f"{folder}/cache"
+            )
             for repeats in (1, 3)
         )
     return Row(f"first {words}", first, later, 1 / 4, f"{first / later:.1f} times a later one")
