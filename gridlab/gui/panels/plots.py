@@ -227,7 +227,7 @@ class PlotsPanel(QSplitter):
 
     def _experiment_chart(self) -> Chart:
         experiments = self._workspace.experiments
-        if experiments.findings and not experiments.problem:
+        if experiments.findings and not (experiments.problem or experiments.warning):
             return experiment_chart(experiments.findings, experiments.measure)
         waiting = experiments.warning and native_keys(
             f"{experiments.warning} Shift+T opens it, to run it anyway."

@@ -8,6 +8,7 @@ import gridlab
 from gridlab.coursework.lesson_pdf import save_lesson_pdf
 from gridlab.formats.world_file import parse_world, world_text
 from gridlab.gui.features.comparing.curve_table import CurveRow
+from gridlab.gui.panels.plots import PlotsPanel
 from gridlab.gui.widgets.slider import clusters
 from tests.gui.driving import answer, dialog
 
@@ -130,6 +131,14 @@ def test_a_refused_experiment_leaves_the_last_findings(start):
     user.until(lambda: "q-lerning" in window.message.text())
     window.view.refresh()
     assert [key.text for key in window.view.plot.chart.legend] == ["ε = 0.1", "ε = 0.2"]
+
+
+def test_the_last_findings_do_not_hide_a_warning(start):
+    user = start(algorithm="sarsa", episodes=5)
+    finish(user, window := vary(user, "epsilon", "0.1, 0.2"))
+    vary(user, "epsilon", "0.3", seeds=10**9)
+    user.until(lambda: window.run.text() == "Run anyway")
+    assert "may take about" in user.window.findChild(PlotsPanel)._experiment_chart().message
 
 
 def test_one_key_compares_the_planning_methods(start, tmp_path):
