@@ -250,7 +250,9 @@ def test_notes_are_shown_whole_and_very_long_ones_scroll(sized, size):
     notes = user.window.canvas_panel.notes
     for name in BUNDLED:
         user.document.open(world := load(name))
-        assert place(notes).contains(place(notes.words)) and notes.words.text() == world.notes
+        settle()
+        words = QRect(notes.words.mapTo(notes, QPoint()), notes.words.size())
+        assert notes.rect().contains(words) and notes.words.text() == world.notes
         assert notes.words.heightForWidth(notes.words.width()) <= notes.words.height()
     user.document.open(replace(world, notes="<b>many</b> words " * 500))
     assert place(notes.words).height() > 200 and notes.verticalScrollBar().isVisible() and notes.height() < 80
