@@ -101,7 +101,10 @@ def tape_of(
     mdp, moves = recording.world.mdp, recording.transitions if len(recording.transitions) else None
     table, policy_table = _shown_tables(recording, table_name)
     name, verdict = judged(recording, algorithm, table, table_name is not None, progress)
-    recording, mistake = without_clearing(recording, table), verdict.write if verdict else None
+    mistake = verdict.write if verdict else None
+    if table and mistake is not None and table_name is None:
+        table = _twin_with(recording, table, mistake)
+    recording = without_clearing(recording, table)
     if moves is None:
         layout = planner_layout(recording, table, policy_table, mistake, name)
     else:
@@ -144,6 +147,13 @@ def _shown_tables(recording: Recording, name: str | None) -> tuple[Table | None,
     tables = [each for each in (recording.table(name), *recording.tables) if each]
     numbers = next((each for each in tables if each.kind != "policy"), None)
     return numbers, next((each for each in tables if each.kind == "policy"), None)
+
+
+def _twin_with(recording: Recording, table: Table, write: int) -> Table:
+    """The table that took this write, if it ends with the same numbers, as `new` does after `V = new`."""
+    other = next((each for each in recording.tables if each.id == recording.writes[write]["table"]), table)
+    is_twin = np.array_equal(recording.numbers(other), recording.numbers(table), equal_nan=True)
+    return other if is_twin and other.kind == table.kind else table
 
 
 def _ending(recording: Recording, rounds: int, is_partial: bool) -> tuple[Status, str]:

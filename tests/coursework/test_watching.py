@@ -187,6 +187,23 @@ def test_clearing_the_new_array_is_no_sweep(clear, keep, world, tmp_path):
     assert mine.status == "finished" and mine.spec.tape.reference[0] == "value iteration"
 
 
+def test_a_wrong_write_to_the_new_array_shows_in_its_cell(tmp_path):
+    source = """
+import numpy as np
+def value_iteration(P, nS, nA, gamma):
+    V = np.zeros(nS)
+    for _ in range(20):
+        new = np.zeros(nS)
+        for s in range(nS):
+            new[s] = max(sum(r + p * gamma * V[t] for p, t, r, _ in P[s][a]) for a in range(nA))
+        V = new
+    return V
+"""
+    run = watch(tmp_path, source)
+    run.seek(run.spec.tape.assessment.position)
+    assert run.algorithm.values[14] == 1  # the goal's reward, without its chance of 1/3
+
+
 def test_a_preview_that_ends_within_a_sweep_keeps_the_last_ones_values(tmp_path):
     source = TWO_ARRAYS.replace("CLEAR", "new = np.zeros(nS)").replace("KEEP", "V = new")
     tape = watched(
