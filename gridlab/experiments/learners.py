@@ -1,7 +1,9 @@
 """The seeds of a learner. Many run in one call of its own kernel, which frees the GIL."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from threading import local
 from time import perf_counter
 from typing import cast
 
@@ -13,8 +15,9 @@ from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.protocol import RunConfig
 from gridlab.exact.many_policies import ManyPolicies
 from gridlab.exact.solver import ExactSolver
+from gridlab.experiments.design import Setting
 from gridlab.experiments.measures import MEASURES
-from gridlab.experiments.packing import pack, weight_places
+from gridlab.experiments.packing import Packed
 from gridlab.experiments.seeds import Measured, Progress, Seeds, Watch, points_up_to
 from gridlab.experiments.snapshots import score_snapshots, snapshot_measures
 from gridlab.experiments.truth import Scorer
@@ -33,10 +36,21 @@ _BLOCK = 32
 
 
 class LearnerSeeds(Seeds):
+    def __init__(self, setting: Setting, measures: Sequence[str], most_points: int) -> None:
+        super().__init__(setting, measures, most_points)
+        self._own = local()
+
     def learner(self, index: int) -> Learner:
         setting, options = self.setting, self.setting.options_for(index)
         config = RunConfig(setting.world.mdp, options, first_policy(setting.world, options))
         return cast(Learner, setting.spec.start(config))
+
+    def _packed(self, index: int) -> Packed:
+        """A learner for this seed. Making one takes as long as a short run, so each thread keeps one."""
+        if not (self._starts_alike and hasattr(self._own, "packed")):
+            self._own.packed = Packed(self.learner(index))
+            self._own.packed.learner.advance(0, 0)  # so that loading the kernel is not timed
+        return cast(Packed, self._own.packed)
 
     @cached_property
     def _solver(self) -> ExactSolver:
@@ -63,20 +77,20 @@ class LearnerSeeds(Seeds):
             return points_up_to(min(filter(None, (episodes, steps))), self.most_points)
         with self._lock:
             if not self._length:
-                log = self._run(self.learner(0), range(1), np.array([steps]), [], watch).log
+                log = self._run(self._packed(0), range(1), np.array([steps]), [], watch).log
                 self._length = max(int(log[0, :LAST, EPISODES].sum()), 1)
         return points_up_to(self._length, self.most_points)
 
     def measure(self, indices: range, watch: Watch) -> Measured:
         at, parts, done = self._points(watch), list[Measured](), 0
         while done < len(indices):
-            learner = self.learner(indices[done])
-            snapped = self._snapped(learner, at)
-            numbers = (len(at) + 2) * (4 + (learner.mdp.states if snapped else 0))
+            packed = self._packed(indices[done])
+            snapped = self._snapped(packed.learner, at)
+            numbers = (len(at) + 2) * (4 + (packed.learner.mdp.states if snapped else 0))
             count = max(_MOST_NUMBERS // numbers, 1) if self._starts_alike else 1
             some = indices[done : done + count]
             watch.within(done / len(indices), len(some) / len(indices))
-            parts.append(self._measure_batch(learner, some, at, snapped, watch))
+            parts.append(self._measure_batch(packed, some, at, snapped, watch))
             done += len(some)
         rows = {name: np.concatenate([part.rows[name] for part in parts]) for name in self.measures}
         statuses = [status for part in parts for status in part.statuses]
@@ -86,14 +100,15 @@ class LearnerSeeds(Seeds):
         """The measures that come from copies of the weights, which the kernel makes."""
         return [name for name in self.measures if name in snapshot_measures(learner, len(at))]
 
-    def _run(self, learner: Learner, indices: range, at: States, snapped: list[str], watch: Watch) -> Batch:
+    def _run(self, packed: Packed, indices: range, at: States, snapped: list[str], watch: Watch) -> Batch:
         """Run these seeds in one call of the kernel."""
-        budget, memory = Budget.of(learner), pack(learner)
-        weights = weight_places(learner, memory) if snapped else np.zeros(0, np.uint64)
+        learner, streams = packed.learner, _streams(self.setting.seed(indices[0]), len(indices))
+        packed.restart(streams[0])
+        budget, weights = Budget.of(learner), packed.weight_places() if snapped else np.zeros(0, np.uint64)
         batch = Batch.none()._replace(
-            streams=_streams(self.setting.seed(indices[0]), len(indices)),
-            memory=memory,
-            fresh=memory.copy(),
+            streams=streams,
+            memory=packed.memory,
+            fresh=packed.fresh,
             log=np.zeros((len(indices), len(at) + 2, 4)),
             diverged=np.zeros(len(indices), np.bool_),
             weights=weights,
@@ -119,11 +134,10 @@ class LearnerSeeds(Seeds):
         return [name for name in self.measures if MEASURES[name].exact and name not in snapped]
 
     def _measure_batch(
-        self, learner: Learner, indices: range, at: States, snapped: list[str], watch: Watch
+        self, packed: Packed, indices: range, at: States, snapped: list[str], watch: Watch
     ) -> Measured:
-        learner.advance(0, 0)  # so that loading the kernel is not timed
-        began = perf_counter()
-        batch = self._run(learner, indices, at, snapped, watch)
+        learner, began = packed.learner, perf_counter()
+        batch = self._run(packed, indices, at, snapped, watch)
         seconds, log = perf_counter() - began, batch.log
         episodes = log[:, :LAST, EPISODES].sum(axis=1).astype(np.int64)
         reached = np.searchsorted(at, episodes, "right")

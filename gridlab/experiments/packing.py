@@ -13,34 +13,40 @@ from gridlab.algorithms.learning.linear import weights
 Change = Callable[[NDArray[Any]], NDArray[Any]]
 
 
-def pack(learner: Learner) -> Words:
-    """Make the learner's writable arrays views of a new buffer, and return that.
+class Packed:
+    """A learner whose writable arrays are made views of one buffer.
 
     An owner's `scratch` names those that are always written before they are read, which are left out.
     """
-    sizes: list[int] = []
 
-    def count(array: NDArray[Any]) -> NDArray[Any]:
-        sizes.append(-(-array.nbytes // 8))
-        return array
+    def __init__(self, learner: Learner) -> None:
+        sizes: list[int] = []
 
-    _changed(learner, vars(learner), count)
-    memory, ends = np.zeros(sum(sizes), np.uint64), iter(np.cumsum([0, *sizes]).tolist())
+        def count(array: NDArray[Any]) -> NDArray[Any]:
+            sizes.append(-(-array.nbytes // 8))
+            return array
 
-    def move(array: NDArray[Any]) -> NDArray[Any]:
-        view = np.ndarray(array.shape, array.dtype, memory, 8 * next(ends))
-        view[...] = array
-        return view
+        _changed(learner, vars(learner), count)
+        memory, ends = np.zeros(sum(sizes), np.uint64), iter(np.cumsum([0, *sizes]).tolist())
 
-    vars(learner).update(_changed(learner, vars(learner), move))
-    return memory
+        def move(array: NDArray[Any]) -> NDArray[Any]:
+            view = np.ndarray(array.shape, array.dtype, memory, 8 * next(ends))
+            view[...] = array
+            return view
 
+        vars(learner).update(_changed(learner, vars(learner), move))
+        self.learner, self.memory, self.fresh = learner, memory, memory.copy()
 
-def weight_places(learner: Learner, memory: Words) -> Words:
-    """Where the weights of a packed learner's tables lie in its buffer."""
-    arrays = [weights(table) for table in learner.tables]
-    places = [(each.ctypes.data - memory.ctypes.data) // 8 + np.arange(each.size) for each in arrays]
-    return np.concatenate(places).astype(np.uint64)
+    def restart(self, stream: np.uint64) -> None:
+        """Go back to before the first step, with this random state."""
+        self.memory[:] = self.fresh
+        self.learner.env.random[0] = stream
+
+    def weight_places(self) -> Words:
+        """Where the weights of its tables lie in the buffer."""
+        arrays, first = [weights(table) for table in self.learner.tables], self.memory.ctypes.data
+        places = [(each.ctypes.data - first) // 8 + np.arange(each.size) for each in arrays]
+        return np.concatenate(places).astype(np.uint64)
 
 
 def _changed(owner: object, parts: dict[str, Any], change: Change) -> dict[str, Any]:

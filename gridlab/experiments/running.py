@@ -29,6 +29,7 @@ from gridlab.runs.run import Run
 from gridlab.worlds.base import BaseWorld
 
 _PIECE_SECONDS = 0.03
+_LEAST_SECONDS = 1e-7
 _PIECE_NUMBERS = 1 << 19
 """The most numbers in the curves of one piece."""
 _MOST_WAITING = 16
@@ -55,7 +56,7 @@ class Experiment:
         self._policies: tuple[Frame, ...] = ()
         self._found = [] if design.span else [*map(Finding.awaited, design.settings)]
         self._seed_seconds = _PIECE_SECONDS
-        """What a seed took in the latest piece."""
+        """What a seed took in the latest piece, or before that in the forecast."""
         episodes = (each.setting.options.get("episodes") or 1 for each in self._found)
         if sum(min(count, design.points) for count in episodes) * len(design.measured) > _MOST_NUMBERS:
             raise InputError(
@@ -74,14 +75,12 @@ class Experiment:
         settings = self.design.settings
         places = np.unique(np.linspace(0, len(settings) - 1, _SETTINGS_TRIED).round().astype(int))
         tried = [settings[place] for place in places]
-        for patience in (0.002, 0.2):  # first episodes are long, so a long forecast gets a second look
-            each = [
-                self._seeds_of(one).forecast(patience, self._progress) * self.design.seeds_for(one)
-                for one in tried
-            ]
-            cores = min(self._threads, sum(map(self.design.seeds_for, settings)))
-            if (seconds := float(np.mean(each)) * len(settings) / cores) < 20:
+        for patience in (0.0005, 0.2):  # first episodes are long, so a long forecast gets a second look
+            each = np.array([self._seeds_of(one).forecast(patience, self._progress) for one in tried])
+            work = float(np.mean(each * [*map(self.design.seeds_for, tried)])) * len(settings)
+            if (seconds := work / min(self._threads, sum(map(self.design.seeds_for, settings)))) < 20:
                 break
+        self._seed_seconds = max(float(each.max()), _LEAST_SECONDS)
         return seconds
 
     def run_if_brief(self, progress: Progress) -> Findings:
@@ -142,7 +141,7 @@ class Experiment:
 
     def _add(self, piece: _Piece) -> None:
         (measured, seconds), before = piece.future.result(), self._found[piece.place]
-        setting, self._seed_seconds = before.setting, max(seconds / len(piece.indices), 1e-7)
+        setting, self._seed_seconds = before.setting, max(seconds / len(piece.indices), _LEAST_SECONDS)
         if piece.indices.start == 0:
             self._averages = {name: Averages() for name in measured.rows}
         # A learner's curve ends with its shortest run, and a planner's with its longest.

@@ -81,9 +81,9 @@ def _draw_outcome(
     table = model.table[s]
     if len(model.certain):
         uniform(random)  # unused, so that a seed explores alike with and without slipping
-        outcome: Any = np.int64(model.certain[table, a])
+        outcome = unsigned(model.certain[table, a])
     else:
-        outcome = draw(random, model.chance[table, a])
+        outcome = unsigned(draw(random, model.chance[table, a]))
     return successor[s, outcome], (table, outcome)
 
 

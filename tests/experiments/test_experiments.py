@@ -25,6 +25,7 @@ LEARNERS = [
     ("dyna-q", {"kappa": 0.01}),
     ("finite-differences", {"rollouts": 2}),
     ("actor-critic", {"objective": "average-reward"}),
+    ("natural-actor-critic", {"lambda": 0}),
     ("reinforce", {"baseline": True, "policy_class": "gaussian"}),
     *(("actor-critic", {"critic": critic}) for critic in CRITICS),
 ]
@@ -48,7 +49,9 @@ def episodes_of(world, algorithm, count, seed, **options):
 def test_every_learner_restarts_as_its_own_runs_start(algorithm, options):
     measures = ["reward", "return", "steps"]
     design = design_of(LAKE, None, 4, measures, algorithm=algorithm, episodes=25, seed=7, **options)
-    rows = running.LearnerSeeds(design.settings[0], measures, 100).measure(range(4), running.Watch()).rows
+    seeds = running.LearnerSeeds(design.settings[0], measures, 100)
+    seeds.measure(range(4, 6), running.Watch())  # which leaves a used learner
+    rows = seeds.measure(range(4), running.Watch()).rows
     singles = np.array([episodes_of(LAKE, algorithm, 25, seed, **options) for seed in range(7, 11)])
     for column, name in enumerate(measures):
         assert rows[name][:, :25] == pytest.approx(singles[:, :, column])

@@ -9,8 +9,9 @@ from gridlab.algorithms.explanation import Explanation, LastLine, Term, Working
 from gridlab.algorithms.learning import policies, workings
 from gridlab.algorithms.learning.environment import POLICY_DIVERGED, Env, inspected, page
 from gridlab.algorithms.learning.learner import Learner
-from gridlab.algorithms.learning.linear import Estimates, add, fitted, weights
-from gridlab.algorithms.learning.policies import confine, fill_score, sample
+from gridlab.algorithms.learning.linear import Estimates, active, feature, fitted, weights
+from gridlab.algorithms.learning.policies import Distribution, confine, distribution, fill_score, sample
+from gridlab.algorithms.learning.softmax import Memos
 from gridlab.algorithms.learning.step_sizes import ActorStepSize, actor_step_size, automatic
 from gridlab.algorithms.learning.traces import Traces, add_to_trace, add_traces, fade
 from gridlab.algorithms.learning.workings import factor, product
@@ -32,18 +33,33 @@ class Actor(NamedTuple):
     score: Floats  # [parameter]: ∇ log π of the last action that was chosen or rescored
     direction: Floats  # [parameter]: room for the direction of a step
     noted: Floats  # [page, (BEFORE, SCORE, DIRECTION), parameter], beside `Env.notes`
+    memos: Memos
+
+
+@inline
+def _pi(actor: Actor, s: int) -> Distribution:
+    return distribution(actor.nearest, actor.theta[s], actor.memos, page(s))
+
+
+@inline
+def draw_action(env: Env, actor: Actor, s: int) -> tuple[int, float]:
+    """An action from π(· | s, θ), with its heading if the policy is Gaussian."""
+    return sample(actor.nearest, _pi(actor, s), env.random)
 
 
 @inline
 def choose(env: Env, actor: Actor, s: int) -> tuple[int, float]:
-    """Draw an action from π(· | s, θ), with its heading if the policy is Gaussian. It sets `actor.score`."""
-    return sample(actor.nearest, actor.theta[s], env.random, actor.score)
+    """Draw an action, and set `actor.score` for it."""
+    pi = _pi(actor, s)
+    a, heading = sample(actor.nearest, pi, env.random)
+    fill_score(actor.nearest, pi, a, heading, actor.score)
+    return a, heading
 
 
 @inline
 def rescore(actor: Actor, s: int, a: int, heading: float) -> None:
     """Set `actor.score` for an action that was chosen earlier."""
-    fill_score(actor.nearest, actor.theta[s], a, heading, actor.score)
+    fill_score(actor.nearest, _pi(actor, s), a, heading, actor.score)
 
 
 @inline
@@ -79,12 +95,14 @@ def note_ascent(
 
 
 @inline
-def ascend(actor: Actor, s: int, step: float, direction: Floats) -> None:
+def ascend(env: Env, actor: Actor, s: int, step: float, direction: Floats) -> None:
     """θ(s) ← θ(s) + step × direction, or with features θ ← θ + step × direction × φ(s)."""
-    for k in range(len(direction)):
-        add(actor.theta, s, k, step * direction[k])
-    if len(actor.nearest):
-        confine(actor.nearest, weights(actor.theta)[s])
+    for index in range(active(env.features)):
+        row, x = feature(env.features, s, index)
+        theta = weights(actor.theta)[row]
+        for k in range(len(direction)):
+            theta[k] += step * direction[k] * x
+        confine(actor.nearest, theta)
 
 
 @inline
@@ -95,7 +113,7 @@ def follow_score(
     push = abs(gamma_t * signal) * math.sqrt(dot(actor.score, actor.score)) if automatic(actor.alpha) else 0.0
     alpha = actor_step_size(env, actor.alpha, push**2, push, trace_decay)
     note_ascent(env, actor, s, heading, alpha, gamma_t, signal, actor.score)
-    ascend(actor, s, alpha * gamma_t * signal, actor.score)
+    ascend(env, actor, s, alpha * gamma_t * signal, actor.score)
 
 
 @inline
@@ -138,8 +156,8 @@ class PolicyLearner(Learner):
             nearest, pace, theta = policies.SOFTMAX, self.pace, policies.softmax_parameters(policy)
         parameters, size = fitted(self.env.features, theta), theta.shape[1]
         alpha = ActorStepSize.of(options["alpha"], options["alpha_decay"], pace, mdp, parameters)
-        noted = np.zeros((len(self.env.notes), 3, size))
-        self.actor = Actor(parameters, nearest, alpha, np.zeros(size), np.zeros(size), noted)
+        noted, memos = np.zeros((len(self.env.notes), 3, size)), Memos.of(len(self.env.notes), size)
+        self.actor = Actor(parameters, nearest, alpha, np.zeros(size), np.zeros(size), noted, memos)
 
     @property
     def tables(self) -> tuple[Estimates, ...]:

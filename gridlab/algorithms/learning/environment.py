@@ -113,14 +113,20 @@ def make_env(mdp: MDP, seed: int, needs_episodes: bool, features: Features | Non
 
 
 @inline
-def running(env: Env) -> bool:
+def unfinished(env: Env) -> bool:
+    """Whether this run is short of its counts, and has not diverged."""
     agent = env.agent[0]
-    unfinished = bool(
+    return bool(
         agent["steps"] < env.last_step and agent["episodes"] < env.last_episode and not agent["diverged"]
     )
-    if len(env.batch.streams) and (agent["outcome"] != UNDER_WAY or not unfinished):
-        return keep_going(env.batch, agent, env.random, unfinished)
-    return unfinished
+
+
+@inline
+def running(env: Env) -> bool:
+    agent, going = env.agent[0], unfinished(env)
+    if len(env.batch.streams) and (agent["outcome"] != UNDER_WAY or not going):
+        return keep_going(env.batch, agent, env.random, going)
+    return going
 
 
 @inline

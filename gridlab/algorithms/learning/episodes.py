@@ -24,7 +24,7 @@ class EpisodeBuffer(NamedTuple):
     @classmethod
     def of(cls, steps: int, observations: int, columns: int = 1) -> "EpisodeBuffer":
         """With a column for each action, a first visit is that of a state and an action."""
-        return cls(np.zeros(steps, _STEP), np.zeros((observations, columns), np.int64))
+        return cls(np.empty(steps, _STEP), np.zeros((observations, columns), np.int64))
 
 
 @inline

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gridlab.algorithms.learning.actor import Actor, choose
-from gridlab.algorithms.learning.environment import Env, episode_over, observe, step
+from gridlab.algorithms.learning.actor import Actor, draw_action
+from gridlab.algorithms.learning.environment import Env, episode_over, observe, step, unfinished
 from gridlab.algorithms.learning.exact_gradient import ExactPolicy
 from gridlab.algorithms.learning.linear import weights
 from gridlab.algorithms.learning.policies import policy_of
@@ -22,14 +22,16 @@ def fresh_stream(random: Random) -> np.uint64:
 
 
 @inline
-def nudged_step(env: Env, actor: Actor, row: int, k: int, epsilon: float) -> None:
-    """Take a step by the policy whose parameter (row, k) is greater by ε."""
-    s, theta = observe(env), weights(actor.theta)
+def nudged_episode(env: Env, actor: Actor, row: int, k: int, epsilon: float) -> None:
+    """Play with the parameter (row, k) greater by ε, until the episode ends or the run pauses."""
+    s, theta, playing = observe(env), weights(actor.theta), True
     before = theta[row, k]
     theta[row, k] += epsilon
-    a, _ = choose(env, actor, s)
+    while playing:
+        a, _ = draw_action(env, actor, s)
+        _, s = step(env, a)
+        playing = not episode_over(env) and unfinished(env)
     theta[row, k] = before
-    step(env, a)
 
 
 @kernel
@@ -37,10 +39,8 @@ def _play_pairs(env: Env, actor: Actor, rows: States, columns: States, epsilon: 
     for pair in range(len(rises)):
         luck = fresh_stream(env.random)
         for sign in (-1, 1):
-            env.random[0], playing = luck, True
-            while playing:
-                nudged_step(env, actor, rows[pair], columns[pair], epsilon if sign > 0 else 0.0)
-                playing = not episode_over(env)
+            env.random[0] = luck
+            nudged_episode(env, actor, rows[pair], columns[pair], epsilon if sign > 0 else 0.0)
             rises[pair] += sign * env.agent[0]["episode_return"]
 
 

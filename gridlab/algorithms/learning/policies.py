@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
+from gridlab.algorithms.learning.softmax import Memos, draw_by_odds, fill_odds, odds_of, softmax_score
 from gridlab.errors import InputError
-from gridlab.kernels.bellman import largest
 from gridlab.kernels.jit import inline, lazy_kernel
-from gridlab.kernels.sampling import Random, draw, uniform
+from gridlab.kernels.sampling import Random, uniform
 from gridlab.mdp import DIRECTIONS, MDP, MOVES, Floats, States, frozen
 
 NARROWEST, WIDEST = math.log(0.2), math.log(2.5)
@@ -20,6 +20,9 @@ FAVOURED = 0.9
 """The share of the chance that a softened first policy leaves to the actions that it names."""
 SOFTMAX: States = frozen(np.empty(0, np.int64))
 _EIGHTH = math.pi / 4
+
+Distribution = tuple[Floats, float]
+"""π at one observation: a softmax's odds and their total, or a Gaussian's θ and 1."""
 
 
 def action_headings(mdp: MDP) -> Floats:
@@ -50,16 +53,6 @@ def confine(nearest: States, theta: Floats) -> None:
 
 
 @inline
-def _softmax(theta: Floats, chances: Floats) -> None:
-    top, total = largest(theta), 0.0
-    for action in range(len(theta)):
-        chances[action] = math.exp(theta[action] - top)
-        total += chances[action]
-    for action in range(len(theta)):
-        chances[action] /= total
-
-
-@inline
 def _gaussian(nearest: States, theta: Floats, chances: Floats) -> None:
     """Wrap the normal distribution round the circle, one action's arc at a time."""
     mean, spread = theta[0] % (2 * math.pi), math.exp(theta[1])
@@ -77,37 +70,34 @@ def fill_chances(nearest: States, theta: Floats, chances: Floats) -> None:
     if len(nearest):
         _gaussian(nearest, theta, chances)
     else:
-        _softmax(theta, chances)
+        total = fill_odds(theta, chances)
+        for action in range(len(chances)):
+            chances[action] /= total
 
 
 @inline
-def sample(nearest: States, theta: Floats, random: Random, score: Floats) -> tuple[int, float]:
-    """Draw an action and its heading, and fill in its score."""
+def distribution(nearest: States, theta: Floats, memos: Memos, page: int) -> Distribution:
+    """What is drawn from at θ."""
+    return (theta, 1.0) if len(nearest) else odds_of(theta, memos, page)
+
+
+@inline
+def sample(nearest: States, pi: Distribution, random: Random) -> tuple[int, float]:
+    """Draw an action and its heading."""
     if not len(nearest):
-        _softmax(theta, score)
-        action = draw(random, score)
-        _softmax_score(action, score)
-        return action, 0.0
-    radius = math.sqrt(-2 * math.log(1 - uniform(random)))  # Box and Muller's transform
+        return draw_by_odds(random, pi[0], pi[1]), 0.0
+    theta, radius = pi[0], math.sqrt(-2 * math.log(1 - uniform(random)))  # Box and Muller's transform
     heading = theta[0] + math.exp(theta[1]) * radius * math.cos(2 * math.pi * uniform(random))
-    _gaussian_score(theta, heading, score)
     return nearest[math.floor(heading / _EIGHTH) & 7], heading
 
 
 @inline
-def fill_score(nearest: States, theta: Floats, action: int, heading: float, score: Floats) -> None:
+def fill_score(nearest: States, pi: Distribution, action: int, heading: float, score: Floats) -> None:
     """∇ log π of an action, or for a Gaussian of a heading."""
     if len(nearest):
-        _gaussian_score(theta, heading, score)
+        _gaussian_score(pi[0], heading, score)
     else:
-        _softmax(theta, score)
-        _softmax_score(action, score)
-
-
-@inline
-def _softmax_score(action: int, chances: Floats) -> None:
-    for other in range(len(chances)):
-        chances[other] = (other == action) - chances[other]
+        softmax_score(pi[0], pi[1], action, score)
 
 
 @inline

@@ -4,7 +4,7 @@ import numpy as np
 
 from gridlab.algorithms.explanation import Explanation, Term, Working
 from gridlab.algorithms.learning import workings
-from gridlab.algorithms.learning.actor import Actor, PolicyLearner, choose, follow_score, rescore
+from gridlab.algorithms.learning.actor import Actor, PolicyLearner, choose, draw_action, follow_score, rescore
 from gridlab.algorithms.learning.environment import Env, episode_over, observe, running, step
 from gridlab.algorithms.learning.episodes import EpisodeBuffer, add_up_returns, note_return, remember
 from gridlab.algorithms.learning.linear import Estimates, add, fitted
@@ -21,7 +21,7 @@ def reinforce(
     """With no baseline, V and its step size β are 0."""
     while running(env):
         s = observe(env)
-        a, heading = choose(env, actor, s)
+        a, heading = choose(env, actor, s) if automatic(actor.alpha) else draw_action(env, actor, s)
         r, s_next = step(env, a)
         t = remember(env, episode, s, a, heading, r)
         if automatic(actor.alpha):
@@ -58,7 +58,7 @@ class Reinforce(PolicyLearner):
         )
         self.beta = StepSize.of(self.options["critic_alpha"] if self.baseline else 0.0, self.V, least=0.002)
         self.episode = EpisodeBuffer.of(self.env.limit, self.mdp.observations)
-        self.scores = np.zeros((self.env.limit, len(self.actor.score)))
+        self.scores = np.empty((self.env.limit, len(self.actor.score)))
         self.signal = "δ" if self.baseline else "G"
         self.equation = f"θ ← θ + α γᵗ {self.signal} ∇ log π(a | s)"
 

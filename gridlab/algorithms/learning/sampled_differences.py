@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gridlab.algorithms.learning.actor import Actor
 from gridlab.algorithms.learning.environment import UNDER_WAY, Env, episode_over, running
-from gridlab.algorithms.learning.nudges import fresh_stream, nudged_step
+from gridlab.algorithms.learning.nudges import fresh_stream, nudged_episode
 from gridlab.algorithms.learning.parameter_turns import TurnTaker, follow_slope, whose_turn
 from gridlab.algorithms.protocol import Pseudocode, RunConfig
 from gridlab.errors import InputError
@@ -31,7 +31,7 @@ def sampled_differences(
         nudging = agent["episodes"] % 2 == 1
         if episode_over(env):
             sums["luck"] = env.random[0] = sums["luck"] if nudging else fresh_stream(env.random)
-        nudged_step(env, actor, row, k, epsilon if nudging else 0.0)
+        nudged_episode(env, actor, row, k, epsilon if nudging else 0.0)
         if episode_over(env):
             sums["plain"] += 0.0 if nudging else agent["episode_return"]
             sums["nudged"] += agent["episode_return"] if nudging else 0.0

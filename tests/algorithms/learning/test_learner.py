@@ -6,6 +6,7 @@ from pytest import approx
 
 from gridlab import InputError, Run, World
 from gridlab.algorithms.learning.specs import CRITICS, LEARNERS
+from gridlab.experiments.packing import Packed
 from gridlab.runs import learner_referee
 from gridlab.runs.frame import END
 from tests.algorithms.learning.support import POLICY_LEARNERS, SPECS, finish, go, start
@@ -34,7 +35,8 @@ every_learner = pytest.mark.parametrize("name", SPECS)
 
 
 def bits(learner):
-    return [array.tobytes() for array in learner.arrays()]
+    """All of its state but the scratch buffers, whose unused parts hold anything."""
+    return Packed(learner.copy()).memory.tobytes()
 
 
 def read_everything(run):

@@ -6,7 +6,8 @@ from pytest import approx
 from scipy.stats import norm
 
 from gridlab import InputError, TableWorld, World
-from gridlab.algorithms.learning.policies import fill_score, policy_of, slopes_of
+from gridlab.algorithms.learning.policies import distribution, fill_score, policy_of, slopes_of
+from gridlab.algorithms.learning.softmax import Memos
 from tests.algorithms.learning.support import go, numerical_gradient, start
 
 HERE = np.array([0])
@@ -18,7 +19,7 @@ def nearest(policy_class="softmax"):
 
 def score_of(nearest, theta, action, heading):
     score = np.empty(len(theta))
-    fill_score(nearest, theta, action, heading, score)
+    fill_score(nearest, distribution(nearest, theta, Memos.of(1, len(theta)), 0), action, heading, score)
     return score
 
 
