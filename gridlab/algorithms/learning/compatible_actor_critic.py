@@ -9,13 +9,13 @@ import numpy as np
 from gridlab.algorithms.explanation import Explanation, Term, Working
 from gridlab.algorithms.learning.actor import SCORE, Actor, choose, dot, follow_score
 from gridlab.algorithms.learning.critic import Critic, CriticLearner, td_update
-from gridlab.algorithms.learning.environment import Env, discount, observe, page, running, step
+from gridlab.algorithms.learning.environment import Env, discount, inspected, observe, page, running, step
 from gridlab.algorithms.learning.linear import add, fitted
 from gridlab.algorithms.learning.step_sizes import automatic, step_size
 from gridlab.algorithms.learning.traces import add_to_trace, add_traces, fade
 from gridlab.algorithms.learning.workings import factor, product
 from gridlab.algorithms.protocol import Pseudocode, Record, RunConfig
-from gridlab.kernels.jit import inline, kernel
+from gridlab.kernels.jit import copy_into, inline, kernel
 from gridlab.mdp import Floats
 from gridlab.numerals import number
 
@@ -40,15 +40,21 @@ def fit_advantage(
     env: Env, fit: Critic, s: int, score: Floats, gamma_t: float, delta: float, fading: float, noted: Floats
 ) -> None:
     """w ← w + δ z − β γᵗ (A ∇ log π + fading × w), where z ← γλ z + β γᵗ ∇ log π and A = w · ∇ log π."""
-    fade(env, fit.traces)
     w, beta = fit.table[s], step_size(env, fit.beta, s, 0)
     if automatic(fit.beta) and beta * dot(score, score) * fit.beta.norm > 1:  # more would overshoot
         beta = 1 / (dot(score, score) * fit.beta.norm)
-    advantage, env.notes[page(s)]["fit_rate"] = dot(w, score), beta * gamma_t
+    advantage, rate = dot(w, score), beta * gamma_t
+    if inspected(env):
+        env.notes[page(s)]["fit_rate"] = rate
+        copy_into(noted[page(s), 0], w)
+    if fit.traces.decay:
+        fade(env, fit.traces)
+        for k in range(len(w)):
+            noted[page(s), 1, k] = add_to_trace(env, fit.traces, s, k, rate * score[k])
+    else:  # z is just β γᵗ ∇ log π, so δ z joins the other term
+        advantage -= delta
     for k in range(len(w)):
-        z = add_to_trace(env, fit.traces, s, k, beta * gamma_t * score[k])
-        noted[page(s), 0, k], noted[page(s), 1, k] = w[k], z
-        add(fit.table, s, k, -beta * gamma_t * (advantage * score[k] + fading * w[k]))
+        add(fit.table, s, k, -rate * (advantage * score[k] + fading * w[k]))
     add_traces(fit.table, delta, fit.traces)
 
 
@@ -75,6 +81,7 @@ class CompatibleActorCritic(CriticLearner):
         (w, z), score = self.noted[self.page(state)], self.actor.noted[self.page(state), SCORE]
         advantage, delta = float(w @ score), float(note["error"])
         rate = float(note["fit_rate"]) * self.reach(state)
+        z = z if self.trace_decay else rate * score
         parts = tuple(map(Term, names, map(product, w, score), (w * score).tolist()))
         after, sums = w + delta * z - rate * (advantage * score + self.fading * w), []
         for old, trace, part in zip(w, z, score, strict=True):

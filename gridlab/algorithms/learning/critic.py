@@ -8,7 +8,7 @@ from gridlab.algorithms.explanation import Working
 from gridlab.algorithms.learning import workings
 from gridlab.algorithms.learning.actor import PolicyLearner
 from gridlab.algorithms.learning.environment import Env, note_update
-from gridlab.algorithms.learning.linear import Estimates
+from gridlab.algorithms.learning.linear import Estimates, add
 from gridlab.algorithms.learning.step_sizes import StepSize, step_size
 from gridlab.algorithms.learning.traces import Traces, add_traces, visit
 from gridlab.algorithms.protocol import Pseudocode, Record, RunConfig
@@ -27,9 +27,14 @@ def td_update(
     env: Env, critic: Critic, s: int, column: int, before: float, ahead: float, delta: float
 ) -> None:
     """One step of TD(λ), for the error δ of the estimate `before`, which looked `ahead` to another."""
-    beta, z = visit(env, critic.traces, s, column, critic.beta, step_size(env, critic.beta, s, column))
-    note_update(env, s, before, ahead, delta, beta * z)
-    add_traces(critic.table, beta * delta, critic.traces)
+    beta = step_size(env, critic.beta, s, column)
+    if critic.traces.decay:
+        beta, z = visit(env, critic.traces, s, column, critic.beta, beta)
+        note_update(env, s, before, ahead, delta, beta * z)
+        add_traces(critic.table, beta * delta, critic.traces)
+    else:
+        note_update(env, s, before, ahead, delta, beta)
+        add(critic.table, s, column, beta * delta)
 
 
 class CriticLearner(PolicyLearner):
@@ -44,8 +49,8 @@ class CriticLearner(PolicyLearner):
         return float(self.mdp.gamma * self.options["lambda"])
 
     @property
-    def traces(self) -> Traces:  # type: ignore[override]
-        return self.critic.traces
+    def traces(self) -> Traces | None:  # type: ignore[override]
+        return self.critic.traces if self.trace_decay else None
 
     def first_estimates(self) -> Estimates:
         return self.first_v()

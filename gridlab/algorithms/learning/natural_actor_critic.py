@@ -8,7 +8,7 @@ from gridlab.algorithms.learning.critic import Critic, td_update
 from gridlab.algorithms.learning.environment import Env, discount, observe, running, step
 from gridlab.algorithms.learning.linear import active, feature, weights
 from gridlab.algorithms.learning.policies import confine
-from gridlab.algorithms.learning.step_sizes import actor_step_size
+from gridlab.algorithms.learning.step_sizes import actor_step_size, automatic
 from gridlab.algorithms.protocol import RunConfig
 from gridlab.kernels.jit import kernel
 from gridlab.mdp import Floats
@@ -27,7 +27,7 @@ def natural_actor_critic(
         delta = r + env.gamma * V[s_next] - V[s]
         td_update(env, critic, s, 0, V[s], V[s_next], delta)
 
-        push = gamma_t * math.sqrt(dot(w[s], w[s]))
+        push = gamma_t * math.sqrt(dot(w[s], w[s])) if automatic(actor.alpha) else 0.0
         noise = gamma_t * delta  # w is an average already, so its noise shows only in the errors behind it
         alpha = actor_step_size(env, actor.alpha, push**2 + noise**2, push, critic.traces.decay)
         note_ascent(env, actor, s, heading, alpha, gamma_t, 1.0, w[s])

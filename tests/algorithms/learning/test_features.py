@@ -91,12 +91,13 @@ def softmax(preferences):
     return np.exp(preferences) / np.exp(preferences).sum(-1, keepdims=True)
 
 
+@pytest.mark.parametrize("lambda_", [0, 0.5])
 @pytest.mark.parametrize("critic", ["td-error", "compatible", "natural"])
-def test_a_linear_softmax_and_its_critics(critic):
+def test_a_linear_softmax_and_its_critics(critic, lambda_):
     name, choice = (
         ("natural-actor-critic", {}) if critic == "natural" else ("actor-critic", {"critic": critic})
     )
-    learner, episodes = played(name, critic_alpha=BETA, lambda_=0.5, **choice)
+    learner, episodes = played(name, critic_alpha=BETA, lambda_=lambda_, **choice)
     v, (theta, w) = np.zeros(2), np.zeros((2, 2, 2))
     for episode in episodes:
         z, z_theta = np.zeros(2), np.zeros((2, 2))
@@ -105,7 +106,7 @@ def test_a_linear_softmax_and_its_critics(critic):
                 r + GAMMA * PHI[to] @ v - PHI[s] @ v,
                 np.outer(PHI[s], np.eye(2)[a] - softmax(PHI[s] @ theta)),
             )
-            z, z_theta = GAMMA * 0.5 * z + PHI[s], GAMMA * 0.5 * z_theta + GAMMA**t * score
+            z, z_theta = GAMMA * lambda_ * z + PHI[s], GAMMA * lambda_ * z_theta + GAMMA**t * score
             advantage = (w * score).sum()
             steps = {
                 "td-error": delta * z_theta,
@@ -119,6 +120,10 @@ def test_a_linear_softmax_and_its_critics(critic):
     assert learner.whole_policy() == approx(softmax(PHI @ theta), abs=1e-10)
     chances = [term.value for term in learner.explain(s).workings[-3].terms]
     assert chances == approx(softmax(PHI[s] @ theta), abs=1e-10)
+    workings = {each.title: each for each in learner.explain(s).workings}
+    assert sum(term.value for term in workings["Critic"].terms) == approx(PHI[s] @ v, abs=1e-10)
+    if critic != "td-error":
+        assert [term.value for term in workings["Weights"].terms] == approx(PHI[s] @ w, abs=1e-10)
 
 
 @pytest.mark.parametrize("name", ["td", "q-learning", "actor-critic"])
