@@ -21,6 +21,7 @@ SHAPES = {
     "4 seeds × 50,000": (4, 50_000),
 }
 """Seeds and episodes: an assignment's size, the book's, many short runs, and few long ones."""
+ROUNDS_SECONDS = 4
 LAKE_SHAPES = {"5,000 seeds × 20": (5000, 20), "2 seeds × 50,000": (2, 50_000)}
 PEERS = {
     "q-learning": ("cliff-walking", {}),
@@ -31,11 +32,13 @@ PEERS = {
     "dyna-q": ("cliff-walking", {"planning_steps": 5}),
     "sarsa(λ)": ("cliff-walking", {"algorithm": "sarsa", "alpha": 0.1, "lambda": 0.8}),
     "actor-critic": ("cliff-walking", {"alpha": 0.02, "critic_alpha": 0.2, "lambda": 0}),
+    "natural-actor-critic": ("cliff-walking", {"alpha": 0.002, "critic_alpha": 0.2, "lambda": 0}),
     "td": ("random-walk-19", {"n_steps": 1}),
     "td(λ)": ("random-walk-19", {"algorithm": "td", "alpha": 0.1, "n_steps": 1, "lambda": 0.8}),
     "monte-carlo": ("random-walk-19", {"alpha": 0.1}),
     "q-learning, slipping": ("frozenlake-8x8", {"algorithm": "q-learning"}),
     "monte-carlo-control": ("frozenlake-4x4", {"alpha": 0.1}),
+    "finite-differences": ("short-corridor", {"alpha": 0.005, "perturbation": 0.25, "rollouts": 5}),
     "reinforce": ("short-corridor", {"alpha": 2**-13}),
     "reinforce, at once in JAX": ("short-corridor", {"algorithm": "reinforce", "alpha": 2**-13}),
 }
@@ -54,8 +57,10 @@ def against_jax(peers=PEERS):
             if seeds >= 1000:  # a few seeds' standard error misses the rare one that sticks to a long route
                 mean, error = found["mean"]["reward"], found["mean_se"]["reward"]
                 assert abs(curve.mean() - mean) < 8 * error + 0.01 * abs(mean), (name, curve.mean(), mean)
-            # Each round takes other seeds, so that seeding is counted.
-            rounds = [(timed(partial(ours, seed=turn * seeds))[0], timed(theirs)[0]) for turn in (1, 2, 3)]
+            rounds = []
+            while len(rounds) < 3 or sum(map(sum, rounds)) < ROUNDS_SECONDS:
+                first = (len(rounds) + 1) * seeds  # other seeds each time, so that seeding is counted
+                rounds.append((timed(partial(ours, seed=first))[0], timed(theirs)[0]))
             yield Row(f"{name}, {label}", *map(median, zip(*rounds, strict=True)), 2, "against JAX")
 
 

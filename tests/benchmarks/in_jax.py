@@ -138,6 +138,45 @@ def actor_critic(alpha, shape, beta):
     return rule, (jnp.zeros(shape), jnp.zeros(shape[0])), 1
 
 
+def natural_actor_critic(alpha, shape, beta):
+    """For γ = 1, with no traces."""
+
+    def rule(learned, s, a, r, discount, s_then, draws):
+        theta, V, w = learned
+        delta, slope, change = r + discount * V[s_then] - V[s], score(theta[s], a), alpha * w[s]
+        a_then = by_softmax(theta[s_then] + change * (s_then == s), draws)
+        w = w.at[s].add(beta * (delta - (w[s] * slope).sum()) * slope)
+        return (theta.at[s].add(change), V.at[s].add(beta * delta), w), a_then
+
+    return rule, (jnp.zeros(shape), jnp.zeros(shape[0]), jnp.zeros(shape)), 1
+
+
+def hashed(count):
+    """A number in [0, 1), by MurmurHash3's last mixing step."""
+    for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):
+        count = (count ^ (count >> shift)) * jnp.uint32(factor)
+    return (count >> 8) * 2.0**-24
+
+
+def finite_differences(alpha, shape, epsilon, N):
+    """For γ = 1, one observation and no slipping. Both episodes of a pair count on from the same `luck`."""
+
+    def rule(learned, s, a, r, discount, s_then, draws):
+        theta, rise, episodes, luck, t = learned
+        over, parameters = discount == 0, jnp.arange(len(theta))
+        rise += jnp.where(episodes % 2, r, -r)
+        turn, episodes = episodes // (2 * N) % len(theta), episodes + over
+        done = over & (episodes % (2 * N) == 0)
+        theta += done * (parameters == turn) * alpha * rise / (N * epsilon)
+        new_pair = (over & (episodes % 2 == 0)) | (luck == 0)
+        luck = jnp.where(new_pair, (draws[0] * 2.0**32).astype(jnp.uint32), luck)
+        t = jnp.where(over, 0, t + 1)
+        a_then = by_softmax(theta + epsilon * (episodes % 2) * (parameters == turn), [hashed(luck + t)])
+        return (theta, rise * ~done, episodes, luck, t), a_then
+
+    return rule, (jnp.zeros(shape[1]), jnp.float32(0), jnp.int32(0), jnp.uint32(0), jnp.uint32(0)), 1
+
+
 def double_q(alpha, shape):
     def rule(Q, s, a, r, discount, s_then, draws):
         table, then = (draws[2] < 0.5).astype(jnp.int32), Q[s_then]
@@ -197,6 +236,10 @@ def rule_for(algorithm, options):
         "monte-carlo-control": partial(monte_carlo, control=True),
         "reinforce": reinforce_at_once if options.get("at_once") else reinforce,
         "actor-critic": partial(actor_critic, beta=options.get("critic_alpha")),
+        "natural-actor-critic": partial(natural_actor_critic, beta=options.get("critic_alpha")),
+        "finite-differences": partial(
+            finite_differences, epsilon=options.get("perturbation"), N=options.get("rollouts")
+        ),
     }.get(algorithm, partial(one_step, algorithm))
 
 
