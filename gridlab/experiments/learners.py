@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from threading import local
 from time import perf_counter
 from typing import cast
 
 import numpy as np
 
-from gridlab.algorithms.learning.batch import BEYOND, EPISODES, LAST, RETURN, REWARD, STEPS, Batch, Words
+from gridlab.algorithms.learning.batch import BEYOND, EPISODES, LAST, RETURN, REWARD, STEPS, Batch
 from gridlab.algorithms.learning.environment import VALUES_DIVERGED
 from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.protocol import RunConfig
@@ -21,7 +21,7 @@ from gridlab.experiments.packing import Packed
 from gridlab.experiments.seeds import Measured, Progress, Seeds, Watch, points_up_to
 from gridlab.experiments.snapshots import score_snapshots, snapshot_measures
 from gridlab.experiments.truth import Scorer
-from gridlab.kernels.sampling import seeded
+from gridlab.kernels.sampling import seeded_each
 from gridlab.mdp import Floats, States
 from gridlab.runs.first_policy import first_policy
 from gridlab.runs.learner_referee import Budget, LearnerReferee
@@ -32,7 +32,6 @@ _MOST_NUMBERS = 1 << 18
 """In the log and the snapshots of one call, which then stay in the processor's cache."""
 _SNAPSHOT_GAIN = 5
 """About how many times as fast snapshots are scored as a replay is."""
-_BLOCK = 32
 
 
 class LearnerSeeds(Seeds):
@@ -102,7 +101,8 @@ class LearnerSeeds(Seeds):
 
     def _run(self, packed: Packed, indices: range, at: States, snapped: list[str], watch: Watch) -> Batch:
         """Run these seeds in one call of the kernel."""
-        learner, streams = packed.learner, _streams(self.setting.seed(indices[0]), len(indices))
+        learner, first = packed.learner, self.setting.seed(indices[0])
+        streams = seeded_each(first + np.arange(len(indices), dtype=np.uint32))
         packed.restart(streams[0])
         budget, weights = Budget.of(learner), packed.weight_places() if snapped else np.zeros(0, np.uint64)
         batch = Batch.none()._replace(
@@ -234,15 +234,3 @@ def _with_summaries(curves: Floats, reached: States, last: Floats) -> Floats:
     with np.errstate(all="ignore"):
         means = np.where(known, curves, 0).sum(axis=1) / reached
     return np.column_stack([np.where(known, curves, np.nan), means, last])
-
-
-def _streams(first: int, count: int) -> Words:
-    """The random states of successive seeds."""
-    blocks = range(first // _BLOCK, (first + count - 1) // _BLOCK + 1)
-    return np.concatenate([*map(_block_of_streams, blocks)])[first % _BLOCK :][:count]
-
-
-@lru_cache(4096)
-def _block_of_streams(block: int) -> Words:
-    """Each takes longer to seed than a short run takes, and every setting needs the same ones."""
-    return np.concatenate([seeded(seed % 2**32) for seed in range(block * _BLOCK, (block + 1) * _BLOCK)])

@@ -14,6 +14,31 @@ def seeded(seed: int) -> Random:
     return np.random.SeedSequence(seed).generate_state(1, np.uint64).astype(np.uint64)
 
 
+def seeded_each(seeds: NDArray[np.uint32]) -> NDArray[np.uint64]:
+    """`seeded` for many seeds at once. One by one, each takes longer than a short run does.
+
+    This is the hash that numpy's SeedSequence uses, from Melissa O'Neill's `seed_seq_fe`.
+    """
+    stirring, drawing = _keys(0x43B0D7E5, 0x931E8875, 16), _keys(0x8B51F9DD, 0x58F38DED, 2)
+    pool = _hashed(np.array([[1], [0], [0], [0]], np.uint32) * seeds, stirring[:5])
+    for source in range(4):
+        others, keys = np.arange(4) != source, stirring[4 + 3 * source :][:4]
+        mixed = 0xCA01F9DD * pool[others] - 0x4973F715 * _hashed(pool[source], keys)
+        pool[others] = mixed ^ (mixed >> 16)
+    low, high = _hashed(pool[:2], drawing).astype(np.uint64)
+    return np.asarray(low | (high << 32))
+
+
+def _keys(first: int, factor: int, count: int) -> NDArray[np.uint32]:
+    return np.cumprod([first, *[factor] * count], dtype=np.uint32)[:, None]
+
+
+def _hashed(words: NDArray[np.uint32], keys: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    """[row, seed]: each row is hashed by one key and the next."""
+    words = (words ^ keys[:-1]) * keys[1:]
+    return words ^ (words >> 16)
+
+
 @inline
 def uniform(random: Random) -> float:
     """The next number in [0, 1), by Steele, Lea and Flood's SplitMix64."""
