@@ -82,9 +82,11 @@ def note_ascent(
     direction: Floats,
 ) -> None:
     """Note for the inspector that θ(s) moves by α × discount × signal × direction. A leap ends the run."""
+    longest = 0.0
     for k in range(len(direction)):
-        if abs(alpha * discount * signal * direction[k]) > LARGEST_LEAP:
-            env.agent[0]["diverged"] = POLICY_DIVERGED
+        longest = max(longest, abs(direction[k]))
+    if abs(alpha * discount * signal) * longest > LARGEST_LEAP:
+        env.agent[0]["diverged"] = POLICY_DIVERGED
     if not inspected(env):
         return
     note, noted = env.notes[page(s)], actor.noted[page(s)]

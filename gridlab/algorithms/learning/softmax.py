@@ -14,6 +14,8 @@ from gridlab.kernels.jit import copy_into, inline
 from gridlab.kernels.sampling import Random, uniform
 from gridlab.mdp import Floats
 
+_LARGEST_EXPONENT = 300
+
 
 class Memos(NamedTuple):
     theta: Floats  # [page, action]
@@ -28,10 +30,14 @@ class Memos(NamedTuple):
 
 @inline
 def fill_odds(theta: Floats, odds: Floats) -> float:
-    """The odds of each action against the likeliest. Returns their total."""
-    top, total = largest(theta), 0.0
+    """Each action's odds against the first, or if they might overflow the likeliest. Returns their total."""
+    base, total = theta[0], 0.0
+    for action in range(1, len(theta)):
+        if theta[action] > base + _LARGEST_EXPONENT:
+            base = largest(theta)
+            break
     for action in range(len(theta)):
-        odds[action] = 1.0 if theta[action] == top else math.exp(theta[action] - top)
+        odds[action] = 1.0 if theta[action] == base else math.exp(theta[action] - base)
         total += odds[action]
     return total
 
