@@ -206,7 +206,8 @@ class Chain:
             return _Loops(self.solver(self.gamma))
         if not len(states := self._components.looping):
             leak = np.where(self.live, 0.0, 1.0)
-            return _Loops(self._inverse or linear.solver(self.mdp, self.chance, leak, self.progress))
+            solver = self._inverse or linear.solver(self.mdp, self.chance, leak, self.progress, invert=False)
+            return _Loops(solver)
         _, firsts, loop = np.unique(self._components.label, return_index=True, return_inverse=True)
         loops = self._anchored(states[firsts], states, loop)
         if (loops.share[firsts] * np.bincount(loop) < 1e-2).any():  # long waits for an anchor blur the bias

@@ -32,9 +32,9 @@ def is_small(mdp: MDP) -> bool:
     return mdp.states <= SMALL or mdp.states**2 <= mdp.model.successor.size
 
 
-def solver(mdp: MDP, weights: Floats, leak: Floats, progress: Progress) -> Solver:
+def solver(mdp: MDP, weights: Floats, leak: Floats, progress: Progress, invert: bool = True) -> Solver:
     """`leak` is what each state's weights lack of 1. Every state must lead to some."""
-    if quick := inverse(mdp, weights, leak):
+    if invert and (quick := inverse(mdp, weights, leak)):
         return quick
     from gridlab.exact.elimination import Elimination
 

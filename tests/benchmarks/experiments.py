@@ -46,6 +46,10 @@ PEERS = {
 LEARNERS = [name for name, spec in CATALOGUE.items() if spec.learns]
 
 
+def medians(rounds):
+    return map(median, zip(*rounds, strict=True))
+
+
 def against_jax(peers=PEERS):
     for name, (source, own) in peers.items():
         world = gridlab.load(source).with_rules(time_limit=0)
@@ -61,7 +65,7 @@ def against_jax(peers=PEERS):
             while len(rounds) < 3 or sum(map(sum, rounds)) < ROUNDS_SECONDS:
                 first = (len(rounds) + 1) * seeds  # other seeds each time, so that seeding is counted
                 rounds.append((timed(partial(ours, seed=first))[0], timed(theirs)[0]))
-            yield Row(f"{name}, {label}", *map(median, zip(*rounds, strict=True)), 2, "against JAX")
+            yield Row(f"{name}, {label}", *medians(rounds), 2, "against JAX")
 
 
 def in_the_window(seat, begin, is_done):
@@ -100,12 +104,16 @@ def finishing(seat):
             run.finish()
             return run.reason
 
+        def finish_in_the_window(name=name):
+            seat.document.open(replace(maze, run={"algorithm": name}))
+            seat.settle()
+            shown = in_the_window(seat, seat.playback.finish, lambda: seat.playback.idle)
+            seat.settle()
+            return shown
+
         gridlab.Run(maze, name, measured=True).step()  # compiles
-        seat.document.open(replace(maze, run={"algorithm": name}))
-        seat.settle()
-        shown = in_the_window(seat, seat.playback.finish, lambda: seat.playback.idle)
-        seat.settle()
-        yield Row(f"Finish in the window: {name}, maze", shown, timed(finish)[0], 0.5, "against the API")
+        rounds = [(finish_in_the_window(), timed(finish)[0]) for _ in range(5)]
+        yield Row(f"Finish in the window: {name}, maze", *medians(rounds), 0.5, "against the API")
 
 
 def walks(seat):

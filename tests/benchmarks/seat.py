@@ -41,7 +41,7 @@ class Seat(QObject):
 
     def wait_until(self, condition):
         """As the app waits: `QTest.qWait` sleeps between its turns."""
-        loop, timer = QEventLoop(), QTimer(interval=20)
+        loop, timer = QEventLoop(), QTimer(interval=5)
         timer.timeout.connect(lambda: condition() and loop.quit())
         timer.start()
         loop.exec()
