@@ -188,8 +188,8 @@ def _reference(
     progress: Progress,
 ) -> tuple[str, Rows] | None:
     """gridlab's own run of a planner, for as many sweeps, in the order whose first ones are more alike."""
-    world = replace(recording.world, run={})
-    vars(world)["mdp"] = mdp = recording.world.mdp
+    world, mdp = replace(recording.world, run={}), recording.world.mdp
+    world.share_mdp(recording.world)
     if name not in ("policy-evaluation", "value-iteration") or not len(sweep_ends):
         return None
     sweeps = max(1, min(len(sweep_ends), _MOST_REFERENCE_BACKUPS // len(mdp.live)))

@@ -260,6 +260,7 @@ class Design:
             worlds[source, None] = replace(world.with_rules(**self.rules), run={}, steps=())
         if (key := (source, repr(rules))) not in worlds:
             worlds[key] = worlds[source, None].with_rules(**rules)
+            worlds[key].share_mdp(self.world)
         wanted = {**self.run, **varied}
         spec = spec_named(wanted.get("algorithm", DEFAULT))
         own = {

@@ -82,6 +82,12 @@ class BaseWorld(Drawable, ABC):
             for mine, theirs in pairs
         )
 
+    def share_mdp(self, other: "BaseWorld") -> bool:
+        """Take the other's MDP as its own, if that is built already and would be the same."""
+        if shared := "mdp" in vars(other) and self.behaves_like(other):
+            vars(self)["mdp"] = other.mdp
+        return shared
+
     def with_rules(self, /, **rules: object) -> Self:
         """The world with these rules, or with these of its parameters."""
         given = parse_options((*self.rule_options, *self.parameter_options), rules, "rule")

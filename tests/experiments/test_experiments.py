@@ -101,6 +101,13 @@ def test_no_bit_depends_on_the_threads_or_the_pieces(monkeypatch):
     assert found(1, 1e3) == found(3, 1e-9) == found(2, 1e-3)
 
 
+def test_only_a_setting_with_the_worlds_own_rules_shares_its_mdp():
+    mdp = LAKE.mdp
+    same, other = design_of(LAKE, {"gamma": [0.9, 0.5]}, 2, None, algorithm="td").settings
+    assert same.world.mdp is mdp
+    assert other.world.mdp.gamma == 0.5
+
+
 def test_memory_does_not_grow_with_the_seeds():
     def peak(seeds):
         tracemalloc.start()

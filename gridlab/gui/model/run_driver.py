@@ -252,8 +252,7 @@ class RunDriver:
         self._announce("Solving the world exactly")
         spec, options = resolve(world, recorded)
         same_method = old is not None and (spec, options) == (old.spec, old.options)
-        if old and world.behaves_like(old.world):
-            vars(world)["mdp"] = old.world.mdp  # and with it, the exact answers carry over
+        if old and world.share_mdp(old.world):  # and with it, the exact answers carry over
             before, now = (getattr(each, "arrows", ()) for each in (old.world, world))
             repainted = options.get("policy") == "painted" and not np.array_equal(before, now)
             if same_method and not (repainted or self._afresh):
