@@ -36,7 +36,7 @@ def _keys(first: int, factor: int, count: int) -> NDArray[np.uint32]:
 def _hashed(words: NDArray[np.uint32], keys: NDArray[np.uint32]) -> NDArray[np.uint32]:
     """[row, seed]: each row is hashed by one key and the next."""
     words = (words ^ keys[:-1]) * keys[1:]
-    return words ^ (words >> 16)
+    return np.asarray(words ^ (words >> 16))
 
 
 @inline
