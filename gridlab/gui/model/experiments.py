@@ -98,7 +98,10 @@ class Experiments(QObject):
 
     def restyle(self, **looks: Any) -> None:
         """Change some of the design's `_LOOKS`."""
-        if self.design:
+        if self.findings and not self._running:  # they are left from before a design that has not begun
+            self.findings = replace(self.findings, design=replace(self.findings.design, **looks))
+            self.changed.emit()
+        elif self.design:
             self.design = replace(self.design, **looks)
             self.keep()
             self._read()

@@ -131,6 +131,10 @@ def test_a_refused_experiment_leaves_the_last_findings(start):
     user.until(lambda: "q-lerning" in window.message.text())
     window.view.refresh()
     assert [key.text for key in window.view.plot.chart.legend] == ["ε = 0.1", "ε = 0.2"]
+    window.view.table.rows.renamed.emit(0, "careful")
+    window.view.table.rows.toggled.emit(1, False)
+    window.view.refresh()
+    assert [key.text for key in window.view.plot.chart.legend] == ["careful"]
 
 
 def test_the_last_findings_do_not_hide_a_warning(start):
