@@ -4,8 +4,6 @@ python3 packaging/start.py [ARGUMENTS]        the app, or any gridlab command
 python3 packaging/start.py test [ARGUMENTS]   the tests
 """
 
-from __future__ import annotations
-
 import hashlib
 import importlib.util
 import os
@@ -16,6 +14,9 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit(f"gridlab needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
 
 ROOT = Path(__file__).resolve().parent.parent
 PINS = ROOT / "packaging" / "requirements.txt"
@@ -125,8 +126,6 @@ def main(arguments: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"gridlab needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     try:
         sys.exit(main(sys.argv[1:]))
     except KeyboardInterrupt:
