@@ -7,7 +7,7 @@ import gridlab
 from gridlab.coursework.code_answers import check_code, judge
 from gridlab.programs.program import Program
 from gridlab.programs.running import record
-from tests.coursework.checking.homework import RIGHT, mutants
+from tests.coursework.checking.homework import RIGHT, Homework, mutants
 
 LAKE = gridlab.load("frozenlake-4x4", gamma=0.9, step_reward=-0.04, time_limit=12)
 
@@ -57,6 +57,29 @@ def test_the_first_wrong_write_comes_with_its_arithmetic():
     # Beside the goal, one outcome in three pays 1.
     assert (verdict.cell, recording.writes["value"][verdict.write]) == ((3, 2), 1)
     assert verdict.should == verdict.arithmetic.result == pytest.approx(1 / 3)
+
+
+RUNNING_MAXIMUM = """
+import numpy as np
+def value_iteration(env, gamma):
+    V = np.zeros(env.nS)
+    for _ in range(300):
+        new = np.full(env.nS, -np.inf)
+        for s in range(env.nS):
+            for a in range(env.nA):
+                new[s] = max(new[s], sum(p * (r + gamma * V[t]) for p, t, r, _ in env.P[s][a]))
+        V = new
+    return V
+"""
+
+
+def test_a_table_that_begins_at_minus_infinity_explains_no_write():
+    lake, homework = gridlab.load("frozenlake-4x4", gamma=0.9), Homework("", None, RUNNING_MAXIMUM)
+    assert check_code(lake, homework.program(), "value-iteration").right
+    verdict = check_code(lake, homework.program("gamma * V", "0.8 * V"), "value-iteration")
+    # In the second sweep, one outcome in three leads to the cell that is worth ⅓.
+    assert (verdict.slip.name, verdict.cell) == ("other-gamma", (2, 2))
+    assert verdict.should == pytest.approx(0.9 / 9)
 
 
 def test_a_late_slip_is_traced_in_a_second_run():

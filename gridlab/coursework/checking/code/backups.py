@@ -140,10 +140,12 @@ class WriteCheck:
                     else q[np.arange(len(q)), writes["action"]]
                 )
                 right = np.where(each.mdp.model.role[states] > EXIT, 0, right)
-                size = abs(right) + abs(values[each.mdp.successors(states[0])]).max(initial=0)
-                off = ~(abs(written - right) <= SHARE * size + 1e-13 * each.mdp.reward_scale) & (
-                    right > -np.inf
-                )
+                ahead = values[each.mdp.successors(states[0])]  # −∞ where a running maximum has yet to begin
+                size = np.nan_to_num(abs(right), posinf=0) + abs(ahead[ahead > -np.inf]).max(initial=0)
+                off = ~(abs(written - right) <= SHARE * size + 1e-13 * each.mdp.reward_scale)
+                off &= written != right  # as when both are infinite
+                if update.table.width > 1:
+                    off &= each.mdp.allowed(states)[np.arange(len(states)), writes["action"]]
                 # A terminal state that starts with a value loses it by being backed up like any other.
                 off &= (each.mdp.model.role[states] <= EXIT) | (abs(written) > largest(source[states]))
                 unexplained &= off
