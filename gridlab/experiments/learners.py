@@ -187,13 +187,16 @@ class LearnerSeeds(Seeds):
         budget, agent = Budget.of(learner), learner.agent
         learner.advance(1, 1)
         began, work, share = perf_counter(), 256, 0.0
-        while share < 1 and not agent["diverged"] and perf_counter() < began + patience:
+        costly = learner.episode_cost > 100_000  # then only a whole episode tells
+        while share < 1 and not agent["diverged"]:
             progress(0)
-            episodes = int(agent["episodes"]) + 1 if learner.episode_cost > 100_000 else budget.episodes
+            episodes = int(agent["episodes"]) + 1 if costly else budget.episodes
             learner.advance(min(int(agent["steps"]) + work, budget.steps), episodes)
             ended = max(agent["episodes"], agent["steps"] / learner.env.limit)
             shares = agent["steps"] / budget.steps, ended / budget.episodes, agent["cuts"] / budget.cuts
             share, work = max(shares), min(4 * work, 1 << 20)
+            if perf_counter() > began + patience and (agent["episodes"] or not costly):
+                break
         seconds = (perf_counter() - began) / (1 if agent["diverged"] or not share else share)
         at = points_up_to(math.ceil(max(agent["episodes"], 1) / (share or 1)), self.most_points)
         replayed = self._replayed(snapped := self._snapped(learner, at))

@@ -209,6 +209,16 @@ def test_a_long_experiment_says_so_before_it_starts():
         experiment("cliff-walking", seeds=10**9, algorithm="sarsa", episodes=500)
 
 
+def test_the_briefest_forecast_includes_the_solve_that_ends_an_episode(monkeypatch):
+    world = World.from_map(["S" + "." * 29, *["." * 30] * 28, "." * 29 + "G"], time_limit=2000)
+    design = design_of(world, None, 1, "reward", algorithm="finite-differences")
+    seeds = running.LearnerSeeds(design.settings[0], ["reward"], 100)
+    tried = seeds.learner(0)
+    monkeypatch.setattr(seeds, "learner", lambda index: tried)
+    seeds.forecast(0, lambda share: None)
+    assert tried.counts["episodes"] == 1
+
+
 @pytest.mark.parametrize(
     ("arguments", "says"),
     [
