@@ -211,5 +211,9 @@ class Findings(Drawable):
 def _cell(estimate: Estimate | None, part: str) -> str:
     if estimate is None or np.isnan(value := getattr(estimate, part)):
         return "–"
-    text = f"{value:,.0f}".replace("-", "−") if 1000 <= abs(value) < 1e12 else number(value)
-    return f"{text} ± {number(error, 2)}" if (error := getattr(estimate, f"{part}_se")) > 0 else text
+    error = getattr(estimate, f"{part}_se")
+    return f"{_grouped(value, 4)} ± {_grouped(error, 2)}" if error > 0 else _grouped(value, 4)
+
+
+def _grouped(value: float, digits: int) -> str:
+    return f"{value:,.0f}".replace("-", "−") if 1000 <= abs(value) < 1e12 else number(value, digits)

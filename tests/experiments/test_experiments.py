@@ -219,6 +219,15 @@ def test_the_briefest_forecast_includes_the_solve_that_ends_an_episode(monkeypat
     assert tried.counts["episodes"] == 1
 
 
+def test_a_large_standard_error_is_written_like_its_mean():
+    rows = [("a", "go", "end", 0.5, 0), ("a", "go", "end", 0.5, -20_000)]
+    coin = gridlab.TableWorld.from_rows(rows)
+    first = episodes_of(coin, "td", 1, 0)[0, 0]
+    seed = next(seed for seed in range(50) if episodes_of(coin, "td", 1, seed + 1)[0, 0] != first)
+    found = experiment(coin, None, 2, "reward", algorithm="td", episodes=1, seed=seed)
+    assert "−10,000 ± 10,000" in str(found)
+
+
 @pytest.mark.parametrize(
     ("arguments", "says"),
     [
