@@ -124,6 +124,21 @@ def test_a_wrong_value_is_named_in_the_form(start):
     user.until(lambda: "Epsilon must be a number" in window.message.text())
 
 
+def test_an_option_whose_defaults_differ_shows_none_of_them(start):
+    user = start(algorithm="sarsa", episodes=5)
+    finish(user, window := vary(user, "algorithm", "sarsa, actor-critic"))
+
+    def lambdas():
+        return [each.setting.options["lambda"] for each in user.window.workspace.experiments.findings.found]
+
+    box = window.form.options.fields["lambda"].box
+    assert (box.text(), box.placeholderText(), lambdas()) == ("", "each its own", [0, 0.9])
+    user.qtbot.keyClicks(box, "0")
+    user.click(window.run)
+    finish(user, window)
+    assert lambdas() == [0, 0]
+
+
 def test_a_refused_experiment_leaves_the_last_findings(start):
     user = start(algorithm="sarsa", episodes=5)
     finish(user, window := vary(user, "epsilon", "0.1, 0.2"))

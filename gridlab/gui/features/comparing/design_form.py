@@ -89,8 +89,7 @@ class DesignForm(QWidget):
                 raise InputError(f"{label_of(twice[0])} is varied twice: put all of its values in one box")
         self.options.read()
         design = replace(self._draft(), world=world, seeds=self.seeds.read()["seeds"])
-        own = {name: self._run[name] for name in self.options.fields if self._run.get(name) is not None}
-        design = replace(design, run={**design.run, **own})
+        design = replace(design, run={**design.run, **self._fixed()})
         keeps_axis = design.variables == self._design.variables and design.measures == self._design.measures
         return replace(design, against=self._design.against) if keeps_axis else design
 
@@ -105,6 +104,10 @@ class DesignForm(QWidget):
         return replace(
             self._design, run=run, grids=tuple(filter(None, grids)), measures=measures, against=None
         )
+
+    def _fixed(self) -> dict[str, Any]:
+        """The options on offer that have been given a value."""
+        return {name: self._run[name] for name in self.options.fields if self._run.get(name) is not None}
 
     # What varies
 
@@ -157,7 +160,9 @@ class DesignForm(QWidget):
             options: dict[str, Option] = {}
             for option in (option for spec in specs for option in spec.options):
                 wording = _WORDING.get(option.name, {}) if specs[0].learns else {}
-                options.setdefault(option.name, replace(option, **wording))
+                shown = options.setdefault(option.name, replace(option, **wording))
+                if shown.default != option.default:
+                    options[option.name] = replace(shown, default=None, unset="each its own")
             if list(options.values()) != [field.option for field in self.options.fields.values()]:
                 self.options = self.options.replaced_by(OptionForm(options.values(), _FIELD_WIDTH))
                 self.options.edited.connect(self._edit)
@@ -169,9 +174,8 @@ class DesignForm(QWidget):
         for name in self.options.fields:
             self.options.set_shown(name, True)
         with suppress(InputError):  # running it says which is wrong
-            own = {name: value for name, value in self._run.items() if name in self.options.fields}
             self.options.set_values(
-                parse_options([each.option for each in self.options.fields.values()], own, "")
+                parse_options([each.option for each in self.options.fields.values()], self._fixed(), "")
             )
         for name in varied & self.options.fields.keys():
             self.options.set_shown(name, False)
