@@ -72,11 +72,13 @@ class Option:
         try:
             value = float(above) / (float(below) if slash else 1)
         except (ValueError, ZeroDivisionError):
-            raise self._refusal("a number, such as 0.5 or 1/3", given) from None
+            wanted = "a number, such as 0.5 or 1/3" if self.kind == "number" else "a whole number"
+            raise self._refusal(wanted, given) from None
         if not math.isfinite(value):
             raise self._refusal("a finite number", given)
         if not self.low <= value <= self.high:
-            raise self._refusal(f"from {self.low:g} to {self.high:g}", given)
+            form = "g" if self.kind == "number" else ",.0f"
+            raise self._refusal(f"from {self.low:{form}} to {self.high:{form}}", given)
         return value
 
     def _with_point(self, text: str) -> str:

@@ -235,6 +235,8 @@ def test_a_large_standard_error_is_written_like_its_mean():
         ("--vary alpha=0.1 --algorithm value-iteration", "value-iteration has no option 'alpha'"),
         ("--vary algorithm=td,sarsa --order random", "none of these algorithms has the option 'order'"),
         ("--vary gamma=0.5,2", "gamma must be from 0 to 1"),
+        ("--algorithm td --seed 4294967296", "from 0 to 4,294,967,295,"),
+        ("--seeds ten", "must be a whole number"),
         ("--vary gamma", "--vary takes a name and its values"),
         ("--vary gamma=", "give gamma some values"),
         ("--vary gamma=0.1 --vary gamma=0.2", "varied twice"),
