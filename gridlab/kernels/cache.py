@@ -104,7 +104,8 @@ class KernelCache:
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         """Named by all that decides the machine code: sources, types, compiler and processor."""
-        return _named(self._name, self._sources, str(signature), codegen.magic_tuple())
+        settings = numba.config.BOUNDSCHECK, int(numba.config.OPT)
+        return _named(self._name, self._sources, str(signature), settings, codegen.magic_tuple())
 
 
 def imported_by(module: str) -> set[str]:
