@@ -159,7 +159,7 @@ def hashed(count):
 
 
 def finite_differences(alpha, shape, epsilon, N):
-    """For γ = 1, one observation and no slipping. Both episodes of a pair count on from the same `luck`."""
+    """For γ = 1, one observation and no slipping. A pair's numbers are hashes of the same counts."""
 
     def rule(learned, s, a, r, discount, s_then, draws):
         theta, rise, episodes, luck, t = learned
@@ -168,13 +168,15 @@ def finite_differences(alpha, shape, epsilon, N):
         turn, episodes = episodes // (2 * N) % len(theta), episodes + over
         done = over & (episodes % (2 * N) == 0)
         theta += done * (parameters == turn) * alpha * rise / (N * epsilon)
-        new_pair = (over & (episodes % 2 == 0)) | (luck == 0)
-        luck = jnp.where(new_pair, (draws[0] * 2.0**32).astype(jnp.uint32), luck)
+        luck += jnp.uint32(LONGEST_EPISODE) * (over & (episodes % 2 == 0))
         t = jnp.where(over, 0, t + 1)
         a_then = by_softmax(theta + epsilon * (episodes % 2) * (parameters == turn), [hashed(luck + t)])
         return (theta, rise * ~done, episodes, luck, t), a_then
 
-    return rule, (jnp.zeros(shape[1]), jnp.float32(0), jnp.int32(0), jnp.uint32(0), jnp.uint32(0)), 1
+    def first(luck):
+        return jnp.zeros(shape[1]), jnp.float32(0), jnp.int32(0), luck, jnp.uint32(0)
+
+    return rule, first, 0
 
 
 def double_q(alpha, shape):
@@ -283,7 +285,7 @@ def learner(world, algorithm, alpha, episodes, **options):
 
         key, other = jax.random.split(jax.random.key(0, impl="rbg"))
         a, zeros = jax.random.randint(other, (seeds,), 0, actions), jnp.zeros(seeds, jnp.int32)
-        learned = jax.tree.map(lambda each: jnp.broadcast_to(each, (seeds, *each.shape)), first)
+        learned = jax.vmap(first if callable(first) else lambda _: first)(jax.random.bits(other, (seeds,)))
         sums = jnp.zeros(episodes, jnp.int32)  # single precision would lose small rewards
         state = key, (learned, zeros + start, a, zeros), sums
         return jax.lax.while_loop(lambda state: state[1][3].min() < episodes, stretch, state)[2] / seeds
