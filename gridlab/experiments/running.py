@@ -29,13 +29,14 @@ from gridlab.runs.run import Run
 from gridlab.worlds.base import BaseWorld
 
 _PIECE_SECONDS = 0.03
-_LEAST_SECONDS = 1e-7
 _PIECE_NUMBERS = 1 << 19
 """The most numbers in the curves of one piece."""
 _MOST_WAITING = 16
 """Pieces that are done may wait for an earlier one, since they are added up in order."""
 _MOST_NUMBERS = 20_000_000
 _SETTINGS_TRIED = 5
+_LATEST = -1
+"""The place that stands for any setting that has not been timed."""
 
 
 class _Piece(NamedTuple):
@@ -55,8 +56,8 @@ class Experiment:
         self._breaks: list[float] | None = None
         self._policies: tuple[Frame, ...] = ()
         self._found = [] if design.span else [*map(Finding.awaited, design.settings)]
-        self._seed_seconds = _PIECE_SECONDS
-        """What a seed took in the latest piece, or before that in the forecast."""
+        self._seed_seconds = {_LATEST: _PIECE_SECONDS}
+        """By a setting's place: what a seed took in its latest piece, or before that in the forecast."""
         episodes = (each.setting.options.get("episodes") or 1 for each in self._found)
         if sum(min(count, design.points) for count in episodes) * len(design.measured) > _MOST_NUMBERS:
             raise InputError(
@@ -80,7 +81,7 @@ class Experiment:
             work = float(np.mean(each * [*map(self.design.seeds_for, tried)])) * len(settings)
             if (seconds := work / min(self._threads, sum(map(self.design.seeds_for, settings)))) < 20:
                 break
-        self._seed_seconds = max(float(each.max()), _LEAST_SECONDS)
+        self._seed_seconds.update(zip(places.tolist(), each.tolist(), strict=True))
         return seconds
 
     def run_if_brief(self, progress: Progress) -> Findings:
@@ -133,15 +134,17 @@ class Experiment:
             points = min(setting.options.get("episodes") or math.inf, self.design.points)
             while first < count:
                 fitting = _PIECE_NUMBERS / (points * len(self.design.measured))
-                fair = max(left / (2 * self._threads), _PIECE_SECONDS / 10 / self._seed_seconds)
-                size = max(int(min(_PIECE_SECONDS / self._seed_seconds, fitting, fair)), 1)
+                seconds = self._seed_seconds.get(place, self._seed_seconds[_LATEST])
+                timely = _PIECE_SECONDS / max(seconds, 1e-7)
+                size = max(int(min(timely, fitting, max(left / (2 * self._threads), timely / 10))), 1)
                 indices, watch = range(first, min(first + size, count)), Watch()
                 first, left = indices.stop, left - len(indices)
                 yield _Piece(place, indices, watch, pool.submit(_timed, seeds, indices, watch))
 
     def _add(self, piece: _Piece) -> None:
         (measured, seconds), before = piece.future.result(), self._found[piece.place]
-        setting, self._seed_seconds = before.setting, max(seconds / len(piece.indices), _LEAST_SECONDS)
+        self._seed_seconds[piece.place] = self._seed_seconds[_LATEST] = seconds / len(piece.indices)
+        setting = before.setting
         if piece.indices.start == 0:
             self._averages = {name: Averages() for name in measured.rows}
         # A learner's curve ends with its shortest run, and a planner's with its longest.

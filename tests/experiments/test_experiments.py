@@ -108,6 +108,20 @@ def test_only_a_setting_with_the_worlds_own_rules_shares_its_mdp():
     assert other.world.mdp.gamma == 0.5
 
 
+def test_a_slow_setting_is_cut_by_its_own_forecast_and_not_by_the_last_settings_pace(monkeypatch):
+    sizes, timed = [], running._timed
+
+    def noted(seeds, indices, watch):
+        sizes.append((seeds.setting.spec.name, len(indices)))
+        return timed(seeds, indices, watch)[0], 1e-6 if seeds.setting.spec.name == "td" else 1
+
+    monkeypatch.setattr(running, "_timed", noted)
+    monkeypatch.setattr(running.LearnerSeeds, "forecast", lambda self, *_: 0.1)
+    experiment(LAKE, {"algorithm": "td,sarsa"}, 40, "steps", episodes=2, threads=1)
+    assert max(size for name, size in sizes if name == "td") > 1
+    assert [size for name, size in sizes if name == "sarsa"] == [1] * 40
+
+
 def test_memory_does_not_grow_with_the_seeds():
     def peak(seeds):
         tracemalloc.start()
