@@ -1,12 +1,14 @@
 """What holds for every learner: the same bits by any route, sound reads, explanations and endings."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from pytest import approx
 
 from gridlab import InputError, Run, World
+from gridlab.algorithms.learning import episodes, reinforce
 from gridlab.algorithms.learning.specs import CRITICS, LEARNERS
-from gridlab.experiments.packing import Packed
 from gridlab.runs import learner_referee
 from gridlab.runs.frame import END
 from tests.algorithms.learning.support import POLICY_LEARNERS, SPECS, finish, go, start
@@ -34,9 +36,15 @@ every_variant = pytest.mark.parametrize(("name", "options"), VARIANTS)
 every_learner = pytest.mark.parametrize("name", SPECS)
 
 
+@pytest.fixture
+def zeroed_buffers(monkeypatch):
+    """The unused part of an episode's buffer may otherwise hold anything."""
+    for module in (episodes, reinforce):
+        monkeypatch.setattr(module, "np", SimpleNamespace(**vars(np) | {"empty": np.zeros}))
+
+
 def bits(learner):
-    """All of its state but the scratch buffers, whose unused parts hold anything."""
-    return Packed(learner.copy()).memory.tobytes()
+    return [array.tobytes() for array in learner.arrays()]
 
 
 def read_everything(run):
@@ -67,7 +75,7 @@ def test_options_of_one_name_are_of_one_kind():
 
 
 @every_variant
-def test_any_batches_and_copies_reach_the_same_bits(name, options):
+def test_any_batches_and_copies_reach_the_same_bits(name, options, zeroed_buffers):
     whole, single, copied = (
         start("aliased-gridworld", name, measured=measured, seed=5, steps=700, **options)
         for measured in (True, True, False)
