@@ -58,7 +58,7 @@ def _complete_list() -> Path:
 
 
 def _named(name: str, *causes: object) -> Path:
-    key = repr((*causes, numba.__version__, sys.version))
+    key = repr((*causes, numba.__version__, numba.config.BOUNDSCHECK, int(numba.config.OPT), sys.version))
     return cache_folder() / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
 
 
@@ -104,8 +104,7 @@ class KernelCache:
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         """Named by all that decides the machine code: sources, types, compiler and processor."""
-        settings = numba.config.BOUNDSCHECK, int(numba.config.OPT)
-        return _named(self._name, self._sources, str(signature), settings, codegen.magic_tuple())
+        return _named(self._name, self._sources, str(signature), codegen.magic_tuple())
 
 
 def imported_by(module: str) -> set[str]:

@@ -104,6 +104,16 @@ def test_the_cache_is_complete_until_a_listed_kernel_goes(folder, monkeypatch):
     assert not cache.is_complete()
 
 
+@pytest.mark.parametrize(("setting", "value"), [("BOUNDSCHECK", 1), ("OPT", 1)])
+def test_kernels_for_other_numba_settings_do_not_count(folder, monkeypatch, setting, value):
+    monkeypatch.setattr(cache, "_used", set())
+    was_cached()
+    cache.mark_complete()
+    monkeypatch.setattr(cache.numba.config, setting, type(cache.numba.config.OPT)(value))
+    assert not cache.is_complete()
+    assert not was_cached()
+
+
 BUNDLED = """
 import pathlib, sys
 folder, sys.executable, sys.frozen = pathlib.Path(sys.argv[1]), sys.argv[2], True
