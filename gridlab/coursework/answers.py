@@ -48,10 +48,7 @@ def check(
     A function, or the program that `code` names, is run in a child process.
     """
     rules = _taken(options, RULE_OPTIONS)
-    if not isinstance(world, BaseWorld):
-        world = load(world, **rules)
-    elif rules:
-        world = world.with_rules(**rules)
+    world = world.with_rules(**rules) if isinstance(world, BaseWorld) else load(world, **rules)
     if (answer is None) == (code is None):
         raise InputError("give one thing to check: a table, a function, or code=FILE[:FUNCTION]")
     if callable(answer):

@@ -75,7 +75,7 @@ def design_of(
         chosen["measures"] = measures_named(measures)
     settings = {variable_named(name): value for name, value in settings.items()}
     rules = {name: settings.pop(name) for name in RULES if name in settings}
-    world = as_world(source).with_rules(**rules) if rules else as_world(source)
+    world = as_world(source).with_rules(**rules)
     with within("[experiment]"):
         design = Design.from_table({} if grids else world.experiment, world)
 

@@ -92,7 +92,7 @@ class BaseWorld(Drawable, ABC):
         """The world with these rules, or with these of its parameters."""
         given = parse_options((*self.rule_options, *self.parameter_options), rules, "rule")
         parameters = {name: given.pop(name) for name in self.parameters if name in given}
-        return replace(self, rules=replace(self.rules, **given), **parameters)
+        return replace(self, rules=replace(self.rules, **given), **parameters) if rules else self
 
     @property
     def parameters(self) -> dict[str, Any]:
