@@ -35,8 +35,6 @@ _MOST_WAITING = 16
 """Pieces that are done may wait for an earlier one, since they are added up in order."""
 _MOST_NUMBERS = 20_000_000
 _SETTINGS_TRIED = 5
-_LATEST = -1
-"""The place that stands for any setting that has not been timed."""
 
 
 class _Piece(NamedTuple):
@@ -56,7 +54,9 @@ class Experiment:
         self._breaks: list[float] | None = None
         self._policies: tuple[Frame, ...] = ()
         self._found = [] if design.span else [*map(Finding.awaited, design.settings)]
-        self._seed_seconds = {_LATEST: _PIECE_SECONDS}
+        self._latest_seconds = _PIECE_SECONDS
+        """What a seed took in the latest piece, which is the guess for a setting that has not been timed."""
+        self._seed_seconds: dict[int, float] = {}
         """By a setting's place: what a seed took in its latest piece, or before that in the forecast."""
         episodes = (each.setting.options.get("episodes") or 1 for each in self._found)
         if sum(min(count, design.points) for count in episodes) * len(design.measured) > _MOST_NUMBERS:
@@ -134,16 +134,16 @@ class Experiment:
             points = min(setting.options.get("episodes") or math.inf, self.design.points)
             while first < count:
                 fitting = _PIECE_NUMBERS / (points * len(self.design.measured))
-                seconds = self._seed_seconds.get(place, self._seed_seconds[_LATEST])
-                timely = _PIECE_SECONDS / max(seconds, 1e-7)
-                size = max(int(min(timely, fitting, max(left / (2 * self._threads), timely / 10))), 1)
+                timely = _PIECE_SECONDS / max(self._seed_seconds.get(place, self._latest_seconds), 1e-7)
+                fair = max(left / (2 * self._threads), timely / 10)
+                size = max(int(min(timely, fitting, fair)), 1)
                 indices, watch = range(first, min(first + size, count)), Watch()
                 first, left = indices.stop, left - len(indices)
                 yield _Piece(place, indices, watch, pool.submit(_timed, seeds, indices, watch))
 
     def _add(self, piece: _Piece) -> None:
         (measured, seconds), before = piece.future.result(), self._found[piece.place]
-        self._seed_seconds[piece.place] = self._seed_seconds[_LATEST] = seconds / len(piece.indices)
+        self._seed_seconds[piece.place] = self._latest_seconds = seconds / len(piece.indices)
         setting = before.setting
         if piece.indices.start == 0:
             self._averages = {name: Averages() for name in measured.rows}
