@@ -4,7 +4,7 @@ A learner sees observations, not states: cells that look alike share a number, a
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -150,26 +150,36 @@ def step(env: Env, action: int) -> tuple[float, int]:
     state = unsigned(agent["state"])
     successor, reward, outcome = draw_step(env.random, model, state, unsigned(action))
 
-    env.visits[state] += 1
-    agent["left"], agent["action"], agent["reward"], agent["state"] = state, action, reward, successor
+    agent["left"], agent["reward"], agent["state"] = state, reward, successor
     agent["steps"] += 1
     agent["length"] += 1
     agent["walked"] += 1
-    agent["rewards"] += reward != 0
-    agent["falls"] += env.falls[outcome]
-    agent["explored"] = agent["exploring"]
     agent["episode_reward"] += reward
     agent["episode_return"] += agent["discount"] * reward
     agent["discount"] = agent["discount"] * env.gamma if agent["discount"] > 1e-300 else 0.0
-    env.trail[agent["length"] & (_TRAIL - 1)] = successor
-    if model.role[successor] > EXIT or agent["length"] >= env.limit:
-        agent["outcome"] = ENDED if model.role[successor] > EXIT else WALKING_ON if env.unbroken else CUT
+    role = model.role[unsigned(successor)]
+    if role > EXIT or agent["length"] >= env.limit:
+        agent["outcome"] = ENDED if role > EXIT else WALKING_ON if env.unbroken else CUT
         agent["episodes"] += 1
         agent["cuts"] += agent["outcome"] == CUT
+    if inspected(env):
+        _note_step(env, action, outcome)
+    return reward, env.observation[unsigned(successor)]
+
+
+@inline
+def _note_step(env: Env, action: int, outcome: Any) -> None:
+    """Note the last step for the canvas and for a run's summary. No learning rule reads any of this."""
+    agent = env.agent[0]
+    env.visits[agent["left"]] += 1
+    env.trail[agent["length"] & (_TRAIL - 1)] = agent["state"]
+    agent["action"], agent["explored"] = action, agent["exploring"]
+    agent["rewards"] += agent["reward"] != 0
+    agent["falls"] += env.falls[outcome]
+    if episode_over(env):
         agent["returns"] += agent["episode_return"]
-        if model.role[successor] == GOAL:
-            agent["goals"], agent["last_goal"] = agent["goals"] + 1, agent["steps"]
-    return reward, env.observation[successor]
+    if env.model.role[agent["state"]] == GOAL:
+        agent["goals"], agent["last_goal"] = agent["goals"] + 1, agent["steps"]
 
 
 @inline
