@@ -9,9 +9,9 @@ from statistics import median
 import gridlab
 from gridlab.algorithms.catalogue import CATALOGUE
 from gridlab.experiments.api import design_of
-from tests.benchmarks import in_jax
 from tests.benchmarks.commands import command
 from tests.benchmarks.harness import Row, timed
+from tests.benchmarks.in_jax.learner import learner
 from tests.benchmarks.seat import Seat
 
 SHAPES = {
@@ -23,26 +23,41 @@ SHAPES = {
 """Seeds and episodes: an assignment's size, the book's, many short runs, and few long ones."""
 ROUNDS_SECONDS = 4
 LAKE_SHAPES = {"5,000 seeds × 20": (5000, 20), "2 seeds × 50,000": (2, 50_000)}
+CRITIC = {"alpha": 0.02, "critic_alpha": 0.2, "lambda": 0}
+TRACED_CRITIC = {"alpha": 0.002, "critic_alpha": 0.02, "lambda": 0.9}
+NUDGES = {"alpha": 0.005, "perturbation": 0.25}
 PEERS = {
     "q-learning": ("cliff-walking", {}),
+    "q-learning, slipping": ("frozenlake-8x8", {}),
     "sarsa": ("cliff-walking", {}),
+    "sarsa, 4 steps": ("cliff-walking", {"alpha": 0.1, "n_steps": 4}),
+    "sarsa, traces": ("cliff-walking", {"alpha": 0.1, "lambda": 0.8}),
+    "sarsa, tiles": ("cliff-walking", {"alpha": 0.1, "features": "tiles:2"}),
     "expected-sarsa": ("cliff-walking", {}),
     "double-q-learning": ("cliff-walking", {"alpha": 0.1}),
-    "4-step sarsa": ("cliff-walking", {"algorithm": "sarsa", "alpha": 0.1, "n_steps": 4}),
     "dyna-q": ("cliff-walking", {"planning_steps": 5}),
-    "sarsa(λ)": ("cliff-walking", {"algorithm": "sarsa", "alpha": 0.1, "lambda": 0.8}),
-    "actor-critic": ("cliff-walking", {"alpha": 0.02, "critic_alpha": 0.2, "lambda": 0}),
-    "natural-actor-critic": ("cliff-walking", {"alpha": 0.002, "critic_alpha": 0.2, "lambda": 0}),
-    "td": ("random-walk-19", {"n_steps": 1}),
-    "td(λ)": ("random-walk-19", {"algorithm": "td", "alpha": 0.1, "n_steps": 1, "lambda": 0.8}),
-    "monte-carlo": ("random-walk-19", {"alpha": 0.1}),
-    "q-learning, slipping": ("frozenlake-8x8", {"algorithm": "q-learning"}),
+    "dyna-q, plus": ("cliff-walking", {"planning_steps": 5, "kappa": 0.001}),
     "monte-carlo-control": ("frozenlake-4x4", {"alpha": 0.1}),
-    "finite-differences": ("short-corridor", {"alpha": 0.005, "perturbation": 0.25, "rollouts": 5}),
+    "td": ("random-walk-19", {"n_steps": 1}),
+    "td, 4 steps": ("random-walk-19", {"alpha": 0.1, "n_steps": 4}),
+    "td, traces": ("random-walk-19", {"alpha": 0.1, "n_steps": 1, "lambda": 0.8}),
+    "td, coordinates": ("random-walk-19", {"alpha": 0.01, "n_steps": 1, "features": "coordinates"}),
+    "monte-carlo": ("random-walk-19", {"alpha": 0.1}),
+    "actor-critic": ("cliff-walking", CRITIC),
+    "actor-critic, traces": ("cliff-walking", TRACED_CRITIC),
+    "actor-critic, average reward": ("frozenlake-4x4", TRACED_CRITIC | {"objective": "average-reward"}),
+    "actor-critic, action value": ("frozenlake-8x8", CRITIC | {"critic": "action-value"}),
+    "actor-critic, advantage": ("cliff-walking", CRITIC | {"critic": "advantage"}),
+    "actor-critic, compatible": ("cliff-walking", CRITIC | {"critic": "compatible"}),
+    "natural-actor-critic": ("cliff-walking", CRITIC | {"alpha": 0.002}),
     "reinforce": ("short-corridor", {"alpha": 2**-13}),
-    "reinforce, at once in JAX": ("short-corridor", {"algorithm": "reinforce", "alpha": 2**-13}),
+    "reinforce, baseline": ("short-corridor", {"alpha": 2**-9, "baseline": True, "critic_alpha": 2**-6}),
+    "reinforce, at once in JAX": ("short-corridor", {"alpha": 2**-13}),
+    "finite-differences, rollouts": ("short-corridor", NUDGES | {"rollouts": 5}),
+    "finite-differences, rollouts and a table": ("frozenlake-4x4", NUDGES | {"rollouts": 5}),
+    "finite-differences, exact": ("frozenlake-4x4", NUDGES | {"alpha": 20}),
 }
-"""The learners that JAX has too, each with its world and its options."""
+"""An algorithm and after a comma its variant, with a world and options."""
 LEARNERS = [name for name, spec in CATALOGUE.items() if spec.learns]
 
 
@@ -50,13 +65,20 @@ def medians(rounds):
     return map(median, zip(*rounds, strict=True))
 
 
+def peer_world(source, algorithm):
+    """With no time limit, and for a policy gradient no discount, which JAX's rules leave out."""
+    world = gridlab.load(source).with_rules(time_limit=0)
+    return world.with_rules(gamma=1) if CATALOGUE[algorithm].has_gradient else world
+
+
 def against_jax(peers=PEERS):
     for name, (source, own) in peers.items():
-        world = gridlab.load(source).with_rules(time_limit=0)
+        algorithm = name.partition(",")[0]
+        world = peer_world(source, algorithm)
         for label, (seeds, episodes) in SHAPES.items():
-            options = {"algorithm": name, "alpha": 0.5, "episodes": episodes} | own
+            options = {"algorithm": algorithm, "alpha": 0.5, "episodes": episodes} | own
             ours = partial(gridlab.experiment, world, None, seeds, "reward", **options)
-            theirs = partial(in_jax.learner(world, at_once="at once" in name, **options), seeds)
+            theirs = partial(learner(world, at_once="at once" in name, **options), seeds)
             found, curve = ours().runs[0], theirs()  # both compile
             if seeds >= 1000:  # a few seeds' standard error misses the rare one that sticks to a long route
                 mean, error = found["mean"]["reward"], found["mean_se"]["reward"]
