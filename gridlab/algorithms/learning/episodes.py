@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.algorithms.learning.environment import Env, note_update
+from gridlab.algorithms.learning.environment import Env, inspected, note_update
 from gridlab.algorithms.protocol import Record, record
-from gridlab.kernels.jit import inline
+from gridlab.kernels.jit import inline, unsigned
 from gridlab.mdp import States
 
 _STEP = record("state s a first_visit explored", "heading r G")
@@ -16,20 +16,22 @@ _STEP = record("state s a first_visit explored", "heading r G")
 class EpisodeBuffer(NamedTuple):
     steps: NDArray[np.void]  # a ring, by t; `r` is the reward that followed, and `G` the return from t on
     last_seen: States  # [observation, column]: the first step of the last episode that visited it
+    n: int  # how many of the latest steps are needed; the ring's length is the next power of 2
 
     @property
     def scratch(self) -> tuple[str, ...]:
         return ("steps",)
 
     @classmethod
-    def of(cls, steps: int, observations: int, columns: int = 1) -> "EpisodeBuffer":
+    def of(cls, n: int, observations: int, columns: int = 1) -> "EpisodeBuffer":
         """With a column for each action, a first visit is that of a state and an action."""
-        return cls(np.empty(steps, _STEP), np.zeros((observations, columns), np.int64))
+        ring = np.empty(1 << (n - 1).bit_length(), _STEP)
+        return cls(ring, np.zeros((observations, columns), np.int64), n)
 
 
 @inline
 def step_at(episode: EpisodeBuffer, t: int) -> Record:
-    return episode.steps[t if t < len(episode.steps) else t % len(episode.steps)]
+    return episode.steps[unsigned(t & (len(episode.steps) - 1))]
 
 
 @inline
@@ -59,5 +61,6 @@ def note_return(env: Env, episode: EpisodeBuffer, t: int, before: float, rest: f
     """Note the update towards step t's return for the inspector."""
     kept = step_at(episode, t)
     note = note_update(env, kept["s"], before, rest, kept["G"] - before, rate)
-    note["state"], note["action"], note["reward"] = kept["state"], kept["a"], kept["G"]
-    note["wait"], note["explored"] = env.agent[0]["walked"] - t, kept["explored"]
+    if inspected(env):
+        note["state"], note["action"], note["reward"] = kept["state"], kept["a"], kept["G"]
+        note["wait"], note["explored"] = env.agent[0]["walked"] - t, kept["explored"]

@@ -21,7 +21,7 @@ _Listed = tuple[Names, States, Floats]
 class Features(NamedTuple):
     """Sparse features: each observation lists the few weights that it uses. A terminal one's are all 0."""
 
-    weight: NDArray[np.int32]  # [observation, k]
+    weight: NDArray[np.uint32]  # [observation, k]
     x: Floats  # [observation, k]
     weights: int
     norm: float  # the largest |φ|²
@@ -59,7 +59,7 @@ def make_features(mdp: MDP, choice: str) -> tuple[Features | None, Names]:
     cells = np.minimum(states, mdp.cells - 1)
     x = np.where((mdp.model.role[states] <= EXIT)[:, None], x[cells], 0.0)
     norm = float((x**2).sum(1).max())
-    return Features(frozen(weight[cells], np.int32), frozen(x), int(weight.max()) + 1, norm), names
+    return Features(frozen(weight[cells], np.uint32), frozen(x), int(weight.max()) + 1, norm), names
 
 
 def _tilings(mdp: MDP, size: int, layers: int) -> _Listed:

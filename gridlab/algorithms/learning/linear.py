@@ -10,7 +10,7 @@ import numpy as np
 from numba import types
 
 from gridlab.algorithms.learning.features import Features
-from gridlab.kernels.jit import compiled_as, inline
+from gridlab.kernels.jit import compiled_as, inline, unsigned
 from gridlab.mdp import Floats, States, frozen
 
 ROUNDING = 1e-12
@@ -68,6 +68,7 @@ def _is_linear(numba_type: Any) -> bool:
 
 @inline
 def _entry(table: Linear, s: int, column: int) -> float:
+    s, column = unsigned(s), unsigned(column)
     total: float = table.barred[s, column]
     for k in range(table.phi.x.shape[1]):
         total += table.phi.x[s, k] * table.w[table.phi.weight[s, k], column]
@@ -127,6 +128,7 @@ def _add_to_q(table: Any, s: int, column: int, step: float) -> None:
 
 
 def _add_to_weights(table: Any, s: int, column: int, step: float) -> None:
+    s, column = unsigned(s), unsigned(column)
     for k in range(table.phi.x.shape[1]):
         row, x = table.phi.weight[s, k], table.phi.x[s, k]
         table.w[row, column] = _sum(table.w[row, column], step * x)

@@ -18,7 +18,7 @@ def due(env: Env, recent: EpisodeBuffer, rest: float) -> range:
     `rest` is the estimate that stands for what follows.
     """
     agent = env.agent[0]
-    tau = agent["walked"] - len(recent.steps)
+    tau = agent["walked"] - recent.n
     end = tau + 1 if agent["outcome"] == UNDER_WAY or agent["outcome"] == WALKING_ON else agent["walked"]
     if end > 0:
         add_up_returns(env, recent, max(tau, 0), rest)
@@ -36,7 +36,7 @@ class NStepLearner(Learner):
     @property
     def latest_updates(self) -> LatestUpdates | None:
         T, last = int(self.agent["walked"]), int(self.agent["state"])
-        states = self.recent.steps["state"][np.arange(max(T - self.n, 0), T) % self.n].tolist()
+        states = self.recent.steps["state"][np.arange(max(T - self.n, 0), T) % len(self.recent.steps)].tolist()
         if self.agent["outcome"] not in (UNDER_WAY, WALKING_ON):
             return LatestUpdates("just updated", states[::-1], [last]) if T else None
         return LatestUpdates("just updated", states[:1], [*states[1:], last]) if self.n <= T else None
