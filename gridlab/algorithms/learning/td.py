@@ -14,9 +14,10 @@ def td_zero(env: Env, V: Estimates, pi: Floats, alpha: StepSize) -> None:
     while running(env):
         s = observe(env)
         r, s_next = step(env, follow(env, pi))
-        delta = r + env.gamma * V[s_next] - V[s]
+        v, v_next = V[s], V[s_next]
+        delta = r + env.gamma * v_next - v
         rate = step_size(env, alpha, s, 0)
-        note_update(env, s, V[s], V[s_next], delta, rate)  # for the inspector
+        note_update(env, s, v, v_next, delta, rate)  # for the inspector
         add(V, s, 0, rate * delta)  # V(s) += α δ, or with features w += α δ φ(s)
 
 
