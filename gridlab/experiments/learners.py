@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 
 from gridlab.algorithms.learning.batch import BEYOND, EPISODES, LAST, RETURN, REWARD, STEPS, Batch
-from gridlab.algorithms.learning.environment import VALUES_DIVERGED
+from gridlab.algorithms.learning.environment import NEVER, VALUES_DIVERGED
 from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.protocol import RunConfig
 from gridlab.exact.many_policies import ManyPolicies
@@ -38,11 +38,15 @@ class LearnerSeeds(Seeds):
     def __init__(self, setting: Setting, measures: Sequence[str], most_points: int) -> None:
         super().__init__(setting, measures, most_points)
         self._own = local()
+        self._shared: dict[str, Floats] = {}
 
     def learner(self, index: int) -> Learner:
         setting, options = self.setting, self.setting.options_for(index)
         config = RunConfig(setting.world.mdp, options, first_policy(setting.world, options))
-        return cast(Learner, setting.spec.start(config))
+        learner = cast(Learner, setting.spec.start(config))
+        if self._starts_alike and "seconds" not in self.measures:  # a run's time is that of all its work
+            learner.share_work(self._shared)
+        return learner
 
     def _packed(self, index: int) -> Packed:
         """A learner for this seed. Making one takes as long as a short run, so each thread keeps one."""
@@ -182,7 +186,7 @@ class LearnerSeeds(Seeds):
             for name, table in zip(names, scores, strict=True)
         }
 
-    def forecast(self, patience: float, progress: Progress) -> float:
+    def forecast(self, count: int, patience: float, progress: Progress) -> float:
         learner = self.learner(0)
         budget, agent = Budget.of(learner), learner.agent
         learner.advance(1, 1)
@@ -197,7 +201,10 @@ class LearnerSeeds(Seeds):
             share, work = max(shares), min(4 * work, 1 << 20)
             if perf_counter() > began + patience and (agent["episodes"] or not costly):
                 break
-        seconds = (perf_counter() - began) / (1 if agent["diverged"] or not share else share)
+        seconds = perf_counter() - began
+        if self._shared and count > 1:
+            seconds = (seconds + (count - 1) * self._seconds_again(learner)) / count
+        seconds /= 1 if agent["diverged"] or not share else share
         at = points_up_to(math.ceil(max(agent["episodes"], 1) / (share or 1)), self.most_points)
         replayed = self._replayed(snapped := self._snapped(learner, at))
         if not (names := replayed or ([] if learner.evaluates_only else snapped)):
@@ -208,6 +215,12 @@ class LearnerSeeds(Seeds):
                 Scorer(referee).score(name, _report(learner, referee))
         scoring = len(at) * (perf_counter() - began)
         return float(2 * seconds + scoring if replayed else seconds + scoring / _SNAPSHOT_GAIN)
+
+    def _seconds_again(self, tried: Learner) -> float:
+        """What a learner's trial takes once more, now that the work which seeds share is done."""
+        learner, began = self.learner(0), perf_counter()
+        learner.advance(int(tried.agent["steps"]), NEVER)
+        return perf_counter() - began
 
 
 def _advance(learner: Learner, budget: Budget, episodes: int, watch: Watch) -> None:

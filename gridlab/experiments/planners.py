@@ -92,7 +92,7 @@ class PlannerSeeds(Seeds):
         report = run.frame().report
         return [scorer.score(name, report) for name in self._exact]
 
-    def forecast(self, patience: float, progress: Progress) -> float:
+    def forecast(self, count: int, patience: float, progress: Progress) -> float:
         run = self._begun(0, progress)
         share = 1.0 if run.approach(END, patience) else max(run.share_done(END), 0.01)
         points = min(len(run.history) / share, self.most_points)

@@ -76,9 +76,11 @@ class Experiment:
         settings = self.design.settings
         places = np.unique(np.linspace(0, len(settings) - 1, _SETTINGS_TRIED).round().astype(int))
         tried = [settings[place] for place in places]
+        counts = np.array([*map(self.design.seeds_for, tried)])
+        trials = list(zip(tried, np.ceil(counts / self._threads).astype(int).tolist(), strict=True))
         for patience in (0.0005, 0.2):  # first episodes are long, so a long forecast gets a second look
-            each = np.array([self._seeds_of(one).forecast(patience, self._progress) for one in tried])
-            work = float(np.mean(each * [*map(self.design.seeds_for, tried)])) * len(settings)
+            each = np.array([self._seeds_of(one).forecast(n, patience, self._progress) for one, n in trials])
+            work = float(np.mean(each * counts)) * len(settings)
             if (seconds := work / min(self._threads, sum(map(self.design.seeds_for, settings)))) < 20:
                 break
         self._seed_seconds.update(zip(places.tolist(), each.tolist(), strict=True))

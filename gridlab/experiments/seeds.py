@@ -76,8 +76,8 @@ class Seeds(ABC):
     def measure(self, indices: range, watch: Watch) -> Measured: ...
 
     @abstractmethod
-    def forecast(self, patience: float, progress: Progress) -> float:
-        """A guess at the seconds for one seed, from working on it for `patience` seconds."""
+    def forecast(self, count: int, patience: float, progress: Progress) -> float:
+        """A guess at the seconds for each of one thread's `count` seeds, from `patience` seconds of one."""
 
 
 def points_up_to(length: int, most: int) -> States:

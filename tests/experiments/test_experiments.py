@@ -12,6 +12,7 @@ import pytest
 import gridlab
 from gridlab import InputError, Run, World, experiment
 from gridlab.algorithms.catalogue import CATALOGUE
+from gridlab.algorithms.learning import finite_differences
 from gridlab.algorithms.learning.specs import CRITICS
 from gridlab.cli.main import main
 from gridlab.experiments import running
@@ -24,6 +25,8 @@ LEARNERS = [
     ("sarsa", {"lambda": 0.5, "features": "tiles:2"}),
     ("dyna-q", {"kappa": 0.01}),
     ("finite-differences", {"rollouts": 2}),
+    ("finite-differences", {"alpha": 20, "alpha_decay": 0.9}),
+    ("finite-differences", {"alpha": 20, "policy_class": "gaussian"}),
     ("actor-critic", {"objective": "average-reward"}),
     ("natural-actor-critic", {"lambda": 0}),
     ("reinforce", {"baseline": True, "policy_class": "gaussian"}),
@@ -55,6 +58,33 @@ def test_every_learner_restarts_as_its_own_runs_start(algorithm, options):
     singles = np.array([episodes_of(LAKE, algorithm, 25, seed, **options) for seed in range(7, 11)])
     for column, name in enumerate(measures):
         assert rows[name][:, :25] == pytest.approx(singles[:, :, column])
+
+
+@pytest.mark.parametrize(
+    ("measure", "options", "shared"),
+    [
+        ("reward", {}, True),
+        ("objective", {}, True),
+        ("seconds", {}, False),
+        ("reward", {"alpha_decay": 0.9}, False),
+    ],
+)
+def test_exact_differences_solves_once_for_all_seeds_where_they_agree(measure, options, shared):
+    design = design_of(LAKE, None, 2, measure, algorithm="finite-differences", episodes=6, **options)
+    seeds = running.LearnerSeeds(design.settings[0], [measure], 100)
+    seeds.measure(range(1), running.Watch())
+    known, uniform = seeds.learner(1).known, Run(LAKE, "policy-evaluation")
+    uniform.finish()
+    assert known.shape == (6 * shared, 2) and np.isfinite(known).all()
+    assert not shared or known[0, 0] == pytest.approx(uniform.result().start_value)
+
+
+def test_exact_differences_goes_on_past_the_episodes_that_seeds_share(monkeypatch):
+    monkeypatch.setattr(finite_differences, "_MOST_SHARED", 5)
+    (run,) = experiment(LAKE, None, 3, "objective", algorithm="finite-differences", episodes=12).runs
+    single = Run(LAKE, "finite-differences", episodes=12)
+    single.finish()
+    assert run["last"]["objective"] == pytest.approx(single.result().start_value)
 
 
 def test_means_and_standard_errors():
@@ -229,7 +259,7 @@ def test_the_briefest_forecast_includes_the_solve_that_ends_an_episode(monkeypat
     seeds = running.LearnerSeeds(design.settings[0], ["reward"], 100)
     tried = seeds.learner(0)
     monkeypatch.setattr(seeds, "learner", lambda index: tried)
-    seeds.forecast(0, lambda share: None)
+    seeds.forecast(1, 0, lambda share: None)
     assert tried.counts["episodes"] == 1
 
 

@@ -4,6 +4,10 @@ After each episode the next parameter in turn is nudged, and the objective J is 
 model, with and without the nudge. The episode itself only shows what the policy earns.
 """
 
+from math import isnan, nan
+
+import numpy as np
+
 from gridlab.algorithms.learning.actor import Actor
 from gridlab.algorithms.learning.environment import Env, episode_over, follow, observe, running, step
 from gridlab.algorithms.learning.linear import weights
@@ -13,34 +17,41 @@ from gridlab.algorithms.learning.specs import OBJECTIVES
 from gridlab.algorithms.protocol import Pseudocode, RunConfig
 from gridlab.errors import InputError
 from gridlab.exact.banded import BandedObjective, BandOrder, exact_objective
-from gridlab.kernels.jit import kernel, subroutine
+from gridlab.kernels.jit import inline, kernel
 from gridlab.mdp import Floats, States
 
 MOST_STATES = 12_000
 MOST_COST = 500_000_000
 """Operations for one solve: an open grid of about 110×110."""
+_MOST_SHARED = 1 << 20
+"""The episodes whose objectives are kept for other seeds."""
 
 
 @kernel
 def finite_differences(
-    env: Env, actor: Actor, pi: Floats, J: BandedObjective, turns: States, epsilon: float
+    env: Env, actor: Actor, pi: Floats, J: BandedObjective, turns: States, epsilon: float, known: Floats
 ) -> None:
-    """`pi` is the policy of the parameters, [state, action]."""
+    """`pi` is the policy of the parameters, [state, action]. `known` is each episode's two J, or nan."""
     theta = weights(actor.theta)
     while running(env):
         observe(env)
         step(env, follow(env, pi))
         if episode_over(env):
-            row, k, state = turn = whose_turn(turns, env.agent[0]["episodes"] - 1)
-            plain, theta_k = exact_objective(J, pi), theta[row, k]
-            theta[row, k] += epsilon
-            nudged = exact_objective(J, _refreshed(env, actor, pi, state))
-            theta[row, k] = theta_k
+            episode = env.agent[0]["episodes"] - 1
+            row, k, state = turn = whose_turn(turns, episode)
+            plain, nudged = (known[episode, 0], known[episode, 1]) if episode < len(known) else (nan, nan)
+            if isnan(plain + nudged):
+                plain, theta_k = exact_objective(J, pi), theta[row, k]
+                theta[row, k] += epsilon
+                nudged = exact_objective(J, _refreshed(env, actor, pi, state))
+                theta[row, k] = theta_k
+                if episode < len(known):
+                    known[episode, 0], known[episode, 1] = plain, nudged
             follow_slope(env, actor, turn, plain, nudged, epsilon)
             _refreshed(env, actor, pi, state)
 
 
-@subroutine
+@inline
 def _refreshed(env: Env, actor: Actor, pi: Floats, changed: int) -> Floats:
     """The policy, brought up to date after a change to a parameter of one state, which others may share."""
     for state, s in enumerate(env.observation):
@@ -51,6 +62,7 @@ def _refreshed(env: Env, actor: Actor, pi: Floats, changed: int) -> Floats:
 
 class FiniteDifferences(TurnTaker):
     learns_from_moves = False
+    scratch = ("known",)
 
     def __init__(self, config: RunConfig) -> None:
         mdp = config.mdp
@@ -62,10 +74,17 @@ class FiniteDifferences(TurnTaker):
         super().__init__(config)
         self.pi, self.climbs = self.whole_policy(), self.options["objective"]
         self.measured = f"the exact {OBJECTIVES[self.climbs].lower()}"
+        self.known = np.empty((0, 2))
+
+    def share_work(self, shared: dict[str, Floats]) -> None:
+        """θ takes the same path for every seed, unless α decays by the lengths of its episodes."""
+        if self.options["alpha_decay"] == 1:
+            episodes = min(self.options["episodes"] or _MOST_SHARED, _MOST_SHARED)
+            self.known = shared["J"] if shared else shared.setdefault("J", np.full((episodes, 2), nan))
 
     def learn(self, env: Env) -> None:
         J = BandedObjective.of(self.mdp, self.band, self.climbs)
-        finite_differences(env, self.actor, self.pi, J, self.turns, self.perturbation)
+        finite_differences(env, self.actor, self.pi, J, self.turns, self.perturbation, self.known)
 
     @property
     def episode_cost(self) -> int:

@@ -51,6 +51,9 @@ class Learner(Algorithm):
         steps = min(steps, position)
         self.learn(self.env._replace(last_step=steps, last_episode=episodes, last_backup=position))
 
+    def share_work(self, shared: dict[str, Floats]) -> None:
+        """Keep here what no seed changes, for other learners that differ only in their seeds."""
+
     @abstractmethod
     def learned(self, note: Record) -> dict[str, tuple[Estimates, int]]:
         """What a noted update changed: by its symbol, the estimates and their column."""

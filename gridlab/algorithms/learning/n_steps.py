@@ -36,7 +36,9 @@ class NStepLearner(Learner):
     @property
     def latest_updates(self) -> LatestUpdates | None:
         T, last = int(self.agent["walked"]), int(self.agent["state"])
-        states = self.recent.steps["state"][np.arange(max(T - self.n, 0), T) % len(self.recent.steps)].tolist()
+        states = self.recent.steps["state"][
+            np.arange(max(T - self.n, 0), T) % len(self.recent.steps)
+        ].tolist()
         if self.agent["outcome"] not in (UNDER_WAY, WALKING_ON):
             return LatestUpdates("just updated", states[::-1], [last]) if T else None
         return LatestUpdates("just updated", states[:1], [*states[1:], last]) if self.n <= T else None
