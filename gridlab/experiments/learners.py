@@ -30,8 +30,7 @@ from gridlab.runs.report import Report
 _COLUMNS = {"reward": REWARD, "return": RETURN, "steps": STEPS}
 _MOST_NUMBERS = 1 << 18
 """In the log and the snapshots of one call, which then stay in the processor's cache."""
-_SNAPSHOT_GAIN = 5
-"""About how many times as fast snapshots are scored as a replay is."""
+_SNAPSHOTS_TRIED = 256
 
 
 class LearnerSeeds(Seeds):
@@ -64,8 +63,11 @@ class LearnerSeeds(Seeds):
         return ManyPolicies(self._solver)
 
     def _referee(self, learner: Learner, progress: Progress) -> LearnerReferee:
+        """For a fixed policy each thread keeps one, which remembers that policy's values."""
         self._solver.progress = progress
-        return LearnerReferee(self.setting.spec, self._solver, False, learner)
+        if not (learner.evaluates_only and hasattr(self._own, "referee")):
+            self._own.referee = LearnerReferee(self.setting.spec, self._solver, False, learner)
+        return cast(LearnerReferee, self._own.referee)
 
     @property
     def _starts_alike(self) -> bool:
@@ -103,12 +105,21 @@ class LearnerSeeds(Seeds):
         """The measures that come from copies of the weights, which the kernel makes."""
         return [name for name in self.measures if name in snapshot_measures(learner, len(at))]
 
-    def _run(self, packed: Packed, indices: range, at: States, snapped: list[str], watch: Watch) -> Batch:
-        """Run these seeds in one call of the kernel."""
+    def _run(
+        self,
+        packed: Packed,
+        indices: range,
+        at: States,
+        snapped: list[str],
+        watch: Watch,
+        budget: Budget | None = None,
+    ) -> Batch:
+        """Run these seeds in one call of the kernel, to the end or to a smaller `budget`."""
         learner, first = packed.learner, self.setting.seed(indices[0])
         streams = seeded_each(first + np.arange(len(indices), dtype=np.uint32))
         packed.restart(streams[0])
-        budget, weights = Budget.of(learner), packed.weight_places() if snapped else np.zeros(0, np.uint64)
+        budget = budget or Budget.of(learner)
+        weights = packed.weight_places() if snapped else np.zeros(0, np.uint64)
         batch = Batch.none()._replace(
             streams=streams,
             memory=packed.memory,
@@ -188,39 +199,63 @@ class LearnerSeeds(Seeds):
 
     def forecast(self, count: int, patience: float, progress: Progress) -> float:
         learner = self.learner(0)
-        budget, agent = Budget.of(learner), learner.agent
-        learner.advance(1, 1)
-        began, work, share = perf_counter(), 256, 0.0
-        costly = learner.episode_cost > 100_000  # then only a whole episode tells
-        while share < 1 and not agent["diverged"]:
-            progress(0)
-            episodes = int(agent["episodes"]) + 1 if costly else budget.episodes
-            learner.advance(min(int(agent["steps"]) + work, budget.steps), episodes)
-            ended = max(agent["episodes"], agent["steps"] / learner.env.limit)
-            shares = agent["steps"] / budget.steps, ended / budget.episodes, agent["cuts"] / budget.cuts
-            share, work = max(shares), min(4 * work, 1 << 20)
-            if perf_counter() > began + patience and (agent["episodes"] or not costly):
-                break
-        seconds = perf_counter() - began
-        if self._shared and count > 1:
-            seconds = (seconds + (count - 1) * self._seconds_again(learner)) / count
-        seconds /= 1 if agent["diverged"] or not share else share
-        at = points_up_to(math.ceil(max(agent["episodes"], 1) / (share or 1)), self.most_points)
-        replayed = self._replayed(snapped := self._snapped(learner, at))
-        if not (names := replayed or ([] if learner.evaluates_only else snapped)):
-            return float(seconds)
-        for _ in range(2):  # the first time loads kernels, and finds the optimum
-            began, referee = perf_counter(), self._referee(learner, progress)
-            for name in names:
-                Scorer(referee).score(name, _report(learner, referee))
-        scoring = len(at) * (perf_counter() - began)
-        return float(2 * seconds + scoring if replayed else seconds + scoring / _SNAPSHOT_GAIN)
+        seconds, share = _trial(learner, patience, progress)
+        steps, episodes = int(learner.agent["steps"]), int(learner.agent["episodes"])
+        if self._shared and count > 1:  # the other seeds find that work done
+            again, began = self.learner(0), perf_counter()
+            again.advance(steps, NEVER)
+            seconds = (seconds + (count - 1) * (perf_counter() - began)) / count
+        at = points_up_to(math.ceil(max(episodes, 1) / share), self.most_points)
+        learning, scoring = seconds / share, 0.0
+        if snapped := self._snapped(learner, at):
+            tried = Budget(min(max(episodes, 1), len(at), _SNAPSHOTS_TRIED), steps, NEVER)
+            scoring += len(at) * self._seconds_a_snapshot(snapped, tried, patience, progress)
+        if replayed := self._replayed(snapped):
+            for _ in range(2):  # the first time loads kernels, and finds the optimum
+                began, referee = perf_counter(), self._referee(learner, progress)
+                for name in replayed:
+                    Scorer(referee).score(name, _report(learner, referee))
+            scoring += learning + len(at) * (perf_counter() - began)
+        return learning + scoring
 
-    def _seconds_again(self, tried: Learner) -> float:
-        """What a learner's trial takes once more, now that the work which seeds share is done."""
-        learner, began = self.learner(0), perf_counter()
-        learner.advance(int(tried.agent["steps"]), NEVER)
-        return perf_counter() - began
+    def _seconds_a_snapshot(
+        self, names: list[str], tried: Budget, patience: float, progress: Progress
+    ) -> float:
+        """From scoring more and more of a short run's snapshots, since each call has a cost of its own."""
+        packed, at = self._packed(0), np.arange(1, tried.episodes + 1)
+        batch = self._run(packed, range(1), at, names, Watch(), tried)
+        copies = batch.snapshots.view(np.float64)
+        known = packed.learner, self._referee(packed.learner, progress), self._many
+
+        @np.errstate(all="ignore")
+        def seconds(count: int) -> float:
+            began = perf_counter()
+            for name in names:
+                score_snapshots(name, *known, copies[:, -count:], at[: count - 1], at[-1:])
+            return perf_counter() - began
+
+        seconds(count := 1)  # loads kernels, and finds the optimum
+        while (taken := seconds(count)) < patience and count <= len(at):
+            count = min(8 * count, len(at) + 1)
+        return taken / count
+
+
+def _trial(learner: Learner, patience: float, progress: Progress) -> tuple[float, float]:
+    """Run a learner for about `patience` seconds. Returns those, and the share of its run that is done."""
+    budget, agent = Budget.of(learner), learner.agent
+    learner.advance(1, 1)
+    began, work, share = perf_counter(), 256, 0.0
+    costly = learner.episode_cost > 100_000  # then only a whole episode tells
+    while share < 1 and not agent["diverged"]:
+        progress(0)
+        episodes = int(agent["episodes"]) + 1 if costly else budget.episodes
+        learner.advance(min(int(agent["steps"]) + work, budget.steps), episodes)
+        ended = max(agent["episodes"], agent["steps"] / learner.env.limit)
+        shares = agent["steps"] / budget.steps, ended / budget.episodes, agent["cuts"] / budget.cuts
+        share, work = max(shares), min(4 * work, 1 << 20)
+        if perf_counter() > began + patience and (agent["episodes"] or not costly):
+            break
+    return perf_counter() - began, 1.0 if agent["diverged"] else float(share)
 
 
 def _advance(learner: Learner, budget: Budget, episodes: int, watch: Watch) -> None:

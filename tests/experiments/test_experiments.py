@@ -15,7 +15,7 @@ from gridlab.algorithms.catalogue import CATALOGUE
 from gridlab.algorithms.learning import finite_differences
 from gridlab.algorithms.learning.specs import CRITICS
 from gridlab.cli.main import main
-from gridlab.experiments import running
+from gridlab.experiments import learners, running
 from gridlab.experiments.api import design_of
 
 LEARNERS = [
@@ -261,6 +261,18 @@ def test_the_briefest_forecast_includes_the_solve_that_ends_an_episode(monkeypat
     monkeypatch.setattr(seeds, "learner", lambda index: tried)
     seeds.forecast(1, 0, lambda share: None)
     assert tried.counts["episodes"] == 1
+
+
+def test_a_forecast_counts_the_scoring_of_every_point(monkeypatch):
+    now = [0.0]
+
+    def score(name, learner, referee, solver, snapshots, at, episodes):
+        now[0] += 0.001 + 2 * snapshots.shape[1]
+
+    monkeypatch.setattr(learners, "score_snapshots", score)
+    monkeypatch.setattr(learners, "perf_counter", lambda: now[0])
+    design = design_of(LAKE, None, 10, "start_value", algorithm="sarsa", episodes=90)
+    assert running.Experiment(design, threads=2).forecast() == pytest.approx(10 * 90 * 2 / 2, rel=0.01)
 
 
 def test_a_large_standard_error_is_written_like_its_mean():
