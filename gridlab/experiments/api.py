@@ -82,7 +82,7 @@ def design_of(
     run, algorithm = design.run, settings.pop("algorithm", None)
     if algorithm and spec_named(algorithm) is not spec_named(run.get("algorithm", DEFAULT)):
         run = {"algorithm": algorithm}
-    design = replace(design, run={**run, **settings}, grids=grids or design.grids, rules=rules, **chosen)
+    design = replace(design, run=run, rules=rules, **chosen).overridden(settings, grids)
     specs = [CATALOGUE[name] for name in design.algorithms]
     taken = {"seed", *(option.name for spec in specs for option in spec.options)}
     for name in settings:

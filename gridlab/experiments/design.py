@@ -19,7 +19,7 @@ from gridlab.formats.loading import load
 from gridlab.formats.toml_text import Table, table_in
 from gridlab.options import Option, defaults, parse_options
 from gridlab.runs.naming import RULES, names_by_difference
-from gridlab.runs.settings import resolve
+from gridlab.runs.settings import ousted_by, resolve
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
 
@@ -130,15 +130,23 @@ class Design:
         if not isinstance(hidden, list):
             raise InputError("hidden must be a list of the curves' names")
         given = {each.name: table[each.name] for each in KEYED_OPTIONS if each.name in table}
-        return cls(
+        design = cls(
             world,
-            run if "algorithm" in run else {**world.run, **run},
-            grids_of(table.get("vary", {})),
+            {} if "algorithm" in run else world.run,
             measures=measures_named(table.get("measure", ())),
             names={name: str(own) for name, own in table_in(table, "names").items()},
             hidden=frozenset(map(str, hidden)),
             **parse_options(KEYED_OPTIONS, given, "key"),
         )
+        return design.overridden(run, grids_of(table.get("vary", {})))
+
+    def overridden(self, given: Mapping[str, Any], grids: tuple[Grid, ...]) -> Self:
+        """With these options, and these grids if any. Its own options give way as they do in a single run."""
+        design = replace(self, run={**self.run, **given}, grids=grids or self.grids)
+        asked = {name: True for grid in grids for name in grid} | dict(given)
+        ousted = {name for each in design.algorithms for name in ousted_by(asked, CATALOGUE[each])}
+        kept = {name: value for name, value in self.run.items() if name not in ousted}
+        return replace(design, run=kept | dict(given))
 
     @classmethod
     def of_planning_methods(cls, world: BaseWorld) -> Self:

@@ -31,9 +31,7 @@ def resolve(
     with within("[run]"):
         known = OPTIONS | {option.name: option for option in saved_spec.options}
         saved = parse_options(known.values(), saved, "option")
-    # An option that is given takes the place of a saved one that would clash with it, or stop the run sooner.
-    ousted = {option.excludes for option in spec.options if option.excludes and given.get(option.name)}
-    ousted |= _COUNTS if spec.learns and _COUNTS & given.keys() else set()
+    ousted = ousted_by(given, spec)
     kept = {name: value for name, value in saved.items() if name in own - ousted and spec is saved_spec}
 
     given = {name: value for name, value in given.items() if name in own or name != "seed"}
@@ -43,6 +41,12 @@ def resolve(
     is_table = isinstance(given.get("policy"), np.ndarray | list | tuple | dict)
     table = {"policy": given.pop("policy")} if is_table else {}
     return spec, defaults(spec.options) | kept | parse_options(spec.options, given, "option") | table
+
+
+def ousted_by(given: Mapping[str, object], spec: AlgorithmSpec) -> set[str]:
+    """The saved options that give way to these, since they would clash with them or stop the run sooner."""
+    clashing = {option.excludes for option in spec.options if option.excludes and given.get(option.name)}
+    return clashing | (_COUNTS if spec.learns and _COUNTS & given.keys() else set())
 
 
 def _implied(saved: AlgorithmSpec, given: Mapping[str, object]) -> AlgorithmSpec:
