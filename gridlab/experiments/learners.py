@@ -30,7 +30,6 @@ from gridlab.runs.report import Report
 _COLUMNS = {"reward": REWARD, "return": RETURN, "steps": STEPS}
 _MOST_NUMBERS = 1 << 18
 """In the log and the snapshots of one call, which then stay in the processor's cache."""
-_SNAPSHOTS_TRIED = 256
 
 
 class LearnerSeeds(Seeds):
@@ -38,6 +37,7 @@ class LearnerSeeds(Seeds):
         super().__init__(setting, measures, most_points)
         self._own = local()
         self._shared: dict[str, Floats] = {}
+        """What its learners work out once for all seeds. Most leave it empty."""
 
     def learner(self, index: int) -> Learner:
         setting, options = self.setting, self.setting.options_for(index)
@@ -208,8 +208,8 @@ class LearnerSeeds(Seeds):
         at = points_up_to(math.ceil(max(episodes, 1) / share), self.most_points)
         learning, scoring = seconds / share, 0.0
         if snapped := self._snapped(learner, at):
-            tried = Budget(min(max(episodes, 1), len(at), _SNAPSHOTS_TRIED), steps, NEVER)
-            scoring += len(at) * self._seconds_a_snapshot(snapped, tried, patience, progress)
+            reached = at[: max(np.searchsorted(at, episodes, "right"), 1)]
+            scoring += len(at) * self._seconds_a_snapshot(snapped, reached, steps, patience, progress)
         if replayed := self._replayed(snapped):
             for _ in range(2):  # the first time loads kernels, and finds the optimum
                 began, referee = perf_counter(), self._referee(learner, progress)
@@ -219,19 +219,20 @@ class LearnerSeeds(Seeds):
         return learning + scoring
 
     def _seconds_a_snapshot(
-        self, names: list[str], tried: Budget, patience: float, progress: Progress
+        self, names: list[str], at: States, steps: int, patience: float, progress: Progress
     ) -> float:
         """From scoring more and more of a short run's snapshots, since each call has a cost of its own."""
-        packed, at = self._packed(0), np.arange(1, tried.episodes + 1)
-        batch = self._run(packed, range(1), at, names, Watch(), tried)
+        packed = self._packed(0)
+        batch = self._run(packed, range(1), at, names, Watch(), Budget(int(at[-1]), steps, NEVER))
         copies = batch.snapshots.view(np.float64)
         known = packed.learner, self._referee(packed.learner, progress), self._many
 
         @np.errstate(all="ignore")
         def seconds(count: int) -> float:
+            """For the last `count` snapshots: those of the latest points, and that of the run's end."""
             began = perf_counter()
             for name in names:
-                score_snapshots(name, *known, copies[:, -count:], at[: count - 1], at[-1:])
+                score_snapshots(name, *known, copies[:, -count:], at[len(at) + 1 - count :], at[-1:])
             return perf_counter() - began
 
         seconds(count := 1)  # loads kernels, and finds the optimum

@@ -1,17 +1,17 @@
 """Running an experiment on all cores, in pieces of some seeds each."""
 
 import math
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from random import Random
 from time import perf_counter
 from typing import NamedTuple
 
 import numba
-import numpy as np
 
 from gridlab.errors import InputError
 from gridlab.experiments.averages import Averages
@@ -34,7 +34,8 @@ _PIECE_NUMBERS = 1 << 19
 _MOST_WAITING = 16
 """Pieces that are done may wait for an earlier one, since they are added up in order."""
 _MOST_NUMBERS = 20_000_000
-_SETTINGS_TRIED = 5
+_SETTINGS_TRIED = 6
+"""For each algorithm on each world."""
 
 
 class _Piece(NamedTuple):
@@ -74,16 +75,14 @@ class Experiment:
         if self.design.span:
             return self._forecast_breaks(self.design.span)
         settings = self.design.settings
-        places = np.unique(np.linspace(0, len(settings) - 1, _SETTINGS_TRIED).round().astype(int))
-        tried = [settings[place] for place in places]
-        counts = np.array([*map(self.design.seeds_for, tried)])
-        trials = list(zip(tried, np.ceil(counts / self._threads).astype(int).tolist(), strict=True))
-        for patience in (0.0005, 0.2):  # first episodes are long, so a long forecast gets a second look
-            each = np.array([self._seeds_of(one).forecast(n, patience, self._progress) for one, n in trials])
-            work = float(np.mean(each * counts)) * len(settings)
-            if (seconds := work / min(self._threads, sum(map(self.design.seeds_for, settings)))) < 20:
+        counts, weights = [*map(self.design.seeds_for, settings)], _sample(settings)
+        for patience in (0.0005, min(1 / len(weights), 0.2)):  # first episodes are long, so look twice
+            for place in weights:
+                seeds, count = self._seeds_of(settings[place]), math.ceil(counts[place] / self._threads)
+                self._seed_seconds[place] = seeds.forecast(count, patience, self._progress)
+            work = sum(weights[place] * counts[place] * self._seed_seconds[place] for place in weights)
+            if (seconds := work / min(self._threads, sum(counts))) < 20:
                 break
-        self._seed_seconds.update(zip(places.tolist(), each.tolist(), strict=True))
         return seconds
 
     def run_if_brief(self, progress: Progress) -> Findings:
@@ -183,6 +182,20 @@ class Experiment:
             replace(setting, label=f"{name} from {number(low, digits)} to {number(high, digits)}")
             for setting, (low, high) in zip(settings, ends, strict=True)
         ]
+
+
+def _sample(settings: list[Setting]) -> dict[int, float]:
+    """The places of the settings to try, each with how many it stands for.
+
+    They are drawn at random, since an even stride can miss one value of a variable every time.
+    """
+    groups, random, weights = defaultdict(list), Random(0), dict[int, float]()
+    for place, setting in enumerate(settings):
+        groups[setting.spec.name, setting.varied.get("world")].append(place)
+    for places in groups.values():
+        tried = random.sample(places, min(len(places), _SETTINGS_TRIED))
+        weights |= dict.fromkeys(tried, len(places) / len(tried))
+    return weights
 
 
 def _timed(seeds: Seeds, indices: range, watch: Watch) -> tuple[Measured, float]:

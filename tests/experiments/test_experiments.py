@@ -263,6 +263,43 @@ def test_the_briefest_forecast_includes_the_solve_that_ends_an_episode(monkeypat
     assert tried.counts["episodes"] == 1
 
 
+@pytest.mark.parametrize(
+    ("vary", "slow"),
+    [
+        ({"alpha": "0.1..0.5:4", "algorithm": "sarsa,dyna-q,q-learning"}, "dyna-q"),
+        ({"alpha": "0.1..0.5:40", "world": "dyna-maze,cliff-walking,bridge-grid"}, "cliff-walking"),
+    ],
+)
+def test_a_forecast_tries_every_algorithm_and_every_world(monkeypatch, vary, slow):
+    def seconds(self, *_):
+        return 100 if slow in self.setting.varied.values() else 0
+
+    monkeypatch.setattr(running.LearnerSeeds, "forecast", seconds)
+    design = design_of(LAKE, vary, 10, "steps", algorithm="sarsa")
+    assert running.Experiment(design, 2).forecast() == pytest.approx(len(design.settings) / 3 * 10 * 100 / 2)
+
+
+@pytest.mark.parametrize(
+    ("vary", "given", "expected"),
+    [
+        (None, {}, (10, None, 4, 0)),
+        (None, {"steps": 99}, (None, 99, 4, 0)),
+        ({"steps": [99]}, {}, (None, 99, 4, 0)),
+        ({"steps": [99]}, {"episodes": 5}, (5, 99, 4, 0)),
+        (None, {"lambda": 0.5}, (10, None, 1, 0.5)),
+        ({"lambda": [0.5]}, {}, (10, None, 1, 0.5)),
+    ],
+)
+def test_saved_options_give_way_as_in_a_single_run(vary, given, expected):
+    world = replace(WALK, run={"algorithm": "td", "episodes": 10, "n_steps": 4})
+    asked = design_of(world, vary, 1, None, **given)
+    written = design_of(replace(world, experiment={"vary": vary or {}, "run": given}), None, 1, None)
+    saved = design_of(replace(world, experiment=asked.to_table()), None, 1, None)
+    for design in asked, written, saved:
+        (setting,) = design.settings
+        assert tuple(map(setting.options.get, ("episodes", "steps", "n_steps", "lambda"))) == expected
+
+
 def test_a_forecast_counts_the_scoring_of_every_point(monkeypatch):
     now = [0.0]
 

@@ -9,7 +9,7 @@ from math import isnan, nan
 import numpy as np
 
 from gridlab.algorithms.learning.actor import Actor
-from gridlab.algorithms.learning.environment import Env, episode_over, follow, observe, running, step
+from gridlab.algorithms.learning.environment import NEVER, Env, episode_over, follow, observe, running, step
 from gridlab.algorithms.learning.linear import weights
 from gridlab.algorithms.learning.parameter_turns import TurnTaker, follow_slope, whose_turn
 from gridlab.algorithms.learning.policies import fill_chances
@@ -79,8 +79,9 @@ class FiniteDifferences(TurnTaker):
     def share_work(self, shared: dict[str, Floats]) -> None:
         """θ takes the same path for every seed, unless α decays by the lengths of its episodes."""
         if self.options["alpha_decay"] == 1:
-            episodes = min(self.options["episodes"] or _MOST_SHARED, _MOST_SHARED)
-            self.known = shared["J"] if shared else shared.setdefault("J", np.full((episodes, 2), nan))
+            if "J" not in shared:
+                shared["J"] = np.full((min(self.options["episodes"] or NEVER, _MOST_SHARED), 2), nan)
+            self.known = shared["J"]
 
     def learn(self, env: Env) -> None:
         J = BandedObjective.of(self.mdp, self.band, self.climbs)

@@ -2,10 +2,8 @@
 
 from typing import Self
 
-import numpy as np
-
 from gridlab.algorithms.learning.environment import NEVER, UNDER_WAY, WALKING_ON, Env
-from gridlab.algorithms.learning.episodes import EpisodeBuffer, add_up_returns
+from gridlab.algorithms.learning.episodes import EpisodeBuffer, add_up_returns, step_at
 from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.protocol import LatestUpdates, Pseudocode, RunConfig
 from gridlab.kernels.jit import inline
@@ -36,9 +34,7 @@ class NStepLearner(Learner):
     @property
     def latest_updates(self) -> LatestUpdates | None:
         T, last = int(self.agent["walked"]), int(self.agent["state"])
-        states = self.recent.steps["state"][
-            np.arange(max(T - self.n, 0), T) % len(self.recent.steps)
-        ].tolist()
+        states = [int(step_at(self.recent, t)["state"]) for t in range(max(T - self.n, 0), T)]
         if self.agent["outcome"] not in (UNDER_WAY, WALKING_ON):
             return LatestUpdates("just updated", states[::-1], [last]) if T else None
         return LatestUpdates("just updated", states[:1], [*states[1:], last]) if self.n <= T else None
