@@ -6,7 +6,7 @@ Its actor has no traces: the critic's later judgements would add no information.
 import numpy as np
 
 from gridlab.algorithms.explanation import Explanation
-from gridlab.algorithms.learning.actor import Actor, choose, follow_score, rescore
+from gridlab.algorithms.learning.actor import Actor, draw_action, follow_score, rescore
 from gridlab.algorithms.learning.critic import Critic, CriticLearner, td_update
 from gridlab.algorithms.learning.environment import (
     NO_ACTION,
@@ -32,9 +32,9 @@ def q_actor_critic(env: Env, actor: Actor, critic: Critic) -> None:
         gamma_t = discount(env)
         a, heading = committed(env)
         if a == NO_ACTION:  # the episode begins
-            a, heading = choose(env, actor, s)
+            a, heading = draw_action(env, actor, s)
         r, s_next = step(env, a)
-        a_next, heading_next = choose(env, actor, s_next)
+        a_next, heading_next = draw_action(env, actor, s_next)
         commit(env, a_next, heading_next)
 
         rescore(actor, s, a, heading)
