@@ -6,8 +6,11 @@ from dataclasses import replace
 from functools import partial
 from statistics import median
 
+import numpy as np
+
 import gridlab
 from gridlab.algorithms.catalogue import CATALOGUE
+from gridlab.algorithms.learning.features import make_features
 from gridlab.experiments.api import design_of
 from tests.benchmarks.commands import command
 from tests.benchmarks.harness import Row, timed
@@ -45,13 +48,16 @@ PEERS = {
     "monte-carlo": ("random-walk-19", {"alpha": 0.1}),
     "actor-critic": ("cliff-walking", CRITIC),
     "actor-critic, traces": ("cliff-walking", TRACED_CRITIC),
-    "actor-critic, average reward": ("frozenlake-4x4", TRACED_CRITIC | {"objective": "average-reward"}),
-    "actor-critic, action value": ("frozenlake-8x8", CRITIC | {"critic": "action-value"}),
+    "actor-critic, average reward": (
+        "frozenlake-4x4",
+        TRACED_CRITIC | {"alpha": 0.5, "objective": "average-reward"},
+    ),
+    "actor-critic, action value": ("frozenlake-4x4", CRITIC | {"alpha": 2, "critic": "action-value"}),
     "actor-critic, advantage": ("cliff-walking", CRITIC | {"critic": "advantage"}),
     "actor-critic, compatible": ("cliff-walking", CRITIC | {"critic": "compatible"}),
     "natural-actor-critic": ("cliff-walking", CRITIC | {"alpha": 0.002}),
     "reinforce": ("short-corridor", {"alpha": 2**-13}),
-    "reinforce, baseline": ("short-corridor", {"alpha": 2**-9, "baseline": True, "critic_alpha": 2**-6}),
+    "reinforce, baseline": ("short-corridor", {"alpha": 2**-11, "baseline": True, "critic_alpha": 2**-6}),
     "reinforce, at once in JAX": ("short-corridor", {"alpha": 2**-13}),
     "finite-differences, rollouts": ("short-corridor", NUDGES | {"rollouts": 5}),
     "finite-differences, rollouts and a table": ("frozenlake-4x4", NUDGES | {"rollouts": 5}),
@@ -71,6 +77,24 @@ def peer_world(source, algorithm):
     return world.with_rules(gamma=1) if CATALOGUE[algorithm].has_gradient else world
 
 
+def assert_both_learn_alike(world, options, curve, tables):
+    """By the mean reward, or for a fixed policy by the error that is left.
+
+    That error is looser, since JAX's seeds stop in the middle of an episode."""
+    mdp, acts = world.mdp, options["algorithm"] not in ("td", "monte-carlo")
+    part, measure, theirs = "mean", "reward", curve.mean()
+    if not acts:
+        if "features" in options:
+            tables = tables[..., 0] @ make_features(mdp, options["features"])[0].matrix().T
+        truth = gridlab.Run(world, "policy-evaluation", exact=True)
+        truth.finish()
+        gaps = (tables - truth.values.ravel())[:, mdp.live]
+        part, measure, theirs = "last", "rms", np.sqrt((gaps**2).mean(axis=1)).mean()
+    (found,) = gridlab.experiment(world, None, len(tables), measure, **options).runs
+    ours, error = found[part][measure], found[f"{part}_se"][measure]
+    assert abs(theirs - ours) < (6 * error if acts else 0.15 * ours), (options, theirs, ours)
+
+
 def against_jax(peers=PEERS):
     for name, (source, own) in peers.items():
         algorithm = name.partition(",")[0]
@@ -79,10 +103,9 @@ def against_jax(peers=PEERS):
             options = {"algorithm": algorithm, "alpha": 0.5, "episodes": episodes} | own
             ours = partial(gridlab.experiment, world, None, seeds, "reward", **options)
             theirs = partial(learner(world, at_once="at once" in name, **options), seeds)
-            found, curve = ours().runs[0], theirs()  # both compile
-            if seeds >= 1000:  # a few seeds' standard error misses the rare one that sticks to a long route
-                mean, error = found["mean"]["reward"], found["mean_se"]["reward"]
-                assert abs(curve.mean() - mean) < 8 * error + 0.01 * abs(mean), (name, curve.mean(), mean)
+            ours(), theirs()  # both compile
+            if (seeds, episodes) == (1000, 500):
+                assert_both_learn_alike(world, options, *theirs())
             rounds = []
             while len(rounds) < 3 or sum(map(sum, rounds)) < ROUNDS_SECONDS:
                 first = (len(rounds) + 1) * seeds  # other seeds each time, so that seeding is counted

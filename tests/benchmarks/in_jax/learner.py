@@ -78,7 +78,7 @@ def rule_for(mdp, algorithm, episodes, options):
 
 
 def learner(world, algorithm, alpha, episodes, **options):
-    """A function from a count of seeds to each episode's mean reward.
+    """A function from a count of seeds to each episode's mean reward, and each seed's first table.
 
     For whole rewards, and no time limit."""
     mdp = world.mdp
@@ -94,9 +94,12 @@ def learner(world, algorithm, alpha, episodes, **options):
     def seen(s):
         return s if mdp.alias is None else jnp.array(mdp.observation, jnp.int32)[s]
 
+    def slip(learned, draws):
+        return policies.paired_slip(learned) if "rollouts" in options else draws[-1]
+
     def step(rule, carry, draws):
         learned, s, a, episode = carry
-        outcome = (below[s, a] <= draws[-1]).sum() if slips else a
+        outcome = (below[s, a] <= slip(learned, draws)).sum() if slips else a
         r, s_next = reward[s, outcome], successor[s, outcome]
         if algorithm == "reinforce":
             r, s_next = (
@@ -126,6 +129,7 @@ def learner(world, algorithm, alpha, episodes, **options):
         learned = jax.vmap(first if callable(first) else lambda _: first)(jax.random.bits(other, (seeds,)))
         sums = jnp.zeros(episodes, jnp.int32)  # single precision would lose small rewards
         state = key, (learned, zeros + start, a, zeros), sums
-        return jax.lax.while_loop(lambda state: state[1][3].min() < episodes, stretch, state)[2] / seeds
+        _, carry, sums = jax.lax.while_loop(lambda state: state[1][3].min() < episodes, stretch, state)
+        return sums / seeds, jax.tree.leaves(carry[0])[0]
 
-    return lambda seeds: np.asarray(run(seeds, alpha))
+    return lambda seeds: [*map(np.asarray, run(seeds, alpha))]

@@ -119,7 +119,7 @@ def natural_actor_critic(alpha, shape, beta):
 
 
 def sampled_differences(alpha, shape, epsilon, N, turns):
-    """For γ = 1. A pair's actions come from hashes of the same counts. `turns` are the rows of θ that act."""
+    """For γ = 1. A pair's luck comes from hashes of the same counts. `turns` are the rows of θ that act."""
     turns, columns = jnp.array(turns), jnp.arange(shape[1])
 
     def rule(learned, s, a, r, discount, s_then, draws):
@@ -140,6 +140,12 @@ def sampled_differences(alpha, shape, epsilon, N, turns):
         return theta, jnp.float32(0), jnp.int32(0), luck, jnp.uint32(0)
 
     return rule, first, 0
+
+
+def paired_slip(learned):
+    """For `sampled_differences`: the number that decides this step's slip."""
+    *_, luck, t = learned
+    return hashed(~(luck + t))
 
 
 def exact_differences(alpha, shape, epsilon, turns, episodes, start_value):

@@ -70,7 +70,9 @@ def double_q(alpha, shape):
 
 
 def n_step_sarsa(alpha, shape, n):
-    """For γ = 1. The last n pairs wait with their rewards so far, and an empty place is past the table."""
+    """For γ = 1. The last n pairs wait with their rewards so far, and an empty place is past the table.
+
+    An episode's last updates are made at once, so a pair that waits twice takes both from its old value."""
 
     def rule(learned, s, a, r, discount, s_then, draws):
         Q, pairs, G = learned
@@ -118,7 +120,7 @@ def dyna_q(alpha, shape, n):
 
 
 def dyna_q_plus(alpha, shape, n, kappa):
-    """It plans from any action of a visited state. The model holds r, γ, s′ and the step of the last try."""
+    """For γ = 1. It plans from any action of a visited state. The model holds r, γ, s′ and a step."""
 
     def update(Q, s, a, r, discount, s_then):
         return Q.at[s, a].add(alpha * (r + discount * Q[s_then].max() - Q[s, a]))
