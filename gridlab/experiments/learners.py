@@ -174,7 +174,11 @@ class LearnerSeeds(Seeds):
         for table in rows.values():
             table[batch.diverged | (episodes == 0), -2:] = np.nan
         early = (episodes < at[-1]) & (self.setting.options["steps"] is None)
-        statuses = np.where(batch.diverged, "diverged", np.where(early, "stopped early", "stopped"))
+        statuses = np.select(
+            [batch.diverged, early, episodes == 0],
+            ["diverged", "stopped early", "ended no episode"],
+            "stopped",
+        )
         return Measured(at, rows, int(reached.min()), statuses.tolist())
 
     def _replay(

@@ -312,6 +312,11 @@ def test_a_forecast_counts_the_scoring_of_every_point(monkeypatch):
     assert running.Experiment(design, threads=2).forecast() == pytest.approx(10 * 90 * 2 / 2, rel=0.01)
 
 
+def test_too_few_steps_for_an_episode_say_so():
+    (run,) = experiment("cliff-walking", None, 3, "reward", steps=12).runs  # the goal is 13 steps away
+    assert run["status"] == "ended no episode" and np.isnan(run["mean"]["reward"])
+
+
 def test_a_large_standard_error_is_written_like_its_mean():
     rows = [("a", "go", "end", 0.5, 0), ("a", "go", "end", 0.5, -20_000)]
     coin = gridlab.TableWorld.from_rows(rows)
