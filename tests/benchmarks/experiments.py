@@ -103,9 +103,12 @@ def against_jax(peers=PEERS):
             options = {"algorithm": algorithm, "alpha": 0.5, "episodes": episodes} | own
             ours = partial(gridlab.experiment, world, None, seeds, "reward", **options)
             theirs = partial(learner(world, at_once="at once" in name, **options), seeds)
-            ours(), theirs()  # both compile
+            found, (curve, tables) = ours().runs[0], theirs()  # both compile
+            if seeds >= 1000:  # a few seeds' standard error misses the rare one that sticks to a long route
+                mean, error = found["mean"]["reward"], found["mean_se"]["reward"]
+                assert abs(curve.mean() - mean) < 8 * error + 0.01 * abs(mean), (name, curve.mean(), mean)
             if (seeds, episodes) == (1000, 500):
-                assert_both_learn_alike(world, options, *theirs())
+                assert_both_learn_alike(world, options, curve, tables)
             rounds = []
             while len(rounds) < 3 or sum(map(sum, rounds)) < ROUNDS_SECONDS:
                 first = (len(rounds) + 1) * seeds  # other seeds each time, so that seeding is counted
