@@ -28,16 +28,15 @@ class NStepLearner(Learner):
 
     def __init__(self, config: RunConfig) -> None:
         super().__init__(config)
-        self.n: int = self.options["n_steps"]
-        self.recent = EpisodeBuffer.of(self.n, self.mdp.observations)
+        self.recent = EpisodeBuffer.of(self.options["n_steps"], self.mdp.observations)
 
     @property
     def latest_updates(self) -> LatestUpdates | None:
         T, last = int(self.agent["walked"]), int(self.agent["state"])
-        states = [int(step_at(self.recent, t)["state"]) for t in range(max(T - self.n, 0), T)]
+        states = [int(step_at(self.recent, t)["state"]) for t in range(max(T - self.recent.n, 0), T)]
         if self.agent["outcome"] not in (UNDER_WAY, WALKING_ON):
             return LatestUpdates("just updated", states[::-1], [last]) if T else None
-        return LatestUpdates("just updated", states[:1], [*states[1:], last]) if self.n <= T else None
+        return LatestUpdates("just updated", states[:1], [*states[1:], last]) if self.recent.n <= T else None
 
     @property
     def updated(self) -> int | None:
@@ -45,7 +44,7 @@ class NStepLearner(Learner):
 
     def after_next_update(self) -> Self:
         twin = self.copy()
-        for _ in range(self.n):
+        for _ in range(self.recent.n):
             twin.advance(int(twin.agent["steps"]) + 1, NEVER)
             if twin.latest_updates:
                 break
@@ -54,7 +53,7 @@ class NStepLearner(Learner):
     def n_step_loop(self, table: str, choosing: list[str], ahead: str, remarks: list[str]) -> Pseudocode:
         body = [
             *choosing,
-            f"for the step τ that lies n = {self.n} back, and at the end for all that wait:",
+            f"for the step τ that lies n = {self.recent.n} back, and at the end for all that wait:",
             f"  G ← its n discounted rewards + γⁿ {ahead}",
             f"  {self.equation}",
         ]

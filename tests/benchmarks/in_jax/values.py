@@ -1,5 +1,7 @@
 """The rules that learn values."""
 
+from functools import partial
+
 import jax.numpy as jnp
 
 from tests.benchmarks.in_jax.choices import EPSILON, any_of, at_random, choose
@@ -99,11 +101,13 @@ def n_step_td(alpha, shape, n):
     return rule, (jnp.zeros(shape[0]), jnp.full(n, shape[0]), jnp.zeros(n)), 1
 
 
+def q_update(alpha, Q, s, a, r, discount, s_then):
+    return Q.at[s, a].add(alpha * (r + discount * Q[s_then].max() - Q[s, a]))
+
+
 def dyna_q(alpha, shape, n):
     """It plans from any pair that it has tried, which is cheaper than a state and then an action."""
-
-    def update(Q, s, a, r, discount, s_then):
-        return Q.at[s, a].add(alpha * (r + discount * Q[s_then].max() - Q[s, a]))
+    update = partial(q_update, alpha)
 
     def rule(learned, s, a, r, discount, s_then, draws):
         Q, known, model, count = learned
@@ -121,9 +125,7 @@ def dyna_q(alpha, shape, n):
 
 def dyna_q_plus(alpha, shape, n, kappa):
     """For γ = 1. It plans from any action of a visited state. The model holds r, γ, s′ and a step."""
-
-    def update(Q, s, a, r, discount, s_then):
-        return Q.at[s, a].add(alpha * (r + discount * Q[s_then].max() - Q[s, a]))
+    update = partial(q_update, alpha)
 
     def rule(learned, s, a, r, discount, s_then, draws):
         Q, known, visited, count, model, t = learned
