@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +12,6 @@ from gridlab.mdp import ACTING, DIRECTIONS, Floats
 from gridlab.options import Option
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
-
-if TYPE_CHECKING:
-    pass
 
 _CHANCE = Option("a chance", "Chance", "number", 0, "", 0, 1)
 
