@@ -54,7 +54,9 @@ def finite_differences(
 @inline
 def _refreshed(env: Env, actor: Actor, pi: Floats, changed: int) -> Floats:
     """The policy, brought up to date after a change to a parameter of one state, which others may share."""
-    for state, s in enumerate(env.observation):
+    shared = env.features is not None or len(weights(actor.theta)) < len(pi)
+    for state in range(len(pi)) if shared else range(changed, changed + 1):
+        s = env.observation[state]
         if s == env.observation[changed] or env.features is not None:
             fill_chances(actor.nearest, actor.theta[s], pi[state])
     return pi
