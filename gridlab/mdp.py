@@ -18,9 +18,11 @@ from gridlab.models import (
     Bools,
     DenseModel,
     Floats,
+    Guide,
     Model,
     States,
     frozen,
+    guide_table,
 )
 
 __all__ = [
@@ -111,6 +113,10 @@ class MDP:
     def terminal(self) -> Bools:
         """[state]: whether an episode ends there."""
         return np.asarray((self.model.role > EXIT) & (self.model.role != VOID))
+
+    @cached_property
+    def guide(self) -> Guide:
+        return guide_table(self.model)
 
     @property
     def has_end(self) -> bool:

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 States = NDArray[np.int64]
+Guide = NDArray[np.int16]
+"""[table, part, action]: see `guide_table`."""
 
 # A state's role. Those up to EXIT are live: they have transitions, and are backed up.
 ACTING = 0
@@ -21,6 +23,11 @@ HOLE = 3
 VOID = 4  # a wall or cliff, where the agent never stands
 END = 5  # a terminal state that is neither a goal nor a hole
 END_KINDS = {GOAL: "goal", HOLE: "hole", END: "end"}
+
+UNDECIDED = -1
+_MOST_PARTS = 64
+_GUIDE_WORK = 1 << 20
+"""A model with many chances has fewer parts, so that its guide table takes about this many comparisons."""
 
 
 class DenseModel(NamedTuple):
@@ -37,7 +44,6 @@ class DenseModel(NamedTuple):
     reward: Floats  # [table, action]: a step's expected reward; -inf where the action is barred
     role: NDArray[np.uint8]  # [state]
     gamma: float
-    certain: NDArray[np.uint32]  # [table, action]: its one outcome, if no action has more; otherwise empty
 
     def with_rewards(self, by_action: Floats, by_outcome: Floats) -> "DenseModel":
         parts = (self.successor, self.table, self.chance, by_action, by_outcome, self.role, self.gamma)
@@ -169,6 +175,22 @@ Model = DenseModel | SparseModel
 """The arrays that kernels read."""
 
 
+def guide_table(model: Model) -> Guide:
+    """Chen and Asau's guide table, by which most draws of an outcome are one lookup. A sparse model has none.
+
+    It cuts [0, 1) into equal parts, and gives the outcome that takes all of a part, or else UNDECIDED.
+    If every action is certain, there is one part.
+    """
+    if isinstance(model, SparseModel):
+        return frozen(np.zeros((0, 0, 0), np.int16))
+    if model.outcome_counts().max() <= 1:
+        return frozen(model.chance.argmax(axis=2)[:, None], np.int16)
+    parts = int(np.clip(_GUIDE_WORK // model.chance.size, 2, _MOST_PARTS))
+    ends, edges = model.chance.cumsum(axis=2)[:, None, :, :-1], np.linspace(0, 1, parts + 1)[:, None, None]
+    outcome = (ends <= edges[:-1]).sum(axis=3)
+    return frozen(np.where(outcome == (ends < edges[1:]).sum(axis=3), outcome, UNDECIDED), np.int16)
+
+
 def dense_model(
     successor: NDArray[Any],
     table: NDArray[Any],
@@ -182,8 +204,7 @@ def dense_model(
     """Give the arrays the types that kernels are compiled for, and add the expected rewards."""
     expected = action_reward + np.einsum("tao,to->ta", chance, outcome_reward)
     floats = chance, action_reward, outcome_reward, np.where(allowed, expected, -np.inf)
-    certain = chance.argmax(axis=2) if np.count_nonzero(chance, axis=2).max() <= 1 else np.zeros((0, 0))
-    return DenseModel(*_typed(successor, table, floats, role), float(gamma), frozen(certain, np.uint32))
+    return DenseModel(*_typed(successor, table, floats, role), float(gamma))
 
 
 def sparse_model(

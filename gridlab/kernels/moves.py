@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridlab.kernels.jit import compiled_as, inline, unsigned
-from gridlab.kernels.sampling import Random, draw, uniform
+from gridlab.kernels.sampling import Random, draw, index_at, uniform
 from gridlab.mdp import Floats, Model, States
+from gridlab.models import UNDECIDED, Guide
 
 _Ways = tuple[NDArray[np.uint32], Floats, Floats]
 
@@ -60,9 +61,9 @@ def moves_from(model: Model, s: int) -> range:
 
 
 @inline
-def draw_step(random: Random, model: Model, s: int, a: int) -> tuple[Any, float, Any]:
+def draw_step(random: Random, model: Model, guide: Guide, s: int, a: int) -> tuple[Any, float, Any]:
     """Take an action. Returns the successor, the reward, and the outcome's index in `outcome_reward`."""
-    successor, outcome = _draw_outcome(model.successor, random, model, s, a)
+    successor, outcome = _draw_outcome(model.successor, random, model, guide, s, a)
     return (
         np.int64(successor),
         model.action_reward[model.table[s], a] + model.outcome_reward[outcome],
@@ -72,19 +73,22 @@ def draw_step(random: Random, model: Model, s: int, a: int) -> tuple[Any, float,
 
 @inline
 def _draw_outcome(
-    successor: NDArray[np.uint32], random: Random, model: Any, s: int, a: int
+    successor: NDArray[np.uint32], random: Random, model: Any, guide: Guide, s: int, a: int
 ) -> tuple[int, Any]:
     if successor.ndim == 1:
         first, last = action_moves(model, s, a)
         move = first + unsigned(draw(random, model.chance[first:last]))
         return successor[move], move
-    table = model.table[s]
-    if len(model.certain):
+    table, parts = model.table[s], guide.shape[1]
+    if parts == 1:
         uniform(random)  # unused, so that a seed explores alike with and without slipping
-        outcome = unsigned(model.certain[table, a])
+        outcome = guide[table, 0, a]
     else:
-        outcome = unsigned(draw(random, model.chance[table, a]))
-    return successor[s, outcome], (table, outcome)
+        mark = uniform(random)
+        outcome = guide[table, unsigned(int(mark * parts)), a]
+        if outcome == UNDECIDED:
+            outcome = index_at(mark, model.chance[table, a])
+    return successor[s, unsigned(outcome)], (table, unsigned(outcome))
 
 
 @inline

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gridlab.kernels.jit import inline
+from gridlab.kernels.jit import inline, unsigned
 from gridlab.mdp import Floats
 
 Random = NDArray[np.uint64]
@@ -51,14 +51,22 @@ def uniform(random: Random) -> float:
 
 @inline
 def draw(random: Random, chances: Floats) -> int:
-    """An index, drawn by its chance, and never one whose chance is 0.
+    """An index, drawn by its chance."""
+    return index_at(uniform(random), chances)
 
-    Among a few chances it takes no branch, which a processor could not predict.
+
+@inline
+def index_at(mark: float, chances: Floats) -> int:
+    """The index whose share of [0, 1) holds the mark, and never one whose chance is 0.
+
+    Among a few chances it takes no branch that a processor could not predict.
     """
-    left, chosen = uniform(random), 0
-    for index in range(len(chances)):
-        chosen += (index - chosen) * ((left >= 0) & (chances[index] > 0))
-        left -= chances[index]
-        if index > 3 and left < 0:
+    passed, chosen = 0.0, 0
+    for index in range(len(chances) - 1):
+        passed += chances[index]
+        chosen += passed <= mark
+        if index > 3 and passed > mark:
             break
+    while chances[unsigned(chosen)] == 0 and chosen:  # rounding left the total short of the mark
+        chosen -= 1
     return chosen

@@ -16,6 +16,7 @@ from gridlab.kernels.jit import inline, unsigned
 from gridlab.kernels.moves import draw_start, draw_step
 from gridlab.kernels.sampling import Random, draw, seeded
 from gridlab.mdp import EXIT, GOAL, MDP, Bools, Floats, Model, States, frozen
+from gridlab.models import Guide
 
 BETWEEN, UNDER_WAY, ENDED, CUT, WALKING_ON = range(5)
 """The agent's `outcome`: before its first episode, in one, or after one."""
@@ -53,6 +54,7 @@ _NOTE = record(
 
 class Env(NamedTuple):
     model: Model
+    guide: Guide
     observation: States
     features: Features | None  # None for a table
     starts: States
@@ -94,6 +96,7 @@ def make_env(mdp: MDP, seed: int, needs_episodes: bool, features: Features | Non
         limit, unbroken = min(horizon(mdp.gamma), _LONGEST_STRETCH), True
     return Env(
         mdp.model,
+        mdp.guide,
         frozen(mdp.observation),
         features,
         frozen(mdp.starts, np.int64),
@@ -148,7 +151,7 @@ def step(env: Env, action: int) -> tuple[float, int]:
     """Take an action. Returns the reward, and the next observation."""
     model, agent = env.model, env.agent[0]
     state = unsigned(agent["state"])
-    successor, reward, outcome = draw_step(env.random, model, state, unsigned(action))
+    successor, reward, outcome = draw_step(env.random, model, env.guide, state, unsigned(action))
 
     agent["left"], agent["reward"], agent["state"] = state, reward, successor
     agent["steps"] += 1

@@ -13,6 +13,7 @@ from gridlab.kernels.jit import compiled_as, method, unsigned
 from gridlab.kernels.moves import draw_start, draw_step, outcomes_of
 from gridlab.kernels.sampling import Random, draw, seeded
 from gridlab.mdp import EXIT, MDP, Bools, Floats, Model, States, frozen
+from gridlab.models import Guide
 
 _TRAIL = 32
 _NOWHERE = -1
@@ -21,6 +22,7 @@ _WALK = record("agent steps episodes last_episode")
 
 class Trajectories(NamedTuple):
     random: Random
+    guide: Guide
     starts: States
     start_chances: Floats
     longest: int  # the steps after which an episode starts afresh
@@ -39,6 +41,7 @@ class Trajectories(NamedTuple):
         walk["agent"] = _NOWHERE
         return cls(
             seeded(seed),
+            mdp.guide,
             frozen(mdp.starts),
             mdp.start_chances,
             longest=max(100, 4 * len(mdp.live)),
@@ -79,7 +82,7 @@ class Trajectories(NamedTuple):
     def follow_backup(self, model: Model, policy: Floats | None, V: Floats, s: int, change: float) -> bool:
         """Take one step of the episode."""
         walk, action = self.walk[0], draw(self.random, _chances(self, model, policy, V, s))
-        walk["agent"] = draw_step(self.random, model, s, action)[0]
+        walk["agent"] = draw_step(self.random, model, self.guide, s, action)[0]
         self.trail[walk["steps"] % _TRAIL] = s
         walk["steps"] += 1
         if model.role[walk["agent"]] > EXIT or walk["steps"] >= self.longest:

@@ -84,7 +84,7 @@ def learner(world, algorithm, alpha, episodes, **options):
     mdp = world.mdp
     model, states = mdp.model, np.arange(mdp.states)[:, None]
     chance, paid = model.chance[model.table], model.outcome_reward[model.table]
-    slips = not len(model.certain)
+    slips = model.outcome_counts().max() > 1
     # With no slipping, an action indexes its one outcome directly.
     outcomes = np.arange(chance.shape[2]) if slips else chance.argmax(axis=2)
     successor = jnp.array(model.successor[states, outcomes], jnp.int32)
