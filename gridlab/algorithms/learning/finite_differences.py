@@ -54,8 +54,8 @@ def finite_differences(
 @inline
 def _refreshed(env: Env, actor: Actor, pi: Floats, changed: int) -> Floats:
     """The policy, brought up to date after a change to a parameter of one state, which others may share."""
-    shared = env.features is not None or len(weights(actor.theta)) < len(pi)
-    for state in range(len(pi)) if shared else range(changed, changed + 1):
+    own_rows = env.features is None and len(weights(actor.theta)) == len(pi)  # no cells look alike
+    for state in range(changed, changed + 1) if own_rows else range(len(pi)):
         s = env.observation[state]
         if s == env.observation[changed] or env.features is not None:
             fill_chances(actor.nearest, actor.theta[s], pi[state])
