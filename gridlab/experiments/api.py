@@ -11,14 +11,14 @@ from gridlab.experiments.design import (
     KEYED_OPTIONS,
     LONG_SECONDS,
     Design,
-    Grid,
     grids_of,
     lacking,
     measures_named,
 )
 from gridlab.experiments.findings import Findings
+from gridlab.experiments.overriding import narrowed
 from gridlab.experiments.running import Experiment
-from gridlab.experiments.variables import values_of, variable_named
+from gridlab.experiments.variables import Grid, values_of, variable_named
 from gridlab.numerals import duration
 from gridlab.options import Option, parse_options
 from gridlab.runs.arguments import WorldSource, as_world
@@ -74,6 +74,10 @@ def design_of(
     if measures is not None:
         chosen["measures"] = measures_named(measures)
     settings = {variable_named(name): value for name, value in settings.items()}
+    fixed = {name: value for name, value in settings.items() if name != "algorithm" or value}
+    for name in fixed:
+        if grids and all(name in grid for grid in grids):
+            raise InputError(f"{name} is both varied and given one value; leave out one of the two")
     rules = {name: settings.pop(name) for name in RULES if name in settings}
     world = as_world(source).with_rules(**rules)
     with within("[experiment]"):
@@ -82,7 +86,8 @@ def design_of(
     run, algorithm = design.run, settings.pop("algorithm", None)
     if algorithm and spec_named(algorithm) is not spec_named(run.get("algorithm", DEFAULT)):
         run = {"algorithm": algorithm}
-    design = replace(design, run=run, rules=rules, **chosen).overridden(settings, grids)
+    design = replace(design, run=run, rules=rules, grids=narrowed(design.grids, fixed), **chosen)
+    design = design.overridden(settings, grids)
     specs = [CATALOGUE[name] for name in design.algorithms]
     taken = {"seed", *(option.name for spec in specs for option in spec.options)}
     for name in settings:

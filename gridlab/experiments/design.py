@@ -14,7 +14,8 @@ from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT, OPTIONS, spec_named
 from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.errors import InputError, unknown, within
 from gridlab.experiments.measures import COSTS, MEASURES
-from gridlab.experiments.variables import MOST_SETTINGS, Span, span_of, values_of, variable_named
+from gridlab.experiments.overriding import algorithms_of, giving_way
+from gridlab.experiments.variables import MOST_SETTINGS, Grid, Span, span_of, values_of, variable_named
 from gridlab.formats.loading import load
 from gridlab.formats.toml_text import Table, table_in
 from gridlab.options import Option, defaults, parse_options
@@ -22,9 +23,6 @@ from gridlab.runs.naming import RULES, names_by_difference
 from gridlab.runs.settings import ousted_by, resolve
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
-
-Grid = Mapping[str, Any]
-"""Variables and their values, as they were given. It stands for every combination."""
 
 USUAL_EPISODES = 500
 MOST_POINTS = 10_000
@@ -143,10 +141,10 @@ class Design:
     def overridden(self, given: Mapping[str, Any], grids: tuple[Grid, ...]) -> Self:
         """With these options, and these grids if any. Its own options give way as they do in a single run."""
         design = replace(self, run={**self.run, **given}, grids=grids or self.grids)
-        asked = {name: True for grid in grids for name in grid} | dict(given)
-        ousted = {name for each in design.algorithms for name in ousted_by(asked, CATALOGUE[each])}
+        ousted = {name for each in design.algorithms for name in ousted_by(given, CATALOGUE[each])}
         kept = {name: value for name, value in self.run.items() if name not in ousted}
-        return replace(design, run=kept | dict(given))
+        run, grids = giving_way(kept | dict(given), kept.keys() - given.keys(), grids)
+        return replace(design, run=run, grids=grids or self.grids)
 
     @classmethod
     def of_planning_methods(cls, world: BaseWorld) -> Self:
@@ -185,8 +183,7 @@ class Design:
 
     @cached_property
     def algorithms(self) -> list[str]:
-        usual = self.run.get("algorithm", DEFAULT)
-        names = (values_of("algorithm", grid.get("algorithm", usual)) for grid in self.grids or [{}])
+        names = (algorithms_of(grid, self.run) for grid in self.grids or [{}])
         return list(dict.fromkeys(name for each in names for name in each))
 
     @cached_property

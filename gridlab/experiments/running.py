@@ -35,7 +35,7 @@ _MOST_WAITING = 16
 """Pieces that are done may wait for an earlier one, since they are added up in order."""
 _MOST_NUMBERS = 20_000_000
 _SETTINGS_TRIED = 6
-"""For each algorithm on each world."""
+"""Of those that are alike: in algorithm, world and variables, and in the digits of their counts."""
 
 
 class _Piece(NamedTuple):
@@ -187,14 +187,17 @@ class Experiment:
 def _sample(settings: list[Setting]) -> dict[int, float]:
     """The places of the settings to try, each with how many it stands for.
 
-    They are drawn at random, since an even stride can miss one value of a variable every time.
+    Of those that are alike it takes the first and the last, which have the variables' extremes. The others
+    are drawn at random, since an even stride can fall in step with a variable.
     """
     groups, random, weights = defaultdict(list), Random(0), dict[int, float]()
     for place, setting in enumerate(settings):
-        groups[setting.spec.name, setting.varied.get("world")].append(place)
+        digits = (len(str(setting.options.get(count) or "")) for count in ("episodes", "steps", "sweeps"))
+        groups[setting.spec.name, setting.varied.get("world"), *setting.varied, *digits].append(place)
     for places in groups.values():
-        tried = random.sample(places, min(len(places), _SETTINGS_TRIED))
-        weights |= dict.fromkeys(tried, len(places) / len(tried))
+        between = places[1:-1]
+        tried = {places[0], *random.sample(between, min(len(between), _SETTINGS_TRIED - 2)), places[-1]}
+        weights |= dict.fromkeys(sorted(tried), len(places) / len(tried))
     return weights
 
 

@@ -1,7 +1,7 @@
 """What an experiment can vary, and the ways to write the values."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ VARIABLES = ("algorithm", "world", *RULES, *OPTIONS)
 MOST_SETTINGS = 10_000
 _USUAL_COUNT = 11
 _COUNT = Option("the count of a range's values", "", "integer", 2, "", 2, MOST_SETTINGS)
+Grid = Mapping[str, Any]
+"""Variables and their values, as they were given. It stands for every combination."""
 
 
 class Span(NamedTuple):

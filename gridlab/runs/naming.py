@@ -7,6 +7,7 @@ from typing import Any
 from gridlab.algorithms.catalogue import CATALOGUE, OPTIONS
 from gridlab.numerals import chance, number
 from gridlab.options import Option
+from gridlab.runs.settings import COUNTS
 from gridlab.worlds.parameters import PARAMETER_OPTIONS
 from gridlab.worlds.rules import RULE_OPTIONS
 
@@ -62,6 +63,8 @@ def names_by_difference(runs: Sequence[Mapping[str, Any]]) -> list[str]:
     def part(run: Mapping[str, Any], key: str) -> str:
         if key in ("algorithm", "world"):
             return CATALOGUE[run[key]].label if key == "algorithm" else str(run[key])
+        if key in COUNTS and run[key] is None and any(map(run.get, COUNTS)):  # the other ends the run
+            return ""
         option = option_of(key, run.get("algorithm"))
         is_usual = repr(run[key]) == repr(option.default) and not isinstance(run[key], float)
         is_implied = "algorithm" in differing and is_usual and (option.kind != "integer" or run[key] is None)

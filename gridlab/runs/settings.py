@@ -11,7 +11,7 @@ from gridlab.errors import InputError, within
 from gridlab.options import defaults, parse_options
 from gridlab.worlds.base import BaseWorld
 
-_COUNTS = {"episodes", "steps"}
+COUNTS = {"episodes", "steps"}
 
 
 def resolve(
@@ -45,8 +45,9 @@ def resolve(
 
 def ousted_by(given: Mapping[str, object], spec: AlgorithmSpec) -> set[str]:
     """The saved options that give way to these, since they would clash with them or stop the run sooner."""
-    clashing = {option.excludes for option in spec.options if option.excludes and given.get(option.name)}
-    return clashing | (_COUNTS if spec.learns and _COUNTS & given.keys() else set())
+    excluding = (option for option in spec.options if option.excludes and option.name in given)
+    clashing = {option.excludes for option in excluding if option.parse(given[option.name])}
+    return clashing | (COUNTS if spec.learns and COUNTS & given.keys() else set())
 
 
 def _implied(saved: AlgorithmSpec, given: Mapping[str, object]) -> AlgorithmSpec:

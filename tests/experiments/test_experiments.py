@@ -275,7 +275,7 @@ def test_a_forecast_tries_every_algorithm_and_every_world(monkeypatch, vary, slo
         return 100 if slow in self.setting.varied.values() else 0
 
     monkeypatch.setattr(running.LearnerSeeds, "forecast", seconds)
-    design = design_of(LAKE, vary, 10, "steps", algorithm="sarsa")
+    design = design_of(replace(LAKE, run={"algorithm": "sarsa"}), vary, 10, "steps")
     assert running.Experiment(design, 2).forecast() == pytest.approx(len(design.settings) / 3 * 10 * 100 / 2)
 
 
@@ -288,6 +288,9 @@ def test_a_forecast_tries_every_algorithm_and_every_world(monkeypatch, vary, slo
         ({"steps": [99]}, {"episodes": 5}, (5, 99, 4, 0)),
         (None, {"lambda": 0.5}, (10, None, 1, 0.5)),
         ({"lambda": [0.5]}, {}, (10, None, 1, 0.5)),
+        (None, {"lambda": 0}, (10, None, 4, 0)),
+        (None, {"lambda": "0"}, (10, None, 4, 0)),
+        ({"lambda": "0"}, {}, (10, None, 4, 0)),
     ],
 )
 def test_saved_options_give_way_as_in_a_single_run(vary, given, expected):
@@ -298,6 +301,58 @@ def test_saved_options_give_way_as_in_a_single_run(vary, given, expected):
     for design in asked, written, saved:
         (setting,) = design.settings
         assert tuple(map(setting.options.get, ("episodes", "steps", "n_steps", "lambda"))) == expected
+
+
+@pytest.mark.parametrize(
+    ("other", "label"),
+    [
+        ({"steps": 99}, "α = 0.4, episodes = 10"),
+        ({"lambda": 0.5}, "α = 0.4, n = 4, λ = 0"),
+        ({"algorithm": "actor-critic", "lambda": 0.5}, "TD(λ) evaluation, α = 0.4, λ = 0"),
+    ],
+)
+def test_one_set_of_variables_takes_no_saved_option_from_another(other, label):
+    world = replace(WALK, run={"algorithm": "td", "episodes": 10, "n_steps": 4})
+    (alone,) = design_of(world, {"alpha": 0.4}, 1, None).settings
+    asked = design_of(world, [{"alpha": 0.4}, other], 1, None)
+    for design in asked, design_of(replace(world, experiment=asked.to_table()), None, 1, None):
+        assert (design.settings[0].options, design.settings[0].label) == (alone.options, label)
+        assert design.settings[1].options == design_of(world, other, 1, None).settings[0].options
+
+
+def test_a_given_value_replaces_those_of_a_saved_variable():
+    vary = {"algorithm": "sarsa,q-learning", "alpha": [0.1, 0.5], "gamma": [0.5, 0.9], "epsilon": [0.1, 0.2]}
+    world = replace(LAKE, experiment={"vary": vary})
+    settings = design_of(world, None, 1, None, algorithm="dyna-q", alpha="0.3", gamma=0.7).settings
+    found = [(s.spec.name, s.options["alpha"], s.world.rules.gamma, s.options["epsilon"]) for s in settings]
+    assert found == [("dyna-q", 0.3, 0.7, 0.1), ("dyna-q", 0.3, 0.7, 0.2)]
+
+
+@pytest.mark.parametrize(("name", "value"), [("alpha", 0.3), ("gamma", 0.3), ("algorithm", "td")])
+def test_a_value_that_no_setting_would_have_is_refused(name, value):
+    world = replace(WALK, run={"algorithm": "td"})
+    with pytest.raises(InputError, match=f"{name} is both varied and given"):
+        design_of(world, {name: [value]}, 1, None, **{name: value})
+    assert len(design_of(world, [{name: [value]}, {"episodes": 3}], 1, None, **{name: value}).settings) == 2
+
+
+@pytest.mark.parametrize(
+    "vary",
+    [
+        [{"alpha": "0.1..1:20"}, {"planning_steps": 999}, {"epsilon": "0.1..1:20"}],
+        {"alpha": "0.1..1:28", "planning_steps": "1,999"},
+        {"alpha": "0.1..1:28", "planning_steps": "999,1"},
+        {"alpha": "0.1..1:20", "episodes": "10,20,1000000,30"},
+    ],
+)
+def test_a_forecast_finds_the_few_long_settings(monkeypatch, vary):
+    def seconds(options):
+        return options["planning_steps"] * options["episodes"]
+
+    monkeypatch.setattr(running.LearnerSeeds, "forecast", lambda self, *_: seconds(self.setting.options))
+    design = design_of(LAKE, vary, 1, "steps", algorithm="dyna-q")
+    total = sum(seconds(setting.options) for setting in design.settings)
+    assert total / 4 < running.Experiment(design, 1).forecast() < 4 * total
 
 
 def test_a_forecast_counts_the_scoring_of_every_point(monkeypatch):

@@ -11,8 +11,10 @@ from PySide6.QtWidgets import QWidget
 
 from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT, spec_named
 from gridlab.errors import InputError
-from gridlab.experiments.design import SEEDS, USUAL_EPISODES, Design, Grid
+from gridlab.experiments.design import SEEDS, USUAL_EPISODES, Design
 from gridlab.experiments.measures import MEASURES
+from gridlab.experiments.overriding import giving_way, ousted_in
+from gridlab.experiments.variables import Grid
 from gridlab.gui.features.comparing.variable_card import VariableCard, label_of, text_of
 from gridlab.gui.widgets.basics import button, described, hbox, label, styled, vbox
 from gridlab.gui.widgets.fields import Dropdown
@@ -23,7 +25,7 @@ from gridlab.worlds.base import BaseWorld
 
 _FIELD_WIDTH = 130
 _WORDING: dict[str, dict[str, Any]] = {
-    "episodes": {"unset": str(USUAL_EPISODES)},
+    "episodes": {"unset": f"{USUAL_EPISODES}, if no steps"},
     "steps": {"unset": "no limit"},
     "seed": {"label": "First seed"},
 }
@@ -36,6 +38,10 @@ class DesignForm(QWidget):
         styled(self, "panel")
         self._design, self._measures = design, list(design.measures)
         self._run = {name: value for name, value in design.run.items() if name != "algorithm"}
+        self._saved = {name for name, value in self._run.items() if design.world.run.get(name) == value}
+        """The options that are still the world's, and so give way to a new variable."""
+        with suppress(InputError):  # running it says which is wrong
+            self._saved.difference_update(*(ousted_in(grid, design.run) for grid in design.grids))
         self.groups: list[list[VariableCard]] = []
         """The cards of each grid."""
         self._cards = vbox(spacing=5)
@@ -88,8 +94,7 @@ class DesignForm(QWidget):
             if twice := [name for name in names if names.count(name) > 1]:
                 raise InputError(f"{label_of(twice[0])} is varied twice: put all of its values in one box")
         self.options.read()
-        design = replace(self._draft(), world=world, seeds=self.seeds.read()["seeds"])
-        design = replace(design, run={**design.run, **self._fixed()})
+        design = replace(self._with_options(), world=world, seeds=self.seeds.read()["seeds"])
         keeps_axis = design.variables == self._design.variables and design.measures == self._design.measures
         return replace(design, against=self._design.against) if keeps_axis else design
 
@@ -104,6 +109,11 @@ class DesignForm(QWidget):
         return replace(
             self._design, run=run, grids=tuple(filter(None, grids)), measures=measures, against=None
         )
+
+    def _with_options(self) -> Design:
+        draft = self._draft()
+        run, grids = giving_way({**draft.run, **self._fixed()}, self._saved, draft.grids)
+        return replace(draft, run=run, grids=grids)
 
     def _fixed(self) -> dict[str, Any]:
         """The options on offer that have been given a value."""
@@ -173,15 +183,20 @@ class DesignForm(QWidget):
             )
         for name in self.options.fields:
             self.options.set_shown(name, True)
+        fixed = self._fixed()
+        with suppress(InputError):  # a value is half typed
+            design = self._with_options()
+            fixed = {name: fixed[name] for name in fixed if name in (*design.run, *design.variables)}
         with suppress(InputError):  # running it says which is wrong
             self.options.set_values(
-                parse_options([each.option for each in self.options.fields.values()], self._fixed(), "")
+                parse_options([each.option for each in self.options.fields.values()], fixed, "")
             )
         for name in varied & self.options.fields.keys():
             self.options.set_shown(name, False)
 
     def _edit(self, name: str, value: Any) -> None:
         self._run[name] = value
+        self._saved.discard(name)
         if value:
             self._run.pop(self.options.fields[name].option.excludes, None)
         self._follow_choices()
