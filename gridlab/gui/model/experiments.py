@@ -15,6 +15,7 @@ from gridlab.gui.model.playback import Playback
 from gridlab.numerals import duration
 from gridlab.render.wording import sentence
 from gridlab.runs.frame import END, Place
+from gridlab.worlds.base import BaseWorld
 
 if TYPE_CHECKING:
     from gridlab.experiments.running import Experiment
@@ -45,6 +46,7 @@ class Experiments(QObject):
         self._running: list[Experiment] = []
         """The job puts its experiment here once that is under way."""
         self._is_saved = self._staying = False
+        self._opened: BaseWorld | None = None
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.timeout.connect(self._poll)
         document.opened.connect(self._follow_opening)
@@ -59,9 +61,16 @@ class Experiments(QObject):
         """What the job is doing."""
         return self._job.wait.words if self._job and self._job.wait else ""
 
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the window's world is neither that of the findings, nor that of a run opened from them."""
+        known = (self.findings.design.world, self._opened) if self.findings else ()
+        return bool(known) and not any(each and each.behaves_like(self._document.world) for each in known)
+
     def start(self, design: Design, patience: float = LONG_SECONDS, *, saved: bool = False) -> None:
         """Run a design, unless it looks longer than `patience` seconds. If `saved`, it is the world's."""
-        earlier = self.findings
+        earlier, document = self.findings, self._document
+        kept, was_unsaved = document.world.experiment, document.experiment_unsaved
         self._clear()
         self.design, self._is_saved, running = design, saved, self._running
 
@@ -75,6 +84,14 @@ class Experiments(QObject):
             experiment.run(progress)
             return None
 
+        def refuse(why: str) -> None:
+            self.problem = sentence(why)
+            if self._is_saved:  # the world gets back the experiment that it had
+                self._is_saved = False
+                document.set_experiment(kept)
+                document.experiment_unsaved = was_unsaved
+                document.status_changed.emit()
+
         def ending(act: Callable[[Any], object]) -> Callable[[Any], None]:
             def end(result: Any) -> None:
                 if running is self._running:
@@ -86,7 +103,7 @@ class Experiments(QObject):
             return end
 
         self._job = self._playback.start_job(
-            work, ending(self._warn), "Running the experiment", ending(self._refuse)
+            work, ending(self._warn), "Running the experiment", ending(refuse)
         )
         self._timer.start()
         self.changed.emit()
@@ -115,6 +132,7 @@ class Experiments(QObject):
         assert self.findings
         document, playback, setting = self._document, self._playback, self.findings.found[place].setting
         world = replace(setting.world, run=setting.as_run(index), experiment=document.world.experiment)
+        self._opened = world
 
         def arrive() -> None:
             playback.reset()
@@ -154,9 +172,6 @@ class Experiments(QObject):
     def _warn(self, seconds: float | None) -> None:
         self.warning = f"This may take {duration(seconds)}." if seconds else ""
 
-    def _refuse(self, why: str) -> None:
-        self.problem = sentence(why)
-
     def _poll(self) -> None:
         if self._job and self._job.stopping and not self._job.is_alive():
             self.cancelled = True
@@ -182,7 +197,7 @@ class Experiments(QObject):
     def _clear(self) -> None:
         self.cancel()
         self._timer.stop()
-        self.design = self.findings = self._job = None
+        self.design = self.findings = self._job = self._opened = None
         self._running, self.problem, self.warning, self.cancelled = [], "", "", False
 
     def _follow_opening(self) -> None:

@@ -152,6 +152,67 @@ def test_a_refused_experiment_leaves_the_last_findings(start):
     assert [key.text for key in window.view.plot.chart.legend] == ["careful"]
 
 
+def test_a_refused_experiment_is_not_kept_in_the_world(start):
+    user = start(algorithm="sarsa", episodes=5)
+    window = vary(user, "gamma", "0.5, 7")
+    user.until(lambda: "Gamma must be" in window.message.text())
+    assert not user.document.world.experiment and not user.document.modified
+    finish(user, vary(user, "gamma", "0.5"))
+    vary(user, "gamma", "8")
+    user.until(lambda: "Gamma must be" in window.message.text())
+    assert user.document.world.experiment["vary"] == {"gamma": "0.5"} and user.document.modified
+
+
+def test_findings_say_when_the_world_has_been_edited_since(start):
+    user = start("cliff-walking", algorithm="sarsa", episodes=5)
+    finish(user, window := vary(user, "gamma", "0.8, 0.9"))
+    user.document.edit(user.document.world.with_rules(step_reward=-2), "Edit")
+    assert window.status.text() == "From before the world was edited"
+    window.view.table.selectRow(0)
+    user.click(window.open_run)
+    window.show()
+    assert window.status.text() == "10 runs"
+
+
+@pytest.mark.parametrize(
+    ("world", "variable", "values", "saved", "shown"),
+    [
+        ("windy-gridworld", "episodes", "10, 40", "steps", None),
+        ("random-walk-19", "lambda", "0, 0.5", "n_steps", 1),
+    ],
+)
+def test_a_saved_option_gives_way_in_the_form_as_in_python(start, world, variable, values, saved, shown):
+    user = start(world)
+    finish(user, window := vary(user, variable, values))
+    found, expected = (
+        user.window.workspace.experiments.findings,
+        gridlab.experiment(world, {variable: values}, 5),
+    )
+    assert [run["mean"] for run in found.runs] == [run["mean"] for run in expected.runs]
+    assert window.form.options.fields[saved].value == shown
+    window.form.groups[0][0].values.setText("")
+    assert window.form.options.fields[saved].value == user.document.world.run[saved]
+
+
+def test_an_option_that_was_typed_in_the_form_stays(start):
+    user = start("windy-gridworld")
+    finish(user, window := vary(user, "episodes", "10, 40"))
+    user.qtbot.keyClicks(window.form.options.fields["steps"].box, "8000")
+    user.click(window.run)
+    finish(user, window)
+    assert user.document.world.experiment["run"]["steps"] == 8000
+    user.document.open(user.document.whole())
+    user.wait()
+    assert window.form.options.fields["steps"].value == 8000
+
+
+def test_the_usual_count_of_episodes_can_be_typed_beside_a_count_of_steps(start):
+    user = start("windy-gridworld")
+    finish(user, window := vary(user, "alpha", "0.5"))
+    user.qtbot.keyClicks(window.form.options.fields["episodes"].box, "500")
+    assert window.form.read(user.document.world).run["episodes"] == 500
+
+
 def test_the_last_findings_do_not_hide_a_warning(start):
     user = start(algorithm="sarsa", episodes=5)
     finish(user, window := vary(user, "epsilon", "0.1, 0.2"))

@@ -91,6 +91,7 @@ class ExperimentDialog(QDialog):
         self.resize(_SIZE.boundedTo(parent.screen().availableSize() - QSize(20, 60)))
         self._experiments.changed.connect(self._refresh)
         self._document.opened.connect(self._follow_opening)
+        self._document.changed.connect(self._refresh)
         self.view.chose.connect(self._refresh)
         self.view.activated.connect(self._open_run)
 
@@ -213,6 +214,8 @@ class ExperimentDialog(QDialog):
             return experiments.words
         if self._news or not findings:
             return self._news
+        if experiments.is_outdated:
+            return "From before the world was edited"
         runs = counted(sum(each.seeds for each in findings.found), "run")
         if experiments.cancelled:
             return f"Cancelled after {runs}"
@@ -226,8 +229,9 @@ class ExperimentDialog(QDialog):
         if (place := self.view.table.chosen) is not None:
             self.hide()  # it would cover the run
             index = self.seed.value() - self.seed.minimum()
+            undone = "Undo brings your edits back, and " if self._experiments.is_outdated else ""
             self._experiments.open_run(place, index, self.view.episode, self._after_keeping_work)
-            self._workspace.view.mention("Shift+T brings the experiment back.")
+            self._workspace.view.mention(f"{undone}Shift+T brings the experiment back.")
 
     # Exporting
 
