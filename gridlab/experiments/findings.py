@@ -48,7 +48,7 @@ class Finding(NamedTuple):
         """How its runs ended, such as 'converged' or '3 of 30 diverged'."""
         if len(self.statuses) <= 1:
             return next(iter(self.statuses), "not run yet")
-        unusual = (each for each in self.statuses.items() if each[0] not in ("converged", "stopped"))
+        unusual = (each for each in sorted(self.statuses.items()) if each[0] not in ("converged", "stopped"))
         parts = [f"{count:,} of {self.seeds:,} {status}" for status, count in unusual]
         return ", ".join(parts) or f"{self.statuses['converged']:,} of {self.seeds:,} converged"
 

@@ -1,6 +1,7 @@
 """The seeds of a learner. Many run in one call of its own kernel, which frees the GIL."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from threading import local
@@ -28,6 +29,7 @@ from gridlab.runs.learner_referee import Budget, LearnerReferee
 from gridlab.runs.report import Report
 
 _COLUMNS = {"reward": REWARD, "return": RETURN, "steps": STEPS}
+_STATUSES = "diverged", "stopped early", "ended no episode", "stopped"
 _MOST_NUMBERS = 1 << 18
 """In the log and the snapshots of one call, which then stay in the processor's cache."""
 
@@ -98,7 +100,7 @@ class LearnerSeeds(Seeds):
             parts.append(self._measure_batch(packed, some, at, snapped, watch))
             done += len(some)
         rows = {name: np.concatenate([part.rows[name] for part in parts]) for name in self.measures}
-        statuses = [status for part in parts for status in part.statuses]
+        statuses = sum((part.statuses for part in parts), Counter[str]())
         return Measured(at, rows, min(part.points for part in parts), statuses)
 
     def _snapped(self, learner: Learner, at: States) -> list[str]:
@@ -174,12 +176,9 @@ class LearnerSeeds(Seeds):
         for table in rows.values():
             table[batch.diverged | (episodes == 0), -2:] = np.nan
         early = (episodes < at[-1]) & (self.setting.options["steps"] is None)
-        statuses = np.select(
-            [batch.diverged, early, episodes == 0],
-            ["diverged", "stopped early", "ended no episode"],
-            "stopped",
-        )
-        return Measured(at, rows, int(reached.min()), statuses.tolist())
+        counts = np.bincount(np.select([batch.diverged, early, episodes == 0], [0, 1, 2], 3))
+        statuses = +Counter(dict(zip(_STATUSES, counts.tolist(), strict=False)))
+        return Measured(at, rows, int(reached.min()), statuses)
 
     def _replay(
         self, indices: range, at: States, episodes: States, names: list[str], watch: Watch

@@ -1,5 +1,6 @@
 """The seeds of a planner. Each is timed in one go, and then replayed for its exact measures."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from time import perf_counter
 
@@ -58,7 +59,9 @@ class PlannerSeeds(Seeds):
             table, reached = self._measure_run(run, at, watch)
             tables.append(table)
             points = max(points, reached)
-        return Measured(at, dict(zip(self.measures, np.stack(tables, axis=1), strict=True)), points, statuses)
+        return Measured(
+            at, dict(zip(self.measures, np.stack(tables, axis=1), strict=True)), points, Counter(statuses)
+        )
 
     def _measure_run(self, run: Run, at: States, watch: Watch) -> tuple[Floats, int]:
         """[measure, column], and the points up to its end. After those, a curve keeps its last value."""

@@ -1,7 +1,7 @@
 """Running an experiment on all cores, in pieces of some seeds each."""
 
 import math
-from collections import Counter, defaultdict, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
@@ -154,7 +154,7 @@ class Experiment:
         for name, averages in self._averages.items():
             averages.add(measured.rows[name])
         estimates = {name: each.estimate(points, setting.is_random) for name, each in self._averages.items()}
-        statuses = before.statuses + Counter(measured.statuses)
+        statuses = before.statuses + measured.statuses
         self._found[piece.place] = Finding(setting, statuses, measured.at[:points], estimates)
 
     def _seeds_of(self, setting: Setting) -> Seeds:

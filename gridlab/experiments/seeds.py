@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from threading import Lock
@@ -60,7 +61,7 @@ class Measured(NamedTuple):
     """By measure, [seed, column]: the curve, its mean and its last value."""
     points: int
     """How much of the curves to show."""
-    statuses: list[str]
+    statuses: Counter[str]
 
 
 class Seeds(ABC):
