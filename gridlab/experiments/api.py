@@ -85,9 +85,9 @@ def design_of(
 
     run, algorithm = design.run, settings.pop("algorithm", None)
     if algorithm and spec_named(algorithm) is not spec_named(run.get("algorithm", DEFAULT)):
-        run = {"algorithm": algorithm}
-    design = replace(design, run=run, rules=rules, grids=narrowed(design.grids, fixed), **chosen)
-    design = design.overridden(settings, grids)
+        run = {**(run if "algorithm" in design.variables else {}), "algorithm": algorithm}
+    saved = tuple(narrowed(grid, run, fixed) for grid in design.grids)
+    design = replace(design, run=run, rules=rules, grids=saved, **chosen).overridden(settings, grids)
     specs = [CATALOGUE[name] for name in design.algorithms]
     taken = {"seed", *(option.name for spec in specs for option in spec.options)}
     for name in settings:

@@ -14,13 +14,13 @@ from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT, OPTIONS, spec_named
 from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.errors import InputError, unknown, within
 from gridlab.experiments.measures import COSTS, MEASURES
-from gridlab.experiments.overriding import algorithms_of, giving_way
+from gridlab.experiments.overriding import algorithms_of, giving_way, ousted_by_all
 from gridlab.experiments.variables import MOST_SETTINGS, Grid, Span, span_of, values_of, variable_named
 from gridlab.formats.loading import load
 from gridlab.formats.toml_text import Table, table_in
 from gridlab.options import Option, defaults, parse_options
 from gridlab.runs.naming import RULES, names_by_difference
-from gridlab.runs.settings import ousted_by, resolve
+from gridlab.runs.settings import resolve
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
 
@@ -141,7 +141,7 @@ class Design:
     def overridden(self, given: Mapping[str, Any], grids: tuple[Grid, ...]) -> Self:
         """With these options, and these grids if any. Its own options give way as they do in a single run."""
         design = replace(self, run={**self.run, **given}, grids=grids or self.grids)
-        ousted = {name for each in design.algorithms for name in ousted_by(given, CATALOGUE[each])}
+        ousted = ousted_by_all(given, design.algorithms)
         kept = {name: value for name, value in self.run.items() if name not in ousted}
         run, grids = giving_way(kept | dict(given), kept.keys() - given.keys(), grids)
         return replace(design, run=run, grids=grids or self.grids)

@@ -1,9 +1,9 @@
 """How variables take the place of saved options, and given options that of saved variables."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
-from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT
+from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT, OPTIONS
 from gridlab.experiments.variables import Grid, values_of
 from gridlab.runs.settings import ousted_by
 
@@ -12,16 +12,16 @@ def algorithms_of(grid: Grid, run: Mapping[str, Any]) -> list[str]:
     return values_of("algorithm", grid.get("algorithm", run.get("algorithm", DEFAULT)))
 
 
+def ousted_by_all(given: Mapping[str, Any], algorithms: Iterable[str]) -> set[str]:
+    """The saved options that give way to these, for any of the algorithms."""
+    return {name for each in algorithms for name in ousted_by(given, CATALOGUE[each])}
+
+
 def ousted_in(grid: Grid, run: Mapping[str, Any]) -> set[str]:
     """The saved options that give way to any of a grid's values. They do so in all of its settings."""
-    return {
-        name
-        for spec in map(CATALOGUE.__getitem__, algorithms_of(grid, run))
-        for option in spec.options
-        if option.name in grid
-        for value in values_of(option.name, grid[option.name])
-        for name in ousted_by({option.name: value}, spec)
-    }
+    algorithms = algorithms_of(grid, run)
+    choices = ({name: value} for name in grid if name in OPTIONS for value in values_of(name, grid[name]))
+    return {name for given in choices for name in ousted_by_all(given, algorithms)}
 
 
 def giving_way(
@@ -39,6 +39,11 @@ def giving_way(
     )
 
 
-def narrowed(grids: tuple[Grid, ...], given: Mapping[str, Any]) -> tuple[Grid, ...]:
-    """Saved grids, in which each variable that is given a value has only that."""
-    return tuple({name: [given[name]] if name in given else grid[name] for name in grid} for grid in grids)
+def narrowed(grid: Grid, run: Mapping[str, Any], given: Mapping[str, Any]) -> Grid:
+    """A saved grid under given options. Each takes the place of a variable's values.
+
+    A variable with one value is as good as a saved option, and gives way like one.
+    """
+    ousted = ousted_by_all(given, algorithms_of(grid, run))
+    kept = {name: grid[name] for name in grid if name not in ousted or len(values_of(name, grid[name])) > 1}
+    return kept | {name: [given[name]] for name in grid if name in given}

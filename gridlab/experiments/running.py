@@ -35,7 +35,7 @@ _MOST_WAITING = 16
 """Pieces that are done may wait for an earlier one, since they are added up in order."""
 _MOST_NUMBERS = 20_000_000
 _SETTINGS_TRIED = 6
-"""Of those that are alike: in algorithm, world and variables, and in the digits of their counts."""
+"""Of those that are alike: in algorithm, world and variables, and in the digits of their whole numbers."""
 
 
 class _Piece(NamedTuple):
@@ -187,12 +187,12 @@ class Experiment:
 def _sample(settings: list[Setting]) -> dict[int, float]:
     """The places of the settings to try, each with how many it stands for.
 
-    Of those that are alike it takes the first and the last, which have the variables' extremes. The others
+    Of those that are alike it takes the first and the last, the extremes of values in order. The others
     are drawn at random, since an even stride can fall in step with a variable.
     """
     groups, random, weights = defaultdict(list), Random(0), dict[int, float]()
     for place, setting in enumerate(settings):
-        digits = (len(str(setting.options.get(count) or "")) for count in ("episodes", "steps", "sweeps"))
+        digits = (len(str(value)) for value in setting.varied.values() if type(value) is int)
         groups[setting.spec.name, setting.varied.get("world"), *setting.varied, *digits].append(place)
     for places in groups.values():
         between = places[1:-1]

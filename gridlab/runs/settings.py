@@ -46,7 +46,8 @@ def resolve(
 def ousted_by(given: Mapping[str, object], spec: AlgorithmSpec) -> set[str]:
     """The saved options that give way to these, since they would clash with them or stop the run sooner."""
     excluding = (option for option in spec.options if option.excludes and option.name in given)
-    clashing = {option.excludes for option in excluding if option.parse(given[option.name])}
+    chosen = {option.excludes: option.parse(given[option.name]) for option in excluding}
+    clashing = {name for name, value in chosen.items() if value is not None and value is not False}
     return clashing | (COUNTS if spec.learns and COUNTS & given.keys() else set())
 
 

@@ -288,9 +288,9 @@ def test_a_forecast_tries_every_algorithm_and_every_world(monkeypatch, vary, slo
         ({"steps": [99]}, {"episodes": 5}, (5, 99, 4, 0)),
         (None, {"lambda": 0.5}, (10, None, 1, 0.5)),
         ({"lambda": [0.5]}, {}, (10, None, 1, 0.5)),
-        (None, {"lambda": 0}, (10, None, 4, 0)),
-        (None, {"lambda": "0"}, (10, None, 4, 0)),
-        ({"lambda": "0"}, {}, (10, None, 4, 0)),
+        (None, {"lambda": 0}, (10, None, 1, 0)),
+        (None, {"lambda": "0"}, (10, None, 1, 0)),
+        ({"lambda": "0"}, {}, (10, None, 1, 0)),
     ],
 )
 def test_saved_options_give_way_as_in_a_single_run(vary, given, expected):
@@ -328,6 +328,29 @@ def test_a_given_value_replaces_those_of_a_saved_variable():
     assert found == [("dyna-q", 0.3, 0.7, 0.1), ("dyna-q", 0.3, 0.7, 0.2)]
 
 
+@pytest.mark.parametrize("algorithm", ["sarsa", "q-learning"])
+def test_one_of_a_saved_experiments_algorithms_keeps_its_options(algorithm):
+    saved = {"run": {"algorithm": "q-learning", "epsilon": 0.3}, "vary": {"algorithm": "sarsa,q-learning"}}
+    (setting,) = design_of(replace(LAKE, experiment=saved), None, 1, None, algorithm=algorithm).settings
+    assert (setting.spec.name, setting.options["epsilon"]) == (algorithm, 0.3)
+
+
+@pytest.mark.parametrize(
+    ("first", "given", "expected"),
+    [
+        ({"steps": [50, 60]}, {"steps": 99}, (None, 99, 4, 0)),
+        ({"lambda": [0.5, 0.9]}, {"lambda": 0.3}, (10, None, 1, 0.3)),
+    ],
+)
+def test_a_saved_option_that_only_one_set_keeps_gives_way_to_a_given_one(first, given, expected):
+    run = {"algorithm": "td", "episodes": 10, "n_steps": 4}
+    world = replace(WALK, run=run, experiment={"vary": [first, {"alpha": 0.4}]})
+    settings = design_of(world, None, 1, None, **given).settings
+    assert [tuple(map(s.options.get, ("episodes", "steps", "n_steps", "lambda"))) for s in settings] == 2 * [
+        expected
+    ]
+
+
 @pytest.mark.parametrize(("name", "value"), [("alpha", 0.3), ("gamma", 0.3), ("algorithm", "td")])
 def test_a_value_that_no_setting_would_have_is_refused(name, value):
     world = replace(WALK, run={"algorithm": "td"})
@@ -342,6 +365,7 @@ def test_a_value_that_no_setting_would_have_is_refused(name, value):
         [{"alpha": "0.1..1:20"}, {"planning_steps": 999}, {"epsilon": "0.1..1:20"}],
         {"alpha": "0.1..1:28", "planning_steps": "1,999"},
         {"alpha": "0.1..1:28", "planning_steps": "999,1"},
+        {"planning_steps": "1,999,5,2", "alpha": "0.1..1:50"},
         {"alpha": "0.1..1:20", "episodes": "10,20,1000000,30"},
     ],
 )

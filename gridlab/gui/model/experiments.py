@@ -20,6 +20,7 @@ from gridlab.worlds.base import BaseWorld
 if TYPE_CHECKING:
     from gridlab.experiments.running import Experiment
 
+OUTDATED = "From before the world was edited"
 _POLL_MILLISECONDS = 250
 """Each look at the findings redraws them, which holds up the experiment's threads."""
 _LOOKS = ("against", "summary", "smooth", "names", "hidden")
@@ -69,7 +70,7 @@ class Experiments(QObject):
 
     def start(self, design: Design, patience: float = LONG_SECONDS, *, saved: bool = False) -> None:
         """Run a design, unless it looks longer than `patience` seconds. If `saved`, it is the world's."""
-        earlier, document = self.findings, self._document
+        earlier, was_saved, document = self.findings, self._is_saved, self._document
         kept, was_unsaved = document.world.experiment, document.experiment_unsaved
         self._clear()
         self.design, self._is_saved, running = design, saved, self._running
@@ -87,10 +88,10 @@ class Experiments(QObject):
         def refuse(why: str) -> None:
             self.problem = sentence(why)
             if self._is_saved:  # the world gets back the experiment that it had
-                self._is_saved = False
                 document.set_experiment(kept)
                 document.experiment_unsaved = was_unsaved
                 document.status_changed.emit()
+            self._is_saved = was_saved and earlier is not None
 
         def ending(act: Callable[[Any], object]) -> Callable[[Any], None]:
             def end(result: Any) -> None:
@@ -117,8 +118,8 @@ class Experiments(QObject):
         """Change some of the design's `_LOOKS`."""
         if self.findings and not self._running:  # they are left from before a design that has not begun
             self.findings = replace(self.findings, design=replace(self.findings.design, **looks))
-            self.changed.emit()
-        elif self.design:
+            looks = {name: looks[name] for name in ("names", "hidden") if name in looks}
+        if self.design:
             self.design = replace(self.design, **looks)
             self.keep()
             self._read()
@@ -127,8 +128,8 @@ class Experiments(QObject):
         self.measure = measure
         self.changed.emit()
 
-    def open_run(self, place: int, index: int, episode: int, after_keeping_work: Callable[..., None]) -> None:
-        """Show one seed of a setting in the window: at an episode, or with 0 at its end."""
+    def open_run(self, place: int, index: int, episode: int, after_keeping_work: Callable[..., None]) -> bool:
+        """Show one seed of a setting at an episode, or with 0 at its end. Returns whether it is an edit."""
         assert self.findings
         document, playback, setting = self._document, self._playback, self.findings.found[place].setting
         world = replace(setting.world, run=setting.as_run(index), experiment=document.world.experiment)
@@ -155,19 +156,21 @@ class Experiments(QObject):
             document.experiment_unsaved = False  # it goes along, so it is no reason to ask
             after_keeping_work(open_other)
             carry_over()
-            return
-        if not world.behaves_like(mine := document.world):
+            return False
+        if is_edit := not world.behaves_like(mine := document.world):
             kept = {
                 name: getattr(mine, name) for name in ("notes", "run", "check_options", "steps", "source")
             }
             document.edit(replace(world, **kept), "Open a Run of the Experiment")
         document.set_run(world.run)
         arrive()
+        return is_edit
 
     def keep(self) -> None:
-        """Put the design in the world, if it is the world's."""
-        if self.design and self._is_saved:
-            self._document.set_experiment(self.design.to_table())
+        """Put the latest design that was not refused in the world, if it is the world's."""
+        design = self.findings.design if self.problem and self.findings else self.design
+        if design and self._is_saved:
+            self._document.set_experiment(design.to_table())
 
     def _warn(self, seconds: float | None) -> None:
         self.warning = f"This may take {duration(seconds)}." if seconds else ""

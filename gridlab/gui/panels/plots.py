@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter
 
+from gridlab.gui.model.experiments import OUTDATED
 from gridlab.gui.model.jobs import OnProgress
 from gridlab.gui.model.latest_frame_job import LatestFrameJob
 from gridlab.gui.model.workspace import Workspace
@@ -228,7 +229,10 @@ class PlotsPanel(QSplitter):
     def _experiment_chart(self) -> Chart:
         experiments = self._workspace.experiments
         if experiments.findings and not (experiments.problem or experiments.warning):
-            return experiment_chart(experiments.findings, experiments.measure)
+            chart = experiment_chart(experiments.findings, experiments.measure)
+            if experiments.is_outdated:
+                chart.caption = OUTDATED
+            return chart
         waiting = experiments.warning and native_keys(
             f"{experiments.warning} Shift+T opens it, to run it anyway."
         )

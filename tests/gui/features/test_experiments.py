@@ -166,8 +166,10 @@ def test_a_refused_experiment_is_not_kept_in_the_world(start):
 def test_findings_say_when_the_world_has_been_edited_since(start):
     user = start("cliff-walking", algorithm="sarsa", episodes=5)
     finish(user, window := vary(user, "gamma", "0.8, 0.9"))
+    window._copy()
     user.document.edit(user.document.world.with_rules(step_reward=-2), "Edit")
     assert window.status.text() == "From before the world was edited"
+    assert user.window.findChild(PlotsPanel)._experiment_chart().caption == window.status.text()
     window.view.table.selectRow(0)
     user.click(window.open_run)
     window.show()
@@ -206,11 +208,26 @@ def test_an_option_that_was_typed_in_the_form_stays(start):
     assert window.form.options.fields["steps"].value == 8000
 
 
-def test_the_usual_count_of_episodes_can_be_typed_beside_a_count_of_steps(start):
+def test_typed_episodes_replace_the_saved_steps(start):
     user = start("windy-gridworld")
     finish(user, window := vary(user, "alpha", "0.5"))
     user.qtbot.keyClicks(window.form.options.fields["episodes"].box, "500")
-    assert window.form.read(user.document.world).run["episodes"] == 500
+    run = window.form.read(user.document.world).run
+    assert (run["episodes"], run.get("steps"), window.form.options.fields["steps"].value) == (500, None, None)
+
+
+@pytest.mark.parametrize(
+    ("values", "seeds", "kept"), [("0.1, 7", 5, "0.1, 0.2"), ("0.1, 0.3", 10**9, "0.1, 0.3")]
+)
+def test_a_name_is_kept_after_a_refusal_or_a_warning(start, values, seeds, kept):
+    user = start(algorithm="sarsa", episodes=5)
+    finish(user, window := vary(user, "gamma", "0.1, 0.2"))
+    finish(user, vary(user, "gamma", values, seeds))
+    assert window.message.text()
+    window.view.table.rows.renamed.emit(0, "hasty")
+    saved = user.document.world.experiment
+    assert (saved["vary"], saved["names"]) == ({"gamma": kept}, {"γ = 0.1": "hasty"})
+    assert window.form.read(user.document.world).names == {"γ = 0.1": "hasty"}
 
 
 def test_the_last_findings_do_not_hide_a_warning(start):

@@ -13,7 +13,7 @@ from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT, spec_named
 from gridlab.errors import InputError
 from gridlab.experiments.design import SEEDS, USUAL_EPISODES, Design
 from gridlab.experiments.measures import MEASURES
-from gridlab.experiments.overriding import giving_way, ousted_in
+from gridlab.experiments.overriding import giving_way, ousted_by_all, ousted_in
 from gridlab.experiments.variables import Grid
 from gridlab.gui.features.comparing.variable_card import VariableCard, label_of, text_of
 from gridlab.gui.widgets.basics import button, described, hbox, label, styled, vbox
@@ -199,6 +199,10 @@ class DesignForm(QWidget):
         self._saved.discard(name)
         if value:
             self._run.pop(self.options.fields[name].option.excludes, None)
+        if value is not None:
+            with suppress(InputError):  # a name is half typed
+                for ousted in self._saved & ousted_by_all({name: value}, self._draft().algorithms):
+                    self._run.pop(ousted, None)
         self._follow_choices()
 
     def _measured(self) -> list[str]:

@@ -18,6 +18,7 @@ from gridlab.gui.dialogs.base import MessageDialog, Then
 from gridlab.gui.dialogs.files import ask_to_save
 from gridlab.gui.features.comparing.design_form import DesignForm
 from gridlab.gui.features.comparing.findings_view import FindingsView
+from gridlab.gui.model.experiments import OUTDATED
 from gridlab.gui.model.jobs import OnProgress
 from gridlab.gui.model.rule_breaks import SLIDER_SPANS
 from gridlab.gui.model.workspace import Workspace
@@ -91,7 +92,7 @@ class ExperimentDialog(QDialog):
         self.resize(_SIZE.boundedTo(parent.screen().availableSize() - QSize(20, 60)))
         self._experiments.changed.connect(self._refresh)
         self._document.opened.connect(self._follow_opening)
-        self._document.changed.connect(self._refresh)
+        self._document.changed.connect(partial(self._report, ""))
         self.view.chose.connect(self._refresh)
         self.view.activated.connect(self._open_run)
 
@@ -215,7 +216,7 @@ class ExperimentDialog(QDialog):
         if self._news or not findings:
             return self._news
         if experiments.is_outdated:
-            return "From before the world was edited"
+            return OUTDATED
         runs = counted(sum(each.seeds for each in findings.found), "run")
         if experiments.cancelled:
             return f"Cancelled after {runs}"
@@ -229,8 +230,8 @@ class ExperimentDialog(QDialog):
         if (place := self.view.table.chosen) is not None:
             self.hide()  # it would cover the run
             index = self.seed.value() - self.seed.minimum()
-            undone = "Undo brings your edits back, and " if self._experiments.is_outdated else ""
-            self._experiments.open_run(place, index, self.view.episode, self._after_keeping_work)
+            edited = self._experiments.open_run(place, index, self.view.episode, self._after_keeping_work)
+            undone = "Undo restores the world, and " if edited else ""
             self._workspace.view.mention(f"{undone}Shift+T brings the experiment back.")
 
     # Exporting
