@@ -57,7 +57,7 @@ def draw(random: Random, chances: Floats) -> int:
 
 @inline
 def index_at(mark: float, chances: Floats) -> int:
-    """The index whose share of [0, 1) holds the mark, and never one whose chance is 0.
+    """The index whose share of the total holds the mark, and never one whose chance is 0.
 
     Among a few chances it takes no branch that a processor could not predict.
     """

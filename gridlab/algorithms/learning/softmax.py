@@ -11,7 +11,7 @@ import numpy as np
 
 from gridlab.kernels.bellman import largest
 from gridlab.kernels.jit import copy_into, inline
-from gridlab.kernels.sampling import Random, uniform
+from gridlab.kernels.sampling import Random, index_at, uniform
 from gridlab.mdp import Floats
 
 _LARGEST_EXPONENT = 300
@@ -56,12 +56,7 @@ def odds_of(theta: Floats, memos: Memos, page: int) -> tuple[Floats, float]:
 
 @inline
 def draw_by_odds(random: Random, odds: Floats, total: float) -> int:
-    """The mark always falls short of the total, so an action whose odds are 0 is never drawn."""
-    mark, passed, chosen = uniform(random) * total, odds[0], 0
-    for action in range(1, len(odds)):
-        chosen += passed <= mark
-        passed += odds[action]
-    return chosen
+    return index_at(uniform(random) * total, odds)
 
 
 @inline
