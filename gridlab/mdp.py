@@ -22,7 +22,6 @@ from gridlab.models import (
     Model,
     States,
     frozen,
-    guide_table,
 )
 
 __all__ = [
@@ -116,7 +115,7 @@ class MDP:
 
     @cached_property
     def guide(self) -> Guide:
-        return guide_table(self.model)
+        return self.model.guide_table()
 
     @property
     def has_end(self) -> bool:

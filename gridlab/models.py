@@ -68,6 +68,20 @@ class DenseModel(NamedTuple):
         """[table, action]: how many outcomes have a chance."""
         return np.asarray(np.count_nonzero(self.chance, axis=2))
 
+    def guide_table(self) -> Guide:
+        """Chen and Asau's guide table, by which most draws of an outcome are one lookup.
+
+        It cuts [0, 1) into equal parts, and gives the outcome that takes all of a part, or else UNDECIDED.
+        If every action is certain, there is one part.
+        """
+        if self.outcome_counts().max() <= 1:
+            return frozen(self.chance.argmax(axis=2)[:, None], np.int16)
+        parts = int(np.clip(_GUIDE_WORK // self.chance.size, 2, _MOST_PARTS))
+        ends = self.chance.cumsum(axis=2)[:, None, :, :-1]
+        edges = np.linspace(0, 1, parts + 1)[:, None, None]
+        outcome = (ends <= edges[:-1]).sum(axis=3)
+        return frozen(np.where(outcome == (ends < edges[1:]).sum(axis=3), outcome, UNDECIDED), np.int16)
+
     def at_source(self, by_state: NDArray[Any]) -> NDArray[Any]:
         """For each move, the entry of the state that it leaves."""
         return by_state[:, None]
@@ -152,6 +166,10 @@ class SparseModel(NamedTuple):
     def outcome_counts(self) -> States:
         return np.diff(self.first).astype(np.int64).reshape(self.reward.shape)
 
+    def guide_table(self) -> Guide:
+        """Empty, since its draws go through an action's own moves."""
+        return frozen(np.zeros((0, 0, 0), np.int16))
+
     def at_source(self, by_state: NDArray[Any]) -> NDArray[Any]:
         return by_state.take(self.source)
 
@@ -173,22 +191,6 @@ class SparseModel(NamedTuple):
 
 Model = DenseModel | SparseModel
 """The arrays that kernels read."""
-
-
-def guide_table(model: Model) -> Guide:
-    """Chen and Asau's guide table, by which most draws of an outcome are one lookup. A sparse model has none.
-
-    It cuts [0, 1) into equal parts, and gives the outcome that takes all of a part, or else UNDECIDED.
-    If every action is certain, there is one part.
-    """
-    if isinstance(model, SparseModel):
-        return frozen(np.zeros((0, 0, 0), np.int16))
-    if model.outcome_counts().max() <= 1:
-        return frozen(model.chance.argmax(axis=2)[:, None], np.int16)
-    parts = int(np.clip(_GUIDE_WORK // model.chance.size, 2, _MOST_PARTS))
-    ends, edges = model.chance.cumsum(axis=2)[:, None, :, :-1], np.linspace(0, 1, parts + 1)[:, None, None]
-    outcome = (ends <= edges[:-1]).sum(axis=3)
-    return frozen(np.where(outcome == (ends < edges[1:]).sum(axis=3), outcome, UNDECIDED), np.int16)
 
 
 def dense_model(
