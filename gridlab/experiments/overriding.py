@@ -33,10 +33,11 @@ def giving_way(
     """
     ousted = [saved & ousted_in(grid, run) if saved else set() for grid in grids]
     moving = {name: [value] for name, value in run.items() if any(name in each for each in ousted)}
-    return {name: value for name, value in run.items() if name not in moving}, tuple(
-        {**grid, **{name: moving[name] for name in moving if name not in {*grid, *own}}}
-        for grid, own in zip(grids, ousted, strict=True)
-    )
+    kept = {name: value for name, value in run.items() if name not in moving}
+    widened = []
+    for grid, own in zip(grids, ousted, strict=True):
+        widened.append({**grid, **{name: moving[name] for name in moving if name not in {*grid, *own}}})
+    return kept, tuple(widened)
 
 
 def narrowed(grid: Grid, run: Mapping[str, Any], given: Mapping[str, Any]) -> Grid:

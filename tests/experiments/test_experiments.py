@@ -346,9 +346,8 @@ def test_a_saved_option_that_only_one_set_keeps_gives_way_to_a_given_one(first, 
     run = {"algorithm": "td", "episodes": 10, "n_steps": 4}
     world = replace(WALK, run=run, experiment={"vary": [first, {"alpha": 0.4}]})
     settings = design_of(world, None, 1, None, **given).settings
-    assert [tuple(map(s.options.get, ("episodes", "steps", "n_steps", "lambda"))) for s in settings] == 2 * [
-        expected
-    ]
+    found = [tuple(map(s.options.get, ("episodes", "steps", "n_steps", "lambda"))) for s in settings]
+    assert found == [expected, expected]
 
 
 @pytest.mark.parametrize(("name", "value"), [("alpha", 0.3), ("gamma", 0.3), ("algorithm", "td")])

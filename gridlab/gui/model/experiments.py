@@ -65,8 +65,10 @@ class Experiments(QObject):
     @property
     def is_outdated(self) -> bool:
         """Whether the window's world is neither that of the findings, nor that of a run opened from them."""
-        known = (self.findings.design.world, self._opened) if self.findings else ()
-        return bool(known) and not any(each and each.behaves_like(self._document.world) for each in known)
+        if not self.findings:
+            return False
+        known = filter(None, (self.findings.design.world, self._opened))
+        return not any(world.behaves_like(self._document.world) for world in known)
 
     def start(self, design: Design, patience: float = LONG_SECONDS, *, saved: bool = False) -> None:
         """Run a design, unless it looks longer than `patience` seconds. If `saved`, it is the world's."""
