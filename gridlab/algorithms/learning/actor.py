@@ -127,7 +127,8 @@ def follow_traces(
     fade(env, traces)
     for k in range(len(score)):
         z[k] = add_to_trace(env, traces, s, k, gamma_t * score[k])
-    alpha = actor_step_size(env, actor.alpha, push**2 * dot(score, score), push, traces.decay)
+    energy = push**2 * dot(score, score) if automatic(actor.alpha) else 0.0
+    alpha = actor_step_size(env, actor.alpha, energy, push, traces.decay)
     note_ascent(env, actor, s, heading, alpha, 1.0, delta, z)
     add_traces(actor.theta, alpha * delta, traces)
     if len(actor.nearest):  # a Gaussian's σ is clipped

@@ -55,18 +55,26 @@ class Traces(NamedTuple):
 @inline
 def fade(env: Env, traces: Traces) -> None:
     """z ← γλ z, or 0 on an episode's first step."""
-    agent = env.agent[0]
-    lifetime = traces.lifetime if agent["walked"] > 1 else 0
-    if lifetime < _TIDYING or agent["steps"] % _TIDYING == 0:
-        kept = 0
+    steps, walked = env.agent[0]["steps"], env.agent[0]["walked"]
+    if walked == 1:
         for place in range(traces.size[0]):
-            weight, stays = traces.listed[place], agent["steps"] - traces.visited[place] < lifetime
-            traces.listed[kept], traces.z[kept] = weight, traces.z[place]
-            traces.visited[kept], traces.place[weight] = traces.visited[place], kept if stays else -1
-            kept += stays
-        traces.size[0] = kept
+            traces.place[unsigned(traces.listed[place])] = -1
+        traces.size[0] = 0
+    elif walked > traces.lifetime and (traces.lifetime < _TIDYING or steps % _TIDYING == 0):
+        _drop_negligible(traces, steps)
     for place in range(traces.size[0]):
         traces.z[place] *= traces.decay
+
+
+@inline
+def _drop_negligible(traces: Traces, steps: int) -> None:
+    kept = 0
+    for place in range(traces.size[0]):
+        weight, stays = traces.listed[place], steps - traces.visited[place] < traces.lifetime
+        traces.listed[kept], traces.z[kept] = weight, traces.z[place]
+        traces.visited[kept], traces.place[weight] = traces.visited[place], kept if stays else -1
+        kept += stays
+    traces.size[0] = kept
 
 
 @inline
@@ -77,12 +85,12 @@ def add_to_trace(env: Env, traces: Traces, s: int, column: int, amount: float) -
         row, x = feature(env.features, s, k)
         if x == 0:
             continue
-        weight = row * traces.columns + column
+        weight = unsigned(row * traces.columns + column)
         if traces.place[weight] < 0:
-            end = traces.size[0]
+            end = unsigned(traces.size[0])
             traces.place[weight], traces.listed[end], traces.z[end] = end, weight, 0.0
             traces.size[0] += 1
-        place = traces.place[weight]
+        place = unsigned(traces.place[weight])
         z = max(traces.z[place], amount * x) if traces.replacing else traces.z[place] + amount * x
         traces.z[place], traces.visited[place] = z, env.agent[0]["steps"]
         total += z * x
