@@ -1,28 +1,23 @@
 """`gridlab.experiment`."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT, OPTIONS, spec_named
+from gridlab.algorithms.catalogue import DEFAULT, OPTIONS, spec_named
 from gridlab.errors import InputError, within
-from gridlab.experiments.design import (
-    KEYED_OPTIONS,
-    LONG_SECONDS,
-    Design,
-    grids_of,
-    lacking,
-    measures_named,
-)
+from gridlab.experiments.design import KEYED_OPTIONS, LONG_SECONDS, Design, grids_of, measures_named
 from gridlab.experiments.findings import Findings
-from gridlab.experiments.overriding import narrowed
+from gridlab.experiments.overriding import check_taken, overridden
 from gridlab.experiments.running import Experiment
 from gridlab.experiments.variables import Grid, values_of, variable_named
 from gridlab.numerals import duration
 from gridlab.options import Option, parse_options
 from gridlab.runs.arguments import WorldSource, as_world
 from gridlab.runs.naming import RULES
+from gridlab.runs.settings import implied
+from gridlab.worlds.base import BaseWorld
 
 _THREADS = Option("threads", "", "integer", None, "", 1, 1024)
 
@@ -65,32 +60,41 @@ def design_of(
         if not (grids and "world" in grids[0]):
             raise InputError("name a world, or vary it")
         source = values_of("world", grids[0]["world"])[0]
-    given = {each.name: settings.pop(each.name, None) for each in KEYED_OPTIONS} | {"seeds": seeds}
-    chosen = parse_options(
-        KEYED_OPTIONS, {name: given[name] for name in given if given[name] is not None}, ""
-    )
-    if chosen.get("against"):
-        chosen["against"] = chosen["against"].replace("-", "_")
+    shape = _shape({each.name: settings.pop(each.name, None) for each in KEYED_OPTIONS} | {"seeds": seeds})
     if measures is not None:
-        chosen["measures"] = measures_named(measures)
-    settings = {variable_named(name): value for name, value in settings.items()}
-    fixed = {name: value for name, value in settings.items() if name != "algorithm" or value}
-    for name in fixed:
+        shape["measures"] = measures_named(measures)
+    given = {variable_named(name): value for name, value in settings.items() if name != "algorithm" or value}
+    for name in given:
         if grids and all(name in grid for grid in grids):
             raise InputError(f"{name} is both varied and given one value; leave out one of the two")
-    rules = {name: settings.pop(name) for name in RULES if name in settings}
+    rules = {name: given[name] for name in given if name in RULES}
     world = as_world(source).with_rules(**rules)
-    with within("[experiment]"):
-        design = Design.from_table({} if grids else world.experiment, world)
+    if world.experiment and not grids:
+        with within("[experiment]"):
+            design = Design.from_table(world.experiment, world)
+        held = (
+            {name: [given[name]] if name in given else grid[name] for name in grid} for grid in design.grids
+        )
+        design = replace(design, grids=tuple(held))
+    else:
+        design = Design(world, _first_run(world, given, grids), grids)
+    options = {name: value for name, value in given.items() if name not in rules}
+    run = overridden(design.run, options, replace(design, run={**design.run, **options}).specs)
+    check_taken((name for name in options if name != "seed"), design.sets, run)
+    return replace(design, run=run, rules=rules, **shape)
 
-    run, algorithm = design.run, settings.pop("algorithm", None)
-    if algorithm and spec_named(algorithm) is not spec_named(run.get("algorithm", DEFAULT)):
-        run = {**(run if "algorithm" in design.variables else {}), "algorithm": algorithm}
-    saved = tuple(narrowed(grid, run, fixed) for grid in design.grids)
-    design = replace(design, run=run, rules=rules, grids=saved, **chosen).overridden(settings, grids)
-    specs = [CATALOGUE[name] for name in design.algorithms]
-    taken = {"seed", *(option.name for spec in specs for option in spec.options)}
-    for name in settings:
-        if name in OPTIONS and name not in taken:
-            raise lacking(specs, name)
-    return design
+
+def _shape(keyed: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of a design that its keyed options set."""
+    shape = parse_options(KEYED_OPTIONS, {name: keyed[name] for name in keyed if keyed[name] is not None}, "")
+    return shape | ({"against": shape["against"].replace("-", "_")} if shape.get("against") else {})
+
+
+def _first_run(world: BaseWorld, given: Mapping[str, Any], grids: tuple[Grid, ...]) -> Mapping[str, Any]:
+    """The world's algorithm and options, unless another algorithm is given or implied, as in a single run."""
+    with within("[run]"):
+        saved = spec_named(world.run.get("algorithm", DEFAULT))
+    named = {*given, *(name for grid in grids for name in grid)}
+    spec = saved if "algorithm" in named else implied(saved, named & OPTIONS.keys())
+    spec = spec_named(given["algorithm"]) if "algorithm" in given else spec
+    return world.run if spec is saved else {"algorithm": spec.name}

@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
@@ -14,13 +15,13 @@ from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT, OPTIONS, spec_named
 from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.errors import InputError, unknown, within
 from gridlab.experiments.measures import COSTS, MEASURES
-from gridlab.experiments.overriding import algorithms_of, giving_way, ousted_by_all
+from gridlab.experiments.overriding import check_taken, overridden, specs_of, taken_by
 from gridlab.experiments.variables import MOST_SETTINGS, Grid, Span, span_of, values_of, variable_named
 from gridlab.formats.loading import load
 from gridlab.formats.toml_text import Table, table_in
 from gridlab.options import Option, defaults, parse_options
 from gridlab.runs.naming import RULES, names_by_difference
-from gridlab.runs.settings import resolve
+from gridlab.runs.settings import clashing, resolve
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
 
@@ -102,7 +103,7 @@ class Setting:
 class Design:
     world: BaseWorld
     run: Mapping[str, Any]
-    """The algorithm and options that hold unless they are varied, for each algorithm that takes them."""
+    """The fixed algorithm and options. overriding.py says which settings they reach."""
     grids: tuple[Grid, ...] = ()
     seeds: int = SEEDS.default
     measures: tuple[str, ...] = ()
@@ -125,26 +126,21 @@ class Design:
             if key not in _KEYS:
                 raise unknown("key", key, _KEYS)
         run, hidden = table_in(table, "run"), table.get("hidden", [])
+        for key in run.keys() - {"algorithm", *OPTIONS}:
+            raise unknown("option", key, OPTIONS)
         if not isinstance(hidden, list):
             raise InputError("hidden must be a list of the curves' names")
         given = {each.name: table[each.name] for each in KEYED_OPTIONS if each.name in table}
         design = cls(
             world,
-            {} if "algorithm" in run else world.run,
+            run if "algorithm" in run else world.run,
+            grids_of(table.get("vary", {})),
             measures=measures_named(table.get("measure", ())),
             names={name: str(own) for name, own in table_in(table, "names").items()},
             hidden=frozenset(map(str, hidden)),
             **parse_options(KEYED_OPTIONS, given, "key"),
         )
-        return design.overridden(run, grids_of(table.get("vary", {})))
-
-    def overridden(self, given: Mapping[str, Any], grids: tuple[Grid, ...]) -> Self:
-        """With these options, and these grids if any. Its own options give way as they do in a single run."""
-        design = replace(self, run={**self.run, **given}, grids=grids or self.grids)
-        ousted = ousted_by_all(given, design.algorithms)
-        kept = {name: value for name, value in self.run.items() if name not in ousted}
-        run, grids = giving_way(kept | dict(given), kept.keys() - given.keys(), grids)
-        return replace(design, run=run, grids=grids or self.grids)
+        return replace(design, run=overridden(design.run, run, design.specs))
 
     @classmethod
     def of_planning_methods(cls, world: BaseWorld) -> Self:
@@ -183,8 +179,16 @@ class Design:
 
     @cached_property
     def algorithms(self) -> list[str]:
-        names = (algorithms_of(grid, self.run) for grid in self.grids or [{}])
-        return list(dict.fromkeys(name for each in names for name in each))
+        return list(dict.fromkeys(each.name for grid in self.sets for each in specs_of(grid, self.run)))
+
+    @property
+    def specs(self) -> list[AlgorithmSpec]:
+        return [CATALOGUE[name] for name in self.algorithms]
+
+    @property
+    def sets(self) -> tuple[Grid, ...]:
+        """The grids, or if nothing is varied the one that has a single setting."""
+        return self.grids or ({},)
 
     @cached_property
     def variables(self) -> list[str]:
@@ -193,7 +197,7 @@ class Design:
     @cached_property
     def measured(self) -> tuple[str, ...]:
         """The measures that were asked for or else those that suit, and any that is the x axis."""
-        specs = [CATALOGUE[name] for name in self.algorithms]
+        specs = self.specs
         if not any(spec.takes_steps for spec in specs):
             usual: tuple[str, ...] = ("start_value",)
         elif not any(spec.learns for spec in specs):
@@ -230,28 +234,24 @@ class Design:
         ]
 
     def describe(self, setting: Setting) -> dict[str, Any]:
-        """A setting's value of each variable that it has, whether or not its own grid varies that."""
+        """A setting's value of each variable of any grid, and of the options that give way to those."""
         rules = {
             option.name: getattr(setting.world.rules, option.name) for option in setting.world.rule_options
         }
         world = setting.varied.get("world", setting.world.title or "this world")
         known = {"algorithm": setting.spec.name, "world": world, **rules, **setting.world.parameters}
         known |= setting.options
-        return {name: known[name] for name in dict.fromkeys(["algorithm", *self.variables]) if name in known}
+        names = "algorithm", *self.variables, *sorted(clashing({*self.variables}, setting.spec))
+        return {name: known[name] for name in names if name in known}
 
     def _check_names(self) -> None:
-        specs = [CATALOGUE[name] for name in self.algorithms]
-        taken = {option.name for spec in specs for option in spec.options}
-        for name in self.variables:
-            if name in OPTIONS and name not in taken:
-                raise lacking(specs, name)
+        for grid in self.grids:
+            check_taken(grid, [grid], self.run)
         if self.against not in (None, EPISODE, *self.variables, *MEASURES):
             raise unknown("x axis", self.against, [EPISODE, *self.variables, *MEASURES])
 
     def _combinations(self) -> Iterator[dict[str, Any]]:
-        grids = [
-            {name: values_of(name, given) for name, given in grid.items()} for grid in self.grids or [{}]
-        ]
+        grids = [{name: values_of(name, given) for name, given in grid.items()} for grid in self.sets]
         if (count := sum(math.prod(map(len, grid.values())) for grid in grids)) > MOST_SETTINGS:
             raise InputError(f"an experiment can have at most {MOST_SETTINGS:,} settings, not {count:,}")
         for grid in grids:
@@ -268,11 +268,8 @@ class Design:
             worlds[key].share_mdp(self.world)
         wanted = {**self.run, **varied}
         spec = spec_named(wanted.get("algorithm", DEFAULT))
-        own = {
-            option.name: wanted[option.name]
-            for option in spec.options
-            if option.name in wanted and (len(self.algorithms) == 1 or _has_effect(option, wanted))
-        }
+        taken = taken_by(spec, {name: [value] for name, value in varied.items()}, self.run)
+        own = {name: value for name, value in wanted.items() if name in taken}
         _, options = resolve(worlds[key], spec.name, **own)
         if callable(spec.home):
             spec.home(options)  # it refuses options that exclude each other
@@ -299,15 +296,12 @@ class Design:
         }
 
 
-def _has_effect(option: Option, wanted: Mapping[str, Any]) -> bool:
-    return option.needs is None or wanted.get(option.needs[0]) == option.needs[1]
-
-
-def lacking(specs: Sequence[AlgorithmSpec], name: str) -> InputError:
-    """The error for an option that none of these algorithms takes."""
-    subject = f"{specs[0].name} has no" if len(specs) == 1 else "none of these algorithms has the"
-    takers = [spec.name for spec in CATALOGUE.values() if any(each.name == name for each in spec.options)]
-    return InputError(f"{subject} option {name!r}; choose an algorithm such as {' or '.join(takers[:2])}")
+def standing_alone(world: BaseWorld) -> Mapping[str, Any]:
+    """A world's experiment, with what it takes from the world's `run` written into it."""
+    with suppress(InputError):
+        if world.experiment and "algorithm" not in table_in(world.experiment, "run"):
+            return {**world.experiment, "run": Design.from_table(world.experiment, world).to_table()["run"]}
+    return world.experiment
 
 
 def grids_of(given: object) -> tuple[Grid, ...]:

@@ -73,7 +73,7 @@ class Findings(Drawable):
                 "label": self.name_of(place),
                 "run": each.setting.as_run(),
                 "seeds": each.seeds,
-                "status": each.status,
+                "status": self.status_of(place),
                 "at": each.at,
                 **{
                     part: {name: getattr(estimate, part) for name, estimate in each.estimates.items()}
@@ -83,7 +83,7 @@ class Findings(Drawable):
             for place, each in enumerate(self.found)
         ]
 
-    @property
+    @cached_property
     def against(self) -> str:
         """The x axis: EPISODE for curves, or else a variable or a measure."""
         design = self.design
@@ -96,7 +96,7 @@ class Findings(Drawable):
             )
         return "backups" if self.only_plans and "backups" in design.measured[1:] else EPISODE
 
-    @property
+    @cached_property
     def is_by_setting(self) -> bool:
         """Whether each setting is one point, and not a curve."""
         return self.against in self.design.variables
@@ -138,6 +138,12 @@ class Findings(Drawable):
         rest = [part for part in setting.label.split(", ") if part not in curve.split(", ")]
         return ", ".join([names[curve], *rest])
 
+    def status_of(self, place: int) -> str:
+        """How a setting's runs ended, or 'unfinished' while some are missing and none has gone wrong."""
+        found = self.found[place]
+        is_short = found.seeds < self.design.seeds_for(found.setting)
+        return "unfinished" if is_short and found.status in ("stopped", "converged") else found.status
+
     @cached_property
     def _columns(self) -> dict[str, tuple[str, str]]:
         """The table's numbers by their headings, each as a measure and a part of its estimate."""
@@ -156,9 +162,9 @@ class Findings(Drawable):
 
     def row(self, place: int) -> list[str]:
         """A setting's line of the table, as people read it."""
-        found, status = self.found[place], self.found[place].status
+        found, status = self.found[place], self.status_of(place)
         if status == "stopped" and found.setting.spec.learns:  # at its count, which is no fault
-            status = "finished" if found.seeds == self.design.seeds_for(found.setting) else "unfinished"
+            status = "finished"
         cells = (_cell(found.estimates.get(name), part) for name, part in self._columns.values())
         return [self.name_of(place), status, f"{found.seeds:,}", *cells]
 

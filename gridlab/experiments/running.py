@@ -1,7 +1,7 @@
 """Running an experiment on all cores, in pieces of some seeds each."""
 
 import math
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
@@ -32,7 +32,7 @@ _PIECE_SECONDS = 0.03
 _PIECE_NUMBERS = 1 << 19
 """The most numbers in the curves of one piece."""
 _MOST_WAITING = 16
-"""Pieces that are done may wait for an earlier one, since they are added up in order."""
+"""Pieces that are done may wait for an earlier one of their setting, since those are added up in order."""
 _MOST_NUMBERS = 20_000_000
 _SETTINGS_TRIED = 6
 """Of those that are alike: in algorithm, world and variables, and in the digits of their whole numbers."""
@@ -59,6 +59,8 @@ class Experiment:
         """What a seed took in the latest piece, which is the guess for a setting that has not been timed."""
         self._seed_seconds: dict[int, float] = {}
         """By a setting's place: what a seed took in its latest piece, or before that in the forecast."""
+        self._averages: dict[int, dict[str, Averages]] = {}
+        """By the place of each setting that is under way."""
         episodes = (each.setting.options.get("episodes") or 1 for each in self._found)
         if sum(min(count, design.points) for count in episodes) * len(design.measured) > _MOST_NUMBERS:
             raise InputError(
@@ -105,7 +107,7 @@ class Experiment:
         if span := self.design.span:
             self._found = [*map(Finding.awaited, self._stretches(span, progress))]
         settings = [each.setting for each in self._found]
-        total, done, pieces = sum(map(self.design.seeds_for, settings)), 0, deque[_Piece]()
+        total, done, pieces = sum(map(self.design.seeds_for, settings)), 0, list[_Piece]()
         with ThreadPoolExecutor(self._threads, "gridlab experiment") as pool:
             try:
                 source = self._submitted(pool, settings, total)
@@ -118,10 +120,11 @@ class Experiment:
                         busy.append(piece.future)
                     if not pieces:
                         return self.findings
-                    wait(busy, 0 if pieces[0].future.done() else 0.05, FIRST_COMPLETED)
-                    while pieces and pieces[0].future.done():
-                        self._add(pieces[0])
-                        done += len(pieces.popleft().indices)
+                    wait(busy, 0 if any(map(self._is_due, pieces)) else 0.05, FIRST_COMPLETED)
+                    for piece in filter(self._is_due, tuple(pieces)):
+                        self._add(piece)
+                        pieces.remove(piece)
+                        done += len(piece.indices)
                     begun = sum(len(piece.indices) * piece.watch.share for piece in pieces)
                     progress(1 if span else (done + begun) / total)
             finally:
@@ -142,18 +145,22 @@ class Experiment:
                 first, left = indices.stop, left - len(indices)
                 yield _Piece(place, indices, watch, pool.submit(_timed, seeds, indices, watch))
 
+    def _is_due(self, piece: _Piece) -> bool:
+        return piece.future.done() and piece.indices.start == self._found[piece.place].seeds
+
     def _add(self, piece: _Piece) -> None:
         (measured, seconds), before = piece.future.result(), self._found[piece.place]
         self._seed_seconds[piece.place] = self._latest_seconds = seconds / len(piece.indices)
         setting = before.setting
-        if piece.indices.start == 0:
-            self._averages = {name: Averages() for name in measured.rows}
+        sums = self._averages.pop(piece.place, None) or {name: Averages() for name in measured.rows}
+        if piece.indices.stop < self.design.seeds_for(setting):
+            self._averages[piece.place] = sums
         # A learner's curve ends with its shortest run, and a planner's with its longest.
         choose = min if setting.spec.learns else max
         points = choose(len(before.at), measured.points) if before.seeds else measured.points
-        for name, averages in self._averages.items():
+        for name, averages in sums.items():
             averages.add(measured.rows[name])
-        estimates = {name: each.estimate(points, setting.is_random) for name, each in self._averages.items()}
+        estimates = {name: each.estimate(points, setting.is_random) for name, each in sums.items()}
         statuses = before.statuses + measured.statuses
         self._found[piece.place] = Finding(setting, statuses, measured.at[:points], estimates)
 

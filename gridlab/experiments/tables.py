@@ -35,7 +35,7 @@ def _rows(findings: Findings, by_setting: bool) -> Iterator[list[object]]:
         described, estimates = design.describe(each.setting), each.estimates.values()
         values = (described.get(name) for name in design.variables)
         row = [findings.name_of(place), *values, *(ends[place] if ends else ())]
-        row += [each.status, each.seeds]
+        row += [findings.status_of(place), each.seeds]
         if by_setting:
             yield [*row, *(getattr(estimate, part) for estimate in estimates for part in _SUMMARIES)]
         else:

@@ -1,6 +1,6 @@
 """From a world's saved settings and the caller's options to an algorithm and all of its options."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ def resolve(
     with within("[run]"):
         saved_spec = spec_named(saved.pop("algorithm", algorithm if algorithm else DEFAULT))
     given = {name.rstrip("_"): value for name, value in given.items()}
-    spec = _implied(saved_spec, given) if algorithm is None else spec_named(algorithm)
+    spec = implied(saved_spec, given.keys()) if algorithm is None else spec_named(algorithm)
     own = {option.name for option in spec.options}
     with within("[run]"):
         known = OPTIONS | {option.name: option for option in saved_spec.options}
@@ -44,17 +44,21 @@ def resolve(
 
 
 def ousted_by(given: Mapping[str, object], spec: AlgorithmSpec) -> set[str]:
-    """The saved options that give way to these, since they would clash with them or stop the run sooner."""
+    """The saved options that give way to these. One that is unset or off excludes nothing."""
     excluding = (option for option in spec.options if option.excludes and option.name in given)
-    chosen = {option.excludes: option.parse(given[option.name]) for option in excluding}
-    clashing = {name for name, value in chosen.items() if value is not None and value is not False}
-    return clashing | (COUNTS if spec.learns and COUNTS & given.keys() else set())
+    chosen = {option.name: option.parse(given[option.name]) for option in excluding}
+    names = {name for name, value in chosen.items() if value is not None and value is not False}
+    return clashing(names | (COUNTS & given.keys()), spec)
 
 
-def _implied(saved: AlgorithmSpec, given: Mapping[str, object]) -> AlgorithmSpec:
+def clashing(names: Set[str], spec: AlgorithmSpec) -> set[str]:
+    """The options that these exclude, and with a learner's count both, since either could end the run."""
+    excluded = {option.excludes for option in spec.options if option.excludes and option.name in names}
+    return excluded | (COUNTS if spec.learns and COUNTS & names else set())
+
+
+def implied(saved: AlgorithmSpec, given: Set[str]) -> AlgorithmSpec:
     """The world's own algorithm, unless that is a learner and the options can only mean value iteration."""
     planner = spec_named("value-iteration")
-    fits, fits_planner = (
-        given.keys() <= {option.name for option in spec.options} for spec in (saved, planner)
-    )
+    fits, fits_planner = (given <= {option.name for option in spec.options} for spec in (saved, planner))
     return planner if saved.learns and fits_planner and not fits else saved

@@ -188,10 +188,12 @@ def test_seeds_that_diverge_are_counted_and_never_averaged_away():
     assert found.to_json()["runs"][1]["mean"]["reward"] is None
 
 
-def test_the_table_says_whether_all_of_a_learners_seeds_are_in():
+def test_the_table_says_whether_all_of_a_learners_seeds_are_in(tmp_path):
     found = experiment(WALK, seeds=3, algorithm="td", episodes=2)
     cancelled = replace(found, design=replace(found.design, seeds=4))
     assert (found.row(0)[1], cancelled.row(0)[1]) == ("finished", "unfinished")
+    cancelled.save(tmp_path / "a.csv")
+    assert ",unfinished,3," in (tmp_path / "a.csv").read_text("utf-8")
 
 
 def test_the_last_variable_varies_fastest_and_names_say_what_differs():
@@ -234,17 +236,18 @@ def test_a_break_in_gamma_is_where_two_exits_are_worth_the_same():
     assert experiment("cliff-walking", {"gamma": "0..1"}, algorithm="optimum").breaks == []
 
 
-def test_cancelling_stops_every_thread_and_keeps_what_was_found():
-    design = design_of(LAKE, {"episodes": [5, 10**11]}, 3, None, algorithm="sarsa")
-    going, threads = running.Experiment(design), threading.active_count()
+@pytest.mark.parametrize(("episodes", "expected"), [([5, 10**11], [3, 0]), ([10**11, 5], [0, 3])])
+def test_cancelling_stops_every_thread_and_keeps_what_was_found(episodes, expected):
+    design = design_of(LAKE, {"episodes": episodes}, 3, None, algorithm="sarsa")
+    going, threads = running.Experiment(design, 4), threading.active_count()
 
     def progress(share):
-        if going.findings.found[0].seeds == 3:
+        if any(each.seeds == 3 for each in going.findings.found):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         going.run(progress)
-    assert [run["seeds"] for run in going.findings.runs] == [3, 0] and threading.active_count() == threads
+    assert [run["seeds"] for run in going.findings.runs] == expected and threading.active_count() == threads
 
 
 @pytest.mark.filterwarnings("error")
@@ -285,7 +288,8 @@ def test_a_forecast_tries_every_algorithm_and_every_world(monkeypatch, vary, slo
         (None, {}, (10, None, 4, 0)),
         (None, {"steps": 99}, (None, 99, 4, 0)),
         ({"steps": [99]}, {}, (None, 99, 4, 0)),
-        ({"steps": [99]}, {"episodes": 5}, (5, 99, 4, 0)),
+        ({"steps": [99], "episodes": [5]}, {}, (5, 99, 4, 0)),
+        (None, {"steps": 99, "episodes": 5}, (5, 99, 4, 0)),
         (None, {"lambda": 0.5}, (10, None, 1, 0.5)),
         ({"lambda": [0.5]}, {}, (10, None, 1, 0.5)),
         (None, {"lambda": 0}, (10, None, 1, 0)),
@@ -307,7 +311,7 @@ def test_saved_options_give_way_as_in_a_single_run(vary, given, expected):
     ("other", "label"),
     [
         ({"steps": 99}, "α = 0.4, episodes = 10"),
-        ({"lambda": 0.5}, "α = 0.4, n = 4, λ = 0"),
+        ({"lambda": 0.5}, "α = 0.4, λ = 0, n = 4"),
         ({"algorithm": "actor-critic", "lambda": 0.5}, "TD(λ) evaluation, α = 0.4, λ = 0"),
     ],
 )
@@ -320,6 +324,45 @@ def test_one_set_of_variables_takes_no_saved_option_from_another(other, label):
         assert design.settings[1].options == design_of(world, other, 1, None).settings[0].options
 
 
+@pytest.mark.parametrize(
+    ("vary", "given"),
+    [
+        ({"algorithm": "value-iteration", "gamma": 0.9}, {}),
+        ({"gamma": 0.9}, {"sweeps": 3}),
+        ({"order": "in-place"}, {}),
+        (None, {"algorithm": "value-iteration"}),
+    ],
+)
+def test_a_planner_runs_on_a_world_that_has_saved_a_learners_episodes(vary, given):
+    saved = {"run": {"algorithm": "sarsa", "episodes": 20}, "vary": {"algorithm": "sarsa,value-iteration"}}
+    world = replace(gridlab.load("cliff-walking"), experiment=saved)
+    (run,) = experiment(world, vary, **given).runs
+    assert run["run"]["algorithm"] == "value-iteration" and "episodes" not in run["run"]
+
+
+def test_episodes_reach_a_planner_only_in_the_trajectory_order():
+    vary = {"order": "in-place,trajectory"}
+    settings = design_of(LAKE, vary, 1, None, algorithm="value-iteration", episodes=3).settings
+    assert [each.options["episodes"] for each in settings] == [None, 3]
+
+
+def test_an_option_in_a_saved_experiment_gives_way_in_the_set_that_clashes_with_it():
+    run = {"algorithm": "sarsa", "lambda": 0.5}
+    world = replace(LAKE, experiment={"run": run, "vary": [{"alpha": 0.1}, {"n_steps": 4}]})
+    settings = design_of(world, None, 1, None).settings
+    assert [(each.options["lambda"], each.options["n_steps"]) for each in settings] == [(0.5, 1), (0, 4)]
+
+
+def test_a_misspelt_option_of_a_saved_experiment_is_named():
+    with pytest.raises(InputError, match="did you mean 'episodes'"):
+        experiment(replace(LAKE, experiment={"run": {"algorithm": "td", "episdoes": 3}}))
+
+
+def test_a_setting_with_no_count_of_steps_is_named_by_its_episodes():
+    settings = design_of(LAKE, {"steps": "none,100"}, 1, None, algorithm="td").settings
+    assert [each.label for each in settings] == ["episodes = 500", "steps = 100"]
+
+
 def test_a_given_value_replaces_those_of_a_saved_variable():
     vary = {"algorithm": "sarsa,q-learning", "alpha": [0.1, 0.5], "gamma": [0.5, 0.9], "epsilon": [0.1, 0.2]}
     world = replace(LAKE, experiment={"vary": vary})
@@ -329,8 +372,9 @@ def test_a_given_value_replaces_those_of_a_saved_variable():
 
 
 @pytest.mark.parametrize("algorithm", ["sarsa", "q-learning"])
-def test_one_of_a_saved_experiments_algorithms_keeps_its_options(algorithm):
-    saved = {"run": {"algorithm": "q-learning", "epsilon": 0.3}, "vary": {"algorithm": "sarsa,q-learning"}}
+@pytest.mark.parametrize("vary", [{"algorithm": "sarsa,q-learning"}, {"alpha": 0.1}])
+def test_a_saved_experiment_keeps_its_options_for_another_algorithm(algorithm, vary):
+    saved = {"run": {"algorithm": "q-learning", "epsilon": 0.3}, "vary": vary}
     (setting,) = design_of(replace(LAKE, experiment=saved), None, 1, None, algorithm=algorithm).settings
     assert (setting.spec.name, setting.options["epsilon"]) == (algorithm, 0.3)
 
@@ -410,6 +454,11 @@ def test_a_large_standard_error_is_written_like_its_mean():
         ("--vary alpah=1", "did you mean 'alpha'"),
         ("--vary alpha=0.1 --algorithm value-iteration", "value-iteration has no option 'alpha'"),
         ("--vary algorithm=td,sarsa --order random", "none of these algorithms has the option 'order'"),
+        ("--vary algorithm=value-iteration,policy-iteration --episodes 3", "only if order is trajectory"),
+        ("--vary algorithm=value-iteration,policy-iteration --vary episodes=3,5", "only if order is"),
+        ("--vary algorithm=optimum --vary alpha=0.1 --or --vary algorithm=td", "optimum has no option"),
+        ("--algorithm td --episodes 5 --vary steps=99", "vary episodes too"),
+        ("--algorithm td --lambda 0.5 --vary n_steps=2,4", "while n_steps is varied"),
         ("--vary gamma=0.5,2", "gamma must be from 0 to 1"),
         ("--algorithm td --seed 4294967296", "from 0 to 4,294,967,295,"),
         ("--seeds ten", "must be a whole number"),

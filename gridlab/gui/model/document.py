@@ -10,6 +10,7 @@ from typing import Any, cast
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
+from gridlab.experiments.design import standing_alone
 from gridlab.gui.model.undo import Changes, UndoStep, differences, with_changes
 from gridlab.worlds.base import BaseWorld
 
@@ -164,7 +165,7 @@ class Document(QObject):
     def set_run(self, run: Mapping[str, Any]) -> None:
         """Choose the algorithm and its options. They are saved with the world, but are not unsaved work."""
         if run != self.world.run:
-            self.world = replace(self.world, run=dict(run))
+            self.world = replace(self.world, run=dict(run), experiment=standing_alone(self.world))
             self.run_changed.emit()
 
     def set_experiment(self, table: Mapping[str, Any]) -> None:

@@ -1,5 +1,7 @@
 """The window of experiments, experiments in lessons, and the marks on the rules' sliders."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -177,13 +179,10 @@ def test_findings_say_when_the_world_has_been_edited_since(start):
 
 
 @pytest.mark.parametrize(
-    ("world", "variable", "values", "saved", "shown"),
-    [
-        ("windy-gridworld", "episodes", "10, 40", "steps", None),
-        ("random-walk-19", "lambda", "0, 0.5", "n_steps", 1),
-    ],
+    ("world", "variable", "values", "saved"),
+    [("windy-gridworld", "episodes", "10, 40", "steps"), ("random-walk-19", "lambda", "0, 0.5", "n_steps")],
 )
-def test_a_saved_option_gives_way_in_the_form_as_in_python(start, world, variable, values, saved, shown):
+def test_a_saved_option_gives_way_in_the_form_as_in_python(start, world, variable, values, saved):
     user = start(world)
     finish(user, window := vary(user, variable, values))
     found, expected = (
@@ -191,21 +190,56 @@ def test_a_saved_option_gives_way_in_the_form_as_in_python(start, world, variabl
         gridlab.experiment(world, {variable: values}, 5),
     )
     assert [run["mean"] for run in found.runs] == [run["mean"] for run in expected.runs]
-    assert window.form.options.fields[saved].value == shown
+    field = window.form.options.fields[saved]
+    assert field.isHidden()
     window.form.groups[0][0].values.setText("")
-    assert window.form.options.fields[saved].value == user.document.world.run[saved]
+    assert field.value == user.document.world.run[saved] and not field.isHidden()
 
 
-def test_an_option_that_was_typed_in_the_form_stays(start):
+def test_both_counts_hold_if_both_were_typed(start):
     user = start("windy-gridworld")
-    finish(user, window := vary(user, "episodes", "10, 40"))
-    user.qtbot.keyClicks(window.form.options.fields["steps"].box, "8000")
-    user.click(window.run)
+    finish(user, window := vary(user, "alpha", "0.5"))
+    for name, text in (("episodes", "20"), ("steps", "700")):
+        user.qtbot.keyClicks(window.form.options.fields[name].box, text)
+        window.form.read(user.document.world)
+    (setting,) = window.form.read(user.document.world).settings
+    assert (setting.options["episodes"], setting.options["steps"]) == (20, 700)
+
+
+def test_a_planner_is_offered_no_learners_episodes(start):
+    user = start("cliff-walking")
+    finish(user, window := vary(user, "algorithm", "value-iteration"))
+    assert window.form.options.fields["episodes"].isHidden()
+    assert user.window.workspace.experiments.findings.found[0].status == "converged"
+
+
+def test_opening_a_run_leaves_an_experiment_that_takes_the_worlds_options_as_it_was(start):
+    run = {"algorithm": "sarsa", "episodes": 9, "lambda": 0.8}
+    saved = {"seeds": 3, "vary": {"algorithm": ["sarsa", "q-learning"]}}
+    user = start(world := replace(gridlab.World.from_map("S...G"), run=run, experiment=saved))
+    user.press("Shift+T")
+    window = user.window.comparing.experiment
+    window.run.click()
     finish(user, window)
-    assert user.document.world.experiment["run"]["steps"] == 8000
-    user.document.open(user.document.whole())
-    user.wait()
-    assert window.form.options.fields["steps"].value == 8000
+    window.view.table.selectRow(1)
+    window.seed.setValue(2)
+    user.click(window.open_run)
+    assert user.document.world.run["seed"] == 2 and not user.document.modified
+    assert gridlab.experiment(user.document.whole()).to_json() == gridlab.experiment(world).to_json()
+
+
+def test_the_worlds_experiment_comes_back_after_the_planning_methods(start):
+    user = start(algorithm="sarsa", episodes=5)
+    finish(user, window := vary(user, "alpha", "0.1, 0.5"))
+    window.view.table.rows.renamed.emit(0, "slow")
+    window._copy()
+    user.window.comparing._compare_planners()
+    finish(user, window)
+    assert window.status.text() == "6 runs"
+    window._example_rows()[0].run()
+    window.view.table.rows.renamed.emit(0, "Howard")
+    design = window.form.read(user.document.world)
+    assert (design.grids, design.names) == (({"alpha": "0.1, 0.5"},), {"α = 0.1": "slow"})
 
 
 def test_typed_episodes_replace_the_saved_steps(start):

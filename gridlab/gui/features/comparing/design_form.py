@@ -10,10 +10,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT, spec_named
+from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.errors import InputError
 from gridlab.experiments.design import SEEDS, USUAL_EPISODES, Design
 from gridlab.experiments.measures import MEASURES
-from gridlab.experiments.overriding import giving_way, ousted_by_all, ousted_in
+from gridlab.experiments.overriding import overridden, taken_in
 from gridlab.experiments.variables import Grid
 from gridlab.gui.features.comparing.variable_card import VariableCard, label_of, text_of
 from gridlab.gui.widgets.basics import button, described, hbox, label, styled, vbox
@@ -21,6 +22,7 @@ from gridlab.gui.widgets.fields import Dropdown
 from gridlab.gui.widgets.form import OptionForm
 from gridlab.gui.widgets.menus import Action, Menu, Row, make_menu
 from gridlab.options import Option, parse_options
+from gridlab.runs.settings import COUNTS
 from gridlab.worlds.base import BaseWorld
 
 _FIELD_WIDTH = 130
@@ -38,10 +40,7 @@ class DesignForm(QWidget):
         styled(self, "panel")
         self._design, self._measures = design, list(design.measures)
         self._run = {name: value for name, value in design.run.items() if name != "algorithm"}
-        self._saved = {name for name, value in self._run.items() if design.world.run.get(name) == value}
-        """The options that are still the world's, and so give way to a new variable."""
-        with suppress(InputError):  # running it says which is wrong
-            self._saved.difference_update(*(ousted_in(grid, design.run) for grid in design.grids))
+        self._typed: set[str] = set()
         self.groups: list[list[VariableCard]] = []
         """The cards of each grid."""
         self._cards = vbox(spacing=5)
@@ -94,7 +93,7 @@ class DesignForm(QWidget):
             if twice := [name for name in names if names.count(name) > 1]:
                 raise InputError(f"{label_of(twice[0])} is varied twice: put all of its values in one box")
         self.options.read()
-        design = replace(self._with_options(), world=world, seeds=self.seeds.read()["seeds"])
+        design = replace(self._draft(), world=world, seeds=self.seeds.read()["seeds"])
         keeps_axis = design.variables == self._design.variables and design.measures == self._design.measures
         return replace(design, against=self._design.against) if keeps_axis else design
 
@@ -105,15 +104,10 @@ class DesignForm(QWidget):
     def _draft(self) -> Design:
         typed = ({card.variable: card.values.text().strip() for card in group} for group in self.groups)
         grids: list[Grid] = [{name: text for name, text in grid.items() if text} for grid in typed]
-        run, measures = {"algorithm": self.algorithm.currentData()}, tuple(self._measures)
+        run, measures = {"algorithm": self.algorithm.currentData(), **self._fixed()}, tuple(self._measures)
         return replace(
             self._design, run=run, grids=tuple(filter(None, grids)), measures=measures, against=None
         )
-
-    def _with_options(self) -> Design:
-        draft = self._draft()
-        run, grids = giving_way({**draft.run, **self._fixed()}, self._saved, draft.grids)
-        return replace(draft, run=run, grids=grids)
 
     def _fixed(self) -> dict[str, Any]:
         """The options on offer that have been given a value."""
@@ -161,12 +155,11 @@ class DesignForm(QWidget):
     # What follows from it
 
     def _follow_choices(self) -> None:
-        """Offer the options of the algorithms that will run, apart from those that are varied throughout."""
+        """Offer the options for which a fixed value would reach some setting."""
         draft = self._draft()
-        varied = {name for name in draft.variables if all(name in grid for grid in draft.grids)}
-        self.algorithm.setVisible("algorithm" not in varied)
+        self.algorithm.setVisible(any("algorithm" not in grid for grid in draft.sets))
         with suppress(InputError):  # a name is half typed
-            specs = sorted((CATALOGUE[name] for name in draft.algorithms), key=lambda spec: not spec.learns)
+            specs = sorted(draft.specs, key=lambda spec: not spec.learns)
             options: dict[str, Option] = {}
             for option in (option for spec in specs for option in spec.options):
                 wording = _WORDING.get(option.name, {}) if specs[0].learns else {}
@@ -181,28 +174,23 @@ class DesignForm(QWidget):
             self.measures.setText(
                 f"  {metrics.elidedText(names, Qt.TextElideMode.ElideRight, _FIELD_WIDTH - 34)} ▾"
             )
-        for name in self.options.fields:
-            self.options.set_shown(name, True)
-        fixed = self._fixed()
-        with suppress(InputError):  # a value is half typed
-            design = self._with_options()
-            fixed = {name: fixed[name] for name in fixed if name in (*design.run, *design.variables)}
         with suppress(InputError):  # running it says which is wrong
-            self.options.set_values(
-                parse_options([each.option for each in self.options.fields.values()], fixed, "")
-            )
-        for name in varied & self.options.fields.keys():
-            self.options.set_shown(name, False)
+            offered = [each.option for each in self.options.fields.values()]
+            self.options.set_values(parse_options(offered, self._fixed(), ""))
+        with suppress(InputError):  # a name is half typed
+            run = self._draft().run
+            fixable = {name for grid in draft.sets for name in taken_in(grid, run) if name not in grid}
+            for name in self.options.fields:
+                self.options.set_shown(name, name in fixable)
 
     def _edit(self, name: str, value: Any) -> None:
-        self._run[name] = value
-        self._saved.discard(name)
-        if value:
-            self._run.pop(self.options.fields[name].option.excludes, None)
-        if value is not None:
-            with suppress(InputError):  # a name is half typed
-                for ousted in self._saved & ousted_by_all({name: value}, self._draft().algorithms):
-                    self._run.pop(ousted, None)
+        """The value replaces those that it clashes with, except a count that was typed here too."""
+        self._typed.add(name)
+        counts = {other: self._run[other] for other in self._typed & COUNTS & self._run.keys()}
+        specs: list[AlgorithmSpec] = []
+        with suppress(InputError):  # a name is half typed
+            specs = [] if value is None else self._draft().specs
+        self._run = counts | overridden(self._run, {name: value}, specs)
         self._follow_choices()
 
     def _measured(self) -> list[str]:

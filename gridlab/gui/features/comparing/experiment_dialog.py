@@ -46,12 +46,14 @@ class ExperimentDialog(QDialog):
         self._workspace, self._after_keeping_work = workspace, after_keeping_work
         self._document, self._experiments = workspace.document, workspace.experiments
         self._seen: Design | None = None
-        """The design of the model that the form last took."""
+        """The latest design of the model."""
         self._made_from: object = None
         self._as_saved: Table | None = None
         """The world's saved experiment, as the form words it."""
         self._news = ""
         self.form = DesignForm(Design(self._document.world, {}))
+        self._seen_in = self.form
+        """The form of that design, which Start from may since have replaced."""
         self._area = scrolling(self.form)
         self.examples = button("Start from ▾", "Fill in the form for a usual experiment", role="quiet")
         self.examples.setMenu(make_menu(Menu("", self._example_rows), self))
@@ -116,16 +118,20 @@ class ExperimentDialog(QDialog):
         source = self._document.shown, world.experiment or world.run
         if self.isVisible() and not self._experiments.design and source != self._made_from:
             self._made_from = source
-            try:
-                with within("the saved experiment"):
-                    self._fill(Design.from_table(world.experiment, world))
-                    self._as_saved = self.form.read(world).to_table() if world.experiment else None
-            except InputError as error:
-                self._fill(Design(world, {}))
-                self._refresh()
-                self._say(sentence(error), "danger")
-                return
+            self._fill_from_world()
+        else:
+            self._refresh()
+
+    def _fill_from_world(self) -> None:
+        world = self._document.world
         self._refresh()
+        try:
+            with within("the saved experiment"):
+                self._fill(Design.from_table(world.experiment, world))
+                self._as_saved = self.form.read(world).to_table() if world.experiment else None
+        except InputError as error:
+            self._fill(Design(world, {}))
+            self._say(sentence(error), "danger")
 
     def _fill(self, design: Design) -> None:
         self.form = DesignForm(design)
@@ -135,19 +141,26 @@ class ExperimentDialog(QDialog):
 
     def _example_rows(self) -> list[Row]:
         world = self._document.world
-        designs = {"This Run, over Seeds": Design(world, {})}
+        run = {}
         with suppress(InputError):
-            designs["This Run, over Seeds"] = Design(
-                world, {"algorithm": resolve(world)[0].name, **world.run}
-            )
-        designs["The Planning Methods"] = Design.of_planning_methods(world)
-        for option in (each for each in world.rule_options if each.name in SLIDER_SPANS):
-            _, low, high = SLIDER_SPANS[option.name]
-            grid = {option.name: f"{typed(low)}..{typed(high)}"}
-            designs[f"The Best Policy for Each {option.label}"] = Design(
-                world, {"algorithm": "optimum"}, (grid,)
-            )
-        return [Action(text, partial(self._fill, design)) for text, design in designs.items()]
+            run = {"algorithm": resolve(world)[0].name, **world.run}
+
+        def filling(text: str, design: Design) -> Action:
+            return Action(text, partial(self._fill, design))
+
+        def along(rule: str) -> Design:
+            _, low, high = SLIDER_SPANS[rule]
+            return Design(world, {"algorithm": "optimum"}, ({rule: f"{typed(low)}..{typed(high)}"},))
+
+        rules: list[Row] = [
+            filling(each.label, along(each.name)) for each in world.rule_options if each.name in SLIDER_SPANS
+        ]
+        return [
+            Action("The World's Experiment", self._fill_from_world, enabled=lambda: bool(world.experiment)),
+            filling("This Run, over Seeds", Design(world, run)),
+            filling("The Planning Methods", Design.of_planning_methods(world)),
+            Menu("The Best Policy Along a Rule", rules),
+        ]
 
     # Running
 
@@ -166,7 +179,7 @@ class ExperimentDialog(QDialog):
             return
         before = self._experiments.design
         agreed = self._experiments.warning and before and before.to_table() == design.to_table()
-        self._seen, self._news = design, ""
+        self._seen, self._seen_in, self._news = design, self.form, ""
         if not before or before.measures != design.measures:
             self._experiments.measure = None
         self._experiments.start(design, math.inf if agreed else LONG_SECONDS, saved=True)
@@ -185,9 +198,10 @@ class ExperimentDialog(QDialog):
             return
         if design and design is not self._seen:
             if self._seen and design.grids is self._seen.grids and design.run is self._seen.run:
-                self.form.take_looks(design)
+                self._seen_in.take_looks(design)
             else:
                 self._fill(design)
+                self._seen_in, self._news = self.form, ""
             self._seen, self._made_from = design, None
         self._say(experiments.problem or experiments.warning, "danger" if experiments.problem else "heading")
         self.run.setText("Cancel" if share is not None else "Run anyway" if experiments.warning else "Run")
