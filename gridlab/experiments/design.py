@@ -1,31 +1,25 @@
-"""An experiment as it is asked for, and the settings that it stands for. Importing this loads no numba."""
+"""An experiment as it is asked for, and as a file holds it. Importing this loads no numba."""
 
-import math
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import product
 from typing import Any, Self
 
 import numpy as np
 
-from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT, OPTIONS, spec_named
+from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT, OPTIONS
 from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.errors import InputError, unknown, within
 from gridlab.experiments.measures import COSTS, MEASURES
-from gridlab.experiments.overriding import check_taken, overridden, specs_of, taken_by
-from gridlab.experiments.variables import MOST_SETTINGS, Grid, Span, span_of, values_of, variable_named
-from gridlab.formats.loading import load
+from gridlab.experiments.overriding import check_taken, overridden, specs_of
+from gridlab.experiments.settings import Setting, settings_of
+from gridlab.experiments.variables import Grid, Span, span_of, variable_named
 from gridlab.formats.toml_text import Table, table_in
-from gridlab.options import Option, defaults, parse_options
-from gridlab.runs.naming import RULES, names_by_difference
-from gridlab.runs.settings import clashing, resolve
+from gridlab.options import Option, parse_options
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
 
-USUAL_EPISODES = 500
 MOST_POINTS = 10_000
 LONG_SECONDS = 600
 """An experiment that looks longer than this says so before it starts."""
@@ -61,42 +55,6 @@ _PLANNING_NAMES = {
     "Value iteration, prioritized updates": "Value iteration, prioritized",
 }
 _KEYS = ("vary", "run", "seeds", "measure", "against", "summary", "smooth", "names", "hidden")
-
-
-@dataclass(frozen=True, eq=False)
-class Setting:
-    """One combination of the variables, which is run once for each seed."""
-
-    varied: Mapping[str, Any]
-    world: BaseWorld
-    spec: AlgorithmSpec
-    options: Mapping[str, Any]
-    label: str = ""
-
-    @property
-    def starts_at_random(self) -> bool:
-        policy = self.options.get("policy")
-        return isinstance(policy, str) and policy.strip().lower() == "random"
-
-    @property
-    def is_random(self) -> bool:
-        """Whether its seed makes any difference."""
-        return (
-            self.spec.learns or self.starts_at_random or self.options.get("order") in ("random", "trajectory")
-        )
-
-    def options_for(self, index: int) -> dict[str, Any]:
-        """The options of its run with this index."""
-        return {**self.options, "seed": self.seed(index)} if "seed" in self.options else {**self.options}
-
-    def seed(self, index: int) -> int:
-        return int(self.options.get("seed", 0) + index) % 2**32
-
-    def as_run(self, index: int = 0) -> dict[str, Any]:
-        """The algorithm and the unusual options of one of its runs, as a world's `run` holds them."""
-        usual, options = defaults(self.spec.options), self.options_for(index)
-        unusual = {name: value for name, value in options.items() if repr(value) != repr(usual[name])}
-        return {"algorithm": self.spec.name, **unusual}
 
 
 @dataclass(frozen=True, eq=False)
@@ -220,80 +178,12 @@ class Design:
 
     @cached_property
     def settings(self) -> list[Setting]:
-        """Every combination, checked. Those that come to the same run are kept once."""
-        self._check_names()
-        worlds: dict[object, BaseWorld] = {}
-        settings = {}
-        for varied in self._combinations():
-            setting = self._setting(varied, worlds)
-            settings[id(setting.world), setting.spec.name, repr(setting.options)] = setting
-        found = list(settings.values())
-        labels = names_by_difference([self.describe(setting) for setting in found])
-        return [
-            replace(each, label=label or each.spec.label) for each, label in zip(found, labels, strict=True)
-        ]
-
-    def describe(self, setting: Setting) -> dict[str, Any]:
-        """A setting's value of each variable of any grid, and of the options that give way to those."""
-        rules = {
-            option.name: getattr(setting.world.rules, option.name) for option in setting.world.rule_options
-        }
-        world = setting.varied.get("world", setting.world.title or "this world")
-        known = {"algorithm": setting.spec.name, "world": world, **rules, **setting.world.parameters}
-        known |= setting.options
-        names = "algorithm", *self.variables, *sorted(clashing({*self.variables}, setting.spec))
-        return {name: known[name] for name in names if name in known}
-
-    def _check_names(self) -> None:
+        """Raises InputError if any can't be run."""
         for grid in self.grids:
             check_taken(grid, [grid], self.run)
         if self.against not in (None, EPISODE, *self.variables, *MEASURES):
             raise unknown("x axis", self.against, [EPISODE, *self.variables, *MEASURES])
-
-    def _combinations(self) -> Iterator[dict[str, Any]]:
-        grids = [{name: values_of(name, given) for name, given in grid.items()} for grid in self.sets]
-        if (count := sum(math.prod(map(len, grid.values())) for grid in grids)) > MOST_SETTINGS:
-            raise InputError(f"an experiment can have at most {MOST_SETTINGS:,} settings, not {count:,}")
-        for grid in grids:
-            yield from (dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
-
-    def _setting(self, varied: dict[str, Any], worlds: dict[object, BaseWorld]) -> Setting:
-        """`worlds` keeps each world that is made, so that the settings of one world share its MDP."""
-        source, rules = varied.get("world"), {name: varied[name] for name in varied if name in RULES}
-        if (source, None) not in worlds:
-            world = load(source) if isinstance(source, str) else source or self.world
-            worlds[source, None] = replace(world.with_rules(**self.rules), run={}, steps=())
-        if (key := (source, repr(rules))) not in worlds:
-            worlds[key] = worlds[source, None].with_rules(**rules)
-            worlds[key].share_mdp(self.world)
-        wanted = {**self.run, **varied}
-        spec = spec_named(wanted.get("algorithm", DEFAULT))
-        taken = taken_by(spec, {name: [value] for name, value in varied.items()}, self.run)
-        own = {name: value for name, value in wanted.items() if name in taken}
-        _, options = resolve(worlds[key], spec.name, **own)
-        if callable(spec.home):
-            spec.home(options)  # it refuses options that exclude each other
-        if spec.learns and options["episodes"] is None and options["steps"] is None:
-            options["episodes"] = USUAL_EPISODES
-        if spec.learns and 0 in (options["episodes"], options["steps"]):
-            raise InputError("an experiment needs at least one episode, and one step")
-        shown = {name: value for name, value in varied.items() if name in own or name not in OPTIONS}
-        if isinstance(source, BaseWorld):
-            shown["world"] = self._titles[source]
-        return Setting(shown, worlds[key], spec, options)
-
-    @cached_property
-    def _titles(self) -> dict[BaseWorld, str]:
-        """A name of its own for each world that was given as an object."""
-        given = (each for grid in self.grids if "world" in grid for each in values_of("world", grid["world"]))
-        worlds = [each for each in dict.fromkeys(given) if isinstance(each, BaseWorld)]
-        titles = Counter(world.title for world in worlds)
-        return {
-            world: world.title
-            if titles[world.title] == 1 and world.title
-            else f"{world.title or 'World'} {number}"
-            for number, world in enumerate(worlds, 1)
-        }
+        return settings_of(self)
 
 
 def standing_alone(world: BaseWorld) -> Mapping[str, Any]:

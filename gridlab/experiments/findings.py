@@ -13,8 +13,9 @@ import numpy as np
 from gridlab.drawable import Drawable
 from gridlab.errors import unknown
 from gridlab.experiments.averages import Estimate
-from gridlab.experiments.design import EPISODE, Design, Setting
+from gridlab.experiments.design import EPISODE, Design
 from gridlab.experiments.measures import COSTS, MEASURES
+from gridlab.experiments.settings import Setting
 from gridlab.formats.disk import PathName
 from gridlab.mdp import States
 from gridlab.numerals import counted, number, plain
@@ -112,15 +113,18 @@ class Findings(Drawable):
     @cached_property
     def curve_settings(self) -> list[dict[str, Any]]:
         """For each setting, its variables apart from the one on the x axis."""
-        described = (self.design.describe(each.setting) for each in self.found)
+        described = (each.setting.described for each in self.found)
         return [{name: each[name] for name in each if name != self.against} for each in described]
 
     @cached_property
     def curve_names(self) -> list[str]:
         """For each setting, the usual name of the curve that shows it."""
-        if self.is_by_setting:
-            return names_by_difference(self.curve_settings)
-        return [each.setting.label for each in self.found]
+        if not self.is_by_setting:
+            return [each.setting.label for each in self.found]
+        keys = [*map(repr, self.curve_settings)]
+        distinct = dict(zip(keys, self.curve_settings, strict=True))
+        names = dict(zip(distinct, names_by_difference([*distinct.values()]), strict=True))
+        return [names[key] for key in keys]
 
     @cached_property
     def curves(self) -> dict[str, list[int]]:

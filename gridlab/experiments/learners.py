@@ -16,10 +16,10 @@ from gridlab.algorithms.learning.learner import Learner
 from gridlab.algorithms.protocol import RunConfig
 from gridlab.exact.many_policies import ManyPolicies
 from gridlab.exact.solver import ExactSolver
-from gridlab.experiments.design import Setting
 from gridlab.experiments.measures import MEASURES
 from gridlab.experiments.packing import Packed
 from gridlab.experiments.seeds import Measured, Progress, Seeds, Watch, points_up_to
+from gridlab.experiments.settings import Setting
 from gridlab.experiments.snapshots import score_snapshots, snapshot_measures
 from gridlab.experiments.truth import Scorer
 from gridlab.kernels.sampling import seeded_each

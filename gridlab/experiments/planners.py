@@ -7,9 +7,9 @@ from time import perf_counter
 import numpy as np
 
 from gridlab.algorithms.protocol import IMPROVEMENT
-from gridlab.experiments.design import Setting
 from gridlab.experiments.measures import COSTS
 from gridlab.experiments.seeds import Measured, Progress, Seeds, Watch, points_up_to
+from gridlab.experiments.settings import Setting
 from gridlab.experiments.truth import Scorer
 from gridlab.mdp import Floats, States
 from gridlab.runs.frame import END

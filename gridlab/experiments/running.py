@@ -16,11 +16,12 @@ import numba
 from gridlab.errors import InputError
 from gridlab.experiments.averages import Averages
 from gridlab.experiments.breaks import MOST_BREAKS, find_breaks
-from gridlab.experiments.design import LONG_SECONDS, Design, Setting
+from gridlab.experiments.design import LONG_SECONDS, Design
 from gridlab.experiments.findings import Finding, Findings
 from gridlab.experiments.learners import LearnerSeeds
 from gridlab.experiments.planners import PlannerSeeds
 from gridlab.experiments.seeds import Measured, Progress, Seeds, Watch
+from gridlab.experiments.settings import Setting
 from gridlab.experiments.variables import Span
 from gridlab.numerals import duration, number
 from gridlab.runs.frame import Frame

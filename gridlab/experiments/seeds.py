@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridlab.experiments.design import Setting
+from gridlab.experiments.settings import Setting
 from gridlab.mdp import Floats, States
 
 Progress = Callable[[float], None]

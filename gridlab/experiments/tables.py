@@ -32,7 +32,7 @@ def _rows(findings: Findings, by_setting: bool) -> Iterator[list[object]]:
     for place, each in enumerate(findings.found):
         if not each.seeds:
             continue
-        described, estimates = design.describe(each.setting), each.estimates.values()
+        described, estimates = each.setting.described, each.estimates.values()
         values = (described.get(name) for name in design.variables)
         row = [findings.name_of(place), *values, *(ends[place] if ends else ())]
         row += [findings.status_of(place), each.seeds]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ from gridlab.render.plots.axes import settled_range
 from gridlab.render.plots.chart import OFF_SCALE, Chart, Curve, LegendEntry, Level, ShadedBand
 from gridlab.runs.naming import option_of, value_text
 
+_MOST_DRAWN = 100
+"""Curves. More can't be told apart, and thousands would hold up the window for seconds."""
 _MOST_BAND_POINTS = 500
 _LACKING = object()
 _BAR = 0.05
@@ -61,6 +64,10 @@ def findings_chart(findings: Findings, measure: str | None = None) -> Chart:
     chart.log = measure in ERRORS and findings.only_plans
     styles = styles_of(findings)
     shown = {name: places for name, places in findings.curves.items() if name not in design.hidden}
+    if len(shown) > _MOST_DRAWN:
+        left_out = f"The first {_MOST_DRAWN} of {len(shown):,} curves"
+        chart.caption = ". ".join(filter(None, (left_out, chart.caption)))
+        shown = dict(islice(shown.items(), _MOST_DRAWN))
     axis = _SettingAxis(findings, chart) if findings.is_by_setting else None
     if not axis:
         learns = {each.setting.spec.learns for each in findings.found if each.setting.spec.takes_steps}
@@ -152,8 +159,8 @@ class _SettingAxis:
     """An x axis of a variable's values: a scale if they are all numbers, and otherwise their names."""
 
     def __init__(self, findings: Findings, chart: Chart) -> None:
-        name, design = findings.against, findings.design
-        values = [design.describe(each.setting).get(name, _LACKING) for each in findings.found]
+        name = findings.against
+        values = [each.setting.described.get(name, _LACKING) for each in findings.found]
         own = [value for value in values if value is not _LACKING]
         self.texts = ["any" if value is _LACKING else _text(name, value) for value in values]
         self.is_scale = all(type(value) in (int, float) for value in own) and len(set(own)) > 1

@@ -1,5 +1,7 @@
 """Charts with no window, as export makes them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QBuffer, QRect, QRectF
@@ -206,3 +208,11 @@ def test_a_measure_against_a_setting_has_a_curve_for_each_other_setting():
 def test_smoothed_returns_are_of_the_last_tenth_and_at_least_ten():
     episodes = np.arange(1.0, 201)
     assert smoothed_returns(episodes, episodes)[[0, 9, 49, 199]].tolist() == [1, 5.5, 45.5, 190.5]
+
+
+def test_of_very_many_curves_the_first_that_are_not_hidden_are_drawn():
+    vary = {"alpha": "0.01..1.2:120"}
+    found = gridlab.experiment("random-walk-5", vary, 1, "steps", episodes=2, against="episode")
+    chart = findings_chart(replace(found, design=replace(found.design, hidden=frozenset({"α = 0.01"}))))
+    assert (len(chart.curves), chart.legend[0].text, chart.legend[-1].text) == (100, "α = 0.02", "α = 1.01")
+    assert chart.caption.startswith("The first 100 of 119 curves")

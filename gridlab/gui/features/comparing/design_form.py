@@ -12,9 +12,10 @@ from PySide6.QtWidgets import QWidget
 from gridlab.algorithms.catalogue import CATALOGUE, DEFAULT, spec_named
 from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.errors import InputError
-from gridlab.experiments.design import SEEDS, USUAL_EPISODES, Design
+from gridlab.experiments.design import SEEDS, Design
 from gridlab.experiments.measures import MEASURES
 from gridlab.experiments.overriding import overridden, taken_in
+from gridlab.experiments.settings import USUAL_EPISODES
 from gridlab.experiments.variables import Grid
 from gridlab.gui.features.comparing.variable_card import VariableCard, label_of, text_of
 from gridlab.gui.widgets.basics import button, described, hbox, label, styled, vbox
