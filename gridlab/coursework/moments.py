@@ -99,7 +99,7 @@ class Moment:
     """The size and seed of the sample that the plot 'episodes' shows."""
     form: TableForm | None = None
     experiment: Mapping[str, Any] | None = None
-    """The one that the plot 'experiment' shows, if not the world's."""
+    """One to hold in place of the world's. It is the plot, unless another is named."""
 
     @property
     def shown_panels(self) -> tuple[str, ...]:
@@ -155,7 +155,7 @@ def moment_keys(moment: Moment, own: BaseWorld) -> Table:
         keys["panels"] = list(moment.panels)
     world = replace(moment.world, experiment={})
     keys |= world_keys(world, replace(own, experiment={}))
-    if moment.plot == "experiment" and (experiment := moment.experiment or moment.world.experiment):
+    if experiment := moment.experiment or (moment.plot == "experiment" and moment.world.experiment):
         keys["experiment"] = dict(experiment)
     if moment.pins:
         keys["pins"] = [

@@ -72,10 +72,8 @@ def design_of(
     if world.experiment and not grids:
         with within("[experiment]"):
             design = Design.from_table(world.experiment, world)
-        held = (
-            {name: [given[name]] if name in given else grid[name] for name in grid} for grid in design.grids
-        )
-        design = replace(design, grids=tuple(held))
+        left = tuple({name: grid[name] for name in grid if name not in given} for grid in design.grids)
+        design = replace(design, grids=left, against=None if design.against in given else design.against)
     else:
         design = Design(world, _first_run(world, given, grids), grids)
     options = {name: value for name, value in given.items() if name not in rules}

@@ -1,8 +1,7 @@
 """An experiment as it is asked for, and as a file holds it. Importing this loads no numba."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -14,7 +13,7 @@ from gridlab.errors import InputError, unknown, within
 from gridlab.experiments.measures import COSTS, MEASURES
 from gridlab.experiments.overriding import check_taken, overridden, specs_of
 from gridlab.experiments.settings import Setting, settings_of
-from gridlab.experiments.variables import Grid, Span, span_of, variable_named
+from gridlab.experiments.variables import Grid, Span, as_value, span_of, variable_named
 from gridlab.formats.toml_text import Table, table_in
 from gridlab.options import Option, parse_options
 from gridlab.worlds.base import BaseWorld
@@ -54,7 +53,7 @@ _PLANNING_NAMES = {
     "Value iteration, in place updates": "Value iteration, in place",
     "Value iteration, prioritized updates": "Value iteration, prioritized",
 }
-_KEYS = ("vary", "run", "seeds", "measure", "against", "summary", "smooth", "names", "hidden")
+_KEYS = ("vary", "run", "seeds", "measure", "plot", "against", "summary", "smooth", "names", "hidden")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +65,8 @@ class Design:
     seeds: int = SEEDS.default
     measures: tuple[str, ...] = ()
     """Empty for what suits the algorithms."""
+    plot: str | None = None
+    """The measure that a figure shows, if not the first."""
     against: str | None = None
     summary: str = SUMMARY.default
     smooth: int = SMOOTH.default
@@ -94,6 +95,7 @@ class Design:
             run if "algorithm" in run else world.run,
             grids_of(table.get("vary", {})),
             measures=measures_named(table.get("measure", ())),
+            plot=next(iter(measures_named(table.get("plot", ()))), None),
             names={name: str(own) for name, own in table_in(table, "names").items()},
             hidden=frozenset(map(str, hidden)),
             **parse_options(KEYED_OPTIONS, given, "key"),
@@ -111,6 +113,7 @@ class Design:
         table = {
             "seeds": self.seeds,
             "measure": list(self.measures),
+            "plot": self.plot,
             "against": self.against,
             "summary": "" if self.summary == SUMMARY.default else self.summary,
             "smooth": self.smooth if self.smooth > 1 else None,
@@ -120,6 +123,13 @@ class Design:
             "names": dict(self.names),
         }
         return {key: value for key, value in table.items() if value}
+
+    def with_rules_held(self) -> Self:
+        """The same settings, in which no grid takes from the world a rule that another grid varies."""
+        rules = {**asdict(self.world.rules), **self.world.parameters}
+        held = {name: [as_value(rules[name])] for name in self.variables if name in rules}
+        grids = tuple(grid if "world" in grid else {**grid, **held, **grid} for grid in self.grids)
+        return self if [*map(len, grids)] == [*map(len, self.grids)] else replace(self, grids=grids)
 
     def seeds_for(self, setting: Setting) -> int:
         return self.seeds if setting.is_random else 1
@@ -167,6 +177,10 @@ class Design:
         return tuple(dict.fromkeys([*(self.measures or usual), *([str(self.against)] if is_measure else [])]))
 
     @property
+    def plotted(self) -> str:
+        return self.plot if self.plot in self.measured else self.measured[0]
+
+    @property
     def _always_earns_the_same(self) -> bool:
         """Whether it is a maze in which only the goal pays, so that all episodes have one reward."""
         world, rules = self.world, ("step_reward", "bump_reward", "time_limit")
@@ -184,14 +198,6 @@ class Design:
         if self.against not in (None, EPISODE, *self.variables, *MEASURES):
             raise unknown("x axis", self.against, [EPISODE, *self.variables, *MEASURES])
         return settings_of(self)
-
-
-def standing_alone(world: BaseWorld) -> Mapping[str, Any]:
-    """A world's experiment, with what it takes from the world's `run` written into it."""
-    with suppress(InputError):
-        if world.experiment and "algorithm" not in table_in(world.experiment, "run"):
-            return {**world.experiment, "run": Design.from_table(world.experiment, world).to_table()["run"]}
-    return world.experiment
 
 
 def grids_of(given: object) -> tuple[Grid, ...]:

@@ -173,7 +173,7 @@ class Findings(Drawable):
         return [self.name_of(place), status, f"{found.seeds:,}", *cells]
 
     def save(self, path: PathName, measure: str | None = None) -> None:
-        """Write a table (.csv), or a figure (.png, .svg, .pdf) of a measure: by default, the first."""
+        """Write a table (.csv), or a figure (.png, .svg, .pdf) of a measure: by default, the plotted one."""
         if measure not in (None, *self.design.measured):
             raise unknown("measure", measure, self.design.measured)
         if Path(path).suffix.lower() == ".csv":

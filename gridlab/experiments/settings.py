@@ -3,13 +3,15 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import count, product
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gridlab.algorithms.catalogue import DEFAULT, OPTIONS, spec_named
 from gridlab.algorithms.protocol import AlgorithmSpec
-from gridlab.errors import InputError
+from gridlab.errors import InputError, within
 from gridlab.experiments.overriding import taken_by
 from gridlab.experiments.variables import MOST_SETTINGS, Grid, values_of
 from gridlab.formats.loading import load
@@ -65,12 +67,11 @@ class Setting:
 def settings_of(design: "Design") -> list[Setting]:
     """Every combination, checked and named. Those that come to the same run are kept once."""
     combinations, worlds = [*_combinations(design.sets)], dict[object, BaseWorld]()
-    titles, distinct = _titles([each.get("world") for each in combinations]), {}
+    names, distinct = _world_names([each.get("world") for each in combinations]), {}
     for varied in combinations:
-        world = _world(design, varied, worlds)
-        titled = {"world": titles[varied["world"]]} if varied.get("world") in titles else {}
-        setting = _setting(design, varied | titled, world)
-        distinct[id(world), setting.spec.name, repr(setting.options)] = setting
+        name = names.get(varied.get("world"), design.world.title or "this world")
+        setting = _setting(design, varied, _world(design, varied, name, worlds), name)
+        distinct[id(setting.world), setting.spec.name, repr(setting.options)] = setting
     labels = names_by_difference([setting.described for setting in distinct.values()])
     named = zip(distinct.values(), labels, strict=True)
     return [replace(each, label=label or each.spec.label) for each, label in named]
@@ -78,35 +79,43 @@ def settings_of(design: "Design") -> list[Setting]:
 
 def _combinations(grids: Sequence[Grid]) -> Iterator[dict[str, Any]]:
     tables = [{name: values_of(name, given) for name, given in grid.items()} for grid in grids]
-    if (count := sum(math.prod(map(len, table.values())) for table in tables)) > MOST_SETTINGS:
-        raise InputError(f"an experiment can have at most {MOST_SETTINGS:,} settings, not {count:,}")
+    if (total := sum(math.prod(map(len, table.values())) for table in tables)) > MOST_SETTINGS:
+        raise InputError(f"an experiment can have at most {MOST_SETTINGS:,} settings, not {total:,}")
     for table in tables:
         yield from (dict(zip(table, values, strict=True)) for values in product(*table.values()))
 
 
-def _titles(sources: Sequence[object]) -> dict[BaseWorld, str]:
-    """A name of its own for each world that was given as an object."""
+def _world_names(sources: Sequence[object]) -> dict[object, str]:
+    """A name of its own for each varied world. A file's is the same wherever its folder is moved."""
     worlds = [each for each in dict.fromkeys(sources) if isinstance(each, BaseWorld)]
     uses = Counter(world.title for world in worlds)
-    return {
+    titles: dict[object, str] = {
         world: world.title if uses[world.title] == 1 and world.title else f"{world.title or 'World'} {number}"
         for number, world in enumerate(worlds, 1)
     }
+    paths = {each: Path(each).parts for each in sources if isinstance(each, str)}
+    distinct = {*paths.values()}
+    depth = next(depth for depth in count(1) if len({parts[-depth:] for parts in distinct}) == len(distinct))
+    return titles | {each: Path(*parts[-depth:]).as_posix() for each, parts in paths.items()}
 
 
-def _world(design: "Design", varied: Mapping[str, Any], made: dict[object, BaseWorld]) -> BaseWorld:
+def _world(
+    design: "Design", varied: Mapping[str, Any], name: str, made: dict[object, BaseWorld]
+) -> BaseWorld:
     """`made` keeps each one, so that the settings of one world share its MDP."""
-    source, rules = varied.get("world"), {name: varied[name] for name in varied if name in RULES}
-    if (source, None) not in made:
+    if (source := varied.get("world")) not in made:
         world = load(source) if isinstance(source, str) else source or design.world
-        made[source, None] = replace(world.with_rules(**design.rules), run={}, steps=())
-    if (key := (source, repr(rules))) not in made:
-        made[key] = made[source, None].with_rules(**rules)
-        made[key].share_mdp(design.world)
+        made[source] = replace(world, run={}, steps=())
+    rules = {**design.rules, **{rule: varied[rule] for rule in varied if rule in RULES}}
+    with within(name) if source else nullcontext():
+        world = made[source].with_rules(**rules)
+    if (key := (source, repr(world.rules), repr(world.parameters))) not in made:
+        made[key] = world
+        world.share_mdp(design.world)
     return made[key]
 
 
-def _setting(design: "Design", varied: Mapping[str, Any], world: BaseWorld) -> Setting:
+def _setting(design: "Design", varied: Mapping[str, Any], world: BaseWorld, world_name: str) -> Setting:
     wanted = {**design.run, **varied}
     spec = spec_named(wanted.get("algorithm", DEFAULT))
     taken = taken_by(spec, {name: [value] for name, value in varied.items()}, design.run)
@@ -118,9 +127,11 @@ def _setting(design: "Design", varied: Mapping[str, Any], world: BaseWorld) -> S
     if spec.learns and 0 in (options["episodes"], options["steps"]):
         raise InputError("an experiment needs at least one episode, and one step")
 
-    known = {"algorithm": spec.name, "world": varied.get("world", world.title or "this world")}
+    known = {"algorithm": spec.name, "world": world_name}
     known |= {option.name: getattr(world.rules, option.name) for option in world.rule_options}
     known |= {**world.parameters, **options}
     names = "algorithm", *design.variables, *sorted(clashing({*design.variables}, spec))
     shown = {name: value for name, value in varied.items() if name in taken or name not in OPTIONS}
+    if isinstance(shown.get("world"), BaseWorld):
+        shown["world"] = world_name
     return Setting(shown, world, spec, options, {name: known[name] for name in names if name in known})

@@ -72,6 +72,11 @@ def span_of(name: str, given: object) -> Span | None:
     return Span(name, low, high)
 
 
+def as_value(value: object) -> object:
+    """A rule's value as a grid holds it, which a file and the form can too."""
+    return "none" if value is None else " ".join(value) if isinstance(value, tuple) else value
+
+
 def example_of(name: str) -> str:
     """Some values, as they might be typed."""
     if name in ("algorithm", "world"):

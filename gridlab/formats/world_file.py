@@ -9,7 +9,7 @@ from typing import Any
 from gridlab.errors import InputError, within
 from gridlab.formats.disk import MAX_FILE_BYTES, PathName, replacing, with_plain_newlines
 from gridlab.formats.toml_comments import comments_in
-from gridlab.formats.toml_text import read_toml
+from gridlab.formats.toml_text import edited, read_toml
 from gridlab.formats.world_table import world_from_table, world_table
 from gridlab.worlds.base import BaseWorld
 
@@ -59,9 +59,15 @@ def with_paths(world: BaseWorld, move: Callable[[Path], Path]) -> BaseWorld:
             return [moved(part.strip(), key) for part in value.split(",")]
         return move(Path(value)).as_posix() if Path(value).suffix[1:2].isalpha() else value
 
-    run, experiment = moved(world.run), moved(world.experiment)
-    unchanged = (run, experiment) == (world.run, world.experiment)
-    return world if unchanged else replace(world, run=run, experiment=experiment)
+    def moved_step(step: Mapping[str, Any]) -> Mapping[str, Any]:
+        experiment = moved(step.get("experiment"))
+        return (
+            step if experiment == step.get("experiment") else edited(step, {**step, "experiment": experiment})
+        )
+
+    run, experiment, steps = moved(world.run), moved(world.experiment), tuple(map(moved_step, world.steps))
+    unchanged = (run, experiment, steps) == (world.run, world.experiment, world.steps)
+    return world if unchanged else replace(world, run=run, experiment=experiment, steps=steps)
 
 
 def _seen_from(folder: Path, file: Path) -> Path:

@@ -15,6 +15,7 @@ from gridlab.algorithms.catalogue import CATALOGUE
 from gridlab.algorithms.learning import finite_differences
 from gridlab.algorithms.learning.specs import CRITICS
 from gridlab.cli.main import main
+from gridlab.coursework.lessons import moment_of
 from gridlab.experiments import learners, running
 from gridlab.experiments.api import design_of
 
@@ -353,6 +354,31 @@ def test_an_option_in_a_saved_experiment_gives_way_in_the_set_that_clashes_with_
     assert [(each.options["lambda"], each.options["n_steps"]) for each in settings] == [(0.5, 1), (0, 4)]
 
 
+def test_flags_for_both_counts_hold_one_that_a_saved_experiment_varies():
+    saved = {"run": {"algorithm": "td"}, "vary": {"episodes": [10, 20]}, "against": "episodes"}
+    (setting,) = design_of(replace(LAKE, experiment=saved), None, 1, None, episodes=3, steps=100).settings
+    assert (setting.options["episodes"], setting.options["steps"]) == (3, 100)
+
+
+def test_a_run_is_kept_once_whether_its_rule_is_varied_or_the_worlds_own():
+    settings = design_of("cliff-walking", [{"gamma": "1,0.9"}, {"epsilon": "0.1,0.3"}], 1, None).settings
+    assert [each.label for each in settings] == ["γ = 1, ε = 0.1", "γ = 0.9, ε = 0.1", "γ = 1, ε = 0.3"]
+
+
+def test_varied_files_keep_their_names_when_their_folder_is_moved(tmp_path):
+    files, folder = ["a/w.gridlab", "b/w.gridlab"], tmp_path / "class"
+    for file in files:
+        (folder / file).parent.mkdir(parents=True)
+        WALK.save(folder / file)
+    table = {"vary": {"world": [(folder / file).as_posix() for file in files]}, "names": {files[0]: "Short"}}
+    replace(WALK, experiment=table, steps=({"experiment": table},)).save(folder / "lesson.gridlab")
+    lesson = gridlab.load(folder.rename(tmp_path / "moved") / "lesson.gridlab")
+    for world in lesson, moment_of(lesson, 0).world:
+        assert [run["label"] for run in experiment(world).runs] == ["Short", files[1]]
+    lesson.save(tmp_path / "moved" / "again.gridlab")
+    assert tmp_path.name not in (tmp_path / "moved" / "again.gridlab").read_text("utf-8")
+
+
 def test_a_misspelt_option_of_a_saved_experiment_is_named():
     with pytest.raises(InputError, match="did you mean 'episodes'"):
         experiment(replace(LAKE, experiment={"run": {"algorithm": "td", "episdoes": 3}}))
@@ -459,6 +485,7 @@ def test_a_large_standard_error_is_written_like_its_mean():
         ("--vary algorithm=optimum --vary alpha=0.1 --or --vary algorithm=td", "optimum has no option"),
         ("--algorithm td --episodes 5 --vary steps=99", "vary episodes too"),
         ("--algorithm td --lambda 0.5 --vary n_steps=2,4", "while n_steps is varied"),
+        ("--vary world=cliff-walking,gamblers-problem --success 0.5", "gamblers-problem: unknown rule"),
         ("--vary gamma=0.5,2", "gamma must be from 0 to 1"),
         ("--algorithm td --seed 4294967296", "from 0 to 4,294,967,295,"),
         ("--seeds ten", "must be a whole number"),

@@ -10,7 +10,7 @@ from typing import Any, cast
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
-from gridlab.experiments.design import standing_alone
+from gridlab.experiments.saved import same_experiment, standing_alone
 from gridlab.gui.model.undo import Changes, UndoStep, differences, with_changes
 from gridlab.worlds.base import BaseWorld
 
@@ -170,8 +170,8 @@ class Document(QObject):
 
     def set_experiment(self, table: Mapping[str, Any]) -> None:
         """Choose the experiment. It is unsaved work, unless it is a trial in a lesson's step."""
-        if table != self.world.experiment:
-            self.world = replace(self.world, experiment=table)
+        if not same_experiment(self.world, world := replace(self.world, experiment=table)):
+            self.world = world
             self.experiment_unsaved |= self.shown is self.home
             self.run_changed.emit()
             self.status_changed.emit()

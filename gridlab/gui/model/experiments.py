@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 OUTDATED = "From before the world was edited"
 _POLL_MILLISECONDS = 250
 """Each look at the findings redraws them, which holds up the experiment's threads."""
-_LOOKS = ("against", "summary", "smooth", "names", "hidden")
+_LOOKS = ("plot", "against", "summary", "smooth", "names", "hidden")
 """The fields of a design that change how its findings are shown, and not what they are."""
 
 
@@ -37,8 +37,6 @@ class Experiments(QObject):
         self.design: Design | None = None
         """The one that was last started."""
         self.findings: Findings | None = None
-        self.measure: str | None = None
-        """The one that is plotted, if not the first."""
         self.problem = ""
         self.warning = ""
         """Why it has not begun: it looks long. `start` with no patience runs it all the same."""
@@ -51,6 +49,13 @@ class Experiments(QObject):
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.timeout.connect(self._poll)
         document.opened.connect(self._follow_opening)
+
+    @property
+    def accepted(self) -> Design | None:
+        """The latest design that was not refused."""
+        if self.problem:
+            return self.findings.design if self.findings else None
+        return self.design
 
     @property
     def share(self) -> float | None:
@@ -109,6 +114,7 @@ class Experiments(QObject):
             work, ending(self._warn), "Running the experiment", ending(refuse)
         )
         self._timer.start()
+        self._keep()
         self.changed.emit()
 
     def cancel(self) -> None:
@@ -123,12 +129,8 @@ class Experiments(QObject):
             looks = {name: looks[name] for name in ("names", "hidden") if name in looks}
         if self.design:
             self.design = replace(self.design, **looks)
-            self.keep()
+            self._keep()
             self._read()
-
-    def show_measure(self, measure: str) -> None:
-        self.measure = measure
-        self.changed.emit()
 
     def open_run(self, place: int, index: int, episode: int, after_keeping_work: Callable[..., None]) -> bool:
         """Show one seed of a setting at an episode, or with 0 at its end. Returns whether it is an edit."""
@@ -159,20 +161,26 @@ class Experiments(QObject):
             after_keeping_work(open_other)
             carry_over()
             return False
-        if is_edit := not world.behaves_like(mine := document.world):
-            kept = {
-                name: getattr(mine, name) for name in ("notes", "run", "check_options", "steps", "source")
-            }
+        if is_edit := not world.behaves_like(document.world):
+            self._hold_rules()
+            own = "notes", "run", "check_options", "steps", "source", "experiment"
+            kept = {name: getattr(document.world, name) for name in own}
             document.edit(replace(world, **kept), "Open a Run of the Experiment")
         document.set_run(world.run)
         arrive()
         return is_edit
 
-    def keep(self) -> None:
-        """Put the latest design that was not refused in the world, if it is the world's."""
-        design = self.findings.design if self.problem and self.findings else self.design
-        if design and self._is_saved:
-            self._document.set_experiment(design.to_table())
+    def _keep(self) -> None:
+        """Put the accepted design in the world, if it is the world's."""
+        if self.accepted and self._is_saved:
+            self._document.set_experiment(self.accepted.to_table())
+
+    def _hold_rules(self) -> None:
+        """Before a run brings its rules to the world, from which the design's other settings take theirs."""
+        if self.findings and not self._running:
+            self.findings = replace(self.findings, design=self.findings.design.with_rules_held())
+        self.design = self.design and self.design.with_rules_held()
+        self._keep()
 
     def _warn(self, seconds: float | None) -> None:
         self.warning = f"This may take {duration(seconds)}." if seconds else ""
@@ -208,5 +216,4 @@ class Experiments(QObject):
     def _follow_opening(self) -> None:
         if not self._staying:
             self._clear()
-            self.measure = None
             self.changed.emit()

@@ -228,8 +228,8 @@ class PlotsPanel(QSplitter):
 
     def _experiment_chart(self) -> Chart:
         experiments = self._workspace.experiments
-        if experiments.findings and not (experiments.problem or experiments.warning):
-            chart = experiment_chart(experiments.findings, experiments.measure)
+        if experiments.findings and not experiments.warning:
+            chart = experiment_chart(experiments.findings)
             if experiments.is_outdated:
                 chart.caption = OUTDATED
             return chart

@@ -57,9 +57,9 @@ def styles_of(findings: Findings) -> dict[str, CurveStyle]:
 
 
 def findings_chart(findings: Findings, measure: str | None = None) -> Chart:
-    """By default, of the first measure. A point's source is its setting's place, and its episode or 0."""
+    """By default, of the plotted measure. A point's source is its setting's place, and its episode or 0."""
     design = findings.design
-    measure = measure if measure in design.measured else design.measured[0]
+    measure = measure if measure in design.measured else design.plotted
     chart = Chart(MEASURES[measure].title, caption=_caption(findings, measure))
     chart.log = measure in ERRORS and findings.only_plans
     styles = styles_of(findings)

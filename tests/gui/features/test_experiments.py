@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 
 import gridlab
 from gridlab.coursework.lesson_pdf import save_lesson_pdf
+from gridlab.experiments.design import Design
 from gridlab.formats.world_file import parse_world, world_text
 from gridlab.gui.features.comparing.curve_table import CurveRow
 from gridlab.gui.panels.plots import PlotsPanel
@@ -314,6 +315,99 @@ def test_an_experiment_becomes_a_step_and_a_page(start, tmp_path):
     assert (tmp_path / "a.pdf").stat().st_size > 5000
     with pytest.raises(gridlab.InputError, match="step 2: its experiment may take"):
         save_lesson_pdf(parse_world(LESSON), "", tmp_path / "b.pdf", lambda share: None)
+
+
+PLAIN_STEP = 'format = 2\nmap = "S..G"\n[run]\nalgorithm = "sarsa"\nepisodes = 5\n[[steps]]\ntitle = "Plain"'
+
+
+def on_a_step_with_a_new_experiment(start):
+    user = start(parse_world(PLAIN_STEP))
+    finish(user, window := vary(user, "alpha", "0.1, 0.5"))
+    window.close()
+    return user, user.window.lessons
+
+
+@pytest.mark.parametrize("way", ["update", "edit", "save"])
+def test_an_experiment_that_was_run_on_a_step_can_become_its_own(start, way):
+    user, lessons = on_a_step_with_a_new_experiment(start)
+    assert not user.document.modified and lessons.model.loose_changes()
+    if way == "update":
+        lessons._retake()
+    elif way == "edit":
+        lessons._edit()
+        dialog(user.window).plot.setCurrentText("Experiment")
+        answer(user.window, "OK")
+    else:
+        lessons.ask_about_changes(lambda: None)
+        answer(user.window, "Update Step 1")
+    user.wait()
+    (step,) = user.document.whole().steps
+    assert step["experiment"]["vary"] == {"alpha": "0.1, 0.5"} and not lessons.model.loose_changes()
+
+
+def test_an_experiment_on_a_step_is_a_trial_that_outlasts_the_sitting(start):
+    user, lessons = on_a_step_with_a_new_experiment(start)
+    user.document.open(parse_world(PLAIN_STEP))
+    (trial,) = lessons.model.trials()
+    assert trial.world.experiment["vary"] == {"alpha": "0.1, 0.5"}
+    lessons.model.show(trial)
+    lessons.model.discard_trial()
+    user.document.open(parse_world(PLAIN_STEP))
+    assert not lessons.model.trials()
+
+
+def test_running_a_steps_experiment_again_is_no_change(start):
+    user = start(parse_world(LESSON))
+    user.until(lambda: user.window.workspace.experiments.findings)
+    user.press("Shift+T")
+    finish(user, window := user.window.comparing.experiment)
+    window.run.click()
+    finish(user, window)
+    user.document.set_run({"algorithm": "q-learning"})
+    assert not user.window.lessons.model.trials()
+
+
+def test_a_step_takes_the_plotted_measure_and_never_a_refused_design(start):
+    user = start(parse_world(LESSON.replace('measure = "steps"', 'measure = "steps, reward"')))
+    experiments = user.window.workspace.experiments
+    user.until(lambda: experiments.findings and experiments.share is None)
+    experiments.restyle(plot="reward")
+    window = vary(user, "epsilon", "0.1, 3")
+    user.until(lambda: "Epsilon must be" in window.message.text())
+    window.close()
+    user.window.lessons._retake()
+    user.until(lambda: experiments.findings and experiments.share is None)
+    assert user.document.whole().steps[0]["experiment"]["vary"] == {"alpha": [0.1, 0.5]}
+    assert user.window.findChild(PlotsPanel)._experiment_chart().title == "Reward per episode"
+
+
+@pytest.mark.parametrize(
+    "varied", [{"success": [1, 0.7]}, {"bump_reward": [-1, -5]}, {"actions": "right down;right down left"}]
+)
+def test_opening_a_run_with_another_rule_changes_no_other_set(start, varied):
+    saved = {"seeds": 2, "run": {"algorithm": "sarsa", "episodes": 5}, "vary": [varied, {"alpha": 0.3}]}
+    user = start(world := replace(gridlab.World.from_map("S..G"), experiment=saved))
+    user.press("Shift+T")
+    window = user.window.comparing.experiment
+    window.run.click()
+    finish(user, window)
+    window.view.table.selectRow(1)
+    user.click(window.open_run)
+    assert user.document.world.rules != world.rules
+    window.show()
+    reopened, typed = parse_world(world_text(user.document.whole())), window.form.read(user.document.world)
+    expected = [(each.label, each.world.rules) for each in Design.from_table(saved, world).settings]
+    for design in Design.from_table(reopened.experiment, reopened), typed:
+        assert [(each.label, each.world.rules) for each in design.settings] == expected
+
+
+def test_editing_one_of_two_saved_counts_keeps_the_other(start):
+    saved = {"run": {"algorithm": "sarsa", "episodes": 5, "steps": 200}}
+    user = start(replace(gridlab.World.from_map("S..G"), experiment=saved))
+    user.press("Shift+T")
+    form = user.window.comparing.experiment.form
+    form.options.edited.emit("episodes", 6)
+    assert form.read(user.document.world).run == saved["run"] | {"episodes": 6}
 
 
 def test_a_slider_marks_where_the_best_policy_changes(start):

@@ -41,7 +41,8 @@ class DesignForm(QWidget):
         styled(self, "panel")
         self._design, self._measures = design, list(design.measures)
         self._run = {name: value for name, value in design.run.items() if name != "algorithm"}
-        self._typed: set[str] = set()
+        self._chosen = {*COUNTS} if all(map(self._run.get, COUNTS)) else set[str]()
+        """The options that the user is known to want: those that are typed, and a pair of counts."""
         self.groups: list[list[VariableCard]] = []
         """The cards of each grid."""
         self._cards = vbox(spacing=5)
@@ -95,8 +96,10 @@ class DesignForm(QWidget):
                 raise InputError(f"{label_of(twice[0])} is varied twice: put all of its values in one box")
         self.options.read()
         design = replace(self._draft(), world=world, seeds=self.seeds.read()["seeds"])
-        keeps_axis = design.variables == self._design.variables and design.measures == self._design.measures
-        return replace(design, against=self._design.against) if keeps_axis else design
+        before = self._design
+        if design.measures != before.measures:
+            return replace(design, plot=None)
+        return replace(design, against=before.against) if design.variables == before.variables else design
 
     def take_looks(self, design: Design) -> None:
         """Keep the names, the axis and the like of a design that has been run, for the next."""
@@ -185,9 +188,9 @@ class DesignForm(QWidget):
                 self.options.set_shown(name, name in fixable)
 
     def _edit(self, name: str, value: Any) -> None:
-        """The value replaces those that it clashes with, except a count that was typed here too."""
-        self._typed.add(name)
-        counts = {other: self._run[other] for other in self._typed & COUNTS & self._run.keys()}
+        """The value replaces those that it clashes with, except a count that is wanted too."""
+        self._chosen.add(name)
+        counts = {other: self._run[other] for other in self._chosen & COUNTS & self._run.keys()}
         specs: list[AlgorithmSpec] = []
         with suppress(InputError):  # a name is half typed
             specs = [] if value is None else self._draft().specs

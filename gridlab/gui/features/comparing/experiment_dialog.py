@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QApplication, QDialog, QProgressBar, QSpinBox, QWi
 from gridlab.errors import InputError, within
 from gridlab.experiments.design import LONG_SECONDS, Design
 from gridlab.experiments.tables import save_csv
-from gridlab.formats.toml_text import Table
 from gridlab.gui.dialogs.base import MessageDialog, Then
 from gridlab.gui.dialogs.files import ask_to_save
 from gridlab.gui.features.comparing.design_form import DesignForm
@@ -48,8 +47,6 @@ class ExperimentDialog(QDialog):
         self._seen: Design | None = None
         """The latest design of the model."""
         self._made_from: object = None
-        self._as_saved: Table | None = None
-        """The world's saved experiment, as the form words it."""
         self._news = ""
         self.form = DesignForm(Design(self._document.world, {}))
         self._seen_in = self.form
@@ -128,7 +125,6 @@ class ExperimentDialog(QDialog):
         try:
             with within("the saved experiment"):
                 self._fill(Design.from_table(world.experiment, world))
-                self._as_saved = self.form.read(world).to_table() if world.experiment else None
         except InputError as error:
             self._fill(Design(world, {}))
             self._say(sentence(error), "danger")
@@ -180,12 +176,7 @@ class ExperimentDialog(QDialog):
         before = self._experiments.design
         agreed = self._experiments.warning and before and before.to_table() == design.to_table()
         self._seen, self._seen_in, self._news = design, self.form, ""
-        if not before or before.measures != design.measures:
-            self._experiments.measure = None
         self._experiments.start(design, math.inf if agreed else LONG_SECONDS, saved=True)
-        if design.to_table() != self._as_saved:
-            self._as_saved = None
-            self._experiments.keep()
 
     def _say(self, text: str, role: str = "") -> None:
         styled(self.message, role).setText(text)
@@ -277,12 +268,7 @@ class ExperimentDialog(QDialog):
         )
 
     def save(self, path: Path, by_setting: bool = False) -> None:
-        findings, measure, zoom = (
-            self._experiments.findings,
-            self._experiments.measure,
-            self.view.plot.chart.zoom,
-        )
-        source = self._document.path
+        findings, zoom, source = self._experiments.findings, self.view.plot.chart.zoom, self._document.path
 
         def write(progress: OnProgress) -> str:
             assert findings
@@ -290,7 +276,7 @@ class ExperimentDialog(QDialog):
             if path.suffix.lower() == ".csv":
                 save_csv(findings, path, by_setting)
             else:
-                save_experiment_figure(findings, path, measure, zoom=zoom, progress=progress)
+                save_experiment_figure(findings, path, zoom=zoom, progress=progress)
             return f"Exported {path.name}"
 
         def refuse(why: str) -> None:
@@ -300,7 +286,7 @@ class ExperimentDialog(QDialog):
 
     def _copy(self) -> None:
         if findings := self._experiments.findings:
-            figure = experiment_figure(findings, self._experiments.measure, zoom=self.view.plot.chart.zoom)
+            figure = experiment_figure(findings, zoom=self.view.plot.chart.zoom)
             QApplication.clipboard().setImage(figure.image(2))
             self._report("Copied the figure")
 

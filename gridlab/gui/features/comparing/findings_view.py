@@ -68,7 +68,7 @@ class FindingsView(QWidget):
         self.table, self._line = CurveTable("Settings"), rule()
         vbox(self._choices, (self.plot, 1), self._line, self.table, on=self, spacing=0)
 
-        self.measure.activated.connect(lambda: experiments.show_measure(self.measure.currentData()))
+        self.measure.activated.connect(lambda: experiments.restyle(plot=self.measure.currentData()))
         self.against.activated.connect(lambda: experiments.restyle(against=self.against.currentData()))
         self.summary.chosen.connect(lambda summary: experiments.restyle(summary=summary))
         self.smooth.activated.connect(lambda: experiments.restyle(smooth=int(self.smooth.currentData())))
@@ -92,7 +92,7 @@ class FindingsView(QWidget):
             self.table.fill([], 0, None, 0)
             self.plot.set_chart(Chart(message=_INVITATION if experiments.share is None else "Starting…"))
             return
-        chart = experiment_chart(findings, experiments.measure)
+        chart = experiment_chart(findings)
         if experiments.share is None and not any(each.seeds for each in findings.found):
             chart.message = "It stopped before it had a result."
         self.plot.set_chart(chart)
@@ -101,10 +101,7 @@ class FindingsView(QWidget):
         self._offer_choices(findings)
 
     def _offer_choices(self, findings: Findings) -> None:
-        design = findings.design
-        measure = (
-            self._experiments.measure if self._experiments.measure in design.measured else design.measured[0]
-        )
+        design, measure = findings.design, findings.design.plotted
         axes = {EPISODE: "Sweeps" if findings.only_plans else "Episodes"}
         axes |= {name: label_of(name) for name in design.variables}
         axes |= {name: MEASURES[name].label for name in ("backups", "seconds") if name in design.measured}

@@ -111,7 +111,6 @@ class CompareCommands:
 
     def _compare_planners(self) -> None:
         self._workspace.document.settle()
-        self._workspace.experiments.measure = None
         self._workspace.experiments.start(Design.of_planning_methods(self._workspace.document.world))
         _bring_up(self.experiment)
 

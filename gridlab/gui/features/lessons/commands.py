@@ -181,19 +181,22 @@ class LessonCommands:
         remark = _HOLDS + _CONTINUED if frame and frame.algorithm.config.first_values is not None else _HOLDS
 
         def keep(words: Step, plot: str | None, panels: tuple[str, ...] | None) -> None:
-            self.model.add(words, replace(moment, plot=plot, panels=panels))
+            experiment = moment.experiment if plot == "experiment" else None
+            self.model.add(words, replace(moment, plot=plot, panels=panels, experiment=experiment))
 
         step = {"plot": plot} if plot else {}
         StepDialog(self._parent, "Add", step, moment, keep, remark).open()
 
     def _retake(self) -> None:
         assert self.model.visit
-        self.model.retake(self.model.visit, self.steps.moment())
-        self._workspace.view.mention(f"Step {self.model.index + 1} now shows this moment.")
+        with showing_refusal(self._parent, "This moment can't be a step."):
+            self.model.retake(self.model.visit, self.steps.moment())
+            self._workspace.view.mention(f"Step {self.model.index + 1} now shows this moment.")
 
     def _edit(self) -> None:
         def keep(words: Step, plot: str | None, panels: tuple[str, ...] | None) -> None:
-            self.model.reword(words, plot, panels)
+            design = self._workspace.experiments.accepted if plot == "experiment" else None
+            self.model.reword(words, plot, panels, design.to_table() if design else None)
             self.steps.panels = panels
             self.steps.set_plot(plot)
 
@@ -266,7 +269,7 @@ class LessonCommands:
         acts["Leave Out"] = lesson.leave_out_loose_changes
         MessageDialog(
             self._parent,
-            f"You changed the world while on {'steps' if len(numbers) > 1 else 'step'} {', '.join(numbers)}.",
+            f"You made changes while on {'steps' if len(numbers) > 1 else 'step'} {', '.join(numbers)}.",
             "Those changes are not part of the lesson yet. What should the file hold?",
             {answer: partial(first, act) for answer, act in acts.items()},
         ).open()

@@ -15,6 +15,7 @@ from gridlab.coursework.lessons import Step, with_steps
 from gridlab.coursework.moments import Moment, moment_keys, read_moment
 from gridlab.coursework.step_worlds import step_world
 from gridlab.errors import InputError, within
+from gridlab.experiments.saved import same_experiment
 from gridlab.formats.toml_text import edited
 from gridlab.formats.world_table import MAX_STEPS
 from gridlab.gui.features.lessons.step_controller import StepController
@@ -39,7 +40,16 @@ class StepVisit(WorkingCopy):
 
     @property
     def edited(self) -> bool:
-        return bool(differences(self.origin, self.world))
+        return _differ(self.origin, self.world)
+
+
+def _differ(one: BaseWorld, other: BaseWorld) -> bool:
+    return bool(differences(one, other)) or not same_experiment(one, other)
+
+
+def _with_own_experiment(moment: Moment) -> Moment:
+    """A step's moment keeps the step's experiment, even while another plot is shown."""
+    return replace(moment, experiment=moment.experiment or moment.world.experiment)
 
 
 class _LessonState(NamedTuple):
@@ -66,6 +76,7 @@ class LessonModel(QObject):
         document.opened.connect(self._arrive)
         document.interrupted.connect(self._remember_moment)
         document.stack.indexChanged.connect(self._follow_edit)
+        document.run_changed.connect(self._follow_edit)
         self.store = TrialStore()
         self.store.failed.connect(self._warn)
         self._last: StepVisit | None = None
@@ -97,14 +108,12 @@ class LessonModel(QObject):
         return [
             visit
             for visit in self._visits
-            if visit.key in steps
-            and visit.edited
-            and differences(absorbed.get(visit, visit.origin), visit.world)
+            if visit.key in steps and visit.edited and _differ(absorbed.get(visit, visit.origin), visit.world)
         ]
 
     def loose_changes(self) -> list[StepVisit]:
         """The trials that a save asks about: those changed since the file was opened or saved."""
-        return [visit for visit in self.trials() if differences(visit.left_out or visit.origin, visit.world)]
+        return [visit for visit in self.trials() if _differ(visit.left_out or visit.origin, visit.world)]
 
     def has_unkept_trials(self) -> bool:
         """Whether there are trials that only a save can keep, since the settings folder can't be written."""
@@ -141,12 +150,24 @@ class LessonModel(QObject):
 
     def retake(self, visit: StepVisit, moment: Moment | None = None) -> None:
         """Give a visit's step another moment, by default the one that the visit ended on."""
-        step = self._step(self._state.steps[visit.key], moment or self._moment_on(visit))
+        step = self._step(
+            self._state.steps[visit.key], _with_own_experiment(moment or self._moment_on(visit))
+        )
         self._revise("Update Step", self._state.steps | {visit.key: step}, visit.key, absorbed=[visit])
 
-    def reword(self, words: Step, plot: str | None, panels: tuple[str, ...] | None = None) -> None:
+    def reword(
+        self,
+        words: Step,
+        plot: str | None,
+        panels: tuple[str, ...] | None = None,
+        experiment: Step | None = None,
+    ) -> None:
+        """A step that has no experiment takes the given one."""
         old = self._state.steps[self._key]
         keys = {**old, **words, "plot": plot, "panels": panels and list(panels)}
+        if experiment and self.visit and not old.get("experiment"):
+            keys["experiment"] = experiment
+            self.visit.origin = replace(self.visit.origin, experiment=self.visit.world.experiment)
         step = {key: value for key, value in keys.items() if value not in ("", None)}
         if step != old:
             self._revise("Edit Step", self._state.steps | {self._key: edited(old, step)})
@@ -173,9 +194,14 @@ class LessonModel(QObject):
             visit.left_out = visit.world
 
     def discard_trial(self) -> None:
-        """Give the visit that is shown its step's world again."""
-        assert self.visit
-        self._document.edit(replace(self.visit.origin, run=self.visit.world.run), "Discard Changes")
+        """Give the visit that is shown its step's world and experiment again."""
+        visit = self.visit
+        assert visit
+        had_own_experiment = not same_experiment(visit.origin, visit.world)
+        self._document.edit(replace(visit.origin, run=visit.world.run), "Discard Changes")
+        if had_own_experiment:  # which is no undo step, and whose findings are still shown
+            self._follow_edit()
+            self.turn(0)
 
     def _revise(
         self,
@@ -222,7 +248,7 @@ class LessonModel(QObject):
             steps[key] = step
             for visit in (visit for visit in visits if visit.key is key):
                 steps[object()] = {"title": "Your changes"} | moment_keys(
-                    self._moment_on(visit), self._written_for
+                    _with_own_experiment(self._moment_on(visit)), self._written_for
                 )
         return steps
 

@@ -71,7 +71,8 @@ class StepController(QObject):
     def _start_experiment(self) -> None:
         world = self._workspace.document.world
         try:
-            self._workspace.experiments.start(Design.from_table(world.experiment, world), _PATIENCE_SECONDS)
+            design = Design.from_table(world.experiment, world)
+            self._workspace.experiments.start(design, _PATIENCE_SECONDS, saved=bool(world.experiment))
         except InputError as error:
             self._workspace.view.notice = sentence(error)
 
@@ -84,7 +85,7 @@ class StepController(QObject):
         frame, view, comparisons = self._workspace.playback.frame, self._workspace.view, self._comparisons
         assert frame
         unit = self._workspace.playback.unit
-        design = self._workspace.experiments.design
+        design = self._workspace.experiments.accepted
         moment = Moment(
             frame.world,
             route_to(frame),
