@@ -197,7 +197,7 @@ class Design:
             check_taken(grid, [grid], self.run)
         if self.against not in (None, EPISODE, *self.variables, *MEASURES):
             raise unknown("x axis", self.against, [EPISODE, *self.variables, *MEASURES])
-        return settings_of(self)
+        return settings_of(self.world, self.rules, self.run, self.sets)
 
 
 def grids_of(given: object) -> tuple[Grid, ...]:

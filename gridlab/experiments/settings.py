@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import count, product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gridlab.algorithms.catalogue import DEFAULT, OPTIONS, spec_named
 from gridlab.algorithms.protocol import AlgorithmSpec
@@ -19,9 +19,6 @@ from gridlab.options import defaults
 from gridlab.runs.naming import RULES, names_by_difference
 from gridlab.runs.settings import clashing, resolve
 from gridlab.worlds.base import BaseWorld
-
-if TYPE_CHECKING:
-    from gridlab.experiments.design import Design
 
 USUAL_EPISODES = 500
 
@@ -64,13 +61,16 @@ class Setting:
         return {"algorithm": self.spec.name, **unusual}
 
 
-def settings_of(design: "Design") -> list[Setting]:
+def settings_of(
+    base: BaseWorld, rules: Mapping[str, Any], run: Mapping[str, Any], grids: Sequence[Grid]
+) -> list[Setting]:
     """Every combination, checked and named. Those that come to the same run are kept once."""
-    combinations, worlds = [*_combinations(design.sets)], dict[object, BaseWorld]()
+    combinations, worlds = [*_combinations(grids)], dict[object, BaseWorld]()
+    variables = [*dict.fromkeys(name for grid in grids for name in grid)]
     names, distinct = _world_names([each.get("world") for each in combinations]), {}
     for varied in combinations:
-        name = names.get(varied.get("world"), design.world.title or "this world")
-        setting = _setting(design, varied, _world(design, varied, name, worlds), name)
+        name = names.get(varied.get("world"), base.title or "this world")
+        setting = _setting(run, variables, varied, _world(base, rules, varied, name, worlds), name)
         distinct[id(setting.world), setting.spec.name, repr(setting.options)] = setting
     labels = names_by_difference([setting.described for setting in distinct.values()])
     named = zip(distinct.values(), labels, strict=True)
@@ -100,25 +100,35 @@ def _world_names(sources: Sequence[object]) -> dict[object, str]:
 
 
 def _world(
-    design: "Design", varied: Mapping[str, Any], name: str, made: dict[object, BaseWorld]
+    base: BaseWorld,
+    fixed: Mapping[str, Any],
+    varied: Mapping[str, Any],
+    name: str,
+    made: dict[object, BaseWorld],
 ) -> BaseWorld:
     """`made` keeps each one, so that the settings of one world share its MDP."""
     if (source := varied.get("world")) not in made:
-        world = load(source) if isinstance(source, str) else source or design.world
+        world = load(source) if isinstance(source, str) else source or base
         made[source] = replace(world, run={}, steps=())
-    rules = {**design.rules, **{rule: varied[rule] for rule in varied if rule in RULES}}
+    rules = {**fixed, **{rule: varied[rule] for rule in varied if rule in RULES}}
     with within(name) if source else nullcontext():
         world = made[source].with_rules(**rules)
     if (key := (source, repr(world.rules), repr(world.parameters))) not in made:
         made[key] = world
-        world.share_mdp(design.world)
+        world.share_mdp(base)
     return made[key]
 
 
-def _setting(design: "Design", varied: Mapping[str, Any], world: BaseWorld, world_name: str) -> Setting:
-    wanted = {**design.run, **varied}
+def _setting(
+    run: Mapping[str, Any],
+    variables: Sequence[str],
+    varied: Mapping[str, Any],
+    world: BaseWorld,
+    world_name: str,
+) -> Setting:
+    wanted = {**run, **varied}
     spec = spec_named(wanted.get("algorithm", DEFAULT))
-    taken = taken_by(spec, {name: [value] for name, value in varied.items()}, design.run)
+    taken = taken_by(spec, {name: [value] for name, value in varied.items()}, run)
     _, options = resolve(world, spec.name, **{name: wanted[name] for name in wanted if name in taken})
     if callable(spec.home):
         spec.home(options)  # it refuses options that exclude each other
@@ -130,7 +140,7 @@ def _setting(design: "Design", varied: Mapping[str, Any], world: BaseWorld, worl
     known = {"algorithm": spec.name, "world": world_name}
     known |= {option.name: getattr(world.rules, option.name) for option in world.rule_options}
     known |= {**world.parameters, **options}
-    names = "algorithm", *design.variables, *sorted(clashing({*design.variables}, spec))
+    names = "algorithm", *variables, *sorted(clashing({*variables}, spec))
     shown = {name: value for name, value in varied.items() if name in taken or name not in OPTIONS}
     if isinstance(shown.get("world"), BaseWorld):
         shown["world"] = world_name
