@@ -11,7 +11,7 @@ from gridlab.experiments.design import KEYED_OPTIONS, LONG_SECONDS, Design, grid
 from gridlab.experiments.findings import Findings
 from gridlab.experiments.overriding import check_taken, overridden
 from gridlab.experiments.running import Experiment
-from gridlab.experiments.variables import Grid, values_of, variable_named
+from gridlab.experiments.variables import Grid, values_of, variable_named, variables_in
 from gridlab.numerals import duration
 from gridlab.options import Option, parse_options
 from gridlab.runs.arguments import WorldSource, as_world
@@ -92,7 +92,9 @@ def _first_run(world: BaseWorld, given: Mapping[str, Any], grids: tuple[Grid, ..
     """The world's algorithm and options, unless another algorithm is given or implied, as in a single run."""
     with within("[run]"):
         saved = spec_named(world.run.get("algorithm", DEFAULT))
-    named = {*given, *(name for grid in grids for name in grid)}
-    spec = saved if "algorithm" in named else implied(saved, named & OPTIONS.keys())
-    spec = spec_named(given["algorithm"]) if "algorithm" in given else spec
+    named = {*given, *variables_in(grids)}
+    if "algorithm" in named:
+        spec = spec_named(given.get("algorithm", saved.name))
+    else:
+        spec = implied(saved, named & OPTIONS.keys())
     return world.run if spec is saved else {"algorithm": spec.name}

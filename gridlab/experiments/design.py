@@ -13,7 +13,7 @@ from gridlab.errors import InputError, unknown, within
 from gridlab.experiments.measures import COSTS, MEASURES
 from gridlab.experiments.overriding import check_taken, overridden, specs_of
 from gridlab.experiments.settings import Setting, settings_of
-from gridlab.experiments.variables import Grid, Span, as_value, span_of, variable_named
+from gridlab.experiments.variables import Grid, Span, as_value, span_of, variable_named, variables_in
 from gridlab.formats.toml_text import Table, table_in
 from gridlab.options import Option, parse_options
 from gridlab.worlds.base import BaseWorld
@@ -160,7 +160,7 @@ class Design:
 
     @cached_property
     def variables(self) -> list[str]:
-        return list(dict.fromkeys(name for grid in self.grids for name in grid))
+        return variables_in(self.grids)
 
     @cached_property
     def measured(self) -> tuple[str, ...]:

@@ -33,9 +33,14 @@ def taken_by(spec: AlgorithmSpec, grid: Grid, run: Mapping[str, Any]) -> set[str
     return {each.name for each in spec.options if _has_effect(each, grid, run)} - ousted
 
 
-def taken_in(grid: Grid, run: Mapping[str, Any]) -> set[str]:
+def _taken_in(grid: Grid, run: Mapping[str, Any]) -> set[str]:
     """The same, for any of the grid's algorithms."""
     return {name for spec in specs_of(grid, run) for name in taken_by(spec, grid, run)}
+
+
+def fixed_in(grid: Grid, run: Mapping[str, Any]) -> set[str]:
+    """Of the algorithm and the options, those whose fixed value reaches some setting of a grid."""
+    return {"algorithm", *_taken_in(grid, run)} - grid.keys()
 
 
 def _has_effect(option: Option, grid: Grid, run: Mapping[str, Any]) -> bool:
@@ -47,7 +52,7 @@ def _has_effect(option: Option, grid: Grid, run: Mapping[str, Any]) -> bool:
 
 def check_taken(names: Iterable[str], grids: Sequence[Grid], run: Mapping[str, Any]) -> None:
     """Refuse an option that would have no effect in any of the grids."""
-    taken = {name for grid in grids for name in taken_in(grid, run)}
+    taken = {name for grid in grids for name in _taken_in(grid, run)}
     for name in names:
         if name in OPTIONS and name not in taken:
             raise InputError(_why_untaken(name, [spec for grid in grids for spec in specs_of(grid, run)]))

@@ -6,7 +6,7 @@ from typing import Any
 
 from gridlab.errors import InputError
 from gridlab.experiments.design import Design
-from gridlab.experiments.overriding import taken_in
+from gridlab.experiments.overriding import fixed_in
 from gridlab.experiments.variables import values_of
 from gridlab.formats.toml_text import table_in
 from gridlab.worlds.base import BaseWorld
@@ -33,7 +33,7 @@ def _meaning(world: BaseWorld) -> dict[str, Any]:
     design = Design.from_table(world.experiment, world)
     table, grids = design.to_table(), []
     for grid in design.sets:
-        taken = {"algorithm", *taken_in(grid, design.run)} - grid.keys()
+        taken = fixed_in(grid, design.run)
         fixed = {name: values_of(name, [value]) for name, value in table["run"].items() if name in taken}
         grids.append((fixed, [(name, values_of(name, given)) for name, given in grid.items()]))
     return table | {"run": design.span, "vary": grids}

@@ -13,7 +13,7 @@ from gridlab.algorithms.catalogue import DEFAULT, OPTIONS, spec_named
 from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.errors import InputError, within
 from gridlab.experiments.overriding import taken_by
-from gridlab.experiments.variables import MOST_SETTINGS, Grid, values_of
+from gridlab.experiments.variables import MOST_SETTINGS, Grid, values_of, variables_in
 from gridlab.formats.loading import load
 from gridlab.options import defaults
 from gridlab.runs.naming import RULES, names_by_difference
@@ -66,7 +66,7 @@ def settings_of(
 ) -> list[Setting]:
     """Every combination, checked and named. Those that come to the same run are kept once."""
     combinations, worlds = [*_combinations(grids)], dict[object, BaseWorld]()
-    variables = [*dict.fromkeys(name for grid in grids for name in grid)]
+    variables = variables_in(grids)
     names, distinct = _world_names([each.get("world") for each in combinations]), {}
     for varied in combinations:
         name = names.get(varied.get("world"), base.title or "this world")

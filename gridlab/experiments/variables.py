@@ -35,6 +35,10 @@ def variable_named(given: object) -> str:
     return name
 
 
+def variables_in(grids: Iterable[Grid]) -> list[str]:
+    return list(dict.fromkeys(name for grid in grids for name in grid))
+
+
 def values_of(name: str, given: object) -> list[Any]:
     """A variable's checked values, from a list, or from text such as '0.1, 0.5', '2^-13' or '0..1:21'.
 

@@ -14,7 +14,7 @@ from gridlab.algorithms.protocol import AlgorithmSpec
 from gridlab.errors import InputError
 from gridlab.experiments.design import SEEDS, Design
 from gridlab.experiments.measures import MEASURES
-from gridlab.experiments.overriding import overridden, taken_in
+from gridlab.experiments.overriding import fixed_in, overridden
 from gridlab.experiments.settings import USUAL_EPISODES
 from gridlab.experiments.variables import Grid
 from gridlab.gui.features.comparing.variable_card import VariableCard, label_of, text_of
@@ -183,7 +183,7 @@ class DesignForm(QWidget):
             self.options.set_values(parse_options(offered, self._fixed(), ""))
         with suppress(InputError):  # a name is half typed
             run = self._draft().run
-            fixable = {name for grid in draft.sets for name in taken_in(grid, run) if name not in grid}
+            fixable = {name for grid in draft.sets for name in fixed_in(grid, run)}
             for name in self.options.fields:
                 self.options.set_shown(name, name in fixable)
 
