@@ -21,7 +21,9 @@ class UnknownSymbolsError(InputError):
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
     """The error for a name that is not one of `known`, with the likely one if it is a typo."""
     names = list(known)
-    close = get_close_matches(str(name), names, n=1)
+    close = get_close_matches(str(name), names, n=1) or [
+        each for each in names if each.startswith(f"{name}_")
+    ]
     hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(names)}"
     return InputError(f"unknown {what} {name!r}; {hint}")
 

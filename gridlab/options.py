@@ -131,3 +131,8 @@ def parse_options(options: Iterable[Option], given: Mapping[str, object], what: 
 
 def defaults(options: Iterable[Option]) -> dict[str, Any]:
     return {option.name: option.default for option in options}
+
+
+def listed(text: str) -> list[str]:
+    """The values in a text, set apart by commas, or by semicolons if it has any."""
+    return [item.strip() for item in text.split(";" if ";" in text else ",") if item.strip()]

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, get_args
 
 from gridlab.algorithms.catalogue import DEFAULT, spec_named
 from gridlab.algorithms.protocol import EVALUATION, IMPROVEMENT, AlgorithmSpec
@@ -83,7 +83,7 @@ class Moment:
     """All that a step shows: a world, a place in its run, the view and the pinned runs."""
 
     world: BaseWorld
-    """The world, whose `run` holds the algorithm and the options."""
+    """The world. Its `run` holds the algorithm and the options, and its `experiment` is the step's."""
     route: Route = ()
     cell: Cell | None = None
     pins: tuple[StepPin, ...] = ()
@@ -98,8 +98,9 @@ class Moment:
     episode_seed: int = 0
     """The size and seed of the sample that the plot 'episodes' shows."""
     form: TableForm | None = None
-    experiment: Mapping[str, Any] | None = None
-    """One to hold in place of the world's. It is the plot, unless another is named."""
+
+    def with_experiment(self, table: Mapping[str, Any]) -> Self:
+        return replace(self, world=replace(self.world, experiment=table))
 
     @property
     def shown_panels(self) -> tuple[str, ...]:
@@ -155,8 +156,8 @@ def moment_keys(moment: Moment, own: BaseWorld) -> Table:
         keys["panels"] = list(moment.panels)
     world = replace(moment.world, experiment={})
     keys |= world_keys(world, replace(own, experiment={}))
-    if experiment := moment.experiment or (moment.plot == "experiment" and moment.world.experiment):
-        keys["experiment"] = dict(experiment)
+    if moment.world.experiment:
+        keys["experiment"] = dict(moment.world.experiment)
     if moment.pins:
         keys["pins"] = [
             _non_defaults(pin, _PINNING)

@@ -62,7 +62,7 @@ def design_of(
         source = values_of("world", grids[0]["world"])[0]
     shape = _shape({each.name: settings.pop(each.name, None) for each in KEYED_OPTIONS} | {"seeds": seeds})
     if measures is not None:
-        shape["measures"] = measures_named(measures)
+        shape |= {"measures": measures_named(measures), "plot": None}
     given = {variable_named(name): value for name, value in settings.items() if name != "algorithm" or value}
     for name in given:
         if grids and all(name in grid for grid in grids):

@@ -128,8 +128,11 @@ class Design:
         """The same settings, in which no grid takes from the world a rule that another grid varies."""
         rules = {**asdict(self.world.rules), **self.world.parameters}
         held = {name: [as_value(rules[name])] for name in self.variables if name in rules}
-        grids = tuple(grid if "world" in grid else {**grid, **held, **grid} for grid in self.grids)
-        return self if [*map(len, grids)] == [*map(len, self.grids)] else replace(self, grids=grids)
+        lacking = [
+            {} if "world" in grid else {k: held[k] for k in held if k not in grid} for grid in self.grids
+        ]
+        grids = tuple({**grid, **more} for grid, more in zip(self.grids, lacking, strict=True))
+        return replace(self, grids=grids) if any(lacking) else self
 
     def seeds_for(self, setting: Setting) -> int:
         return self.seeds if setting.is_random else 1

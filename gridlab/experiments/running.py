@@ -1,7 +1,7 @@
 """Running an experiment on all cores, in pieces of some seeds each."""
 
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
@@ -30,10 +30,14 @@ from gridlab.runs.run import Run
 from gridlab.worlds.base import BaseWorld
 
 _PIECE_SECONDS = 0.03
+_FIRST_TURN = 8
+"""The pieces for each thread that a setting gets before the others have had theirs."""
 _PIECE_NUMBERS = 1 << 19
 """The most numbers in the curves of one piece."""
 _MOST_WAITING = 16
 """Pieces that are done may wait for an earlier one of their setting, since those are added up in order."""
+_DOUBTFUL_SECONDS = 20
+"""A forecast of this or more is checked by longer trials."""
 _MOST_NUMBERS = 20_000_000
 _SETTINGS_TRIED = 6
 """Of those that are alike: in algorithm, world and variables, and in the digits of their whole numbers."""
@@ -51,6 +55,8 @@ class Experiment:
 
     def __init__(self, design: Design, threads: int | None = None) -> None:
         self.design = design
+        self.seconds = 0.0
+        """What its seeds have taken so far, on all threads together."""
         self._threads: int = threads or numba.config.NUMBA_NUM_THREADS
         self._progress: Progress = lambda share: None
         self._breaks: list[float] | None = None
@@ -79,21 +85,27 @@ class Experiment:
             return self._forecast_breaks(self.design.span)
         settings = self.design.settings
         counts, weights = [*map(self.design.seeds_for, settings)], _sample(settings)
-        for patience in (0.0005, min(1 / len(weights), 0.2)):  # first episodes are long, so look twice
+
+        def guess(patience: float, best: dict[int, float]) -> float:
+            """Try each setting again, and go by its `best` trial."""
             for place in weights:
                 seeds, count = self._seeds_of(settings[place]), math.ceil(counts[place] / self._threads)
-                self._seed_seconds[place] = seeds.forecast(count, patience, self._progress)
-            work = sum(weights[place] * counts[place] * self._seed_seconds[place] for place in weights)
-            if (seconds := work / min(self._threads, sum(counts))) < 20:
-                break
+                best[place] = min(seeds.forecast(count, patience, self._progress), best.get(place, math.inf))
+            self._seed_seconds = best
+            work = sum(weights[place] * counts[place] * best[place] for place in weights)
+            return work / min(self._threads, sum(counts))
+
+        # First episodes are long, and a trial may wait while the window paints, so a long guess is checked.
+        seconds, best, deadline = guess(0.0005, {}), dict[int, float](), perf_counter() + 1
+        while seconds >= _DOUBTFUL_SECONDS and perf_counter() < deadline:
+            seconds = guess(min(1 / len(weights), 0.2), best)
         return seconds
 
     def run_if_brief(self, progress: Progress) -> Findings:
         """For an experiment that a file starts, with nobody to ask. Raises InputError if it looks long."""
         if (seconds := self.forecast(progress)) > LONG_SECONDS:
-            raise InputError(
-                f"its experiment may take {duration(seconds)}; run that with `gridlab experiment`"
-            )
+            advice = f"to stay under {LONG_SECONDS // 60} minutes, give it fewer seeds or episodes"
+            raise InputError(f"its experiment may take {duration(seconds)}; {advice}")
         return self.run(progress)
 
     def _forecast_breaks(self, span: Span) -> float:
@@ -133,18 +145,25 @@ class Experiment:
                     piece.watch.cancel()
 
     def _submitted(self, pool: ThreadPoolExecutor, settings: list[Setting], left: int) -> Iterator[_Piece]:
-        """Pieces of about `_PIECE_SECONDS`, and smaller towards the end, so that all cores end together."""
-        for place, setting in enumerate(settings):
-            seeds, count, first = self._seeds_of(setting), self.design.seeds_for(setting), 0
-            points = min(setting.options.get("episodes") or math.inf, self.design.points)
-            while first < count:
-                fitting = _PIECE_NUMBERS / (points * len(self.design.measured))
-                timely = _PIECE_SECONDS / max(self._seed_seconds.get(place, self._latest_seconds), 1e-7)
-                fair = max(left / (2 * self._threads), timely / 10)
-                size = max(int(min(timely, fitting, fair)), 1)
-                indices, watch = range(first, min(first + size, count)), Watch()
-                first, left = indices.stop, left - len(indices)
+        """The settings take turns, so that all curves fill in. Each turn is twice as long as the last."""
+        turns = deque((place, 0, _FIRST_TURN * self._threads) for place in range(len(settings)))
+        while turns:
+            place, first, length = turns.popleft()
+            seeds, count, taken = self._seeds_of(settings[place]), self.design.seeds_for(settings[place]), 0
+            while first < count and (taken < length or not turns):
+                indices, watch = range(first, min(first + self._piece_size(place, left), count)), Watch()
+                first, left, taken = indices.stop, left - len(indices), taken + 1
                 yield _Piece(place, indices, watch, pool.submit(_timed, seeds, indices, watch))
+            if first < count:
+                turns.append((place, first, 2 * length))
+
+    def _piece_size(self, place: int, left: int) -> int:
+        """The seeds for about `_PIECE_SECONDS`, and fewer towards the end, so that all cores end together."""
+        points = min(self._found[place].setting.options.get("episodes") or math.inf, self.design.points)
+        fitting = _PIECE_NUMBERS / (points * len(self.design.measured))
+        timely = _PIECE_SECONDS / max(self._seed_seconds.get(place, self._latest_seconds), 1e-7)
+        fair = max(left / (2 * self._threads), timely / 10)
+        return max(int(min(timely, fitting, fair)), 1)
 
     def _is_due(self, piece: _Piece) -> bool:
         return piece.future.done() and piece.indices.start == self._found[piece.place].seeds
@@ -152,6 +171,7 @@ class Experiment:
     def _add(self, piece: _Piece) -> None:
         (measured, seconds), before = piece.future.result(), self._found[piece.place]
         self._seed_seconds[piece.place] = self._latest_seconds = seconds / len(piece.indices)
+        self.seconds += seconds
         setting = before.setting
         sums = self._averages.pop(piece.place, None) or {name: Averages() for name in measured.rows}
         if piece.indices.stop < self.design.seeds_for(setting):

@@ -24,16 +24,28 @@ def same_experiment(one: BaseWorld, other: BaseWorld) -> bool:
     """Whether two worlds' experiments ask for the same, however each is written."""
     if one.experiment == other.experiment:
         return True
+    if not (one.experiment and other.experiment):
+        return False
     with suppress(InputError):
-        return bool(one.experiment and other.experiment) and _meaning(one) == _meaning(other)
+        first, second = (Design.from_table(world.experiment, world) for world in (one, other))
+        return _looks(first) == _looks(second) and _runs(first) == _runs(second)
     return False
 
 
-def _meaning(world: BaseWorld) -> dict[str, Any]:
-    design = Design.from_table(world.experiment, world)
-    table, grids = design.to_table(), []
+def same_runs(one: Design, other: Design) -> bool:
+    """Whether two designs make the same runs and measure the same, whatever their figures show."""
+    return one.world.runs_like(other.world) and one.measured == other.measured and _runs(one) == _runs(other)
+
+
+def _looks(design: Design) -> dict[str, Any]:
+    return {key: value for key, value in design.to_table().items() if key not in ("run", "vary")}
+
+
+def _runs(design: Design) -> object:
+    """Its seeds, and each grid's fixed and varied values, in one form however they are typed."""
+    run, grids = design.to_table()["run"], []
     for grid in design.sets:
         taken = fixed_in(grid, design.run)
-        fixed = {name: values_of(name, [value]) for name, value in table["run"].items() if name in taken}
+        fixed = {name: values_of(name, [value]) for name, value in run.items() if name in taken}
         grids.append((fixed, [(name, values_of(name, given)) for name, given in grid.items()]))
-    return table | {"run": design.span, "vary": grids}
+    return design.seeds, design.span, grids

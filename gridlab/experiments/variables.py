@@ -8,7 +8,7 @@ import numpy as np
 
 from gridlab.algorithms.catalogue import OPTIONS, spec_named
 from gridlab.errors import InputError, unknown
-from gridlab.options import Option
+from gridlab.options import Option, listed
 from gridlab.runs.naming import RULES, option_of
 from gridlab.worlds.base import BaseWorld
 
@@ -45,9 +45,7 @@ def values_of(name: str, given: object) -> list[Any]:
     Values that have commas of their own are set apart by semicolons.
     """
     if isinstance(given, str):
-        items: list[Any] = [
-            item.strip() for item in given.split(";" if ";" in given else ",") if item.strip()
-        ]
+        items: list[Any] = listed(given)
     elif isinstance(given, np.ndarray):
         items = given.ravel().tolist()
     elif isinstance(given, range) and given[MOST_SETTINGS:]:

@@ -8,11 +8,12 @@ from typing import Any
 
 from gridlab.errors import InputError, UnknownSymbolsError, within
 from gridlab.formats.disk import PathName, bundled_text, read_text, with_plain_newlines
+from gridlab.formats.paths import with_paths
 from gridlab.formats.plain_map import plain_map_world
 from gridlab.formats.table_keys import csv_world
 from gridlab.formats.toml_text import read_toml
 from gridlab.formats.transition_text import has_headings
-from gridlab.formats.world_file import SUFFIX, is_world_path, parse_world, with_paths
+from gridlab.formats.world_file import SUFFIX, is_world_path, parse_world
 from gridlab.worlds.alphabet import Meanings
 from gridlab.worlds.base import BaseWorld
 from gridlab.worlds.world import World
@@ -67,7 +68,7 @@ def load_draft(source: PathName, tiles: Meanings | None = None) -> BaseWorld:
         if (is_world_path(path) and text.strip()) or is_world_text(text):
             if tiles:
                 raise InputError("--tiles is for plain maps, and this world defines its own tiles")
-            return with_paths(parse_world(text), lambda file: path.absolute().parent / file)
+            return with_paths(parse_world(text), path.absolute().parent.joinpath)
         if has_headings(with_plain_newlines(text[:100_000])):
             return csv_world(text)
         try:

@@ -1,15 +1,15 @@
 """The .gridlab file: a world as TOML that a person can type."""
 
-from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from gridlab.errors import InputError, within
 from gridlab.formats.disk import MAX_FILE_BYTES, PathName, replacing, with_plain_newlines
+from gridlab.formats.paths import seen_from, with_paths
 from gridlab.formats.toml_comments import comments_in
-from gridlab.formats.toml_text import edited, read_toml
+from gridlab.formats.toml_text import read_toml
 from gridlab.formats.world_table import world_from_table, world_table
 from gridlab.worlds.base import BaseWorld
 
@@ -45,43 +45,12 @@ def world_text(world: BaseWorld) -> str:
     return text
 
 
-def with_paths(world: BaseWorld, move: Callable[[Path], Path]) -> BaseWorld:
-    """Change the paths of the first policy and of varied worlds: a world file names them from its folder."""
-
-    def moved(value: Any, key: str = "") -> Any:
-        if isinstance(value, Mapping):
-            return {name: moved(part, name) for name, part in value.items()}
-        if isinstance(value, list | tuple):
-            return [moved(part, key) for part in value]
-        if key not in ("policy", "world") or not isinstance(value, str):
-            return value
-        if key == "world" and "," in value and ";" not in value:
-            return [moved(part.strip(), key) for part in value.split(",")]
-        return move(Path(value)).as_posix() if Path(value).suffix[1:2].isalpha() else value
-
-    def moved_step(step: Mapping[str, Any]) -> Mapping[str, Any]:
-        experiment = moved(step.get("experiment"))
-        return (
-            step if experiment == step.get("experiment") else edited(step, {**step, "experiment": experiment})
-        )
-
-    run, experiment, steps = moved(world.run), moved(world.experiment), tuple(map(moved_step, world.steps))
-    unchanged = (run, experiment, steps) == (world.run, world.experiment, world.steps)
-    return world if unchanged else replace(world, run=run, experiment=experiment, steps=steps)
-
-
-def _seen_from(folder: Path, file: Path) -> Path:
-    """The path of a file, relative to the folder if it is inside it."""
-    file = file.absolute()
-    return file.relative_to(folder) if file.is_relative_to(folder) else file
-
-
 def save_world(world: BaseWorld, path: PathName) -> None:
     """Write the whole file, or leave the old one as it was."""
     with within(f"can't save {path}"):
         if not is_world_path(path):
             raise InputError(f"a world's file name must end in {SUFFIX}")
-        world = with_paths(world, lambda file: _seen_from(Path(path).absolute().parent, file))
+        world = with_paths(world, partial(seen_from, Path(path).absolute().parent))
         data = world_text(world).encode(errors="replace")
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"the file would be too large: the limit is {MAX_FILE_BYTES // 1_000_000} MB")

@@ -18,6 +18,9 @@ from gridlab.worlds.rules import GAMMA, TIME_LIMIT, Rules
 if TYPE_CHECKING:
     from gridlab.worlds.environment import WorldEnv
 
+ANNOTATIONS = "title", "notes", "run", "check_options", "experiment", "steps", "source"
+"""The fields of every world that are not part of its MDP."""
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class BaseWorld(Drawable, ABC):
@@ -72,9 +75,14 @@ class BaseWorld(Drawable, ABC):
 
     def behaves_like(self, other: "BaseWorld") -> bool:
         """Whether the two make the same MDP, whatever their titles, painted policies and settings."""
-        settings = {"title", "notes", "steps", "source", "run", "experiment", "check_options"}
-        settings |= {"arrows", "places", "lines"}
-        names = {each.name for each in fields(self)} - settings
+        return self._agrees_with(other, "arrows")
+
+    def runs_like(self, other: "BaseWorld") -> bool:
+        """Whether the two also have one painted policy, so that the same options give the same run."""
+        return self._agrees_with(other)
+
+    def _agrees_with(self, other: "BaseWorld", *ignored: str) -> bool:
+        names = {each.name for each in fields(self)} - {*ANNOTATIONS, "places", "lines", *ignored}
         pairs = ((getattr(self, name), getattr(other, name)) for name in names)
         return type(self) is type(other) and all(
             mine is theirs

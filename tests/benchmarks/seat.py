@@ -73,7 +73,6 @@ class Seat(QObject):
         return max(map(float.__sub__, beats[1:], beats)), beats[-1] - beats[0]
 
     def leave(self):
-        self.document.stack.setClean()
-        self.document.experiment_unsaved = False
+        self.document.mark_saved(self.document.path)
         self.window.close()
         self._tuning.close()

@@ -153,6 +153,39 @@ def test_a_slow_setting_is_cut_by_its_own_forecast_and_not_by_the_last_settings_
     assert [size for name, size in sizes if name == "sarsa"] == [1] * 40
 
 
+def test_long_settings_take_turns_and_give_the_same_bits(monkeypatch):
+    asked = LAKE, {"alpha": [0.1, 0.5]}, 30, "steps"
+    whole, order, timed = experiment(*asked, algorithm="td", episodes=3), [], running._timed
+
+    def noted(seeds, indices, watch):
+        order.append(seeds.setting.options["alpha"])
+        return timed(seeds, indices, watch)
+
+    monkeypatch.setattr(running, "_timed", noted)
+    monkeypatch.setattr(running, "_PIECE_SECONDS", 0)
+    assert experiment(*asked, algorithm="td", episodes=3, threads=1).to_json() == whole.to_json()
+    assert order == [0.1] * 8 + [0.5] * 8 + [0.1] * 16 + [0.5] * 16 + [0.1] * 6 + [0.5] * 6
+
+
+def test_a_forecast_is_not_misled_by_trials_that_had_to_wait(monkeypatch):
+    trials = iter([50, 60, 40, 0.1])
+    monkeypatch.setattr(running.LearnerSeeds, "forecast", lambda *_: next(trials))
+    monkeypatch.setattr(running, "perf_counter", lambda: 0)
+    design = design_of(LAKE, None, 10, "steps", algorithm="sarsa")
+    assert running.Experiment(design, 1).forecast() == pytest.approx(1)
+
+
+def test_given_measures_replace_the_saved_plot():
+    saved = replace(LAKE, experiment={"measure": "steps, reward", "plot": "reward"})
+    assert design_of(saved, None, None, None).plotted == "reward"
+    assert design_of(saved, None, None, "steps, reward").plotted == "steps"
+
+
+def test_a_letter_of_the_book_suggests_its_option():
+    with pytest.raises(InputError, match="did you mean 'n_steps'"):
+        design_of(LAKE, {"n": [1, 4]}, 2, None)
+
+
 def test_memory_does_not_grow_with_the_seeds():
     def peak(seeds):
         tracemalloc.start()

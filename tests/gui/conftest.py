@@ -33,8 +33,7 @@ def launch(qtbot, qapp, private_settings):
     yield launch
     for window in list(windows):
         window.workspace.document.settle()
-        window.workspace.document.stack.setClean()
-        window.workspace.document.experiment_unsaved = False
+        window.workspace.document.mark_saved(window.workspace.document.path)
         window.close()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     for thread in set(threading.enumerate()) - threads:

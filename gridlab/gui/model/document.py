@@ -58,8 +58,7 @@ class Document(QObject):
         self.stack.cleanChanged.connect(self.status_changed)
         self.stack.indexChanged.connect(self.status_changed)
         self._before_gesture: BaseWorld | None = None
-        self.experiment_unsaved = False
-        """Whether the file lacks the experiment that the user has designed, which is no undo step."""
+        self._mark_experiment_saved()
 
     @property
     def world(self) -> BaseWorld:
@@ -81,11 +80,21 @@ class Document(QObject):
         return "-".join(re.findall(r"\w+", self.name[:60].lower().replace("×", "x"))) or "world"
 
     @property
+    def folder(self) -> Path:
+        """Where the paths that the user types begin."""
+        return self.path.absolute().parent if self.path else Path.cwd()
+
+    @property
     def modified(self) -> bool:
-        """Whether the file has unsaved work. An edit to a lesson's step is only a trial."""
+        """Whether the file has unsaved work."""
+        return self.has_unsaved_edits or self._experiment_unsaved
+
+    @property
+    def has_unsaved_edits(self) -> bool:
+        """Whether there are unsaved undo steps. An edit to a lesson's step is only a trial."""
         first, last = sorted((self.stack.cleanIndex(), self.stack.index()))
         since_saving = (cast(UndoStep, self.stack.command(index)) for index in range(first, last))
-        return first < 0 or self.experiment_unsaved or not all(step.trial for step in since_saving)
+        return first < 0 or not all(step.trial for step in since_saving)
 
     @property
     def in_drag(self) -> bool:
@@ -105,8 +114,8 @@ class Document(QObject):
     def open(self, world: BaseWorld, path: Path | None = None, *, unsaved: bool = False) -> None:
         self.interrupted.emit()
         self.home = self.shown = WorkingCopy(world)
-        self.path, self._before_gesture = path, None
-        self.stamp, self.experiment_unsaved = disk_stamp(path), False
+        self.path, self.stamp, self._before_gesture = path, disk_stamp(path), None
+        self._mark_experiment_saved()
         self.stack.clear()
         if unsaved:
             self.stack.resetClean()
@@ -120,7 +129,8 @@ class Document(QObject):
         self.opened.emit()
 
     def mark_saved(self, path: Path) -> None:
-        self.path, self.stamp, self.experiment_unsaved = path, disk_stamp(path), False
+        self.path, self.stamp = path, disk_stamp(path)
+        self._mark_experiment_saved()
         self.stack.setClean()
         self.status_changed.emit()
 
@@ -169,12 +179,18 @@ class Document(QObject):
             self.run_changed.emit()
 
     def set_experiment(self, table: Mapping[str, Any]) -> None:
-        """Choose the experiment. It is unsaved work, unless it is a trial in a lesson's step."""
+        """Choose the experiment. That is no undo step, but unsaved work, or on a lesson's step a trial."""
         if not same_experiment(self.world, world := replace(self.world, experiment=table)):
             self.world = world
-            self.experiment_unsaved |= self.shown is self.home
+            own = self.home.world
+            self._experiment_unsaved = not same_experiment(
+                own, replace(own, experiment=self._saved_experiment)
+            )
             self.run_changed.emit()
             self.status_changed.emit()
+
+    def _mark_experiment_saved(self) -> None:
+        self._saved_experiment, self._experiment_unsaved = standing_alone(self.home.world), False
 
     def _change(self, copy: WorkingCopy, changes: Changes, side: int) -> None:
         if copy is not self.shown:

@@ -1,21 +1,23 @@
 """The window's experiment, whose findings fill in while it runs."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from heapq import nlargest
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gridlab.experiments.design import LONG_SECONDS, Design
 from gridlab.experiments.findings import Findings
+from gridlab.experiments.saved import same_runs
 from gridlab.gui.model.document import Document
 from gridlab.gui.model.jobs import Job, OnProgress
 from gridlab.gui.model.playback import Playback
 from gridlab.numerals import duration
 from gridlab.render.wording import sentence
 from gridlab.runs.frame import END, Place
-from gridlab.worlds.base import BaseWorld
+from gridlab.worlds.base import ANNOTATIONS, BaseWorld
 
 if TYPE_CHECKING:
     from gridlab.experiments.running import Experiment
@@ -25,6 +27,7 @@ _POLL_MILLISECONDS = 250
 """Each look at the findings redraws them, which holds up the experiment's threads."""
 _LOOKS = ("plot", "against", "summary", "smooth", "names", "hidden")
 """The fields of a design that change how its findings are shown, and not what they are."""
+_MOST_KEPT = 8
 
 
 class Experiments(QObject):
@@ -44,8 +47,14 @@ class Experiments(QObject):
         self._job: Job[Any] | None = None
         self._running: list[Experiment] = []
         """The job puts its experiment here once that is under way."""
-        self._is_saved = self._staying = False
+        self._home = document.home
+        self._finished: list[Experiment] = []
+        """The slowest of this file's that ran to their end, so that a lesson's step need not run again."""
+        self._is_saved = False
         self._opened: BaseWorld | None = None
+        """The world of the run that was last opened."""
+        self._left: BaseWorld | None = None
+        """A design's world, once a run of another has taken its place in the window."""
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.timeout.connect(self._poll)
         document.opened.connect(self._follow_opening)
@@ -56,6 +65,11 @@ class Experiments(QObject):
         if self.problem:
             return self.findings.design if self.findings else None
         return self.design
+
+    @property
+    def table(self) -> Mapping[str, Any]:
+        """The experiment at hand, as a file holds it: the accepted design, or else the world's."""
+        return self.accepted.to_table() if self.accepted else self._document.world.experiment
 
     @property
     def share(self) -> float | None:
@@ -73,12 +87,22 @@ class Experiments(QObject):
         if not self.findings:
             return False
         known = filter(None, (self.findings.design.world, self._opened))
-        return not any(world.behaves_like(self._document.world) for world in known)
+        return not any(world.runs_like(self._document.world) for world in known)
+
+    def show_saved(self, patience: float) -> None:
+        """Show the findings of the world's experiment, which is started unless it has finished before."""
+        world = self._document.world
+        design, saved = Design.from_table(world.experiment, world), bool(world.experiment)
+        if finished := [each for each in self._finished if same_runs(each.design, design)]:
+            self._clear()
+            self.design, self._is_saved, self._running = design, saved, finished
+            self._read()
+        else:
+            self.start(design, patience, saved=saved)
 
     def start(self, design: Design, patience: float = LONG_SECONDS, *, saved: bool = False) -> None:
         """Run a design, unless it looks longer than `patience` seconds. If `saved`, it is the world's."""
-        earlier, was_saved, document = self.findings, self._is_saved, self._document
-        kept, was_unsaved = document.world.experiment, document.experiment_unsaved
+        earlier, was_saved, kept = self.findings, self._is_saved, self._document.world.experiment
         self._clear()
         self.design, self._is_saved, running = design, saved, self._running
 
@@ -95,9 +119,7 @@ class Experiments(QObject):
         def refuse(why: str) -> None:
             self.problem = sentence(why)
             if self._is_saved:  # the world gets back the experiment that it had
-                document.set_experiment(kept)
-                document.experiment_unsaved = was_unsaved
-                document.status_changed.emit()
+                self._document.set_experiment(kept)
             self._is_saved = was_saved and earlier is not None
 
         def ending(act: Callable[[Any], object]) -> Callable[[Any], None]:
@@ -111,7 +133,7 @@ class Experiments(QObject):
             return end
 
         self._job = self._playback.start_job(
-            work, ending(self._warn), "Running the experiment", ending(refuse)
+            work, ending(self._finish), "Running the experiment", ending(refuse)
         )
         self._timer.start()
         self._keep()
@@ -135,40 +157,44 @@ class Experiments(QObject):
     def open_run(self, place: int, index: int, episode: int, after_keeping_work: Callable[..., None]) -> bool:
         """Show one seed of a setting at an episode, or with 0 at its end. Returns whether it is an edit."""
         assert self.findings
-        document, playback, setting = self._document, self._playback, self.findings.found[place].setting
-        world = replace(setting.world, run=setting.as_run(index), experiment=document.world.experiment)
-        self._opened = world
+        document, playback, design = self._document, self._playback, self.findings.design
+        setting = self.findings.found[place].setting
+        world = replace(setting.world, run=setting.as_run(index), experiment={})
 
         def arrive() -> None:
+            self._opened = world
+            document.set_run(world.run)
             playback.reset()
             playback.go_to(Place("episode", episode) if episode and setting.spec.learns else END)
             playback.stepped.emit()
 
-        def open_other() -> None:
-            self._staying = True
+        def leave(carrying: bool = False) -> None:
+            self._opened, self._left, self._is_saved = world, design.world, carrying
             document.open(world)
-            self._staying = False
-            carry_over()
+            self._keep()
             arrive()
 
-        def carry_over(unsaved: bool = document.experiment_unsaved) -> None:
-            document.experiment_unsaved = unsaved
-            document.status_changed.emit()
-
         playback.set_continuing(False)
-        if type(world) is not type(document.world) or world.title != document.world.title:
-            document.experiment_unsaved = False  # it goes along, so it is no reason to ask
-            after_keeping_work(open_other)
-            carry_over()
-            return False
-        if is_edit := not world.behaves_like(document.world):
+        if world.runs_like(document.world):
+            arrive()
+        elif "world" not in setting.varied and design.world is not self._left:
             self._hold_rules()
-            own = "notes", "run", "check_options", "steps", "source", "experiment"
-            kept = {name: getattr(document.world, name) for name in own}
-            document.edit(replace(world, **kept), "Open a Run of the Experiment")
-        document.set_run(world.run)
-        arrive()
-        return is_edit
+            own = {name: getattr(document.world, name) for name in ANNOTATIONS}
+            document.edit(replace(world, **own), "Open a Run of the Experiment")
+            arrive()
+            return True
+        elif self._can_go_along:
+            leave(carrying=True)
+        else:
+            after_keeping_work(leave)
+        return False
+
+    @property
+    def _can_go_along(self) -> bool:
+        """Whether the design is the only unsaved work, and would mean the same in another world's file."""
+        document, design = self._document, self.accepted
+        is_all = document.modified and not document.has_unsaved_edits and not document.whole().steps
+        return bool(self._is_saved and is_all and design and all("world" in grid for grid in design.sets))
 
     def _keep(self) -> None:
         """Put the accepted design in the world, if it is the world's."""
@@ -182,8 +208,13 @@ class Experiments(QObject):
         self.design = self.design and self.design.with_rules_held()
         self._keep()
 
-    def _warn(self, seconds: float | None) -> None:
-        self.warning = f"This may take {duration(seconds)}." if seconds else ""
+    def _finish(self, put_off_seconds: float | None) -> None:
+        if put_off_seconds:
+            self.warning = f"This may take {duration(put_off_seconds)}."
+        else:
+            (latest,) = self._running
+            others = [each for each in self._finished if not same_runs(each.design, latest.design)]
+            self._finished = nlargest(_MOST_KEPT, [latest, *others], lambda each: each.seconds)
 
     def _poll(self) -> None:
         if self._job and self._job.stopping and not self._job.is_alive():
@@ -214,6 +245,9 @@ class Experiments(QObject):
         self._running, self.problem, self.warning, self.cancelled = [], "", "", False
 
     def _follow_opening(self) -> None:
-        if not self._staying:
+        if self._home is not self._document.home:
+            self._home, self._finished = self._document.home, []
+        if self._document.world is not self._opened:
+            self._left = None
             self._clear()
             self.changed.emit()

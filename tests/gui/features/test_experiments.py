@@ -94,6 +94,84 @@ def test_an_unsaved_experiment_goes_along_to_another_world_unasked(start):
     assert user.document.modified and user.document.world.experiment
 
 
+def run_saved(user):
+    user.press("Shift+T")
+    window = user.window.comparing.experiment
+    window.run.click()
+    finish(user, window)
+    return window
+
+
+def open_row(user, window, row):
+    window.show()
+    window.view.refresh()
+    window.view.table.selectRow(row)
+    window.open_run.click()
+
+
+def test_a_run_of_an_untitled_file_is_no_edit_of_the_open_one(start, tmp_path):
+    (tmp_path / "other.gridlab").write_text('map = "S....G"', "utf-8")
+    saved = 'run = {algorithm = "sarsa", episodes = 3}\nvary = [{alpha = 0.5}, {world = "other.gridlab"}]'
+    (path := tmp_path / "own.gridlab").write_text(f'map = "S.G"\n[experiment]\nseeds = 2\n{saved}', "utf-8")
+    user = start()
+    user.document.open(gridlab.load(path), path)
+    window = run_saved(user)
+    for row, width in (1, 6), (0, 3):
+        open_row(user, window, row)
+        user.wait()
+        assert (user.document.world.shape, user.document.path) == ((1, width), None)
+        assert not user.document.modified and not user.document.can_undo
+
+
+def test_an_experiment_that_needs_its_own_world_is_not_carried_off(start):
+    user = start(algorithm="sarsa", episodes=3)
+    design = Design(user.document.world, user.document.world.run, ({"alpha": 0.5}, {"world": "dyna-maze"}), 2)
+    user.window.workspace.experiments.start(design, saved=True)
+    user.press("Shift+T")
+    finish(user, window := user.window.comparing.experiment)
+    open_row(user, window, 1)
+    answer(user.window, "Don't Save")
+    assert user.document.world.title == "Dyna maze" and not user.document.world.experiment
+
+
+def test_leaving_from_a_step_asks_about_the_files_own_experiment(start):
+    user = start(parse_world(LESSON.replace("alpha = [0.1, 0.5]", 'world = "dyna-maze"')))
+    lesson = user.window.lessons.model
+    lesson.show(user.document.home)
+    user.document.set_experiment({"seeds": 77})
+    lesson.go_to(0)
+    user.until(lambda: user.window.workspace.experiments.findings)
+    user.press("Shift+T")
+    finish(user, window := user.window.comparing.experiment)
+    open_row(user, window, 0)
+    answer(user.window, "Cancel")
+    assert user.document.whole().experiment == {"seeds": 77} and user.document.modified
+
+
+def test_a_run_opens_with_the_arrows_that_the_experiment_had(start):
+    painted = parse_world(
+        'map = "S..G"\npolicy = ">>>."\n[run]\nalgorithm = "td"\npolicy = "painted"\nepisodes = 3'
+    )
+    user = start(painted)
+    finish(user, window := vary(user, "alpha", "0.5", seeds=1))
+    user.document.edit(replace(user.document.world, arrows=None), "Erase")
+    assert window.status.text() == "From before the world was edited"
+    open_row(user, window, 0)
+    user.wait()
+    assert user.frame.algorithm.counts == {"episodes": 3, "steps": 9}
+
+
+def test_a_typed_path_is_read_from_the_files_folder(start, tmp_path):
+    (tmp_path / "b.gridlab").write_text('map = "SG"', "utf-8")
+    user = start(algorithm="sarsa", episodes=3)
+    user.press("Shift+T")
+    user.document.mark_saved(tmp_path / "a.gridlab")
+    finish(user, window := vary(user, "world", "dyna-maze; b.gridlab"))
+    assert [key.text for key in window.view.plot.chart.legend] == ["dyna-maze", "b.gridlab"]
+    user.document.mark_saved(tmp_path.parent / "a.gridlab")
+    assert window.form.groups[0][0].values.text() == f"dyna-maze, {tmp_path.name}/b.gridlab"
+
+
 def test_a_long_one_asks_first_fills_in_and_can_be_cancelled(start):
     user = start("cliff-walking", algorithm="sarsa", episodes=500)
     window, experiments = vary(user, "alpha", "0.5", seeds=10**9), user.window.workspace.experiments
@@ -354,6 +432,54 @@ def test_an_experiment_on_a_step_is_a_trial_that_outlasts_the_sitting(start):
     lessons.model.discard_trial()
     user.document.open(parse_world(PLAIN_STEP))
     assert not lessons.model.trials()
+
+
+def test_saving_on_a_step_stores_the_trial_and_not_the_planning_methods(start):
+    user, lessons = on_a_step_with_a_new_experiment(start)
+    user.window.comparing._compare_planners()
+    finish(user, user.window.comparing.experiment)
+    lessons.ask_about_changes(lambda: None)
+    answer(user.window, "Update Step 1")
+    assert user.document.whole().steps[0]["experiment"]["vary"] == {"alpha": "0.1, 0.5"}
+
+
+@pytest.mark.parametrize("way", ["add another plot", "add", "update", "edit"])
+def test_an_experiment_that_no_step_takes_stays_a_trial(start, way):
+    user, lessons = on_a_step_with_a_new_experiment(start)
+    if way != "add another plot":
+        user.window.comparing._compare_planners()
+        finish(user, user.window.comparing.experiment)
+    if way == "update":
+        lessons._retake()
+    else:
+        (lessons._edit if way == "edit" else lessons._add)()
+        dialog(user.window).plot.setCurrentText("Return, smoothed" if "another" in way else "Experiment")
+        answer(user.window, "OK" if way == "edit" else "Add")
+    user.wait()
+    (trial,) = lessons.model.loose_changes()
+    assert trial.world.experiment["vary"] == {"alpha": "0.1, 0.5"}
+    held = user.document.whole().steps[-1].get("experiment", {})
+    assert held.get("against") == (None if "another" in way else "backups")
+
+
+def test_a_finished_experiment_is_not_run_again_for_its_step(start):
+    user = start(parse_world(LESSON))
+    experiments, lesson = user.window.workspace.experiments, user.window.lessons.model
+    user.until(lambda: experiments.findings and experiments.share is None)
+    first = experiments.findings.found[0]
+    for page in (2, 0):
+        lesson.go_to(page)
+        user.wait()
+    assert experiments.findings.found[0] is first
+    experiments.restyle(names={"α = 0.1": "slow"})
+    user.window.lessons._retake()
+    user.wait()
+    assert experiments.findings.found[0] is first and experiments.findings.name_of(0) == "slow"
+    user.document.edit(user.document.world.with_rules(step_reward=-1), "Edit")
+    user.wait()
+    user.window.lessons._retake()
+    user.until(lambda: experiments.findings and experiments.share is None)
+    assert experiments.findings.found[0].setting.world.rules.step_reward == -1
 
 
 def test_running_a_steps_experiment_again_is_no_change(start):

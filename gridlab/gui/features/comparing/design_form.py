@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -17,6 +18,7 @@ from gridlab.experiments.measures import MEASURES
 from gridlab.experiments.overriding import fixed_in, overridden
 from gridlab.experiments.settings import USUAL_EPISODES
 from gridlab.experiments.variables import Grid
+from gridlab.formats.paths import moved_grids, seen_from
 from gridlab.gui.features.comparing.variable_card import VariableCard, label_of, text_of
 from gridlab.gui.widgets.basics import button, described, hbox, label, styled, vbox
 from gridlab.gui.widgets.fields import Dropdown
@@ -36,10 +38,11 @@ _WORDING: dict[str, dict[str, Any]] = {
 
 
 class DesignForm(QWidget):
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: Design, folder: Path) -> None:
+        """Paths are shown, and read, from `folder`."""
         super().__init__()
         styled(self, "panel")
-        self._design, self._measures = design, list(design.measures)
+        self._design, self._folder, self._measures = design, folder, list(design.measures)
         self._run = {name: value for name, value in design.run.items() if name != "algorithm"}
         self._chosen = {*COUNTS} if all(map(self._run.get, COUNTS)) else set[str]()
         """The options that the user is known to want: those that are typed, and a pair of counts."""
@@ -82,7 +85,7 @@ class DesignForm(QWidget):
             margins=(14, 10, 14, 10),
             spacing=5,
         )
-        for grid in design.grids:
+        for grid in moved_grids(design.grids, partial(seen_from, folder)):
             self.groups.append([self._card(name, text_of(values)) for name, values in grid.items()])
         self._lay_out_cards()
         if not self.groups:
@@ -95,11 +98,20 @@ class DesignForm(QWidget):
             if twice := [name for name in names if names.count(name) > 1]:
                 raise InputError(f"{label_of(twice[0])} is varied twice: put all of its values in one box")
         self.options.read()
-        design = replace(self._draft(), world=world, seeds=self.seeds.read()["seeds"])
-        before = self._design
+        draft, before = self._draft(), self._design
+        grids = tuple(moved_grids(draft.grids, self._folder.joinpath))
+        design = replace(draft, world=world, grids=grids, seeds=self.seeds.read()["seeds"])
         if design.measures != before.measures:
             return replace(design, plot=None)
         return replace(design, against=before.against) if design.variables == before.variables else design
+
+    def move_to(self, folder: Path) -> None:
+        """Follow the file to another folder. The paths go on naming the same files."""
+        old, self._folder = self._folder, folder
+        for card in (card for group in self.groups for card in group if folder != old):
+            grid = {card.variable: card.values.text()}
+            (values,) = moved_grids(grid, lambda file: seen_from(folder, old / file)).values()
+            card.values.setText(text_of(values))
 
     def take_looks(self, design: Design) -> None:
         """Keep the names, the axis and the like of a design that has been run, for the next."""

@@ -48,7 +48,7 @@ class ExperimentDialog(QDialog):
         """The latest design of the model."""
         self._made_from: object = None
         self._news = ""
-        self.form = DesignForm(Design(self._document.world, {}))
+        self.form = DesignForm(Design(self._document.world, {}), self._document.folder)
         self._seen_in = self.form
         """The form of that design, which Start from may since have replaced."""
         self._area = scrolling(self.form)
@@ -92,6 +92,7 @@ class ExperimentDialog(QDialog):
         self._experiments.changed.connect(self._refresh)
         self._document.opened.connect(self._follow_opening)
         self._document.changed.connect(partial(self._report, ""))
+        self._document.status_changed.connect(lambda: self.form.move_to(self._document.folder))
         self.view.chose.connect(self._refresh)
         self.view.activated.connect(self._open_run)
 
@@ -130,7 +131,7 @@ class ExperimentDialog(QDialog):
             self._say(sentence(error), "danger")
 
     def _fill(self, design: Design) -> None:
-        self.form = DesignForm(design)
+        self.form = DesignForm(design, self._document.folder)
         self._area.setWidget(self.form)
         if self.form.groups:
             self.form.groups[0][0].values.setFocus()

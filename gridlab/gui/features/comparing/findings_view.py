@@ -90,7 +90,8 @@ class FindingsView(QWidget):
             part.setVisible(bool(findings and findings.found))
         if not findings:
             self.table.fill([], 0, None, 0)
-            self.plot.set_chart(Chart(message=_INVITATION if experiments.share is None else "Starting…"))
+            idle = "It waits for Run anyway." if experiments.warning else _INVITATION
+            self.plot.set_chart(Chart(message=idle if experiments.share is None else "Starting…"))
             return
         chart = experiment_chart(findings)
         if experiments.share is None and not any(each.seeds for each in findings.found):

@@ -174,29 +174,30 @@ class LessonCommands:
         first, *_, last = (pane.key for pane in self._plots.panes)
         shown = first if last == "trace" else last
         plot = moment.plot or (shown if not PLOTS[shown].make or moment.pins else None)
-        if moment.experiment:
+        if self._workspace.experiments.accepted:
             plot = moment.plot or "experiment"
         if self._shows_gradients():
             plot = "gradients"
         remark = _HOLDS + _CONTINUED if frame and frame.algorithm.config.first_values is not None else _HOLDS
 
         def keep(words: Step, plot: str | None, panels: tuple[str, ...] | None) -> None:
-            experiment = moment.experiment if plot == "experiment" else None
-            self.model.add(words, replace(moment, plot=plot, panels=panels, experiment=experiment))
+            held = self._workspace.experiments.table if plot == "experiment" else {}
+            self.model.add(words, replace(moment, plot=plot, panels=panels).with_experiment(held))
 
         step = {"plot": plot} if plot else {}
         StepDialog(self._parent, "Add", step, moment, keep, remark).open()
 
     def _retake(self) -> None:
         assert self.model.visit
+        moment = self.steps.moment().with_experiment(self._workspace.experiments.table)
         with showing_refusal(self._parent, "This moment can't be a step."):
-            self.model.retake(self.model.visit, self.steps.moment())
+            self.model.retake(self.model.visit, moment)
             self._workspace.view.mention(f"Step {self.model.index + 1} now shows this moment.")
 
     def _edit(self) -> None:
         def keep(words: Step, plot: str | None, panels: tuple[str, ...] | None) -> None:
-            design = self._workspace.experiments.accepted if plot == "experiment" else None
-            self.model.reword(words, plot, panels, design.to_table() if design else None)
+            experiment = self._workspace.experiments.table if plot == "experiment" else None
+            self.model.reword(words, plot, panels, experiment)
             self.steps.panels = panels
             self.steps.set_plot(plot)
 

@@ -4,7 +4,6 @@ A step is shown as a working copy, so painting on it touches neither the step no
 Such a trial is not unsaved work. It is kept, also between sittings, until it becomes a step or is discarded.
 """
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from gridlab.coursework.lessons import Step, with_steps
 from gridlab.coursework.moments import Moment, moment_keys, read_moment
 from gridlab.coursework.step_worlds import step_world
 from gridlab.errors import InputError, within
-from gridlab.experiments.saved import same_experiment
+from gridlab.experiments.saved import same_experiment, standing_alone
 from gridlab.formats.toml_text import edited
 from gridlab.formats.world_table import MAX_STEPS
 from gridlab.gui.features.lessons.step_controller import StepController
@@ -43,13 +42,21 @@ class StepVisit(WorkingCopy):
         return _differ(self.origin, self.world)
 
 
+_Taken = dict[StepVisit, BaseWorld]
+"""For each visit that went into a step, its world as far as the step holds it."""
+
+
 def _differ(one: BaseWorld, other: BaseWorld) -> bool:
     return bool(differences(one, other)) or not same_experiment(one, other)
 
 
-def _with_own_experiment(moment: Moment) -> Moment:
-    """A step's moment keeps the step's experiment, even while another plot is shown."""
-    return replace(moment, experiment=moment.experiment or moment.world.experiment)
+def _taken(visit: StepVisit | None, moment: Moment) -> _Taken:
+    """What a step with this moment takes from a visit: all of it, except an experiment that it lacks."""
+    if not visit:
+        return {}
+    if same_experiment(visit.world, moment.world):
+        return {visit: visit.world}
+    return {visit: replace(visit.world, experiment=standing_alone(visit.origin))}
 
 
 class _LessonState(NamedTuple):
@@ -57,8 +64,7 @@ class _LessonState(NamedTuple):
 
     steps: dict[object, Step]
     """The steps in order, by key. A step keeps its key when it is edited or moved."""
-    absorbed: dict[StepVisit, BaseWorld]
-    """Trials that went into a step."""
+    taken: _Taken
 
 
 class LessonModel(QObject):
@@ -104,11 +110,11 @@ class LessonModel(QObject):
 
     def trials(self) -> list[StepVisit]:
         """The edited visits that no step holds, in the order in which they were last shown."""
-        steps, absorbed = self._state
+        steps, taken = self._state
         return [
             visit
             for visit in self._visits
-            if visit.key in steps and visit.edited and _differ(absorbed.get(visit, visit.origin), visit.world)
+            if visit.key in steps and visit.edited and _differ(taken.get(visit, visit.origin), visit.world)
         ]
 
     def loose_changes(self) -> list[StepVisit]:
@@ -146,14 +152,13 @@ class LessonModel(QObject):
         """Add a step after the one that is shown, or else at the end."""
         items, key = list(self._state.steps.items()), object()
         items.insert(self.index + 1 if self.visit else len(items), (key, self._step(words, moment)))
-        self._revise("Add Step", dict(items), key, absorbed=[self.visit])
+        self._revise("Add Step", dict(items), key, _taken(self.visit, moment))
 
     def retake(self, visit: StepVisit, moment: Moment | None = None) -> None:
         """Give a visit's step another moment, by default the one that the visit ended on."""
-        step = self._step(
-            self._state.steps[visit.key], _with_own_experiment(moment or self._moment_on(visit))
-        )
-        self._revise("Update Step", self._state.steps | {visit.key: step}, visit.key, absorbed=[visit])
+        moment = moment or self._moment_on(visit)
+        step = self._step(self._state.steps[visit.key], moment)
+        self._revise("Update Step", self._state.steps | {visit.key: step}, visit.key, _taken(visit, moment))
 
     def reword(
         self,
@@ -162,14 +167,14 @@ class LessonModel(QObject):
         panels: tuple[str, ...] | None = None,
         experiment: Step | None = None,
     ) -> None:
-        """A step that has no experiment takes the given one."""
-        old = self._state.steps[self._key]
+        """A step that has no experiment takes the given one, and is then shown again."""
+        old, visit = self._state.steps[self._key], self.visit
         keys = {**old, **words, "plot": plot, "panels": panels and list(panels)}
-        if experiment and self.visit and not old.get("experiment"):
-            keys["experiment"] = experiment
-            self.visit.origin = replace(self.visit.origin, experiment=self.visit.world.experiment)
         step = {key: value for key, value in keys.items() if value not in ("", None)}
-        if step != old:
+        if experiment and visit and not old.get("experiment"):
+            steps = self._state.steps | {self._key: edited(old, step | {"experiment": experiment})}
+            self._revise("Edit Step", steps, self._key, {visit: replace(visit.origin, experiment=experiment)})
+        elif step != old:
             self._revise("Edit Step", self._state.steps | {self._key: edited(old, step)})
 
     def move(self, by: int) -> None:
@@ -187,7 +192,8 @@ class LessonModel(QObject):
         for visit in loose:
             with within(f"your changes to step {self.index_of(visit) + 1}"):
                 visit.world.check()
-        self._revise("Add Changes as Steps", self._steps_with(loose), absorbed=loose)
+        taken = {visit: visit.world for visit in loose}
+        self._revise("Add Changes as Steps", self._steps_with(loose), taken=taken)
 
     def leave_out_loose_changes(self) -> None:
         for visit in self.loose_changes():
@@ -208,7 +214,7 @@ class LessonModel(QObject):
         text: str,
         steps: dict[object, Step],
         key: object = None,
-        absorbed: Sequence[StepVisit | None] = (),
+        taken: _Taken | None = None,
     ) -> None:
         """Replace the steps as one undo step, and show the one with `key`, if that is given."""
         if len(steps) > MAX_STEPS:
@@ -216,8 +222,7 @@ class LessonModel(QObject):
         self._document.settle()
         here = self._document.shown
         there = self._new_visit(key, steps[key]) if key else here if steps else self._home
-        taken = {visit: visit.world for visit in absorbed if visit}
-        before, after = self._state, _LessonState(steps, self._state.absorbed | taken)
+        before, after = self._state, _LessonState(steps, self._state.taken | (taken or {}))
         self._document.stack.push(
             UndoStep(text, lambda: self._restore(before, here), lambda: self._restore(after, there))
         )
@@ -247,9 +252,8 @@ class LessonModel(QObject):
         for key, step in self._state.steps.items():
             steps[key] = step
             for visit in (visit for visit in visits if visit.key is key):
-                steps[object()] = {"title": "Your changes"} | moment_keys(
-                    _with_own_experiment(self._moment_on(visit)), self._written_for
-                )
+                keys = moment_keys(self._moment_on(visit), self._written_for)
+                steps[object()] = {"title": "Your changes"} | keys
         return steps
 
     def _moment_on(self, visit: StepVisit) -> Moment:

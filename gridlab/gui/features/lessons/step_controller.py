@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject, Signal
 
 from gridlab.coursework.moments import Moment, StepPin, play_pins, route_to, world_of
 from gridlab.errors import InputError
-from gridlab.experiments.design import Design
 from gridlab.gui.model.workspace import Workspace
 from gridlab.gui.panels.plots import PlotsPanel
 from gridlab.render.pins import Pin
@@ -69,10 +68,8 @@ class StepController(QObject):
         self.plot_changed.emit()
 
     def _start_experiment(self) -> None:
-        world = self._workspace.document.world
         try:
-            design = Design.from_table(world.experiment, world)
-            self._workspace.experiments.start(design, _PATIENCE_SECONDS, saved=bool(world.experiment))
+            self._workspace.experiments.show_saved(_PATIENCE_SECONDS)
         except InputError as error:
             self._workspace.view.notice = sentence(error)
 
@@ -85,7 +82,6 @@ class StepController(QObject):
         frame, view, comparisons = self._workspace.playback.frame, self._workspace.view, self._comparisons
         assert frame
         unit = self._workspace.playback.unit
-        design = self._workspace.experiments.accepted
         moment = Moment(
             frame.world,
             route_to(frame),
@@ -100,8 +96,6 @@ class StepController(QObject):
             self.panels,
             form=view.table_form,
         )
-        if design:
-            moment = replace(moment, experiment=design.to_table())
         if comparisons.sample:
             return replace(moment, episodes=comparisons.episodes, episode_seed=comparisons.episode_seed)
         return moment
