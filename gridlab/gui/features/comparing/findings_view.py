@@ -90,7 +90,7 @@ class FindingsView(QWidget):
             part.setVisible(bool(findings and findings.found))
         if not findings:
             self.table.fill([], 0, None, 0)
-            idle = "It waits for Run anyway." if experiments.warning else _INVITATION
+            idle = "Press “Run anyway” to start it." if experiments.warning else _INVITATION
             self.plot.set_chart(Chart(message=idle if experiments.share is None else "Starting…"))
             return
         chart = experiment_chart(findings)
