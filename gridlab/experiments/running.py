@@ -56,7 +56,7 @@ class Experiment:
     def __init__(self, design: Design, threads: int | None = None) -> None:
         self.design = design
         self.seconds = 0.0
-        """What its seeds have taken so far, on all threads together."""
+        """How long it ran, once it has finished."""
         self._threads: int = threads or numba.config.NUMBA_NUM_THREADS
         self._progress: Progress = lambda share: None
         self._breaks: list[float] | None = None
@@ -86,20 +86,25 @@ class Experiment:
         settings = self.design.settings
         counts, weights = [*map(self.design.seeds_for, settings)], _sample(settings)
 
-        def guess(patience: float, best: dict[int, float]) -> float:
-            """Try each setting again, and go by its `best` trial."""
-            for place in weights:
-                seeds, count = self._seeds_of(settings[place]), math.ceil(counts[place] / self._threads)
-                best[place] = min(seeds.forecast(count, patience, self._progress), best.get(place, math.inf))
-            self._seed_seconds = best
-            work = sum(weights[place] * counts[place] * best[place] for place in weights)
+        def trials(patience: float) -> dict[int, float]:
+            return {
+                place: self._seeds_of(settings[place]).forecast(
+                    math.ceil(counts[place] / self._threads), patience, self._progress
+                )
+                for place in weights
+            }
+
+        def total() -> float:
+            work = sum(weights[place] * counts[place] * self._seed_seconds[place] for place in weights)
             return work / min(self._threads, sum(counts))
 
+        self._seed_seconds = trials(0.0005)
         # First episodes are long, and a trial may wait while the window paints, so a long guess is checked.
-        seconds, best, deadline = guess(0.0005, {}), dict[int, float](), perf_counter() + 1
-        while seconds >= _DOUBTFUL_SECONDS and perf_counter() < deadline:
-            seconds = guess(min(1 / len(weights), 0.2), best)
-        return seconds
+        checks, deadline = [], perf_counter() + 1
+        while total() >= _DOUBTFUL_SECONDS and perf_counter() < deadline:
+            checks.append(trials(min(1 / len(weights), 0.2)))
+            self._seed_seconds = {place: min(each[place] for each in checks) for place in weights}
+        return total()
 
     def run_if_brief(self, progress: Progress) -> Findings:
         """For an experiment that a file starts, with nobody to ask. Raises InputError if it looks long."""
@@ -116,7 +121,7 @@ class Experiment:
 
     def run(self, progress: Progress = lambda share: None) -> Findings:
         """`progress` hears the share done, and may raise to cancel. What was found by then is kept."""
-        self._progress = lambda _: None
+        self._progress, began = lambda _: None, perf_counter()
         if span := self.design.span:
             self._found = [*map(Finding.awaited, self._stretches(span, progress))]
         settings = [each.setting for each in self._found]
@@ -132,6 +137,7 @@ class Experiment:
                         pieces.append(piece)
                         busy.append(piece.future)
                     if not pieces:
+                        self.seconds = perf_counter() - began
                         return self.findings
                     wait(busy, 0 if any(map(self._is_due, pieces)) else 0.05, FIRST_COMPLETED)
                     for piece in filter(self._is_due, tuple(pieces)):
@@ -171,7 +177,6 @@ class Experiment:
     def _add(self, piece: _Piece) -> None:
         (measured, seconds), before = piece.future.result(), self._found[piece.place]
         self._seed_seconds[piece.place] = self._latest_seconds = seconds / len(piece.indices)
-        self.seconds += seconds
         setting = before.setting
         sums = self._averages.pop(piece.place, None) or {name: Averages() for name in measured.rows}
         if piece.indices.stop < self.design.seeds_for(setting):

@@ -8,7 +8,7 @@ from typing import Any
 
 from gridlab.errors import InputError, UnknownSymbolsError, within
 from gridlab.formats.disk import PathName, bundled_text, read_text, with_plain_newlines
-from gridlab.formats.paths import with_paths
+from gridlab.formats.paths import folder_of, with_paths
 from gridlab.formats.plain_map import plain_map_world
 from gridlab.formats.table_keys import csv_world
 from gridlab.formats.toml_text import read_toml
@@ -68,7 +68,7 @@ def load_draft(source: PathName, tiles: Meanings | None = None) -> BaseWorld:
         if (is_world_path(path) and text.strip()) or is_world_text(text):
             if tiles:
                 raise InputError("--tiles is for plain maps, and this world defines its own tiles")
-            return with_paths(parse_world(text), path.absolute().parent.joinpath)
+            return with_paths(parse_world(text), folder_of(path).joinpath)
         if has_headings(with_plain_newlines(text[:100_000])):
             return csv_world(text)
         try:

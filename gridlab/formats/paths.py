@@ -1,16 +1,34 @@
 """The paths of first policies and of varied worlds. A world file names them from its own folder."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from gridlab.formats.disk import PathName
 from gridlab.formats.toml_text import edited
 from gridlab.options import listed
 from gridlab.worlds.base import BaseWorld
 
 Move = Callable[[Path], Path]
 _PATH_KEYS = "policy", "world"
+
+
+def folder_of(file: PathName) -> Path:
+    return Path(os.path.normpath(Path(file).absolute())).parent
+
+
+def paths_in(table: Mapping[str, Any]) -> list[Path]:
+    """Those in a table of options, or in an experiment's."""
+    paths: list[Path] = []
+
+    def note(path: Path) -> Path:
+        paths.append(path)
+        return path
+
+    _moved(table, note)
+    return paths
 
 
 def with_paths(world: BaseWorld, move: Move) -> BaseWorld:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gridlab.errors import InputError, within
 from gridlab.formats.disk import MAX_FILE_BYTES, PathName, replacing, with_plain_newlines
-from gridlab.formats.paths import seen_from, with_paths
+from gridlab.formats.paths import folder_of, seen_from, with_paths
 from gridlab.formats.toml_comments import comments_in
 from gridlab.formats.toml_text import read_toml
 from gridlab.formats.world_table import world_from_table, world_table
@@ -50,7 +50,7 @@ def save_world(world: BaseWorld, path: PathName) -> None:
     with within(f"can't save {path}"):
         if not is_world_path(path):
             raise InputError(f"a world's file name must end in {SUFFIX}")
-        world = with_paths(world, partial(seen_from, Path(path).absolute().parent))
+        world = with_paths(world, partial(seen_from, folder_of(path)))
         data = world_text(world).encode(errors="replace")
         if len(data) > MAX_FILE_BYTES:
             raise InputError(f"the file would be too large: the limit is {MAX_FILE_BYTES // 1_000_000} MB")

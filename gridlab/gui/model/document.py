@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
 from gridlab.experiments.saved import same_experiment, standing_alone
+from gridlab.formats.paths import folder_of
 from gridlab.gui.model.undo import Changes, UndoStep, differences, with_changes
 from gridlab.worlds.base import BaseWorld
 
@@ -82,7 +83,7 @@ class Document(QObject):
     @property
     def folder(self) -> Path:
         """Where the paths that the user types begin."""
-        return self.path.absolute().parent if self.path else Path.cwd()
+        return folder_of(self.path) if self.path else Path.cwd()
 
     @property
     def modified(self) -> bool:

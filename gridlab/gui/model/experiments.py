@@ -3,15 +3,15 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from heapq import nlargest
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from gridlab.experiments.design import LONG_SECONDS, Design
 from gridlab.experiments.findings import Findings
-from gridlab.experiments.saved import same_runs
 from gridlab.gui.model.document import Document
+from gridlab.gui.model.finished import FinishedExperiments, Stamps, stamps_of
 from gridlab.gui.model.jobs import Job, OnProgress
 from gridlab.gui.model.playback import Playback
 from gridlab.numerals import duration
@@ -27,7 +27,6 @@ _POLL_MILLISECONDS = 250
 """Each look at the findings redraws them, which holds up the experiment's threads."""
 _LOOKS = ("plot", "against", "summary", "smooth", "names", "hidden")
 """The fields of a design that change how its findings are shown, and not what they are."""
-_MOST_KEPT = 8
 
 
 class Experiments(QObject):
@@ -46,10 +45,8 @@ class Experiments(QObject):
         self.cancelled = False
         self._job: Job[Any] | None = None
         self._running: list[Experiment] = []
-        """The job puts its experiment here once that is under way."""
-        self._home = document.home
-        self._finished: list[Experiment] = []
-        """The slowest of this file's that ran to their end, so that a lesson's step need not run again."""
+        """The design's experiment, once that is under way. The job puts it here."""
+        self._home, self._finished = document.home, FinishedExperiments()
         self._is_saved = False
         self._opened: BaseWorld | None = None
         """The world of the run that was last opened."""
@@ -93,16 +90,17 @@ class Experiments(QObject):
         """Show the findings of the world's experiment, which is started unless it has finished before."""
         world = self._document.world
         design, saved = Design.from_table(world.experiment, world), bool(world.experiment)
-        if finished := [each for each in self._finished if same_runs(each.design, design)]:
+        if finished := self._finished.find(design):
             self._clear()
-            self.design, self._is_saved, self._running = design, saved, finished
+            self.design, self._is_saved, self._running = design, saved, [finished]
             self._read()
         else:
             self.start(design, patience, saved=saved)
 
     def start(self, design: Design, patience: float = LONG_SECONDS, *, saved: bool = False) -> None:
         """Run a design, unless it looks longer than `patience` seconds. If `saved`, it is the world's."""
-        earlier, was_saved, kept = self.findings, self._is_saved, self._document.world.experiment
+        earlier, kept = self.findings, self._document.world.experiment
+        is_earlier_saved = self._is_saved and earlier is not None and not self.warning
         self._clear()
         self.design, self._is_saved, running = design, saved, self._running
 
@@ -120,7 +118,7 @@ class Experiments(QObject):
             self.problem = sentence(why)
             if self._is_saved:  # the world gets back the experiment that it had
                 self._document.set_experiment(kept)
-            self._is_saved = was_saved and earlier is not None
+            self._is_saved = is_earlier_saved
 
         def ending(act: Callable[[Any], object]) -> Callable[[Any], None]:
             def end(result: Any) -> None:
@@ -133,7 +131,7 @@ class Experiments(QObject):
             return end
 
         self._job = self._playback.start_job(
-            work, ending(self._finish), "Running the experiment", ending(refuse)
+            work, ending(partial(self._finish, stamps_of(design))), "Running the experiment", ending(refuse)
         )
         self._timer.start()
         self._keep()
@@ -208,13 +206,11 @@ class Experiments(QObject):
         self.design = self.design and self.design.with_rules_held()
         self._keep()
 
-    def _finish(self, put_off_seconds: float | None) -> None:
+    def _finish(self, stamps: Stamps, put_off_seconds: float | None) -> None:
         if put_off_seconds:
             self.warning = f"This may take {duration(put_off_seconds)}."
         else:
-            (latest,) = self._running
-            others = [each for each in self._finished if not same_runs(each.design, latest.design)]
-            self._finished = nlargest(_MOST_KEPT, [latest, *others], lambda each: each.seconds)
+            self._finished.add(self._running[0], stamps)
 
     def _poll(self) -> None:
         if self._job and self._job.stopping and not self._job.is_alive():
@@ -246,7 +242,7 @@ class Experiments(QObject):
 
     def _follow_opening(self) -> None:
         if self._home is not self._document.home:
-            self._home, self._finished = self._document.home, []
+            self._home, self._finished = self._document.home, FinishedExperiments()
         if self._document.world is not self._opened:
             self._left = None
             self._clear()

@@ -9,8 +9,10 @@ from PySide6.QtCore import QPoint, Qt
 import gridlab
 from gridlab.coursework.lesson_pdf import save_lesson_pdf
 from gridlab.experiments.design import Design
+from gridlab.experiments.variables import values_of
 from gridlab.formats.world_file import parse_world, world_text
 from gridlab.gui.features.comparing.curve_table import CurveRow
+from gridlab.gui.features.comparing.variable_card import text_of
 from gridlab.gui.panels.plots import PlotsPanel
 from gridlab.gui.widgets.slider import clusters
 from tests.gui.driving import answer, dialog
@@ -480,6 +482,70 @@ def test_a_finished_experiment_is_not_run_again_for_its_step(start):
     user.window.lessons._retake()
     user.until(lambda: experiments.findings and experiments.share is None)
     assert experiments.findings.found[0].setting.world.rules.step_reward == -1
+
+
+def test_a_step_runs_again_once_a_varied_file_has_changed(start, tmp_path):
+    (other := tmp_path / "other.gridlab").write_text('map = "SG"', "utf-8")
+    user = start(parse_world(LESSON.replace("alpha = [0.1, 0.5]", f'world = ["{other.as_posix()}"]')))
+    experiments = user.window.workspace.experiments
+    user.until(lambda: experiments.findings and experiments.share is None)
+    other.write_text('map = "S...G"', "utf-8")
+    user.window.lessons.model.go_to(0)
+    user.until(lambda: experiments.findings and experiments.share is None)
+    assert experiments.findings.found[0].setting.world.shape == (1, 5)
+
+
+def test_an_update_on_saving_keeps_the_experiment_that_an_edit_gave_the_step(start):
+    user = start(parse_world(PLAIN_STEP))
+    lessons = user.window.lessons
+    user.document.edit(user.document.world.with_rules(step_reward=-1), "Edit")
+    user.window.comparing._compare_planners()
+    finish(user, user.window.comparing.experiment)
+    lessons._edit()
+    dialog(user.window).plot.setCurrentText("Experiment")
+    answer(user.window, "OK")
+    lessons.ask_about_changes(lambda: None)
+    answer(user.window, "Update Step 1")
+    (step,) = user.document.whole().steps
+    assert (step["plot"], step["rules"]) == ("experiment", {"step_reward": -1})
+    assert step["experiment"]["against"] == "backups"
+
+
+def test_editing_the_words_keeps_a_steps_experiment_in_sight(start):
+    user = start(parse_world(LESSON))
+    user.window.lessons._edit()
+    assert dialog(user.window).plot.currentText() == "Experiment"
+    answer(user.window, "OK")
+    assert user.window.lessons.steps.plot == "experiment"
+
+
+@pytest.mark.parametrize("way", ["add", "update", "save"])
+def test_a_new_experiment_replaces_the_plot_that_a_step_names(start, way):
+    user = start(parse_world(f'{PLAIN_STEP}\nplot = "return"'))
+    finish(user, vary(user, "alpha", "0.1, 0.5"))
+    lessons = user.window.lessons
+    if way == "update":
+        lessons._retake()
+    elif way == "add":
+        lessons._add()
+        answer(user.window, "Add")
+    else:
+        lessons.ask_about_changes(lambda: None)
+        answer(user.window, "Add as a New Step")
+    assert user.document.whole().steps[-1]["plot"] == "experiment"
+
+
+def test_older_findings_do_not_replace_an_experiment_that_was_put_off(start):
+    user = start(algorithm="sarsa", episodes=5)
+    finish(user, window := vary(user, "gamma", "0.1, 0.2"))
+    finish(user, vary(user, "gamma", "0.3", seeds=10**9))
+    finish(user, vary(user, "gamma", "7"))
+    window.view.table.rows.toggled.emit(1, False)
+    assert user.document.world.experiment["seeds"] == 10**9
+
+
+def test_one_value_with_a_comma_stays_one_in_the_form():
+    assert values_of("world", text_of(["RL, week 1/a.gridlab"])) == ["RL, week 1/a.gridlab"]
 
 
 def test_running_a_steps_experiment_again_is_no_change(start):

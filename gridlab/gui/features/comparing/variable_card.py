@@ -25,9 +25,13 @@ def label_of(variable: str) -> str:
 
 
 def text_of(values: object) -> str:
-    """A variable's values as they are typed."""
-    items = [_word(each) for each in values] if isinstance(values, list | tuple) else [_word(values)]
-    return ("; " if len(items) > 1 and any("," in item for item in items) else ", ").join(items)
+    """A variable's values as they are typed. A semicolon says that commas belong to the values."""
+    if not isinstance(values, list | tuple):
+        return _word(values)
+    items = [*map(_word, values)]
+    if not any("," in item for item in items):
+        return ", ".join(items)
+    return "; ".join(items) if len(items) > 1 else f"{items[0]};"
 
 
 def _word(value: object) -> str:

@@ -175,7 +175,7 @@ class LessonCommands:
         shown = first if last == "trace" else last
         plot = moment.plot or (shown if not PLOTS[shown].make or moment.pins else None)
         if self._workspace.experiments.accepted:
-            plot = moment.plot or "experiment"
+            plot = "experiment"
         if self._shows_gradients():
             plot = "gradients"
         remark = _HOLDS + _CONTINUED if frame and frame.algorithm.config.first_values is not None else _HOLDS
@@ -203,6 +203,8 @@ class LessonCommands:
 
         if visit := self.model.visit:
             step = self.model.steps[self.model.index]
+            if step.get("experiment"):
+                step = {"plot": "experiment", **step}
             moment = Moment(visit.origin, cell=step.get("cell"), panels=self.steps.panels)
             StepDialog(self._parent, "Edit", step, moment, keep).open()
 

@@ -50,6 +50,11 @@ def _differ(one: BaseWorld, other: BaseWorld) -> bool:
     return bool(differences(one, other)) or not same_experiment(one, other)
 
 
+def _with_plot(visit: StepVisit, moment: Moment) -> Moment:
+    """An experiment that is new to a step becomes its plot."""
+    return moment if same_experiment(visit.origin, moment.world) else replace(moment, plot="experiment")
+
+
 def _taken(visit: StepVisit | None, moment: Moment) -> _Taken:
     """What a step with this moment takes from a visit: all of it, except an experiment that it lacks."""
     if not visit:
@@ -156,7 +161,7 @@ class LessonModel(QObject):
 
     def retake(self, visit: StepVisit, moment: Moment | None = None) -> None:
         """Give a visit's step another moment, by default the one that the visit ended on."""
-        moment = moment or self._moment_on(visit)
+        moment = _with_plot(visit, moment or self._moment_on(visit))
         step = self._step(self._state.steps[visit.key], moment)
         self._revise("Update Step", self._state.steps | {visit.key: step}, visit.key, _taken(visit, moment))
 
@@ -172,6 +177,7 @@ class LessonModel(QObject):
         keys = {**old, **words, "plot": plot, "panels": panels and list(panels)}
         step = {key: value for key, value in keys.items() if value not in ("", None)}
         if experiment and visit and not old.get("experiment"):
+            self._document.set_experiment(visit.world.experiment or experiment)  # so that a trial has it too
             steps = self._state.steps | {self._key: edited(old, step | {"experiment": experiment})}
             self._revise("Edit Step", steps, self._key, {visit: replace(visit.origin, experiment=experiment)})
         elif step != old:
@@ -252,7 +258,7 @@ class LessonModel(QObject):
         for key, step in self._state.steps.items():
             steps[key] = step
             for visit in (visit for visit in visits if visit.key is key):
-                keys = moment_keys(self._moment_on(visit), self._written_for)
+                keys = moment_keys(_with_plot(visit, self._moment_on(visit)), self._written_for)
                 steps[object()] = {"title": "Your changes"} | keys
         return steps
 
