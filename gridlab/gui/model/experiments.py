@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -157,7 +158,8 @@ class Experiments(QObject):
         assert self.findings
         document, playback, design = self._document, self._playback, self.findings.design
         setting = self.findings.found[place].setting
-        world = replace(setting.world, run=setting.as_run(index), experiment={})
+        title = setting.world.title or Path(setting.varied.get("world", "")).stem
+        world = replace(setting.world, title=title, run=setting.as_run(index), experiment={})
 
         def arrive() -> None:
             self._opened = world

@@ -118,10 +118,10 @@ def test_a_run_of_an_untitled_file_is_no_edit_of_the_open_one(start, tmp_path):
     user = start()
     user.document.open(gridlab.load(path), path)
     window = run_saved(user)
-    for row, width in (1, 6), (0, 3):
+    for row, width, name in (1, 6, "other"), (0, 3, "Untitled"):
         open_row(user, window, row)
         user.wait()
-        assert (user.document.world.shape, user.document.path) == ((1, width), None)
+        assert (user.document.world.shape, user.document.name, user.document.path) == ((1, width), name, None)
         assert not user.document.modified and not user.document.can_undo
 
 
