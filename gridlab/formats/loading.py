@@ -102,4 +102,6 @@ def _file_text(path: Path) -> str:
         raise InputError(f"there is no such file or bundled world; {hint}") from None
     except OSError as error:
         raise InputError(f"can't be read: {error.strerror}") from None
+    except ValueError:
+        raise InputError("no file can have this name") from None
     return read_text(path)

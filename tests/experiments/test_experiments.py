@@ -181,6 +181,11 @@ def test_given_measures_replace_the_saved_plot():
     assert design_of(saved, None, None, "steps, reward").plotted == "steps"
 
 
+def test_an_impossible_file_name_is_refused():
+    with pytest.raises(InputError, match="no file can have this name"):
+        experiment(LAKE, {"world": ["a\0.gridlab"]})
+
+
 def test_a_letter_of_the_book_suggests_its_option():
     with pytest.raises(InputError, match="did you mean 'n_steps'"):
         design_of(LAKE, {"n": [1, 4]}, 2, None)

@@ -20,7 +20,7 @@ def disk_stamp(path: Path | None) -> str | None:
     """A text that changes when the file does. None if there is no file."""
     try:
         status = path.stat() if path else None
-    except OSError:
+    except (OSError, ValueError):
         return None
     return f"{status.st_mtime_ns} {status.st_size}" if status else None
 
