@@ -58,7 +58,7 @@ def names_by_difference(runs: Sequence[Mapping[str, Any]]) -> list[str]:
     their names stand for the usual choices, and only numbers and unusual choices are added.
     """
     keys = dict.fromkeys(key for run in runs for key in run)
-    differing = [key for key in keys if len({repr(run[key]) for run in runs if key in run}) > 1]
+    differing = [key for key in keys if _differs(key, runs)]
 
     def part(run: Mapping[str, Any], key: str) -> str:
         if key in ("algorithm", "world"):
@@ -71,6 +71,16 @@ def names_by_difference(runs: Sequence[Mapping[str, Any]]) -> list[str]:
         return "" if is_implied else phrase(option, run[key])
 
     return [", ".join(filter(None, (part(run, key) for key in differing if key in run))) for run in runs]
+
+
+def _differs(key: str, runs: Sequence[Mapping[str, Any]]) -> bool:
+    """Whether it has several values. Among learners, an option that one lacks counts as at its default."""
+    values = {repr(run[key]) for run in runs if key in run}
+    if key in OPTIONS and len(values) == 1 and not all(key in run for run in runs):
+        algorithms = {run.get("algorithm") for run in runs}
+        if all(name and CATALOGUE[name].learns for name in algorithms):
+            return any(run[key] != option_of(key, run["algorithm"]).default for run in runs if key in run)
+    return len(values) > 1
 
 
 def option_of(name: str, algorithm: str | None = None) -> Option:

@@ -351,7 +351,7 @@ def test_saved_options_give_way_as_in_a_single_run(vary, given, expected):
     [
         ({"steps": 99}, "α = 0.4, episodes = 10"),
         ({"lambda": 0.5}, "α = 0.4, λ = 0, n = 4"),
-        ({"algorithm": "actor-critic", "lambda": 0.5}, "TD(λ) evaluation, α = 0.4, λ = 0"),
+        ({"algorithm": "actor-critic", "lambda": 0.5}, "TD(λ) evaluation, α = 0.4, λ = 0, n = 4"),
     ],
 )
 def test_one_set_of_variables_takes_no_saved_option_from_another(other, label):

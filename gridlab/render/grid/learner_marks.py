@@ -115,7 +115,8 @@ def _routes(visible: VisibleCells) -> Iterator[LabelledRoutes]:
     else:
         pins = [pin for pin in pins if pin.frame is frame]
     if visible.is_own or not pins:
-        yield LabelledRoutes("greedy route", scene.colours.start_mark, greedy_routes(frame))
+        colour = scene.colours.accent if pins else scene.colours.start_mark  # among pins, as on the plots
+        yield LabelledRoutes("greedy route", colour, greedy_routes(frame))
     for pin in pins:
         if pin.frame.world.shape == visible.world.shape:
             yield LabelledRoutes(pin.name, scene.colours.series[pin.ink], greedy_routes(pin.frame))
