@@ -55,6 +55,11 @@ def moment_of(lesson: BaseWorld, index: int) -> Moment:
         return read_moment(lesson.steps[index], lesson)
 
 
+def with_plot_named(step: Step) -> Step:
+    """The step, with the plot that its experiment implies written out."""
+    return {"plot": "experiment", **step} if step.get("experiment") else step
+
+
 def check_steps(lesson: BaseWorld) -> None:
     """Raise InputError for the first step that is wrong."""
     for index in range(len(lesson.steps)):

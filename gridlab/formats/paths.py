@@ -1,6 +1,5 @@
 """The paths of first policies and of varied worlds. A world file names them from its own folder."""
 
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +15,8 @@ _PATH_KEYS = "policy", "world"
 
 
 def folder_of(file: PathName) -> Path:
-    return Path(os.path.normpath(Path(file).absolute())).parent
+    folder = Path(file).absolute().parent
+    return folder.resolve() if ".." in folder.parts else folder
 
 
 def paths_in(table: Mapping[str, Any]) -> list[Path]:

@@ -106,12 +106,13 @@ def _caption(findings: Findings, measure: str) -> str:
         parts.append(
             f"mean over the {unit}s" if findings.summary_of(measure) == "mean" else f"at the last {unit}"
         )
-    if not findings.is_by_setting and findings.design.smooth > 1:
+    if smoothed := not findings.is_by_setting and findings.design.smooth > 1:
         parts.append(f"smoothed over {findings.design.smooth:,}")
     if seeds:
         count = counted(seeds[-1], "seed")
         count = count if len(seeds) == 1 else f"{seeds[0]:,} to {count}"
-        parts.append(f"{count}, ± one standard error" if seeds[-1] > 1 else count)
+        band = "± one standard error" + (" of a single episode" if smoothed else "")
+        parts.append(f"{count}, {band}" if seeds[-1] > 1 else count)
     caption = "; ".join(parts)
     return caption[:1].upper() + caption[1:]
 

@@ -13,8 +13,11 @@ from gridlab.experiments.variables import values_of
 from gridlab.formats.world_file import parse_world, world_text
 from gridlab.gui.features.comparing.curve_table import CurveRow
 from gridlab.gui.features.comparing.variable_card import text_of
+from gridlab.gui.panels.algorithm import AlgorithmPanel
 from gridlab.gui.panels.plots import PlotsPanel
 from gridlab.gui.widgets.slider import clusters
+from gridlab.runs.frame import Place
+from gridlab.runs.naming import names_by_difference
 from tests.gui.driving import answer, dialog
 
 LESSON = """
@@ -496,9 +499,11 @@ def test_a_step_runs_again_once_a_varied_file_has_changed(start, tmp_path):
 
 
 def test_an_update_on_saving_keeps_the_experiment_that_an_edit_gave_the_step(start):
-    user = start(parse_world(PLAIN_STEP))
+    user = start(parse_world(f'{PLAIN_STEP}\ncell = [0, 1]\nview = "q"'))
     lessons = user.window.lessons
     user.document.edit(user.document.world.with_rules(step_reward=-1), "Edit")
+    user.wait()
+    user.window.workspace.playback.go_to(Place("episode", 2))
     user.window.comparing._compare_planners()
     finish(user, user.window.comparing.experiment)
     lessons._edit()
@@ -508,6 +513,7 @@ def test_an_update_on_saving_keeps_the_experiment_that_an_edit_gave_the_step(sta
     answer(user.window, "Update Step 1")
     (step,) = user.document.whole().steps
     assert (step["plot"], step["rules"]) == ("experiment", {"step_reward": -1})
+    assert (step["at"], step["cell"], step["view"]) == ("episode 2", [0, 1], "q")
     assert step["experiment"]["against"] == "backups"
 
 
@@ -516,7 +522,21 @@ def test_editing_the_words_keeps_a_steps_experiment_in_sight(start):
     user.window.lessons._edit()
     assert dialog(user.window).plot.currentText() == "Experiment"
     answer(user.window, "OK")
-    assert user.window.lessons.steps.plot == "experiment"
+    assert user.window.lessons.steps.plot == "experiment" and not user.document.modified
+
+
+@pytest.mark.parametrize(
+    ("other", "carried"), [("sarsa", {"alpha": 0.5, "episodes": 500}), ("reinforce", {}), ("td", {})]
+)
+def test_the_books_settings_carry_over_to_a_learner_of_the_same_kind(start, other, carried):
+    user = start(gridlab.load("cliff-walking"))
+    user.window.findChild(AlgorithmPanel)._choose(other)
+    assert user.document.world.run == {"algorithm": other, **carried}
+
+
+def test_a_name_has_an_unusual_option_that_the_other_learner_lacks():
+    runs = [{"algorithm": "q-learning"}, {"algorithm": "sarsa", "n_steps": 4, "lambda": 0.0}]
+    assert names_by_difference(runs) == ["Q-learning", "SARSA, n = 4"]
 
 
 @pytest.mark.parametrize("way", ["add", "update", "save"])

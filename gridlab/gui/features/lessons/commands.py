@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from gridlab.coursework.lessons import Step, check_steps, lesson_titles, load_lesson
+from gridlab.coursework.lessons import Step, check_steps, lesson_titles, load_lesson, with_plot_named
 from gridlab.coursework.moments import Moment
 from gridlab.gui.dialogs.base import MessageDialog, Then, showing_refusal
 from gridlab.gui.dialogs.files import ask_to_save
@@ -202,9 +202,7 @@ class LessonCommands:
             self.steps.set_plot(plot)
 
         if visit := self.model.visit:
-            step = self.model.steps[self.model.index]
-            if step.get("experiment"):
-                step = {"plot": "experiment", **step}
+            step = with_plot_named(self.model.steps[self.model.index])
             moment = Moment(visit.origin, cell=step.get("cell"), panels=self.steps.panels)
             StepDialog(self._parent, "Edit", step, moment, keep).open()
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from gridlab.coursework.lessons import Step, with_steps
+from gridlab.coursework.lessons import Step, with_plot_named, with_steps
 from gridlab.coursework.moments import Moment, moment_keys, read_moment
 from gridlab.coursework.step_worlds import step_world
 from gridlab.errors import InputError, within
@@ -177,10 +177,11 @@ class LessonModel(QObject):
         keys = {**old, **words, "plot": plot, "panels": panels and list(panels)}
         step = {key: value for key, value in keys.items() if value not in ("", None)}
         if experiment and visit and not old.get("experiment"):
+            self._document.settle()
             self._document.set_experiment(visit.world.experiment or experiment)  # so that a trial has it too
             steps = self._state.steps | {self._key: edited(old, step | {"experiment": experiment})}
             self._revise("Edit Step", steps, self._key, {visit: replace(visit.origin, experiment=experiment)})
-        elif step != old:
+        elif step != with_plot_named(old):
             self._revise("Edit Step", self._state.steps | {self._key: edited(old, step)})
 
     def move(self, by: int) -> None:
@@ -263,7 +264,13 @@ class LessonModel(QObject):
         return steps
 
     def _moment_on(self, visit: StepVisit) -> Moment:
-        return visit.moment if visit.moment.world is visit.world else Moment(visit.world)
+        """The one that was last seen, if the world has not changed since in any way that changes the run."""
+        seen, world = visit.moment.world, visit.world
+        return (
+            replace(visit.moment, world=world)
+            if seen.runs_like(world) and seen.run == world.run
+            else Moment(world)
+        )
 
     def _whole(self) -> BaseWorld:
         return with_steps(self._home.world, self.steps, self._opened)
