@@ -106,5 +106,5 @@ def _setting(moment: Moment, frame: Frame) -> str:
         for option in moment.world.rule_options
         if (value := getattr(moment.world.rules, option.name)) != option.default or option.name == "gamma"
     ]
-    subject = "The run beside the experiment: " if moment.plot == "experiment" else ""
+    subject = "One run: " if moment.plot == "experiment" else ""
     return subject + " · ".join([run_label(frame), *rules, frame.algorithm.describe()])

@@ -111,7 +111,7 @@ def _caption(findings: Findings, measure: str) -> str:
     if seeds:
         count = counted(seeds[-1], "seed")
         count = count if len(seeds) == 1 else f"{seeds[0]:,} to {count}"
-        band = "± one standard error" + (" of a single episode" if smoothed else "")
+        band = "± one episode's standard error" if smoothed else "± one standard error"
         parts.append(f"{count}, {band}" if seeds[-1] > 1 else count)
     caption = "; ".join(parts)
     return caption[:1].upper() + caption[1:]
