@@ -30,13 +30,6 @@ _CODE, _NEW_CODE = "\0code", "\0new code"
 _CODE_TIP = "Run a Python file or a notebook of your own, and step through what it does."
 
 
-def _shared_options(one: AlgorithmSpec, other: AlgorithmSpec) -> list[str]:
-    """Those that mean the same to both: the policy, and between value learners of one kind all of them."""
-    learn_values = all(spec.learns and not spec.has_gradient for spec in (one, other))
-    alike = learn_values and one.epsilon_greedy == other.epsilon_greedy
-    return [option.name for option in other.options if alike or option.name == "policy"]
-
-
 def _for_a_table(options: tuple[Option, ...]) -> list[Option]:
     """Without the headings of a Gaussian policy and the features of walls, which only a grid has."""
     return [
@@ -192,7 +185,7 @@ class AlgorithmPanel(QWidget):
         return {name: value for name, value in self._values.items() if value != self._options[name].default}
 
     def _choose(self, name: str) -> None:
-        """Switch to an algorithm, with the options that it last had, or else with those that carry over."""
+        """Switch to an algorithm, with the options that it last had, or else with the present policy."""
         if name == _NEW_CODE:
             self._refresh()
             ask_for_program(self.window(), self._document.path, self._watch)
@@ -202,7 +195,8 @@ class AlgorithmPanel(QWidget):
             return
         self._playback.watch(None)
         own = self._remembered[self._spec.name] = self._own_options()
-        carried = {each: own[each] for each in _shared_options(self._spec, CATALOGUE[name]) if each in own}
+        takes_policy = any(option.name == "policy" for option in CATALOGUE[name].options)
+        carried = {"policy": own["policy"]} if takes_policy and "policy" in own else {}
         self._document.set_run({"algorithm": name, **self._remembered.get(name, carried)})
 
     def _watch(self, path: Path) -> None:

@@ -13,7 +13,6 @@ from gridlab.experiments.variables import values_of
 from gridlab.formats.world_file import parse_world, world_text
 from gridlab.gui.features.comparing.curve_table import CurveRow
 from gridlab.gui.features.comparing.variable_card import text_of
-from gridlab.gui.panels.algorithm import AlgorithmPanel
 from gridlab.gui.panels.plots import PlotsPanel
 from gridlab.gui.widgets.slider import clusters
 from gridlab.runs.frame import Place
@@ -523,15 +522,6 @@ def test_editing_the_words_keeps_a_steps_experiment_in_sight(start):
     assert dialog(user.window).plot.currentText() == "Experiment"
     answer(user.window, "OK")
     assert user.window.lessons.steps.plot == "experiment" and not user.document.modified
-
-
-@pytest.mark.parametrize(
-    ("other", "carried"), [("sarsa", {"alpha": 0.5, "episodes": 500}), ("reinforce", {}), ("td", {})]
-)
-def test_the_books_settings_carry_over_to_a_learner_of_the_same_kind(start, other, carried):
-    user = start(gridlab.load("cliff-walking"))
-    user.window.findChild(AlgorithmPanel)._choose(other)
-    assert user.document.world.run == {"algorithm": other, **carried}
 
 
 def test_a_name_has_an_unusual_option_that_the_other_learner_lacks():
