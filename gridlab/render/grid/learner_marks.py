@@ -115,7 +115,7 @@ def _routes(visible: VisibleCells) -> Iterator[LabelledRoutes]:
     else:
         pins = [pin for pin in pins if pin.frame is frame]
     if visible.is_own or not pins:
-        colour = scene.colours.accent if pins else scene.colours.start_mark  # among pins, as on the plots
+        colour = scene.colours.accent if scene.pins else scene.colours.start_mark  # as its curves are
         yield LabelledRoutes("greedy route", colour, greedy_routes(frame))
     for pin in pins:
         if pin.frame.world.shape == visible.world.shape:
