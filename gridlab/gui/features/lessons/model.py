@@ -4,64 +4,26 @@ A step is shown as a working copy, so painting on it touches neither the step no
 Such a trial is not unsaved work. It is kept, also between sittings, until it becomes a step or is discarded.
 """
 
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
 from gridlab.coursework.lessons import Step, with_plot_named, with_steps
 from gridlab.coursework.moments import Moment, moment_keys, read_moment
-from gridlab.coursework.step_worlds import step_world
 from gridlab.errors import InputError, within
-from gridlab.experiments.saved import same_experiment, standing_alone
+from gridlab.experiments.saved import same_experiment
 from gridlab.formats.toml_text import edited
 from gridlab.formats.world_table import MAX_STEPS
 from gridlab.gui.features.lessons.step_controller import StepController
 from gridlab.gui.features.lessons.trials import TrialStore
+from gridlab.gui.features.lessons.visit import StepVisit
 from gridlab.gui.model.document import Document, WorkingCopy
-from gridlab.gui.model.undo import UndoStep, differences
+from gridlab.gui.model.undo import UndoStep
 from gridlab.worlds.base import BaseWorld
-
-
-@dataclass(eq=False)
-class StepVisit(WorkingCopy):
-    """One showing of a step, with what the user has painted on it."""
-
-    key: object
-    moment: Moment
-    """The moment as it was last seen."""
-    origin: BaseWorld
-    problem: str = ""
-    """Why the step can't be shown."""
-    left_out: BaseWorld | None = None
-    """The world that a save need not ask about."""
-
-    @property
-    def edited(self) -> bool:
-        return _differ(self.origin, self.world)
-
 
 _Taken = dict[StepVisit, BaseWorld]
 """For each visit that went into a step, its world as far as the step holds it."""
-
-
-def _differ(one: BaseWorld, other: BaseWorld) -> bool:
-    return bool(differences(one, other)) or not same_experiment(one, other)
-
-
-def _with_plot(visit: StepVisit, moment: Moment) -> Moment:
-    """An experiment that is new to a step becomes its plot."""
-    return moment if same_experiment(visit.origin, moment.world) else replace(moment, plot="experiment")
-
-
-def _taken(visit: StepVisit | None, moment: Moment) -> _Taken:
-    """What a step with this moment takes from a visit: all of it, except an experiment that it lacks."""
-    if not visit:
-        return {}
-    if same_experiment(visit.world, moment.world):
-        return {visit: visit.world}
-    return {visit: replace(visit.world, experiment=standing_alone(visit.origin))}
 
 
 class _LessonState(NamedTuple):
@@ -119,12 +81,12 @@ class LessonModel(QObject):
         return [
             visit
             for visit in self._visits
-            if visit.key in steps and visit.edited and _differ(taken.get(visit, visit.origin), visit.world)
+            if visit.key in steps and visit.edited and visit.differs_from(taken.get(visit, visit.origin))
         ]
 
     def loose_changes(self) -> list[StepVisit]:
         """The trials that a save asks about: those changed since the file was opened or saved."""
-        return [visit for visit in self.trials() if _differ(visit.left_out or visit.origin, visit.world)]
+        return [visit for visit in self.trials() if visit.differs_from(visit.left_out or visit.origin)]
 
     def has_unkept_trials(self) -> bool:
         """Whether there are trials that only a save can keep, since the settings folder can't be written."""
@@ -157,13 +119,14 @@ class LessonModel(QObject):
         """Add a step after the one that is shown, or else at the end."""
         items, key = list(self._state.steps.items()), object()
         items.insert(self.index + 1 if self.visit else len(items), (key, self._step(words, moment)))
-        self._revise("Add Step", dict(items), key, _taken(self.visit, moment))
+        taken = {self.visit: self.visit.taken_by(moment)} if self.visit else None
+        self._revise("Add Step", dict(items), key, taken)
 
     def retake(self, visit: StepVisit, moment: Moment | None = None) -> None:
         """Give a visit's step another moment, by default the one that the visit ended on."""
-        moment = _with_plot(visit, moment or self._moment_on(visit))
-        step = self._step(self._state.steps[visit.key], moment)
-        self._revise("Update Step", self._state.steps | {visit.key: step}, visit.key, _taken(visit, moment))
+        moment = visit.with_plot(moment or visit.final_moment())
+        steps = self._state.steps | {visit.key: self._step(self._state.steps[visit.key], moment)}
+        self._revise("Update Step", steps, visit.key, {visit: visit.taken_by(moment)})
 
     def reword(
         self,
@@ -259,30 +222,15 @@ class LessonModel(QObject):
         for key, step in self._state.steps.items():
             steps[key] = step
             for visit in (visit for visit in visits if visit.key is key):
-                keys = moment_keys(_with_plot(visit, self._moment_on(visit)), self._written_for)
+                keys = moment_keys(visit.with_plot(visit.final_moment()), self._written_for)
                 steps[object()] = {"title": "Your changes"} | keys
         return steps
-
-    def _moment_on(self, visit: StepVisit) -> Moment:
-        """The one that was last seen, if the world has not changed since in any way that changes the run."""
-        seen, world = visit.moment.world, visit.world
-        return (
-            replace(visit.moment, world=world)
-            if seen.runs_like(world) and seen.run == world.run
-            else Moment(world)
-        )
 
     def _whole(self) -> BaseWorld:
         return with_steps(self._home.world, self.steps, self._opened)
 
     def _new_visit(self, key: object, step: Step) -> StepVisit:
-        try:
-            moment, problem = read_moment(step, self._written_for), ""
-        except InputError as error:
-            moment, problem = Moment(replace(self._written_for, steps=())), str(error)
-            with suppress(InputError):  # so that it can be mended in the window
-                moment = Moment(replace(step_world(step, self._written_for), run={}))
-        return StepVisit(moment.world, key, moment, moment.world, problem)
+        return StepVisit.of(key, step, self._written_for)
 
     def _begin(self) -> None:
         self._home, self._opened = self._document.home, self._document.home.world
@@ -292,19 +240,12 @@ class LessonModel(QObject):
         self._key: object = None
         steps = list(self._state.steps.items())
         for index, world in self.store.read(self._opened.title, self.steps):
-            self._visits.append(self._resumed(self._new_visit(*steps[index]), world))
+            self._visits.append(self._new_visit(*steps[index]).resumed(world))
         if steps:
             self.go_to(0)
         else:
             self._controller.clear()
             self.changed.emit()
-
-    @staticmethod
-    def _resumed(visit: StepVisit, world: BaseWorld) -> StepVisit:
-        """A trial from an earlier sitting, at its step's place if that still means the same."""
-        alike = (world.run, world.shape) == (visit.origin.run, visit.origin.shape)
-        moment = replace(visit.moment, world=world) if alike else Moment(world)
-        return replace(visit, world=world, moment=moment, left_out=world)
 
     def _follow_edit(self) -> None:
         if self._document.home is self._home:
