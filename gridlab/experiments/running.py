@@ -100,10 +100,10 @@ class Experiment:
 
         self._seed_seconds = trials(0.0005)
         # First episodes are long, and a trial may wait while the window paints, so a long guess is checked.
-        checks, deadline = [], perf_counter() + 1
+        best, deadline = dict.fromkeys(weights, math.inf), perf_counter() + 1
         while total() >= _DOUBTFUL_SECONDS and perf_counter() < deadline:
-            checks.append(trials(min(1 / len(weights), 0.2)))
-            self._seed_seconds = {place: min(each[place] for each in checks) for place in weights}
+            latest = trials(min(1 / len(weights), 0.2))
+            self._seed_seconds = best = {place: min(best[place], latest[place]) for place in weights}
         return total()
 
     def run_if_brief(self, progress: Progress) -> Findings:

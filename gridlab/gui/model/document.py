@@ -183,10 +183,9 @@ class Document(QObject):
         """Choose the experiment. That is no undo step, but unsaved work, or on a lesson's step a trial."""
         if not same_experiment(self.world, world := replace(self.world, experiment=table)):
             self.world = world
-            own = self.home.world
-            self._experiment_unsaved = not same_experiment(
-                own, replace(own, experiment=self._saved_experiment)
-            )
+            if self.shown is self.home:
+                saved = replace(world, experiment=self._saved_experiment)
+                self._experiment_unsaved = not same_experiment(world, saved)
             self.run_changed.emit()
             self.status_changed.emit()
 

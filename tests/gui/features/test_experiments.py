@@ -300,10 +300,7 @@ def test_opening_a_run_leaves_an_experiment_that_takes_the_worlds_options_as_it_
     run = {"algorithm": "sarsa", "episodes": 9, "lambda": 0.8}
     saved = {"seeds": 3, "vary": {"algorithm": ["sarsa", "q-learning"]}}
     user = start(world := replace(gridlab.World.from_map("S...G"), run=run, experiment=saved))
-    user.press("Shift+T")
-    window = user.window.comparing.experiment
-    window.run.click()
-    finish(user, window)
+    window = run_saved(user)
     window.view.table.selectRow(1)
     window.seed.setValue(2)
     user.click(window.open_run)
@@ -589,10 +586,7 @@ def test_a_step_takes_the_plotted_measure_and_never_a_refused_design(start):
 def test_opening_a_run_with_another_rule_changes_no_other_set(start, varied):
     saved = {"seeds": 2, "run": {"algorithm": "sarsa", "episodes": 5}, "vary": [varied, {"alpha": 0.3}]}
     user = start(world := replace(gridlab.World.from_map("S..G"), experiment=saved))
-    user.press("Shift+T")
-    window = user.window.comparing.experiment
-    window.run.click()
-    finish(user, window)
+    window = run_saved(user)
     window.view.table.selectRow(1)
     user.click(window.open_run)
     assert user.document.world.rules != world.rules

@@ -107,8 +107,10 @@ class DesignForm(QWidget):
 
     def move_to(self, folder: Path) -> None:
         """Follow the file to another folder. The paths go on naming the same files."""
+        if folder == self._folder:
+            return
         old, self._folder = self._folder, folder
-        for card in (card for group in self.groups for card in group if folder != old):
+        for card in (card for group in self.groups for card in group):
             grid = {card.variable: card.values.text()}
             (values,) = moved_grids(grid, lambda file: seen_from(folder, old / file)).values()
             card.values.setText(text_of(values))
